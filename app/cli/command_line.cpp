@@ -1,0 +1,164 @@
+// The one file that knows CLI11.
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "app/cli/command.hpp"
+
+namespace sheetlight::cli {
+namespace {
+
+struct CommonOptions {
+  bool json = false;
+  BackendChoice backend = BackendChoice::Auto;
+};
+
+struct Declared {
+  CLI::App* app;
+  std::unique_ptr<Command> command;
+};
+
+std::vector<Declared> declare_commands(CLI::App& program, CommonOptions& common) {
+  std::ranges::sort(registered_commands(), {}, &CommandEntry::name);
+  std::map<std::string, CLI::App*> groups;
+  std::vector<Declared> commands;
+  for (const CommandEntry& entry : registered_commands()) {
+    const std::size_t space = entry.name.find(' ');
+    CLI::App* parent = &program;
+    if (space != std::string::npos) {
+      const std::string group = entry.name.substr(0, space);
+      if (!groups.contains(group)) groups[group] = program.add_subcommand(group);
+      parent = groups[group];
+    }
+    CLI::App* app = parent->add_subcommand(entry.name.substr(space + 1), entry.summary);
+    groups[entry.name] = app;
+    if (!entry.make) continue;
+    Arguments arguments(*app);
+    commands.push_back({app, entry.make()});
+    commands.back().command->describe(arguments);
+    arguments.flag("--json", common.json, "Print one JSON object on stdout");
+    arguments.choice<BackendChoice>(
+        "--backend", common.backend,
+        {{"auto", BackendChoice::Auto}, {"cpu", BackendChoice::Cpu}, {"cuda", BackendChoice::Cuda}},
+        "Where the kernels run (default auto)");
+  }
+  return commands;
+}
+
+/// The innermost command or group that was named, and the words that name it.
+std::pair<const CLI::App*, std::string> innermost(const CLI::App& program) {
+  const CLI::App* app = &program;
+  std::string words = program.get_name();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    words.append(" ").append(app->get_name());
+  }
+  return {app, words};
+}
+
+ExitStatus run_command(Command& command, const CommonOptions& common) {
+  Outcome outcome;
+  {
+    Context context(common.backend);
+    if (common.backend == BackendChoice::Cuda) context.backend();
+    outcome = command.run(context);
+    if (!outcome.json.has("warnings")) outcome.json.set("warnings", Json::array_of(context.warnings()));
+  }
+  std::string printed = common.json ? outcome.json.dump() : outcome.text;
+  if (!printed.empty() && printed.back() != '\n') printed += '\n';
+  if (std::fputs(printed.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
+    throw FileError("cannot write to standard output; check where it leads");
+  }
+  return outcome.status;
+}
+
+ExitStatus parse_and_run(int argc, char** argv) {
+  CLI::App program("A real-time laser-line 3D scanner. Millimetres and degrees throughout.", "sheetlight");
+  program.set_version_flag("--version", "sheetlight " SHEETLIGHT_VERSION);
+  program.require_subcommand(0, 1);
+  CommonOptions common;
+  const std::vector<Declared> commands = declare_commands(program, common);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return ExitStatus::Done;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see {} --help", error.what(), innermost(program).second));
+  }
+  const auto [named, words] = innermost(program);
+  const auto found = std::ranges::find(commands, named, &Declared::app);
+  if (found == commands.end()) throw UsageError(fmt::format("name a command; see {} --help", words));
+  return run_command(*found->command, common);
+}
+
+int report(ExitStatus status, std::string message) {
+  std::ranges::replace(message, '\n', ' ');
+  std::fputs(fmt::format("sheetlight: {}\n", message).c_str(), stderr);
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+Option& Option::required() {
+  option_->required();
+  return *this;
+}
+
+Option& Option::repeated() {
+  option_->expected(1, CLI::detail::expected_max_vector_size)
+      ->allow_extra_args(option_->get_positional())
+      ->take_all();
+  return *this;
+}
+
+Option& Option::group(const std::string& heading) {
+  option_->group(heading);
+  return *this;
+}
+
+Option Arguments::custom(const std::string& names, const std::string& value, const std::string& help,
+                         const std::function<void(const std::string&)>& take) {
+  const auto take_each = [take, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& texts) {
+    for (const std::string& text : texts) {
+      try {
+        take(text);
+      } catch (const UsageError& error) {
+        if (!std::string_view(error.what()).starts_with("must ")) throw;
+        throw UsageError(fmt::format("{} is \"{}\", but {}", name, text, error.what()));
+      }
+    }
+    return true;
+  };
+  return Option(app_->add_option(names, take_each, help)->type_name(value));
+}
+
+Option Arguments::flag(const std::string& names, bool& target, const std::string& help) {
+  return Option(app_->add_flag_callback(names, [&target] { target = true; }, help));
+}
+
+std::vector<CommandEntry>& registered_commands() {
+  static std::vector<CommandEntry> entries;
+  return entries;
+}
+
+int run_program(int argc, char** argv) {
+  // A closed pipe or a file size limit then fails the write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return static_cast<int>(parse_and_run(argc, argv));
+  } catch (const UsageError& error) {
+    return report(ExitStatus::WrongUsage, error.what());
+  } catch (const std::bad_alloc&) {
+    return report(ExitStatus::Failed, "out of memory; close other programs, or crop or thin the data");
+  } catch (const std::exception& error) {
+    return report(ExitStatus::Failed, error.what());
+  }
+}
+
+}  // namespace sheetlight::cli

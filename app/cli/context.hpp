@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/backends/choose_backend.hpp"
+#include "core/base/progress.hpp"
+
+namespace sheetlight::cli {
+
+/// What a running command shares with the terminal. Everything goes to stderr.
+class Context {
+ public:
+  explicit Context(BackendChoice choice) : choice_(choice) {}
+  ~Context();
+
+  /// Chosen on first use.
+  std::shared_ptr<Backend> backend(Workload workload = Workload::Brief);
+
+  /// Drawn as a bar on a terminal, and cancelled by Ctrl-C.
+  Progress progress();
+
+  /// Requested by SIGINT, SIGTERM or SIGHUP. Until this or progress() is called they end the program at once.
+  std::stop_token interruption();
+
+  /// Thread safe, as are the two below.
+  void warn(const std::string& message);
+  void note(const std::string& message);
+  /// Redraws the bar; a negative `fraction` shows the label alone.
+  void show_progress(std::string_view label, double fraction);
+
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void clear_bar();
+
+  BackendChoice choice_;
+  std::shared_ptr<Backend> backend_;
+  std::mutex mutex_;
+  std::vector<std::string> warnings_;
+  std::chrono::steady_clock::time_point drawn_at_;
+  bool bar_shown_ = false;
+};
+
+}  // namespace sheetlight::cli

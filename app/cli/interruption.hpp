@@ -1,0 +1,11 @@
+#pragma once
+
+#include <stop_token>
+
+namespace sheetlight::cli {
+
+/// From the first call on, SIGINT, SIGTERM and SIGHUP request a stop, so that work can be kept and lasers
+/// switched off. The third signal ends the program at once.
+std::stop_token watch_for_interruption();
+
+}  // namespace sheetlight::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Text handling that is the same in every locale.
+namespace sheetlight {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+
+/// The parts between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// A finite number with a decimal point, and nothing else but surrounding space.
+std::optional<double> parse_number(std::string_view text);
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// Orders "f2" before "f10".
+bool natural_less(std::string_view left, std::string_view right);
+
+/// UTF-8 without a byte-order mark, from UTF-8 or from UTF-16 that has one.
+std::string decode_text(std::string bytes);
+
+}  // namespace sheetlight

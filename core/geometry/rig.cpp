@@ -1,0 +1,36 @@
+#include "core/geometry/rig.hpp"
+
+#include <cmath>
+
+namespace sheetlight {
+
+StripeDirection Laser::stripe_direction() const {
+  return std::abs(normal.y()) >= std::abs(normal.x()) ? StripeDirection::Across : StripeDirection::Down;
+}
+
+std::optional<Eigen::Vector3d> Laser::intersect(const Eigen::Vector3d& ray) const {
+  const double approach = normal.dot(ray);
+  if (!(approach > 0)) return std::nullopt;
+  return ray * (distance_mm / approach);
+}
+
+Eigen::Isometry3d Motion::table_from_camera() const {
+  Eigen::Isometry3d result = Eigen::Isometry3d::Identity();
+  if (!origin_mm || (type == MotionType::Linear && !up)) return result;
+  const Eigen::Vector3d z = (type == MotionType::Turntable ? direction : *up).normalized();
+  constexpr double kNearlyAlongX = 0.7071;
+  const Eigen::Vector3d seed = Eigen::Vector3d::Unit(std::abs(z.x()) >= kNearlyAlongX ? 1 : 0);
+  const Eigen::Vector3d x = (seed - seed.dot(z) * z).normalized();
+  result.linear().row(0) = x;
+  result.linear().row(1) = z.cross(x);
+  result.linear().row(2) = z;
+  result.translation() = -(result.linear() * *origin_mm);
+  return result;
+}
+
+Eigen::Isometry3d Motion::cloud_from_camera(double position) const {
+  if (type == MotionType::Linear) return table_from_camera() * Eigen::Translation3d(-position * direction);
+  return Eigen::AngleAxisd(-to_radians(position), Eigen::Vector3d::UnitZ()) * table_from_camera();
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,92 @@
+#include "core/scan/scan_cloud.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "core/scan/frame_pool.hpp"
+
+namespace sheetlight {
+namespace {
+
+constexpr std::size_t kBlockBytes = std::size_t{8} << 20;
+
+}  // namespace
+
+/// Points fill it from the front and records from the back, so sparse and dense scans both waste nothing.
+struct ScanCloud::Block {
+  std::shared_ptr<std::uint8_t> memory = make_heap_allocator()->allocate(kBlockBytes);
+  std::size_t first_profile = 0;
+  std::size_t profile_count = 0;
+  std::size_t point_count = 0;
+
+  [[nodiscard]] ScanPoint* points() const { return reinterpret_cast<ScanPoint*>(memory.get()); }
+  [[nodiscard]] ProfileRecord& profile(std::size_t i) const {
+    return *(reinterpret_cast<ProfileRecord*>(memory.get() + kBlockBytes) - 1 - i);
+  }
+  [[nodiscard]] bool has_room(std::size_t more_points) const {
+    return (point_count + more_points) * sizeof(ScanPoint) + (profile_count + 1) * sizeof(ProfileRecord) <=
+           kBlockBytes;
+  }
+};
+
+void ScanCloud::append(ProfileRecord profile, std::span<const ScanPoint> points) {
+  while (!points.empty()) {
+    const std::size_t count = std::min<std::size_t>(points.size(), std::numeric_limits<std::uint16_t>::max());
+    if (blocks_.empty() || !blocks_.back()->has_room(count)) {
+      auto fresh = std::make_shared<Block>();
+      fresh->first_profile = profile_count_;
+      const std::scoped_lock lock(mutex_);
+      blocks_.push_back(std::move(fresh));
+    }
+    Block& block = *blocks_.back();
+    profile.point_count = static_cast<std::uint16_t>(count);
+    block.profile(block.profile_count) = profile;
+    std::memcpy(block.points() + block.point_count, points.data(), count * sizeof(ScanPoint));
+    points = points.subspan(count);
+
+    const std::scoped_lock lock(mutex_);
+    ++block.profile_count;
+    block.point_count += count;
+    ++profile_count_;
+    point_count_ += count;
+    coloured_ = coloured_ || profile.coloured;
+  }
+}
+
+std::size_t ScanCloud::point_count() const {
+  const std::scoped_lock lock(mutex_);
+  return point_count_;
+}
+
+std::size_t ScanCloud::profile_count() const {
+  const std::scoped_lock lock(mutex_);
+  return profile_count_;
+}
+
+bool ScanCloud::coloured() const {
+  const std::scoped_lock lock(mutex_);
+  return coloured_;
+}
+
+std::size_t ScanCloud::visit(std::size_t first, const Visitor& visitor, std::size_t limit) const {
+  const std::size_t available = profile_count();
+  const std::size_t end = first + std::min(limit, available - std::min(first, available));
+  while (first < end) {
+    std::unique_lock lock(mutex_);
+    const Block block = **(std::ranges::upper_bound(blocks_, first, {}, &Block::first_profile) - 1);
+    lock.unlock();
+    const ScanPoint* points = block.points();
+    for (std::size_t i = 0; i < block.profile_count && first < end; ++i) {
+      const ProfileRecord& profile = block.profile(i);
+      if (block.first_profile + i == first) {
+        visitor(profile, {points, profile.point_count});
+        ++first;
+      }
+      points += profile.point_count;
+    }
+  }
+  return first;
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,1 @@
+sheetlight_tests(core_tests FOLDERS .)
