@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/files.hpp"
+#include "core/base/progress.hpp"
+#include "core/cloud/point_cloud.hpp"
+
+/// Clouds and meshes as files: PLY, PCD, XYZ (also .txt, .asc, .pts and .tsv), CSV, STL and OBJ.
+/// docs/formats/clouds.md says what each keeps. Every function may be called from any thread, and throws
+/// FileError, InputError, UsageError or Cancelled.
+namespace sheetlight {
+
+class ScanCloud;
+
+/// What the user may have to say about a text table that can be read in two ways.
+struct ReadOptions {
+  char decimal_mark = 0;  ///< '.' or ','; 0 takes it from the file.
+  /// The columns' meanings in order, such as "_,x,y,z,intensity"; empty takes them from the file.
+  std::string columns;
+};
+
+struct LoadedCloud {
+  PointCloud cloud;
+  std::size_t points_in_file = 0;     ///< Before those without a finite position were left out.
+  std::vector<std::string> warnings;  ///< One line each.
+};
+
+/// Every point is finite and every face's corners exist; the cloud may be empty. A PLY or PCD is known by
+/// its content, the others by the extension.
+PointCloud read_cloud(const Path& path, const Progress& progress = {});
+LoadedCloud load_cloud(const Path& path, const ReadOptions& options = {}, const Progress& progress = {});
+/// The same from memory. `name` gives the extension and starts each message.
+LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOptions& options = {},
+                        const Progress& progress = {});
+
+struct WriteOptions {
+  bool ascii = false;  ///< For PLY, PCD and STL; the others are always text.
+};
+
+/// Chooses the format by the extension (PLY when there is none), and replaces the file atomically.
+void write_cloud(const Path& path, const PointCloud& cloud, const WriteOptions& options = {},
+                 const Progress& progress = {});
+
+/// Writes the points that `scan` holds now, which may still be growing, and returns their number. A PLY
+/// is streamed without a second copy of the scan in memory.
+std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptions& options = {},
+                       const Progress& progress = {});
+
+/// The points that `scan` holds now, with intensity, confidence, grid, viewpoints and any colour.
+PointCloud to_point_cloud(const ScanCloud& scan);
+
+/// Throws now what writing would throw later: an unknown extension, STL for points without faces, or an
+/// unwritable place. Call it before long work.
+void require_cloud_output(const Path& path, bool has_faces = false);
+
+}  // namespace sheetlight
