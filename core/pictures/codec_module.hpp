@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/image/image_view.hpp"
+
+/// The interface of the module that alone links OpenCV's codecs. No exception crosses it. Pictures are
+/// Mono8, Mono16 or Bgr8.
+namespace sheetlight {
+
+struct DecodedPicture {
+  ImageView image;  ///< Without data when the bytes could not be decoded.
+  std::shared_ptr<const void> owner;
+};
+
+/// A video file or a V4L2 device, for one thread at a time.
+class VideoReader {
+ public:
+  enum class Property { FrameCount, FramesPerSecond, Width, Height, TimeMs, ExposureUs, Gain };
+
+  virtual ~VideoReader() = default;
+  /// The next picture, valid until the next call; without data at the end or after a failure.
+  virtual ImageView read() = 0;
+  /// Not positive when it is unknown.
+  virtual double get(Property property) = 0;
+  virtual bool set(Property property, double value) = 0;
+};
+
+class CodecModule {
+ public:
+  virtual ~CodecModule() = default;
+  [[nodiscard]] virtual DecodedPicture decode(std::string_view bytes) const = 0;
+  /// Null when it cannot be opened.
+  [[nodiscard]] virtual std::unique_ptr<VideoReader> open_video(const std::string& path) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<VideoReader> open_v4l2(const std::string& device) const = 0;
+};
+
+/// Loads the module on first use, from lib/sheetlight beside the program's folder. Throws FileError.
+const CodecModule& codec_module();
+
+}  // namespace sheetlight

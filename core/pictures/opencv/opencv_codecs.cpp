@@ -1,0 +1,129 @@
+#include <cstdlib>
+#include <iostream>
+#include <limits>
+#include <mutex>
+
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/videoio.hpp>
+
+#include "core/pictures/codec_module.hpp"
+
+namespace sheetlight {
+namespace {
+
+ImageView view_of(const cv::Mat& picture) {
+  const int type = picture.type();
+  if (picture.empty() || (type != CV_8UC1 && type != CV_16UC1 && type != CV_8UC3)) return {};
+  PixelFormat format = PixelFormat::Bgr8;
+  if (type != CV_8UC3) format = type == CV_8UC1 ? PixelFormat::Mono8 : PixelFormat::Mono16;
+  return {{picture.cols, picture.rows, format, static_cast<std::int64_t>(picture.step[0]) * 8}, picture.data};
+}
+
+/// imdecode reports a broken picture on std::cerr, where the program's one line about it belongs.
+class QuietErrors {
+ public:
+  QuietErrors() {
+    const std::scoped_lock lock(mutex_);
+    if (users_++ == 0) std::cerr.setstate(std::ios::failbit);
+  }
+  QuietErrors(const QuietErrors&) = delete;
+  QuietErrors& operator=(const QuietErrors&) = delete;
+  ~QuietErrors() {
+    const std::scoped_lock lock(mutex_);
+    if (--users_ == 0) std::cerr.clear();
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int users_ = 0;
+};
+
+class OpenCvReader final : public VideoReader {
+ public:
+  static std::unique_ptr<VideoReader> open(const std::string& name, cv::VideoCaptureAPIs api) {
+    auto reader = std::make_unique<OpenCvReader>();
+    try {
+      if (reader->capture_.open(name, api)) return reader;
+      return nullptr;
+    } catch (const std::exception&) {
+      return nullptr;
+    }
+  }
+
+  ImageView read() override {
+    try {
+      return capture_.read(picture_) ? view_of(picture_) : ImageView{};
+    } catch (const std::exception&) {
+      return {};
+    }
+  }
+
+  double get(Property property) override { return capture_.get(id_of(property)) * unit_of(property); }
+
+  bool set(Property property, double value) override {
+    if (property == Property::ExposureUs) capture_.set(cv::CAP_PROP_AUTO_EXPOSURE, kV4l2ManualExposure);
+    return capture_.set(id_of(property), value / unit_of(property));
+  }
+
+ private:
+  static constexpr double kV4l2ManualExposure = 1;
+
+  /// V4L2 counts exposure in steps of 100 us.
+  static double unit_of(Property property) { return property == Property::ExposureUs ? 100 : 1; }
+
+  static int id_of(Property property) {
+    switch (property) {
+      case Property::FrameCount: return cv::CAP_PROP_FRAME_COUNT;
+      case Property::FramesPerSecond: return cv::CAP_PROP_FPS;
+      case Property::Width: return cv::CAP_PROP_FRAME_WIDTH;
+      case Property::Height: return cv::CAP_PROP_FRAME_HEIGHT;
+      case Property::TimeMs: return cv::CAP_PROP_POS_MSEC;
+      case Property::ExposureUs: return cv::CAP_PROP_EXPOSURE;
+      case Property::Gain: break;
+    }
+    return cv::CAP_PROP_GAIN;
+  }
+
+  cv::VideoCapture capture_;
+  cv::Mat picture_;
+};
+
+class OpenCvCodecs final : public CodecModule {
+ public:
+  OpenCvCodecs() {
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    // FFmpeg's own log has no other switch. -8 is AV_LOG_QUIET.
+    ::setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  }
+
+  [[nodiscard]] DecodedPicture decode(std::string_view bytes) const override {
+    if (bytes.size() > static_cast<std::size_t>(std::numeric_limits<int>::max())) return {};
+    try {
+      const QuietErrors quiet;
+      auto picture = std::make_shared<cv::Mat>(cv::imdecode(
+          cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
+          cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR | cv::IMREAD_IGNORE_ORIENTATION));
+      if (picture->type() == CV_16UC3) picture->convertTo(*picture, CV_8U, 1.0 / 257);
+      return {view_of(*picture), picture};
+    } catch (const std::exception&) {
+      return {};
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<VideoReader> open_video(const std::string& path) const override {
+    return OpenCvReader::open(path, cv::CAP_FFMPEG);
+  }
+
+  [[nodiscard]] std::unique_ptr<VideoReader> open_v4l2(const std::string& device) const override {
+    return OpenCvReader::open(device, cv::CAP_V4L2);
+  }
+};
+
+}  // namespace
+}  // namespace sheetlight
+
+extern "C" __attribute__((visibility("default"))) const sheetlight::CodecModule* sheetlight_codec_module() {
+  static const sheetlight::OpenCvCodecs codecs;
+  return &codecs;
+}
