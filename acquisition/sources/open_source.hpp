@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "acquisition/camera/camera_control.hpp"
+#include "core/scan/frame_source.hpp"
+
+namespace sheetlight {
+
+struct SourceOptions {
+  /// Applied to a camera when it is opened; what it rounded comes from take_warnings(). Other sources warn
+  /// that they ignore them, except for `binning`, which then says how their pictures were taken.
+  CameraSettings camera;
+  /// The chunk that carries the encoder's count, such as "EncoderValue" or "CounterValue"; empty for none.
+  std::string encoder_chunk;
+  int encoder_bits = 32;  ///< The width at which that count wraps around.
+  bool auto_exposure = false;
+  bool fit_region = false;
+  int fit_margin_px = 48;
+  /// The demo delivers at its camera's rate, for watching, and not as fast as it can.
+  bool paced = false;
+};
+
+/// Opens "demo", a folder of pictures, one picture, a video, a recording, "gige:ADDRESS", "genicam:ID" or
+/// "v4l2:DEVICE". Only "genicam:" looks for cameras on the network. Throws Error.
+std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOptions& options = {});
+
+/// Whether `name` means a camera, and not the demo or a path.
+bool names_camera(const std::string& name);
+
+}  // namespace sheetlight
