@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include <Eigen/Geometry>
+
+#include "calibration/solve/observations.hpp"
+#include "calibration/solve/report.hpp"
+#include "core/base/progress.hpp"
+#include "core/geometry/rig.hpp"
+
+/// The calibration steps. Each takes the rig so far and returns it with one part replaced. A set that cannot
+/// be solved is a failed Result, a weak one has warnings; only Cancelled is thrown, and InputError for
+/// damaged evidence in the rig. They share no state, so any thread may call them.
+///
+/// All minimise, under a Cauchy loss and with each kind weighted by its measured noise:
+///   board points   project(camera, camera_from_board * point) - pixel
+///   stripes        the distance in the picture to the line where the sheet meets the board
+///   motion         camera_from_board - motion(position) * camera_from_board_at_0
+namespace sheetlight::calibration {
+
+/// `rig` may be empty. Its lasers and motion are kept, and marked as stale.
+Result solve_camera(const Observations& observations, const Rig& rig = {}, const Progress& progress = {});
+
+struct LaserOptions {
+  int laser = 0;  ///< The entry to replace, or the number of lasers to add one.
+};
+
+/// Leaves the camera as it is.
+Result solve_laser(const Observations& observations, const Rig& rig, const LaserOptions& options = {},
+                   const Progress& progress = {});
+
+struct MotionOptions {
+  MotionType type = MotionType::Turntable;
+  /// The step that the user believes in; a warning gives the measured one when they differ.
+  std::optional<double> expected_step;
+  /// Turntable: the height of the pattern's lowest row above the table, by default 0. Linear: when given,
+  /// the board lies flat this far above the table, and the rig gets a table frame under its middle.
+  std::optional<double> origin_height_mm;
+  /// Up is taken to be up in the picture (for a camera on its side, toward the camera, or else left);
+  /// this takes the other way.
+  bool flip_axis = false;
+};
+
+/// The views are of a board that rides on the stage, in order. Leaves the camera as it is.
+Result solve_motion(const Observations& observations, const Rig& rig, const MotionOptions& options,
+                    const Progress& progress = {});
+
+/// Refines together all the parts whose observations the rig holds, and clears their "stale".
+Result solve_all(const Rig& rig, const Progress& progress = {});
+
+/// Where a board stands, from one view; nothing when its points do not fix that.
+std::optional<Eigen::Isometry3d> camera_from_board(const Camera& camera, const Board& board,
+                                                   const BoardView& view);
+
+}  // namespace sheetlight::calibration
