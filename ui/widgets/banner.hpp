@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+
+#include <QFrame>
+
+class QLabel;
+class QPushButton;
+
+namespace sheetlight::ui {
+
+class Task;
+
+/// A message in plain words, placed where it applies. Hidden while it has nothing to say.
+class Banner : public QFrame {
+  Q_OBJECT
+
+ public:
+  enum class Kind { Information, Success, Warning, Error };
+
+  explicit Banner(QWidget* parent = nullptr);
+
+  /// `text` is plain text; its first letter is made a capital unless it starts with a file's name.
+  void show_message(Kind kind, const QString& text);
+  void show_error(const QString& text) { show_message(Kind::Error, text); }
+  /// Adds a button to the message that is showing. Pressing it clears the banner, then calls `action`.
+  void offer(const QString& label, std::function<void()> action);
+  void clear();
+
+  /// Empty when cleared.
+  [[nodiscard]] QString text() const;
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  Kind kind_ = Kind::Information;
+  QLabel* label_;
+  QPushButton* button_;
+  std::function<void()> action_;
+};
+
+/// A task's label, progress and Cancel button. Hidden while the task is idle.
+class TaskBar : public QFrame {
+  Q_OBJECT
+
+ public:
+  explicit TaskBar(Task& task, QWidget* parent = nullptr);
+};
+
+}  // namespace sheetlight::ui
