@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/files.hpp"
+#include "core/scan/frame.hpp"
+
+namespace sheetlight {
+
+enum class Firmware { Grbl, Marlin };
+
+/// The G-code that switches one laser.
+struct LaserSwitch {
+  std::string on;
+  std::string off;
+};
+
+/// One axis of a controller. Positions and speeds are in mm, or in degrees for a turntable.
+struct StageSettings {
+  Path port;  ///< Such as /dev/ttyUSB0.
+  int baud = 115200;
+  std::optional<Firmware> firmware;  ///< Otherwise the controller is asked.
+  char axis = 'X';
+  /// The controller's units for each mm or degree. Negative when it counts against the rig's direction.
+  double scale = 1;
+  std::optional<double> min_position;  ///< Travel limits; a move beyond them is refused before it begins.
+  std::optional<double> max_position;
+  double speed_per_s = 10;
+  /// Empty means the spindle and the coolant output on GRBL, and fans 0 and 1 on Marlin.
+  std::vector<LaserSwitch> lasers;
+  /// A controller that is silent for this long has failed.
+  double reply_timeout_s = 3;
+
+  /// Throws UsageError.
+  void validate() const;
+};
+
+struct StageStatus {
+  double position = 0;
+  /// When the controller was at `position`, give or take `uncertainty`.
+  Clock::time_point at;
+  Clock::duration uncertainty{};
+  bool busy = false;  ///< Something that was asked for is not yet done.
+  bool homed = false;
+  unsigned lasers = 0;  ///< Bit i is set while laser i is on.
+  /// Counts the calls of stop(), so that a scan notices one that came from elsewhere.
+  std::int64_t stops = 0;
+  /// Empty, or what went wrong. A fault halts the stage, switches the lasers off and drops what was
+  /// waiting; the next request clears it.
+  std::string fault;
+};
+
+/// A stage or turntable with its lasers. Every method is thread safe, and only wait() and the destructor
+/// block: requests are carried out in order on the stage's own thread. The destructor stops the stage and
+/// switches the lasers off.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// For people: "GRBL on /dev/ttyUSB0".
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual const StageSettings& settings() const = 0;
+  [[nodiscard]] virtual int laser_count() const = 0;
+  [[nodiscard]] virtual StageStatus status() const = 0;
+
+  virtual void home() = 0;
+  /// Both throw UsageError beyond the travel limits. A jog counts from where earlier requests will end.
+  virtual void move_to(double position) = 0;
+  virtual void jog(double distance) = 0;
+  /// Lights exactly the lasers whose bits are set. Throws UsageError for one that has no switch.
+  virtual void set_lasers(unsigned lasers) = 0;
+
+  /// Halts at once, ahead of all that is waiting, which it drops, and switches the lasers off.
+  virtual void stop() = 0;
+
+  /// Whether all requests were done within `timeout`. Throws DeviceError after a fault.
+  virtual bool wait(Clock::duration timeout) = 0;
+};
+
+/// Connects, which takes some seconds when the board restarts, and switches the lasers off. Throws
+/// DeviceError or UsageError.
+std::shared_ptr<Stage> open_stage(const StageSettings& settings);
+
+}  // namespace sheetlight

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "acquisition/stage/drive_stage.hpp"
+#include "app/cli/arguments.hpp"
+
+namespace sheetlight::cli {
+
+/// How to reach the controller, apart from its port: --baud, --firmware, --axis, --stage-scale, --limits,
+/// --stage-speed and --laser-switch.
+void describe_stage_settings(Arguments& arguments, StageSettings& settings);
+
+/// For `scan`: --stage PORT, the settings above, --stage-mode, --home, --from, --travel, --stage-lasers,
+/// --stage-laser-off and --settle. The caller fills in `step`.
+void describe_stage_options(Arguments& arguments, StageOptions& options);
+
+}  // namespace sheetlight::cli
