@@ -8,7 +8,7 @@ namespace sheetlight {
 enum class Polarity { Any, Dark, Bright };
 
 struct CircleOptions {
-  /// An ellipse counts when its mean radius is in this range. A narrow range is faster.
+  /// An ellipse counts when a radius between its semi-axes is in this range, give or take half a pixel.
   double min_radius_px = 4;
   double max_radius_px = 30;
   Polarity polarity = Polarity::Any;

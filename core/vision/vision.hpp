@@ -42,7 +42,7 @@ class Vision {
  public:
   virtual ~Vision() = default;
 
-  /// Round and elliptical dots and holes. Concentric ones are told apart only by their polarity.
+  /// Round and elliptical dots and holes. Of a thin ring, only the stronger edge is given.
   virtual FoundCircles find_circles(const ImageView& picture, const CircleOptions& options) = 0;
 
   /// ORB: oriented FAST corners with rotated BRIEF descriptors, at least 16 pixels from the picture's edge.
