@@ -79,5 +79,7 @@ std::vector<PlaneFit> find_planes(Points points, int count);
 
 /// Between the two largest parallel faces.
 StepFit fit_step(Points points);
+/// Between the planes of two sets of points.
+StepFit fit_step(Points one_face, Points other_face);
 
 }  // namespace sheetlight

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_measure FOLDERS . fitting PUBLIC sheetlight_kernels)

@@ -1,0 +1,124 @@
+#include "core/measure/fitting/form.hpp"
+
+#include <unordered_map>
+
+namespace sheetlight::fitting {
+namespace {
+
+constexpr double kGentleSlope = 0.15;
+
+/// A cell whose points agree with each other.
+struct Patch {
+  double median_mm = 0;
+  double scatter_mm = 0;
+  bool on_surface = false;
+};
+using Patches = std::unordered_map<std::int64_t, Patch>;
+
+Patches patches_of(std::span<const Elevation> sorted, double band_mm, double most_scatter_mm) {
+  constexpr std::size_t kFewestPoints = 6;
+  Patches patches;
+  for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
+    while (end < sorted.size() && sorted[end].cell == sorted[begin].cell) ++end;
+    const std::size_t count = end - begin;
+    if (count < kFewestPoints) continue;
+    const double median = sorted[begin + count / 2].distance_mm;
+    const double scatter =
+        (sorted[end - 1 - count / 4].distance_mm - sorted[begin + count / 4].distance_mm) / 1.349;
+    if (scatter <= most_scatter_mm)
+      patches[sorted[begin].cell] = {median, scatter, std::abs(median) <= band_mm};
+  }
+  return patches;
+}
+
+template <class Test>
+bool any_surface_around(const Patches& patches, std::int64_t cell, const Test& test) {
+  for (const std::int64_t neighbour : cells_around(cell)) {
+    const auto other = patches.find(neighbour);
+    if (other != patches.end() && other->second.on_surface && test(other->second)) return true;
+  }
+  return false;
+}
+
+void grow_surface(Patches& patches, double most_rise_mm) {
+  std::vector<std::int64_t> waiting;
+  for (const auto& [cell, patch] : patches) {
+    if (!patch.on_surface) waiting.push_back(cell);
+  }
+  std::ranges::sort(waiting);
+  const auto join = [&](std::int64_t cell) {
+    Patch& patch = patches.at(cell);
+    patch.on_surface = any_surface_around(patches, cell, [&](const Patch& other) {
+      return std::abs(other.median_mm - patch.median_mm) <= most_rise_mm;
+    });
+    return patch.on_surface;
+  };
+  while (std::erase_if(waiting, join) > 0) std::ranges::reverse(waiting);
+}
+
+}  // namespace
+
+void summarise(std::vector<double> distances, Fit& result) {
+  double squares = 0;
+  for (const double distance : distances) squares += distance * distance;
+  result.inliers = distances.size();
+  result.rms_mm = std::sqrt(squares / std::max(static_cast<double>(distances.size()), 1.0));
+  result.form_mm = form_of(distances);
+  result.failure.clear();
+}
+
+void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) {
+  std::ranges::sort(sample, [](const Elevation& a, const Elevation& b) {
+    return a.cell != b.cell ? a.cell < b.cell : a.distance_mm < b.distance_mm;
+  });
+  const double band_mm = result.band_mm;
+  const double rise_mm = band_mm + std::min(kGentleSlope * cell_mm, std::max(10 * band_mm, 0.1));
+  Patches patches = patches_of(sample, band_mm, rise_mm / 2);
+  grow_surface(patches, rise_mm);
+
+  std::vector<double> scatters;
+  for (const auto& [cell, patch] : patches) {
+    if (patch.on_surface) scatters.push_back(patch.scatter_mm);
+  }
+  if (scatters.size() * 100 < sample.size()) return;
+  const double noise_mm = quantile(scatters, 0.5);
+  const bool warped = noise_mm < 0.6 * result.rms_mm && noise_mm > 0;
+
+  std::vector<double> surface;
+  std::vector<double> blemishes;
+  std::size_t in_band = 0;
+  for (const Elevation& point : sample) {
+    const auto agrees = [&](const Patch& patch, double leeway) {
+      return std::abs(point.distance_mm - patch.median_mm) <=
+             leeway * std::max(noise_mm, 0.7 * patch.scatter_mm);
+    };
+    const auto own = patches.find(point.cell);
+    const bool has_patch = own != patches.end() && own->second.on_surface;
+    if (std::abs(point.distance_mm) > band_mm) {
+      if (has_patch && std::abs(own->second.median_mm) > band_mm && agrees(own->second, 3)) {
+        surface.push_back(point.distance_mm);
+        blemishes.push_back(point.distance_mm);
+      }
+      continue;
+    }
+    ++in_band;
+    if (!warped ||
+        (has_patch ? agrees(own->second, 4.5)
+                   : any_surface_around(patches, point.cell, [&](const Patch& p) { return agrees(p, 8); }))) {
+      surface.push_back(point.distance_mm);
+    }
+  }
+  if ((!warped && blemishes.empty()) || surface.empty()) return;
+
+  const std::size_t inliers =
+      std::min(result.points, result.inliers * surface.size() / std::max<std::size_t>(in_band, 1));
+  summarise(surface, result);
+  result.inliers = inliers;
+  if (blemishes.empty()) return;
+  // However small a blemish is, it is not among the 0.3% that may be dropped.
+  const auto [lowest, highest] = std::ranges::minmax(blemishes);
+  const double valley = std::min(lowest, quantile(surface, 0.0015));
+  result.form_mm = std::max(highest, quantile(surface, 0.9985)) - valley;
+}
+
+}  // namespace sheetlight::fitting

@@ -1,0 +1,95 @@
+#include "core/measure/fitting/search.hpp"
+
+#include <fmt/core.h>
+
+namespace sheetlight::fitting {
+namespace {
+
+constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+
+template <class Shape>
+std::string round_objection(const Consensus<Shape>& fit, Points inliers) {
+  const Spread spread = spread_of(inliers);
+  if (spread.deviations[0] < 2.5 * fit.rms_mm + 1e-4 * spread.deviations[2]) {
+    return "the points are not curved enough to tell them from a plane";
+  }
+  if (fit.rms_mm > 0.05 * std::min(fit.shape.radius, 3 * spread.deviations[1])) {
+    return fmt::format("the points lie {:.3g} mm RMS from the nearest one, which is {:.4g} mm across",
+                       fit.rms_mm, 2 * fit.shape.radius);
+  }
+  return {};
+}
+
+/// Directions that may be a cylinder's axis are square to these.
+std::vector<Eigen::Vector3d> some_normals(Points sample) {
+  const auto neighbours = static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(sample.size() / 80, 5, 40));
+  PointList nearest(sample.begin(), sample.end());
+  std::vector<Eigen::Vector3d> normals;
+  for (const Eigen::Vector3f& seed : sample_of(sample, 120)) {
+    std::ranges::nth_element(nearest, nearest.begin() + neighbours, {},
+                             [&](const Eigen::Vector3f& point) { return (point - seed).squaredNorm(); });
+    normals.emplace_back(spread_of({nearest.begin(), nearest.begin() + neighbours}).axes.col(0));
+  }
+  return normals;
+}
+
+}  // namespace
+
+Consensus<Plane> search_plane(Points sample) {
+  const auto guess = [&](Random& random) {
+    const auto [a, b, c] = draw<3>(sample, random);
+    const Eigen::Vector3d normal = (b - a).cross(c - a);
+    return Plane{a, frame_about(normal / normal.norm())};
+  };
+  return find_consensus<Plane>(sample, guess, [](const Consensus<Plane>& fit, Points inliers) -> std::string {
+    const Spread spread = spread_of(inliers);
+    if (spread.deviations[1] < 1e-3 * spread.deviations[2]) return "the points lie on one line";
+    if (fit.rms_mm <= 0.12 * spread.deviations[1]) return {};
+    return fmt::format("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm",
+                       fit.rms_mm, std::sqrt(12) * spread.deviations[1]);
+  });
+}
+
+Consensus<Sphere> search_sphere(Points sample) {
+  const auto guess = [&](Random& random) {
+    const auto [a, b, c, d] = draw<4>(sample, random);
+    const Eigen::Vector3d u = b - a;
+    const Eigen::Vector3d v = c - a;
+    const Eigen::Vector3d w = d - a;
+    const Eigen::Vector3d offset =
+        (u.squaredNorm() * v.cross(w) + v.squaredNorm() * w.cross(u) + w.squaredNorm() * u.cross(v)) /
+        (2 * u.dot(v.cross(w)));
+    return Sphere{a + offset, offset.norm() < 1e6 ? offset.norm() : kNotANumber};
+  };
+  return find_consensus<Sphere>(sample, guess, round_objection<Sphere>);
+}
+
+Consensus<Cylinder> search_cylinder(Points sample) {
+  const std::vector<Eigen::Vector3d> normals = some_normals(sample);
+  const Spread spread = spread_of(sample);
+  const auto guess = [&](Random& random) {
+    const std::size_t first = random.below(normals.size());
+    const std::size_t second = random.below(normals.size());
+    // A thin rod or a narrow ring has poor normals, but its axis is one of its principal axes.
+    const std::size_t principal = random.below(12);
+    const Eigen::Vector3d axis = principal < 3 ? Eigen::Vector3d(spread.axes.col(static_cast<int>(principal)))
+                                               : normals[first].cross(normals[second]);
+    const Eigen::Matrix3d frame = frame_about(axis / axis.norm());
+    const auto [a, b, c] = draw<3>(sample, random);
+    const Circle circle = Circle::through({0, 0}, (frame * (b - a)).head<2>(), (frame * (c - a)).head<2>());
+    return Cylinder{a + frame.transpose() * Eigen::Vector3d(circle.centre.x(), circle.centre.y(), 0), frame,
+                    circle.radius < 1e6 ? circle.radius : kNotANumber};
+  };
+  return find_consensus<Cylinder>(sample, guess, round_objection<Cylinder>);
+}
+
+Consensus<Circle> search_circle(Points sample) {
+  const auto guess = [&](Random& random) {
+    const auto [a, b, c] = draw<3>(sample, random);
+    return Circle::through(a.head<2>(), b.head<2>(), c.head<2>());
+  };
+  return find_consensus<Circle>(sample, guess,
+                                [](const Consensus<Circle>&, Points) { return std::string(); });
+}
+
+}  // namespace sheetlight::fitting

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <Eigen/Core>
+
+#include "core/measure/shapes.hpp"
+
+/// The arithmetic that the fits share.
+namespace sheetlight::fitting {
+
+using Vector6d = Eigen::Matrix<double, 6, 1>;
+using Matrix6d = Eigen::Matrix<double, 6, 6>;
+using PointList = std::vector<Eigen::Vector3f>;
+
+/// SplitMix64: the same numbers with every compiler, which the standard distributions do not promise.
+class Random {
+ public:
+  std::size_t below(std::size_t count) {
+    std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return (z ^ z >> 31) % count;
+  }
+
+ private:
+  std::uint64_t state_ = 0;
+};
+
+/// The principal axes of some points, from the thinnest to the longest.
+struct Spread {
+  Eigen::Vector3d centre = Eigen::Vector3d::Zero();
+  Eigen::Matrix3d axes = Eigen::Matrix3d::Identity();
+  Eigen::Vector3d deviations = Eigen::Vector3d::Zero();
+
+  /// Of the rectangle with this spread.
+  [[nodiscard]] double area() const { return 12 * deviations[1] * deviations[2]; }
+};
+Spread spread_of(Points points);
+
+/// Solves normal equations. Unknowns that they do not constrain come out as zero.
+Vector6d solve(const Matrix6d& information, const Vector6d& right_side);
+
+/// At most `count` finite points, one drawn from each equal stretch of the list.
+PointList sample_of(Points points, std::size_t count);
+
+/// Reorders `values`, which must not be empty.
+double quantile(std::vector<double>& values, double share);
+
+/// Peak to valley without the most extreme 0.3%. Reorders `residuals`.
+double form_of(std::vector<double>& residuals);
+
+/// `normal` or its opposite, as PlaneFit describes.
+Eigen::Vector3d upward(const Eigen::Vector3d& normal);
+Eigen::Vector3d with_largest_positive(const Eigen::Vector3d& direction);
+
+/// Rows x, y and `normal` of a right-handed frame; x is the cloud's x wherever that can be.
+Eigen::Matrix3d frame_about(const Eigen::Vector3d& normal);
+
+/// Names the cube of side `cell_mm` that holds a finite point.
+std::int64_t cell_of(const Eigen::Vector3d& point, double cell_mm);
+/// A cell and the 26 that touch it.
+std::array<std::int64_t, 27> cells_around(std::int64_t cell);
+
+template <class Keep>
+PointList points_where(Points points, const Keep& keep) {
+  PointList kept;
+  for (const Eigen::Vector3f& point : points) {
+    if (keep(Eigen::Vector3d(point.cast<double>()))) kept.push_back(point);
+  }
+  return kept;
+}
+
+}  // namespace sheetlight::fitting

@@ -1,0 +1,131 @@
+#include "core/measure/shapes.hpp"
+
+#include <fmt/core.h>
+
+#include "core/measure/fitting/form.hpp"
+#include "core/measure/fitting/search.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace fitting;
+
+/// Searches a sample, then settles on all the points.
+template <class Shape>
+Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
+  const PointList sample = sample_of(points, kSearchPoints);
+  Consensus<Shape> fit;
+  if (sample.size() < kFewestPoints) {
+    fit.failure =
+        fmt::format("there are {} points, and at least {} are needed", sample.size(), kFewestPoints);
+    return fit;
+  }
+  fit = search(sample);
+  if (!fit.failure.empty()) return fit;
+  // A band that was widened across rounded levels must not close again.
+  const bool widened = fit.band_mm > 1.01 * kBandInRms * fit.rms_mm;
+  settle(fit, points, widened ? fit.band_mm : rounding_of(sample), 8);
+  return fit;
+}
+
+/// A ring of a ball and a slice of a cylinder are alike, so each must beat the other on its own points.
+template <class Shape, class Rival>
+Consensus<Shape> fit_against(Points points, Consensus<Shape> (*search)(Points),
+                             Consensus<Rival> (*search_rival)(Points), const char* rival_name) {
+  Consensus<Shape> fit = fit_all(points, search);
+  if (!fit.failure.empty()) return fit;
+  const PointList inliers = fit.inliers(sample_of(points, 1500));
+  if (inliers.size() < 50) return fit;
+  const Consensus<Rival> rival = search_rival(inliers);
+  if (rival.failure.empty() && rival.count * 10 > inliers.size() * 8 && rival.rms_mm < 0.6 * fit.rms_mm) {
+    fit.failure = fmt::format("the points are a {} {:.4g} mm across", rival_name, 2 * rival.shape.radius);
+  }
+  return fit;
+}
+
+/// Fits and describes a round shape, setting aside the flat surfaces around it if they hide it.
+template <class Result, class FitTo>
+auto fit_among_planes(Points points, const FitTo& fit_to, Result& result) {
+  result.points = points.size();
+  auto fit = fit_to(points);
+  result.failure = fit.failure;
+  PointList rest;
+  for (int peeled = 0; peeled < 3 && !fit.failure.empty(); ++peeled) {
+    const Consensus<Plane> plane = fit_all(points, search_plane);
+    if (!plane.failure.empty()) break;
+    rest = plane.outliers(points);
+    points = rest;
+    if (rest.size() < 100) break;
+    fit = fit_to(points);
+    // Among leftovers, only a close fit to many of them is more than chance.
+    if (fit.rms_mm > 5 * plane.band_mm + 0.005 * fit.shape.radius || fit.count * 3 < rest.size()) {
+      fit.failure = result.failure;
+    }
+  }
+  if (!fit.failure.empty()) return fit;
+  describe(fit, points, result);
+  result.diameter_mm = 2 * fit.shape.radius;
+  result.diameter_uncertainty_mm = 2 * fit.rms_mm * std::sqrt(solve(fit.information, Vector6d::Unit(0))[0]);
+  return fit;
+}
+
+PlaneFit plane_of(const Consensus<Plane>& fit, Points points) {
+  PlaneFit result;
+  result.points = points.size();
+  result.failure = fit.failure;
+  if (!result.ok()) return result;
+  describe(fit, points, result);
+  result.normal = upward(fit.shape.normal());
+  // The sums of the gradients are those of the inliers' places in the plane.
+  const Eigen::Vector2d middle = -fit.information.block<2, 1>(0, 2) / fit.information(2, 2);
+  result.centre_mm = fit.shape.origin + fit.shape.frame.topRows<2>().transpose() * middle;
+  return result;
+}
+
+}  // namespace
+
+SphereFit fit_sphere(Points points) {
+  SphereFit result;
+  const auto fit_to = [](Points some) {
+    return fit_against(some, search_sphere, search_cylinder, "cylinder");
+  };
+  result.centre_mm = fit_among_planes(points, fit_to, result).shape.centre;
+  return result;
+}
+
+CylinderFit fit_cylinder(Points points) {
+  CylinderFit result;
+  const auto fit_to = [](Points some) { return fit_against(some, search_cylinder, search_sphere, "sphere"); };
+  const Consensus<Cylinder> fit = fit_among_planes(points, fit_to, result);
+  if (!result.ok()) return result;
+  std::vector<double> along;
+  for (const Eigen::Vector3f& point : fit.inliers(points))
+    along.push_back(fit.shape.local(point.cast<double>()).z());
+  const double first = quantile(along, 0.01);
+  const double last = quantile(along, 0.99);
+  result.length_mm = (last - first) / 0.98;
+  result.centre_mm = fit.shape.origin + (first + last) / 2 * fit.shape.axis();
+  result.axis = with_largest_positive(fit.shape.axis());
+  return result;
+}
+
+PlaneFit fit_plane(Points points) { return plane_of(fit_all(points, search_plane), points); }
+
+std::vector<PlaneFit> find_planes(Points points, int count) {
+  const std::size_t fewest = std::max(kFewestPoints, points.size() / 200);
+  std::vector<PlaneFit> planes;
+  PointList rest;
+  while (std::ssize(planes) < count) {
+    const Consensus<Plane> fit = fit_all(points, search_plane);
+    if (!fit.failure.empty() || fit.count < fewest) break;
+    // Strays around a surface also lie in a slab, but a far thicker one.
+    if (!planes.empty() && fit.band_mm > 4 * planes.front().band_mm + 0.02) break;
+    planes.push_back(plane_of(fit, points));
+    rest = fit.outliers(points);
+    points = rest;
+  }
+  std::ranges::stable_sort(planes, std::greater(), &PlaneFit::inliers);
+  return planes;
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,1 @@
+sheetlight_tests(measure_tests FOLDERS . PRIVATE sheetlight_measure)
