@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_camera FOLDERS . PUBLIC sheetlight_kernels)

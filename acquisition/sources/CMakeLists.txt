@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_sources GLUE FOLDERS . PUBLIC sheetlight_camera sheetlight_pictures)
