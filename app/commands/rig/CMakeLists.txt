@@ -1,0 +1,1 @@
+sheetlight_commands(rig_commands sheetlight_exchange)

@@ -1,0 +1,4 @@
+find_package(yaml-cpp REQUIRED)
+find_package(EXPAT REQUIRED)
+
+sheetlight_library(sheetlight_exchange GLUE FOLDERS . PUBLIC sheetlight_kernels PRIVATE yaml-cpp EXPAT::EXPAT)

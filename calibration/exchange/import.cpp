@@ -1,0 +1,97 @@
+#include "calibration/exchange/import.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "calibration/exchange/document.hpp"
+#include "calibration/exchange/fabscan.hpp"
+#include "calibration/exchange/intrinsics.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/geometry/rig_file.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+constexpr std::size_t kLargestFileBytes = std::size_t{32} << 20;
+
+ImportedRig read_document(std::string_view text, const std::string& origin, std::optional<PictureSize> size) {
+  const Field document = parse_document(text, origin);
+  if (const Field* format = document.child({"format"}); format && format->text == "sheetlight-rig") {
+    return {rig_from_json(Json::parse(text, origin)), {}};
+  }
+  if (is_fabscan(document)) return import_fabscan(document, origin, size);
+  ImportedRig imported;
+  Camera& camera = imported.rig.camera;
+  camera = find_intrinsics(document, origin, imported.warnings);
+  if (const auto stated = find_picture_size(document, origin)) {
+    camera.width = stated->width;
+    camera.height = stated->height;
+  }
+  return imported;
+}
+
+void settle_size(Camera& camera, const std::string& origin, std::optional<PictureSize> size) {
+  if (camera.width == 0 && !size) {
+    throw MissingPictureSize(
+        fmt::format("{} does not give the size of its pictures; add --size WxH (its "
+                    "optical centre suggests about {:.0f}x{:.0f})",
+                    origin, 2 * camera.cx, 2 * camera.cy));
+  }
+  if (!size) return;
+  if (camera.width != 0 && *size != PictureSize{camera.width, camera.height}) {
+    throw InputError(
+        fmt::format("{} was made for {}x{} pictures, not {}x{}; leave out --size, and scan with "
+                    "--roi or --binning if the pictures are cropped or binned",
+                    origin, camera.width, camera.height, size->width, size->height));
+  }
+  camera.width = size->width;
+  camera.height = size->height;
+}
+
+}  // namespace
+
+PictureSize parse_picture_size(std::string_view text) {
+  const std::string lower = to_lower(text);
+  const std::vector<std::string_view> parts = split(lower, 'x');
+  const auto side = [&](std::size_t i) {
+    const auto value = parts.size() == 2 ? parse_integer(parts[i]) : std::nullopt;
+    if (!value || *value < 1 || *value > limits::kPictureSidePx) {
+      throw UsageError(
+          fmt::format("must be a size such as 1920x1080, up to {} a side", limits::kPictureSidePx));
+    }
+    return static_cast<int>(*value);
+  };
+  return {side(0), side(1)};
+}
+
+ImportedRig import_rig_text(std::string_view text, const std::string& origin,
+                            std::optional<PictureSize> size) {
+  if (text.size() > kLargestFileBytes)
+    throw InputError(origin + " is too large for a calibration; check the path");
+  ImportedRig imported = read_document(text, origin, size);
+  Camera& camera = imported.rig.camera;
+  settle_size(camera, origin, size);
+
+  const double off_centre =
+      std::max(std::abs(camera.cx / camera.width - 0.5), std::abs(camera.cy / camera.height - 0.5));
+  const std::string centre = fmt::format("the optical centre ({:.1f}, {:.1f})", camera.cx, camera.cy);
+  if (off_centre > 0.5) {
+    throw InputError(fmt::format("{}: {} lies outside pictures of {}x{}; check the size", origin, centre,
+                                 camera.width, camera.height));
+  }
+  if (off_centre > 0.12) {
+    imported.warnings.push_back(fmt::format("{} is far from the middle of {}x{} pictures; check the size",
+                                            centre, camera.width, camera.height));
+  }
+  // What is written must be readable again.
+  rig_from_json(Json::parse(to_json(imported.rig).dump(), origin));
+  return imported;
+}
+
+ImportedRig import_rig(const Path& path, std::optional<PictureSize> size) {
+  return import_rig_text(read_text_file(path, kLargestFileBytes), path.string(), size);
+}
+
+}  // namespace sheetlight::calibration
