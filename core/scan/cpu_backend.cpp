@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 #include <hwy/targets.h>
 
-#include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/profile/profiler.hpp"
 #include "core/scan/backend.hpp"
+#include "core/vision/vision.hpp"
 
 namespace sheetlight {
 namespace {
@@ -16,8 +17,8 @@ class CpuBackend final : public Backend {
                        hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
   }
   std::shared_ptr<FrameAllocator> allocator() override { return make_heap_allocator(); }
-  std::shared_ptr<Profiler> make_profiler() override { throw Error("this build has no profiler"); }
-  std::shared_ptr<Vision> make_vision() override { throw Error("this build has no vision kernels"); }
+  std::shared_ptr<Profiler> make_profiler() override { return make_cpu_profiler(); }
+  std::shared_ptr<Vision> make_vision() override { return make_cpu_vision(); }
 };
 
 }  // namespace

@@ -17,6 +17,8 @@ struct Positioning {
   By by = By::Index;
   double travel = 0;    ///< Per frame, per second or per count.
   double start_at = 0;  ///< The position of frame 0.
+  /// Whether this holds even for frames that carry a position of their own.
+  bool overrides_source = false;
 };
 
 /// The part of the cloud's frame in which points are kept. Limits that are set all apply.

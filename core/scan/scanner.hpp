@@ -35,6 +35,8 @@ struct ScanSetup {
   std::shared_ptr<ScanCloud> cloud;
   /// Also receives each frame's points, in order, on the scanner's thread.
   ScanCloud::Visitor on_profile;
+  /// Known before the start; the status begins with them.
+  std::vector<std::string> warnings;
 };
 
 struct ScanStatus {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "core/profile/profile_job.hpp"
+
+namespace sheetlight {
+
+struct FramePoints {
+  std::span<ScanPoint> points;  ///< In the order of their lines.
+  /// Only when the job returns peaks: one for each point.
+  std::span<const Peak> peaks;
+  bool stripe_found = false;  ///< Even if the crop left nothing of it.
+};
+
+/// Selects among the peaks of one task of a batch, and closes the gaps between its points, in place.
+/// Different tasks may be gathered at once.
+FramePoints gather_points(const ProfileJob& job, PeakSelection selection, const ProfileResults& results,
+                          std::size_t task);
+
+}  // namespace sheetlight

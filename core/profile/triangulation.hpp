@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/geometry/lens.hpp"
+#include "core/profile/peak.hpp"
+#include "core/scan/scan_point.hpp"
+
+/// From a peak to a point of the cloud, in single precision on the host and on the device. Both compile
+/// this without fused multiply-add, which makes their points equal to the bit.
+namespace sheetlight {
+
+/// From a frame's line and position to distorted normalised coordinates, and the lens that distorts them.
+struct LensMap {
+  float x_origin = 0;
+  float x_per_line = 0;
+  float x_per_position = 0;
+  float y_origin = 0;
+  float y_per_line = 0;
+  float y_per_position = 0;
+  float distortion[8] = {};
+
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE float x(float line, float position) const {
+    return x_origin + (x_per_line * line + x_per_position * position);
+  }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE float y(float line, float position) const {
+    return y_origin + (y_per_line * line + y_per_position * position);
+  }
+};
+
+struct CropLimits {
+  float min_mm[3] = {-1e30F, -1e30F, -1e30F};
+  float max_mm[3] = {1e30F, 1e30F, 1e30F};
+  float radius2_mm2 = 1e30F;
+};
+
+/// The laser's sheet and the part's pose for one frame.
+struct FramePose {
+  float normal[3] = {};
+  float distance_mm = 0;
+  float cloud_from_camera[3][4] = {};
+};
+
+/// Meets the sheet with the ray (x, y, 1). False when that is behind the camera or outside the crop.
+SHEETLIGHT_HOST_DEVICE bool place(const FramePose& pose, const CropLimits& crop, float x, float y,
+                                  float& x_mm, float& y_mm, float& z_mm) {
+  const float approach = pose.normal[0] * x + pose.normal[1] * y + pose.normal[2];
+  const float depth_mm = pose.distance_mm / approach;
+  const auto along = [&](const float* row) { return (row[0] * x + row[1] * y + row[2]) * depth_mm + row[3]; };
+  x_mm = along(pose.cloud_from_camera[0]);
+  y_mm = along(pose.cloud_from_camera[1]);
+  z_mm = along(pose.cloud_from_camera[2]);
+  // No branches, so that the CPU's loop over this vectorises.
+  const int passed = int{approach > 0} + int{x_mm >= crop.min_mm[0]} + int{x_mm <= crop.max_mm[0]} +
+                     int{y_mm >= crop.min_mm[1]} + int{y_mm <= crop.max_mm[1]} + int{z_mm >= crop.min_mm[2]} +
+                     int{z_mm <= crop.max_mm[2]} + int{x_mm * x_mm + y_mm * y_mm <= crop.radius2_mm2};
+  return passed == 8;
+}
+
+/// The point of a peak. Its confidence is 0 when there is none.
+SHEETLIGHT_HOST_DEVICE ScanPoint triangulate(const LensMap& lens, const FramePose& pose,
+                                             const CropLimits& crop, int line, const Peak& peak) {
+  ScanPoint point{0, 0, 0, static_cast<std::uint16_t>(line), peak.intensity, 0, {}};
+  if (peak.state != PeakState::Selected) return point;
+  const auto at = static_cast<float>(line);
+  float x = 0;
+  float y = 0;
+  if (undistort(lens.distortion, lens.x(at, peak.position_px), lens.y(at, peak.position_px), x, y) &&
+      place(pose, crop, x, y, point.x_mm, point.y_mm, point.z_mm)) {
+    point.confidence = peak.confidence;
+  }
+  return point;
+}
+
+}  // namespace sheetlight

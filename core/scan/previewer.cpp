@@ -1,0 +1,107 @@
+#include "core/scan/previewer.hpp"
+
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/profile/frame_stripe.hpp"
+#include "core/scan/scan_geometry.hpp"
+
+namespace sheetlight {
+namespace {
+
+/// The preview's points, in the cloud's frame and in the laser's sheet.
+void add_points(ScanPreview& preview, const Rig& rig, const ScanCrop& crop) {
+  const Stripe& stripe = preview.stripe;
+  const Laser& laser = rig.lasers[static_cast<std::size_t>(*preview.info.laser)];
+  const double position = std::isnan(preview.position) ? 0 : preview.position;
+  const LensMap lens = lens_map(rig.camera, preview.info.region, stripe.direction);
+  const FramePose pose = frame_pose(rig, *preview.info.laser, position);
+  const CropLimits limits = crop_limits(crop);
+
+  const auto in_sheet = [&](const Eigen::Vector3d& v) {
+    return (v - v.dot(laser.normal) * laser.normal).normalized().eval();
+  };
+  const Eigen::Vector3d along =
+      in_sheet(Eigen::Vector3d::Unit(stripe.direction == StripeDirection::Across ? 0 : 1));
+  Eigen::Vector3d up = laser.normal.cross(along);
+  if (up.z() > 0) up = -up;
+  const Eigen::Vector3d origin_mm =
+      rig.motion && rig.motion->origin_mm ? *rig.motion->origin_mm : Eigen::Vector3d::Zero();
+  const Eigen::Isometry3d camera_from_cloud =
+      rig.motion ? rig.motion->cloud_from_camera(position).inverse() : Eigen::Isometry3d::Identity();
+
+  for (int slot = 0; slot < std::ssize(stripe.peaks); ++slot) {
+    const ScanPoint point = triangulate(lens, pose, limits, slot / stripe.peaks_per_line, stripe.peaks[slot]);
+    if (point.confidence == 0) continue;
+    preview.points.push_back(point);
+    const Eigen::Vector3d seen =
+        camera_from_cloud * Eigen::Vector3d(point.x_mm, point.y_mm, point.z_mm) - origin_mm;
+    preview.profile_mm.emplace_back(static_cast<float>(seen.dot(along)), static_cast<float>(seen.dot(up)));
+  }
+}
+
+}  // namespace
+
+Previewer::Previewer() : thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::shared_ptr<const ScanPreview> Previewer::take() {
+  wanted_ = true;
+  const std::scoped_lock lock(mutex_);
+  return newest_;
+}
+
+void Previewer::offer(const Subject& subject) {
+  wanted_ = false;
+  const ImageView& image = subject.frame.image;
+  next_ = std::make_shared<ScanPreview>(
+      ScanPreview{.image = Image(image), .info = subject.frame.info, .position = subject.position});
+  laser_off_ = subject.laser_off != nullptr ? Image(ImageView{image.layout(), subject.laser_off}) : Image();
+  options_ = subject.options;
+  rig_ = subject.rig;
+  const std::scoped_lock lock(mutex_);
+  busy_ = true;
+  changed_.notify_all();
+}
+
+void Previewer::flush() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return !busy_; });
+}
+
+void Previewer::find(ScanPreview& preview) {
+  const ImageView image = preview.image.view();
+  const Image* ignored = options_.ignored_pixels.get();
+  if (ignored != nullptr && (ignored->width() != image.width || ignored->height() != image.height))
+    ignored = nullptr;
+  const FrameSignal frame{
+      .image = image,
+      .laser_off = laser_off_.empty() ? nullptr : laser_off_.view().data,
+      .ignored = ignored != nullptr ? ignored->view().data : nullptr,
+      .direction = rig_ != nullptr
+                       ? rig_->lasers[static_cast<std::size_t>(*preview.info.laser)].stripe_direction()
+                       : find_stripe(image, options_.profile).direction};
+  PeakRules rules = peak_rules(options_.profile, image.format);
+  rules.peaks_per_line = kMaxPeaks;
+  preview.stripe =
+      find_stripe(frame, meter_.measure(frame, options_.profile), rules, options_.profile.selection);
+  if (rig_ != nullptr) add_points(preview, *rig_, options_.crop);
+}
+
+void Previewer::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return busy_.load(); })) {
+    lock.unlock();
+    try {
+      find(*next_);
+    } catch (const UsageError&) {
+      // Levels beyond this picture's depth find nothing; the picture is still worth showing.
+      next_->stripe = {};
+    }
+    lock.lock();
+    newest_ = std::move(next_);
+    busy_ = false;
+    changed_.notify_all();
+  }
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,287 @@
+#include "core/scan/scanner.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/base/error.hpp"
+#include "core/scan/previewer.hpp"
+#include "core/scan/profile_pipeline.hpp"
+#include "core/scan/scan_geometry.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How soon a stop is noticed while no frames come.
+constexpr Clock::duration kPatience = 20ms;
+constexpr Clock::duration kRateWindow = 500ms;
+/// Status is published at least this often, however long frames keep coming.
+constexpr int kFramesPerRound = 512;
+
+double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+/// The part of `lost` that fits in `room` frames.
+FrameLosses clipped(FrameLosses lost, std::int64_t room) {
+  for (std::int64_t* kind : {&lost.damaged, &lost.dropped, &lost.missing}) {
+    *kind = std::min(*kind, room);
+    room -= *kind;
+  }
+  return lost;
+}
+
+std::optional<std::int64_t> expected_frames(const std::vector<ScanPass>& passes) {
+  std::int64_t total = 0;
+  for (const ScanPass& pass : passes) {
+    const auto count = pass.source->info().frame_count;
+    if (!count && !pass.options.frame_limit) return std::nullopt;
+    total += std::min(count.value_or(INT64_MAX), pass.options.frame_limit.value_or(INT64_MAX));
+  }
+  return total;
+}
+
+}  // namespace
+
+class Scanner::Engine {
+ public:
+  explicit Engine(ScanSetup setup) : setup_(std::move(setup)) {
+    status_.warnings = setup_.warnings;
+    status_.expected_frames = expected_frames(setup_.passes);
+    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  }
+
+  void stop() { thread_.request_stop(); }
+  void set_paused(bool paused) { paused_ = paused; }
+  std::shared_ptr<const ScanPreview> preview() { return previewer_.take(); }
+
+  void set_profile_options(const ProfileOptions& options) {
+    options.validate();
+    const std::scoped_lock lock(mutex_);
+    changed_profile_ = options;
+    ++profile_serial_;
+  }
+
+  ScanStatus status() const {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+  }
+
+  bool wait_for(Clock::duration timeout) const {
+    std::unique_lock lock(mutex_);
+    return ended_.wait_for(lock, timeout, [&] { return !status_.running; });
+  }
+
+ private:
+  /// What lasts for one source's turn.
+  struct Turn {
+    FrameSource& source;
+    SourceInfo info;
+    ScanOptions options;
+    PositionTracker positions;
+    ScanStatus before;
+    std::optional<ProfilePipeline> pipeline;
+    std::int64_t taken = 0;
+    std::int64_t queued = 0;  ///< Of those taken, the ones that went into the pipeline.
+    FrameLosses lost;
+    int profile_serial = 0;
+    bool paused = false;
+    bool over = false;
+
+    [[nodiscard]] std::int64_t room() const {
+      return options.frame_limit.value_or(INT64_MAX) - taken - lost.total();
+    }
+  };
+
+  [[nodiscard]] bool keeps_points() const { return setup_.cloud || setup_.on_profile; }
+
+  void run(const std::stop_token& stop) {
+    started_ = window_start_ = Clock::now();
+    for (const ScanPass& pass : setup_.passes) {
+      if (!stop.stop_requested() && !status_.failure) attempt([&] { scan(pass, stop); });
+    }
+    previewer_.flush();
+    const std::scoped_lock lock(mutex_);
+    status_.running = false;
+    ended_.notify_all();
+  }
+
+  /// The thread's edge: the first failure is kept, and nothing escapes.
+  template <class Step>
+  void attempt(const Step& step) {
+    try {
+      step();
+    } catch (const std::exception& error) {
+      const std::scoped_lock lock(mutex_);
+      if (status_.failure) return;
+      status_.failure = std::current_exception();
+      status_.error = error.what();
+    }
+  }
+
+  void scan(const ScanPass& pass, const std::stop_token& stop) {
+    Turn turn{.source = *pass.source,
+              .options = pass.options,
+              .positions = PositionTracker(pass.options.positioning),
+              .before = status()};
+    attempt([&] {
+      if (setup_.rig) {
+        turn.pipeline.emplace(setup_.backend, *setup_.rig, turn.options,
+                              [this](const ProfileRecord& record, std::span<const ScanPoint> points) {
+                                if (setup_.cloud) setup_.cloud->append(record, points);
+                                if (setup_.on_profile) setup_.on_profile(record, points);
+                              });
+      }
+      turn.source.start(setup_.backend->allocator());
+      turn.info = turn.source.info();
+      while (!turn.over && !stop.stop_requested()) round(turn);
+    });
+    // The source stops first, since that is what switches the lasers off.
+    attempt([&] { turn.source.stop(); });
+    if (turn.pipeline) attempt([&] { turn.pipeline->drain(); });
+    // After a failure of the back end, the frames that it held are lost.
+    const std::int64_t unfinished = turn.pipeline ? turn.queued - turn.pipeline->totals().frames : 0;
+    turn.lost.dropped += unfinished;
+    turn.taken -= unfinished;
+    turn.queued -= unfinished;
+    publish(turn, true);
+  }
+
+  /// Takes whatever frames are waiting, as one batch if they fit.
+  void round(Turn& turn) {
+    follow_controls(turn);
+    if (turn.paused && !turn.info.live) {
+      if (turn.pipeline) turn.pipeline->drain();
+      std::this_thread::sleep_for(kPatience);
+      return publish(turn, false);
+    }
+    const bool busy = turn.pipeline && turn.pipeline->busy();
+    int frames = 0;
+    for (; frames < kFramesPerRound && !turn.over; ++frames) {
+      Delivery delivery = turn.source.next(busy || frames > 0 ? Clock::duration::zero() : kPatience);
+      turn.lost += clipped(delivery.lost, turn.room());
+      if (delivery.frame && turn.room() > 0) take(turn, std::move(*delivery.frame));
+      turn.over = delivery.ended || turn.room() <= 0;
+      // A full batch has just gone in.
+      if (!delivery.frame ||
+          (turn.pipeline && turn.pipeline->busy() && !turn.pipeline->gathering() && frames > 0))
+        break;
+    }
+    if (turn.pipeline) {
+      const bool idle = frames == 0 && !turn.pipeline->gathering();
+      turn.pipeline->submit();
+      turn.pipeline->collect(idle);
+    }
+    publish(turn, false);
+  }
+
+  void follow_controls(Turn& turn) {
+    if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
+      turn.source.set_paused(paused);
+    if (turn.profile_serial == profile_serial_) return;
+    {
+      const std::scoped_lock lock(mutex_);
+      turn.options.profile = changed_profile_;
+      turn.profile_serial = profile_serial_;
+    }
+    if (turn.pipeline) turn.pipeline->set_profile_options(turn.options.profile);
+  }
+
+  void take(Turn& turn, Frame frame) {
+    FrameInfo& info = frame.info;
+    info.laser = info.laser.value_or(turn.options.laser);
+    if (!turn.info.knows_region) info.region = turn.options.region.value_or(SensorRegion{});
+    if (info.arrival == Clock::time_point{}) info.arrival = Clock::now();
+    if (info.lighting != Lighting::Texture) ++turn.taken;
+
+    if (info.lighting == Lighting::Texture) {
+      if (turn.pipeline) turn.pipeline->add_unlit(std::move(frame));
+      return;
+    }
+    const bool placed = turn.info.knows_region || turn.options.region;
+    const std::optional<std::string> mismatch =
+        setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : "there is no rig";
+    if (mismatch && keeps_points()) throw InputError(*mismatch);
+    const double position = keeps_points() ? turn.positions.position_of(info, turn.info.name) : 0;
+    if (info.lighting == Lighting::LaserOff && !mismatch) return turn.pipeline->add_unlit(std::move(frame));
+
+    if (previewer_.wanted()) {
+      previewer_.offer({frame, mismatch ? nullptr : turn.pipeline->laser_off(frame.image), turn.options,
+                        mismatch ? nullptr : &*setup_.rig, position});
+    }
+    if (mismatch || turn.paused || std::isnan(position)) return;
+    ++turn.queued;
+    turn.pipeline->add(std::move(frame), position);
+  }
+
+  void publish(Turn& turn, bool last) {
+    const Clock::time_point now = Clock::now();
+    std::vector<std::string> warnings;
+    if (last || now - warnings_taken_ > kPatience) {
+      warnings = turn.source.take_warnings();
+      warnings_taken_ = now;
+    }
+    const ProfilePipeline::Totals totals =
+        turn.pipeline ? turn.pipeline->totals() : ProfilePipeline::Totals{};
+    const std::scoped_lock lock(mutex_);
+    status_.warnings.insert(status_.warnings.end(), warnings.begin(), warnings.end());
+    status_.processed = turn.before.processed + turn.taken - turn.queued + totals.frames;
+    (status_.lost = turn.before.lost) += turn.lost;
+    status_.frames_with_stripe = turn.before.frames_with_stripe + totals.frames_with_stripe;
+    status_.points = turn.before.points + totals.points;
+    status_.seconds = seconds(now - started_);
+    status_.latency_ms = 1000 * seconds(totals.latency);
+
+    // Until the first window is full, the rates are those of the scan so far.
+    const bool full = now - window_start_ >= kRateWindow;
+    if (!full && (window_start_ != started_ || now == started_)) return;
+    status_.frames_per_s =
+        static_cast<double>(status_.processed - window_frames_) / seconds(now - window_start_);
+    status_.points_per_s =
+        static_cast<double>(status_.points - window_points_) / seconds(now - window_start_);
+    if (!full) return;
+    window_start_ = now;
+    window_frames_ = status_.processed;
+    window_points_ = status_.points;
+  }
+
+  const ScanSetup setup_;
+  Previewer previewer_;
+  std::atomic<bool> paused_{false};
+  std::atomic<int> profile_serial_{0};
+
+  mutable std::mutex mutex_;
+  mutable std::condition_variable ended_;
+  ScanStatus status_;
+  ProfileOptions changed_profile_;
+
+  // The thread's own.
+  Clock::time_point started_;
+  Clock::time_point warnings_taken_;
+  Clock::time_point window_start_;
+  std::int64_t window_frames_ = 0;
+  std::int64_t window_points_ = 0;
+
+  std::jthread thread_;
+};
+
+Scanner::Scanner(ScanSetup setup) : engine_(std::make_unique<Engine>(std::move(setup))) {}
+Scanner::~Scanner() = default;
+
+void Scanner::stop() { engine_->stop(); }
+void Scanner::set_paused(bool paused) { engine_->set_paused(paused); }
+void Scanner::set_profile_options(const ProfileOptions& options) { engine_->set_profile_options(options); }
+ScanStatus Scanner::status() const { return engine_->status(); }
+std::shared_ptr<const ScanPreview> Scanner::preview() { return engine_->preview(); }
+bool Scanner::wait_for(Clock::duration timeout) const { return engine_->wait_for(timeout); }
+
+ScanStatus Scanner::wait() const {
+  while (!wait_for(1h)) {
+  }
+  return status();
+}
+
+}  // namespace sheetlight
