@@ -2,12 +2,32 @@
 
 #include "core/base/error.hpp"
 
-namespace sheetlight {
+#ifdef SHEETLIGHT_HAS_CUDA
+#include "gpu/backend/cuda_backend.hpp"
+#endif
 
-std::shared_ptr<Backend> choose_backend(BackendChoice choice, Workload /*workload*/) {
-  if (choice == BackendChoice::Cuda)
-    throw DeviceError("--backend cuda: this build has no CUDA back end; use --backend cpu");
-  return make_cpu_backend();
+namespace sheetlight {
+namespace {
+
+std::shared_ptr<Backend> start_gpu() {
+#ifdef SHEETLIGHT_HAS_CUDA
+  return gpu::make_cuda_backend();
+#else
+  throw DeviceError(
+      "this build has no cuda back end; install CUDA's nvcc and build again, or use --backend cpu");
+#endif
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> choose_backend(BackendChoice choice, Workload workload) {
+  if (choice == BackendChoice::Cuda) return start_gpu();
+  if (choice == BackendChoice::Cpu || workload == Workload::Brief) return make_cpu_backend();
+  try {
+    return start_gpu();
+  } catch (const DeviceError&) {
+    return make_cpu_backend();
+  }
 }
 
 }  // namespace sheetlight

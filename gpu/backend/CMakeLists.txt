@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_gpu FOLDERS . PUBLIC sheetlight_cuda_runtime PRIVATE sheetlight_gpu_profile)

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "gpu/profile/profile_kernel.hpp"
+
+/// The one pass over a tile's pixels, which leaves the padded block maxima of its lines.
+namespace sheetlight::gpu {
+
+template <class Level>
+struct Tile {
+  Level* block0;
+  int first_line;
+  int lines;
+  int line_step;
+  int block_step;
+  int blocks;
+
+  __device__ Level& at(int line, int block) const { return block0[line * line_step + block * block_step]; }
+};
+
+__device__ __forceinline__ unsigned max_halves(unsigned a, unsigned b, unsigned c) {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
+  return __vimax3_u16x2(a, b, c);
+#else
+  return __vmaxu2(__vmaxu2(a, b), c);
+#endif
+}
+
+/// The maximum of each byte of eight words. Cards compare 16-bit halves far faster than bytes, and the
+/// greatest half has the greatest high byte; so the odd bytes are compared in place, and the even ones
+/// shifted up.
+__device__ __forceinline__ unsigned max_bytes(const uint4 (&rows)[kBlockPx], unsigned uint4::* word) {
+  const auto high_bytes = [&](int shift) {
+    const auto at = [&](int row) { return rows[row].*word << shift; };
+    return max_halves(max_halves(at(0), at(1), at(2)), max_halves(at(3), at(4), at(5)),
+                      __vmaxu2(at(6), at(7)));
+  };
+  return __byte_perm(high_bytes(8), high_bytes(0), 0x7351);
+}
+
+__device__ __forceinline__ std::uint8_t max_of_eight_bytes(unsigned a, unsigned b) {
+  const unsigned halves = max_halves(__vmaxu2(a, b), a << 8, b << 8);
+  return static_cast<std::uint8_t>(max(halves, halves << 16) >> 24);
+}
+
+/// Mono8 in aligned rows, a stripe across: a thread reads 16 columns of 8 rows, all in flight at once.
+__device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
+                                                      const Tile<std::uint8_t>& tile) {
+  const int groups = tile.block_step / 16;
+  const int column = static_cast<int>(threadIdx.x) % groups * 16;
+  if (column >= tile.lines) return;
+  const std::uint8_t* pixels = image.data + tile.first_line + column;
+  const int stride = static_cast<int>(image.stride_bytes());
+  for (int block = static_cast<int>(threadIdx.x) / groups; block < tile.blocks;
+       block += kMostTileLines / groups) {
+    uint4 rows[kBlockPx];
+#pragma unroll
+    for (int i = 0; i < kBlockPx; ++i) {
+      rows[i] = __ldg(
+          reinterpret_cast<const uint4*>(pixels + min(block * kBlockPx + i, image.height - 1) * stride));
+    }
+    const auto store = [&](int at, uint4 levels) {
+      *reinterpret_cast<uint4*>(&tile.at(column, at)) = levels;
+    };
+    store(block, {max_bytes(rows, &uint4::x), max_bytes(rows, &uint4::y), max_bytes(rows, &uint4::z),
+                  max_bytes(rows, &uint4::w)});
+    if (block == 0) {
+      for (int i = 1; i <= kRidgeReach; ++i) store(-i, rows[0]);
+    }
+    if (block == tile.blocks - 1) {
+      for (int i = 1; i <= kRidgeReach; ++i) store(block + i, rows[kBlockPx - 1]);
+    }
+  }
+}
+
+/// Mono8 in aligned rows of a multiple of 16 pixels, a stripe down: a warp reads along 8 rows at once.
+__device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const Tile<std::uint8_t>& tile) {
+  constexpr int kRows = 8;
+  for (int first = static_cast<int>(threadIdx.x) / 32 * kRows; first < tile.lines;
+       first += kMostTileLines / 32 * kRows) {
+    for (int block = static_cast<int>(threadIdx.x) % 32 * 2; block < tile.blocks; block += 64) {
+      uint4 rows[kRows];
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        rows[i] = __ldg(reinterpret_cast<const uint4*>(
+            image.row(tile.first_line + min(first + i, tile.lines - 1)) + block * kBlockPx));
+      }
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        tile.at(first + i, block) = max_of_eight_bytes(rows[i].x, rows[i].y);
+        tile.at(first + i, block + 1) = max_of_eight_bytes(rows[i].z, rows[i].w);
+      }
+    }
+  }
+  if (const int line = static_cast<int>(threadIdx.x); line < tile.lines) {
+    const std::uint8_t* row = image.row(tile.first_line + line);
+    for (int i = 1; i <= kRidgeReach; ++i) {
+      tile.at(line, -i) = row[0];
+      tile.at(line, tile.blocks - 1 + i) = row[image.width - 1];
+    }
+  }
+}
+
+/// Any format. Neighbouring threads read neighbouring pixels of a row, whichever way the stripe runs.
+template <class Level, class LineAt>
+__device__ __forceinline__ void reduce_any(bool across, const Tile<Level>& tile, const LineAt& line_at) {
+  const int padded = tile.blocks + 2 * kRidgeReach;
+  for (int item = static_cast<int>(threadIdx.x); item < tile.lines * padded; item += kMostTileLines) {
+    const int line = across ? item % tile.lines : item / padded;
+    const int block = (across ? item / tile.lines : item % padded) - kRidgeReach;
+    tile.at(line, block) = static_cast<Level>(block_maximum(line_at(tile.first_line + line), block));
+  }
+}
+
+}  // namespace sheetlight::gpu

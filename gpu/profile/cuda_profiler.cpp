@@ -1,0 +1,171 @@
+#include "gpu/profile/cuda_profiler.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/base/parallel.hpp"
+#include "gpu/profile/profile_kernel.hpp"
+#include "gpu/runtime/resources.hpp"
+
+namespace sheetlight::gpu {
+namespace {
+
+int knob(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}
+
+/// The bus reaches its full rate with copies of about this size.
+const std::size_t kBatchBytes = static_cast<std::size_t>(knob("K_BATCH", 32)) << 20;
+/// Results up to this size are written straight to host memory, which saves starting a download.
+const std::size_t kDirectResultBytes = static_cast<std::size_t>(knob("K_DIRECT", 256)) << 10;
+/// A lone frame up to this size is read straight from host memory, which saves starting an upload.
+const std::size_t kDirectFrameBytes = static_cast<std::size_t>(knob("K_FRAME", 0)) << 10;
+/// The same as FramePool's, so that neighbouring buffers upload as one copy.
+constexpr std::size_t kPitchBytes = 256;
+constexpr std::size_t kStagingPieceBytes = std::size_t{512} << 10;
+
+struct Lane {
+  Lane() = default;
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+  ~Lane() { cudaStreamSynchronize(stream.get()); }
+
+  Stream stream;
+  PinnedBuffer<std::uint8_t> staging;
+  PinnedBuffer<FrameTask> tasks;
+  DeviceBuffer<std::uint8_t> pictures;
+  DeviceBuffer<std::uint8_t> scratch;
+  DeviceBuffer<ScanPoint> device_points;
+  DeviceBuffer<Peak> device_peaks;
+  PinnedBuffer<ScanPoint> points;
+  PinnedBuffer<Peak> peaks;
+  PinnedBuffer<TileCounts> counts;
+  ProfileResults results;
+};
+
+class CudaProfiler final : public Profiler {
+ public:
+  void configure(const ProfileJob& job, std::shared_ptr<const Image> ignored_pixels) override {
+    job_ = job;
+    pitch_bytes_ = (job.layout.size_bytes() + kPitchBytes - 1) / kPitchBytes * kPitchBytes;
+    const std::size_t frame_bytes = std::max(pitch_bytes_, job.slots_per_frame() * sizeof(ScanPoint));
+    capacity_ = std::clamp<std::size_t>(kBatchBytes / frame_bytes, 3, 512);
+    const std::size_t slots = capacity_ * job.slots_per_frame();
+    const TileShape narrowest = tile_shape(job, true);
+    const std::size_t tiles = capacity_ * static_cast<std::size_t>(narrowest.per_frame);
+    for (Lane& lane : lanes_) {
+      lane.tasks.reserve(capacity_);
+      lane.pictures.reserve(capacity_ * pitch_bytes_);
+      lane.scratch.reserve(narrowest.maxima_in_shared ? 0 : tiles * narrowest.maxima_bytes);
+      lane.device_points.reserve(slots);
+      lane.points.reserve(slots);
+      lane.device_peaks.reserve(returns_peaks() ? slots : 0);
+      lane.peaks.reserve(returns_peaks() ? slots : 0);
+      lane.counts.reserve(tiles);
+    }
+    if (ignored_pixels && ignored_pixels != ignored_pixels_) {
+      ignored_.reserve(ignored_pixels->bytes().size());
+      lanes_[0].stream.upload(ignored_.data(), ignored_pixels->bytes().data(),
+                              ignored_pixels->bytes().size());
+      lanes_[0].stream.synchronize();
+    }
+    ignored_pixels_ = std::move(ignored_pixels);
+  }
+
+  [[nodiscard]] std::size_t lane_count() const override { return lanes_.size(); }
+  [[nodiscard]] std::size_t batch_capacity() const override { return capacity_; }
+
+  void submit(std::size_t lane_index, std::span<const BatchPicture> pictures,
+              std::span<const FrameTask> tasks) override {
+    Lane& lane = lanes_[lane_index];
+    const bool direct_frame =
+        pictures.size() == 1 && pictures[0].from_allocator && pitch_bytes_ <= kDirectFrameBytes;
+    if (!direct_frame) upload(lane, pictures);
+    std::ranges::copy(tasks, lane.tasks.data());
+
+    const TileShape shape = tile_shape(job_, ignored_pixels_ || pictures.size() > tasks.size());
+    const std::size_t slots = tasks.size() * job_.slots_per_frame();
+    const bool direct_results = slots * sizeof(ScanPoint) <= kDirectResultBytes;
+    lane.results = {lane.points.data(), lane.peaks.data(), lane.counts.data(), shape.lines, shape.per_frame};
+    ProfileLaunch launch{.job = job_,
+                         .shape = shape,
+                         .pictures = direct_frame ? pictures[0].data : lane.pictures.data(),
+                         .picture_pitch_bytes = pitch_bytes_,
+                         .ignored = ignored_pixels_ ? ignored_.data() : nullptr,
+                         .tasks = lane.tasks.data(),
+                         .scratch = lane.scratch.data(),
+                         .results = lane.results};
+    if (!direct_results) {
+      launch.results.points = lane.device_points.data();
+      launch.results.peaks = lane.device_peaks.data();
+    }
+    launch_profiling(launch, tasks.size(), lane.stream.get());
+    check_launch("profiling");
+    if (direct_results) return;
+    lane.stream.download(lane.points.data(), lane.device_points.data(), slots);
+    if (returns_peaks()) lane.stream.download(lane.peaks.data(), lane.device_peaks.data(), slots);
+  }
+
+  bool done(std::size_t lane) override {
+    const cudaError_t status = cudaStreamQuery(lanes_[lane].stream.get());
+    if (status != cudaErrorNotReady) check(status, "profiling");
+    return status == cudaSuccess;
+  }
+
+  ProfileResults finish(std::size_t lane) override {
+    check(cudaStreamSynchronize(lanes_[lane].stream.get()), "profiling");
+    return lanes_[lane].results;
+  }
+
+ private:
+  [[nodiscard]] bool returns_peaks() const { return job_.return_peaks || job_.rules.peaks_per_line > 1; }
+
+  /// One core cannot copy as fast as the bus uploads, so all of them do.
+  void stage(Lane& lane, std::span<const BatchPicture> pictures) const {
+    lane.staging.reserve(capacity_ * pitch_bytes_);
+    const std::size_t bytes = job_.layout.size_bytes();
+    const std::size_t pieces = (bytes + kStagingPieceBytes - 1) / kStagingPieceBytes;
+    parallel_for(pictures.size() * pieces, [&](std::size_t unit) {
+      const std::size_t index = unit / pieces;
+      const std::size_t offset = unit % pieces * kStagingPieceBytes;
+      if (pictures[index].from_allocator) return;
+      std::memcpy(lane.staging.data() + index * pitch_bytes_ + offset, pictures[index].data + offset,
+                  std::min(kStagingPieceBytes, bytes - offset));
+    });
+  }
+
+  /// Pictures that lie side by side go up as one copy.
+  void upload(Lane& lane, std::span<const BatchPicture> pictures) const {
+    if (!std::ranges::all_of(pictures, &BatchPicture::from_allocator)) stage(lane, pictures);
+    const auto pinned = [&](std::size_t i) {
+      return pictures[i].from_allocator ? pictures[i].data : lane.staging.data() + i * pitch_bytes_;
+    };
+    for (std::size_t first = 0; first < pictures.size();) {
+      std::size_t last = first;
+      while (last + 1 < pictures.size() &&
+             pictures[last + 1].from_allocator == pictures[first].from_allocator &&
+             pinned(last + 1) == pinned(last) + pitch_bytes_) {
+        ++last;
+      }
+      lane.stream.upload(lane.pictures.data() + first * pitch_bytes_, pinned(first),
+                         (last - first) * pitch_bytes_ + job_.layout.size_bytes());
+      first = last + 1;
+    }
+  }
+
+  ProfileJob job_;
+  std::size_t pitch_bytes_ = 0;
+  std::size_t capacity_ = 0;
+  std::shared_ptr<const Image> ignored_pixels_;
+  DeviceBuffer<std::uint8_t> ignored_;
+  std::array<Lane, 3> lanes_;
+};
+
+}  // namespace
+
+std::shared_ptr<Profiler> make_cuda_profiler() { return std::make_shared<CudaProfiler>(); }
+
+}  // namespace sheetlight::gpu

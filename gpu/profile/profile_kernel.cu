@@ -1,0 +1,133 @@
+#include <type_traits>
+
+#include "gpu/profile/block_maxima.cuh"
+
+namespace sheetlight::gpu {
+namespace {
+
+constexpr int kWarps = kMostTileLines / 32;
+constexpr int kPointWords = sizeof(ScanPoint) / sizeof(unsigned);
+constexpr int kTaskWords = sizeof(FrameTask) / sizeof(unsigned);
+constexpr unsigned kAllLanes = 0xFFFFFFFF;
+
+/// Packs the block's points in order, and writes them as whole words side by side, which also suits host
+/// memory.
+__device__ __forceinline__ void write_packed(const ScanPoint& point, bool found, ScanPoint* points,
+                                             TileCounts& counts) {
+  __shared__ unsigned words[kMostTileLines * kPointWords];
+  __shared__ int warp_points[kWarps];
+  const int warp = static_cast<int>(threadIdx.x) / 32;
+  const unsigned lane = threadIdx.x % 32;
+  const unsigned kept = __ballot_sync(kAllLanes, point.confidence != 0);
+  if (lane == 0) warp_points[warp] = __popc(kept);
+  const int peaks = __syncthreads_count(found);
+  int slot = __popc(kept & ((1U << lane) - 1));
+  int total = 0;
+  for (int i = 0; i < kWarps; ++i) {
+    slot += i < warp ? warp_points[i] : 0;
+    total += warp_points[i];
+  }
+  if (point.confidence != 0) {
+    unsigned* own = words + slot * kPointWords;
+    own[0] = __float_as_uint(point.x_mm);
+    own[1] = __float_as_uint(point.y_mm);
+    own[2] = __float_as_uint(point.z_mm);
+    own[3] = point.column | static_cast<unsigned>(point.intensity) << 16;
+    own[4] = point.confidence;
+  }
+  __syncthreads();
+  for (int i = static_cast<int>(threadIdx.x); i < total * kPointWords; i += kMostTileLines)
+    reinterpret_cast<unsigned*>(points)[i] = words[i];
+  if (threadIdx.x == 0) counts = {static_cast<std::uint16_t>(peaks), static_cast<std::uint16_t>(total)};
+}
+
+template <bool kPlainMono8, int kPeaks>
+__global__ void __launch_bounds__(kMostTileLines)
+    profile_tiles(const __grid_constant__ ProfileLaunch launch) {
+  using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
+  extern __shared__ uint4 shared_maxima[];
+  __shared__ unsigned task_words[kTaskWords];
+  const ProfileJob& job = launch.job;
+  const TileShape& shape = launch.shape;
+  const unsigned task_index = blockIdx.x / shape.per_frame;
+
+  // The tasks may lie in host memory, which is worth reading only once.
+  if (threadIdx.x < kTaskWords)
+    task_words[threadIdx.x] = reinterpret_cast<const unsigned*>(launch.tasks + task_index)[threadIdx.x];
+  __syncthreads();
+  const FrameTask& task = *reinterpret_cast<const FrameTask*>(task_words);
+  const auto picture = [&](int index) { return launch.pictures + index * launch.picture_pitch_bytes; };
+  const FrameSignal frame{{job.layout, picture(task.picture)},
+                          task.laser_off >= 0 ? picture(task.laser_off) : nullptr,
+                          launch.ignored,
+                          task.levels.colour,
+                          job.direction};
+  const auto line_at = [&](int line) {
+    if constexpr (kPlainMono8) {
+      return frame.mono8_line(line);
+    } else {
+      return AnyLine{frame, line, frame.line_length()};
+    }
+  };
+
+  Level* maxima = reinterpret_cast<Level*>(shared_maxima);
+  if (!kPlainMono8 && !shape.maxima_in_shared)
+    maxima = reinterpret_cast<Level*>(launch.scratch + blockIdx.x * shape.maxima_bytes);
+  const int first_line = static_cast<int>(blockIdx.x % shape.per_frame) * shape.lines;
+  const Tile<Level> tile{maxima + kRidgeReach * shape.block_step,
+                         first_line,
+                         min(shape.lines, frame.line_count() - first_line),
+                         shape.line_step,
+                         shape.block_step,
+                         block_count(frame.line_length())};
+  if constexpr (kPlainMono8) {
+    const bool aligned =
+        (reinterpret_cast<std::uintptr_t>(frame.image.data) | frame.image.stride_bytes()) % 16 == 0;
+    if (aligned && frame.across()) {
+      reduce_packed_columns(frame.image, tile);
+    } else if (aligned && frame.image.width % 16 == 0) {
+      reduce_packed_rows(frame.image, tile);
+    } else {
+      reduce_any(frame.across(), tile, line_at);
+    }
+  } else {
+    reduce_any(frame.across(), tile, line_at);
+  }
+  __syncthreads();
+
+  const int own = static_cast<int>(threadIdx.x);
+  const int line = first_line + own;
+  const std::size_t first_slot = task_index * job.slots_per_frame() + first_line * kPeaks;
+  Peak peaks[kPeaks];
+  if (own < tile.lines) {
+    const BlockMaxima<Level> blocks{&tile.at(own, 0), tile.block_step, tile.blocks};
+    find_line_peaks<kPeaks>(line_at(line), blocks, blocks.next_ridge(task.levels.threshold), job.rules,
+                            task.levels.threshold, peaks);
+    for (int i = 0; i < kPeaks; ++i) {
+      const std::size_t slot = first_slot + own * kPeaks + i;
+      if (kPeaks > 1 || job.return_peaks) launch.results.peaks[slot] = peaks[i];
+      if (kPeaks > 1)
+        launch.results.points[slot] = triangulate(job.lens, task.pose, job.crop, line, peaks[i]);
+    }
+  }
+  if constexpr (kPeaks == 1) {
+    write_packed(triangulate(job.lens, task.pose, job.crop, line, peaks[0]),
+                 peaks[0].state == PeakState::Selected, launch.results.points + first_slot,
+                 launch.results.counts[blockIdx.x]);
+  }
+}
+
+}  // namespace
+
+void launch_profiling(const ProfileLaunch& launch, std::size_t task_count, cudaStream_t stream) {
+  const TileShape& shape = launch.shape;
+  const bool several = launch.job.rules.peaks_per_line > 1;
+  // Several peaks a line are rare enough to share the general kernel.
+  const auto kernel = several             ? profile_tiles<false, kMaxPeaks>
+                      : shape.plain_mono8 ? profile_tiles<true, 1>
+                                          : profile_tiles<false, 1>;
+  const auto blocks = static_cast<unsigned>(task_count * static_cast<std::size_t>(shape.per_frame));
+  kernel<<<blocks, kMostTileLines, shape.maxima_in_shared ? shape.maxima_bytes : 0, stream>>>(launch);
+}
+
+}  // namespace sheetlight::gpu
