@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_cloud FOLDERS . formats PUBLIC sheetlight_kernels PRIVATE sheetlight_pictures)

@@ -1,0 +1,116 @@
+#include "core/cloud/cloud_edit.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <tuple>
+
+namespace sheetlight {
+namespace {
+
+constexpr std::uint32_t kGone = UINT32_MAX;
+
+/// Calls `action` with each member that has an entry for each point.
+template <class Action>
+void for_each_attribute(const Action& action) {
+  std::apply([&](auto... member) { (action(member), ...); },
+             std::tuple(&PointCloud::points_mm, &PointCloud::normals, &PointCloud::colours,
+                        &PointCloud::intensity, &PointCloud::confidence, &PointCloud::deviation_mm,
+                        &PointCloud::grid, &PointCloud::viewpoints_mm));
+}
+
+std::vector<Triangle> renumbered(const std::vector<Triangle>& faces,
+                                 const std::vector<std::uint32_t>& new_index) {
+  std::vector<Triangle> kept;
+  for (const Triangle& face : faces) {
+    const Triangle moved{new_index[face[0]], new_index[face[1]], new_index[face[2]]};
+    if (std::ranges::find(moved, kGone) == moved.end()) kept.push_back(moved);
+  }
+  return kept;
+}
+
+/// What to add to `later`'s frames so that none is next to one of `earlier`'s with the same laser.
+std::uint32_t frame_shift(std::span<const GridIndex> earlier, std::span<const GridIndex> later) {
+  constexpr std::uint32_t kGapFrames = 1000;
+  std::bitset<256> lasers;
+  std::uint32_t last = 0;
+  for (const GridIndex& cell : earlier) {
+    lasers.set(cell.laser);
+    last = std::max(last, cell.frame);
+  }
+  const bool shared = std::ranges::any_of(later, [&](const GridIndex& cell) { return lasers[cell.laser]; });
+  return shared ? last + kGapFrames : 0;
+}
+
+}  // namespace
+
+Eigen::AlignedBox3f bounds(const PointCloud& cloud) {
+  Eigen::AlignedBox3f box;
+  for (const Eigen::Vector3f& point : cloud.points_mm) box.extend(point);
+  return box;
+}
+
+PointCloud select(const PointCloud& cloud, std::span<const std::uint32_t> indices) {
+  PointCloud chosen;
+  for_each_attribute([&](auto member) {
+    if ((cloud.*member).empty()) return;
+    (chosen.*member).reserve(indices.size());
+    for (const std::uint32_t i : indices) (chosen.*member).push_back((cloud.*member)[i]);
+  });
+  if (cloud.faces.empty()) return chosen;
+  std::vector<std::uint32_t> new_index(cloud.size(), kGone);
+  for (std::uint32_t i = 0; i < indices.size(); ++i) new_index[indices[i]] = i;
+  chosen.faces = renumbered(cloud.faces, new_index);
+  return chosen;
+}
+
+void keep_only(PointCloud& cloud, std::span<const std::uint8_t> keep) {
+  for_each_attribute([&](auto member) {
+    auto& items = cloud.*member;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (keep[i] != 0) items[kept++] = items[i];
+    }
+    items.resize(kept);
+  });
+  if (cloud.faces.empty()) return;
+  std::vector<std::uint32_t> new_index;
+  std::uint32_t next = 0;
+  for (const std::uint8_t kept : keep) new_index.push_back(kept != 0 ? next++ : kGone);
+  cloud.faces = renumbered(cloud.faces, new_index);
+}
+
+PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3f& box_mm) {
+  std::vector<std::uint32_t> inside;
+  for (std::uint32_t i = 0; i < cloud.size(); ++i) {
+    if (box_mm.contains(cloud.points_mm[i])) inside.push_back(i);
+  }
+  return select(cloud, inside);
+}
+
+void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old) {
+  for (auto* places : {&cloud.points_mm, &cloud.viewpoints_mm}) {
+    for (Eigen::Vector3f& place : *places) place = (new_from_old * place.cast<double>()).cast<float>();
+  }
+  const Eigen::Matrix3f rotation = new_from_old.linear().cast<float>();
+  for (Eigen::Vector3f& normal : cloud.normals) normal = rotation * normal;
+}
+
+void append(PointCloud& cloud, const PointCloud& other) {
+  if (other.empty()) return;
+  if (cloud.empty()) {
+    cloud = other;
+    return;
+  }
+  const auto first = static_cast<std::uint32_t>(cloud.size());
+  const std::uint32_t shift = frame_shift(cloud.grid, other.grid);
+  for_each_attribute([&](auto member) {
+    auto& items = cloud.*member;
+    if ((other.*member).empty()) items = {};
+    if (!items.empty()) items.insert(items.end(), (other.*member).begin(), (other.*member).end());
+  });
+  for (std::size_t i = first; i < cloud.grid.size(); ++i) cloud.grid[i].frame += shift;
+  for (const Triangle& face : other.faces)
+    cloud.faces.push_back({face[0] + first, face[1] + first, face[2] + first});
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,219 @@
+#include "core/cloud/cloud_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/base/text.hpp"
+#include "core/cloud/formats/formats.hpp"
+#include "core/scan/scan_cloud.hpp"
+
+namespace sheetlight {
+namespace {
+
+enum class Format { Ply, Pcd, Xyz, Csv, Stl, Obj };
+
+constexpr std::string_view kExtensions = ".ply, .pcd, .xyz, .csv, .stl or .obj";
+
+std::optional<Format> format_of(const Path& path) {
+  const std::string extension = lower_extension(path);
+  if (extension == ".ply" || extension.empty()) return Format::Ply;
+  if (extension == ".pcd") return Format::Pcd;
+  if (extension == ".csv") return Format::Csv;
+  if (extension == ".stl") return Format::Stl;
+  if (extension == ".obj") return Format::Obj;
+  for (const char* table : {".xyz", ".txt", ".asc", ".pts", ".tsv", ".xyzn", ".xyzrgb"}) {
+    if (extension == table) return Format::Xyz;
+  }
+  return std::nullopt;
+}
+
+Format output_format(const Path& path, bool has_faces) {
+  const auto format = format_of(path);
+  const std::string extension = lower_extension(path);
+  // The other names of tables promise a layout that the writer does not have.
+  if (!format ||
+      (format == Format::Xyz && extension != ".xyz" && extension != ".txt" && extension != ".asc")) {
+    throw UsageError(fmt::format("cannot write {}: {} is not a format for clouds; end the name in {}",
+                                 path.string(), extension, kExtensions));
+  }
+  if (format == Format::Stl && !has_faces) {
+    throw InputError(
+        fmt::format("cannot write {}: STL holds only faces, and these are points; write a .ply, and "
+                    "make the STL with `sheetlight mesh`",
+                    path.string()));
+  }
+  return *format;
+}
+
+/// A file's bytes. Large files are mapped, which spares a copy as large as the cloud.
+class FileBytes {
+ public:
+  explicit FileBytes(const Path& path) {
+    std::error_code no_size;
+    const std::size_t size = std::filesystem::file_size(path, no_size);
+    const int descriptor = no_size || size < (1 << 20) ? -1 : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+      mapping_ = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+      ::close(descriptor);
+    }
+    if (mapping_ == MAP_FAILED) copy_ = read_file(path);
+    view_ = mapping_ == MAP_FAILED ? std::string_view(copy_)
+                                   : std::string_view(static_cast<char*>(mapping_), size);
+  }
+  FileBytes(const FileBytes&) = delete;
+  FileBytes& operator=(const FileBytes&) = delete;
+  ~FileBytes() {
+    if (mapping_ != MAP_FAILED) ::munmap(mapping_, view_.size());
+  }
+
+  [[nodiscard]] std::string_view view() const { return view_; }
+
+ private:
+  void* mapping_ = MAP_FAILED;
+  std::string copy_;
+  std::string_view view_;
+};
+
+/// The part of a growing scan that existed at one moment.
+struct Snapshot {
+  explicit Snapshot(const ScanCloud& scan) {
+    profile_count = scan.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+      point_count += points.size();
+      coloured = coloured || profile.coloured;
+    });
+  }
+
+  std::size_t profile_count = 0;
+  std::size_t point_count = 0;
+  bool coloured = false;
+};
+
+void resize_for_scan(PointCloud& cloud, std::size_t count, bool coloured) {
+  cloud.points_mm.resize(count);
+  cloud.intensity.resize(count);
+  cloud.confidence.resize(count);
+  cloud.grid.resize(count);
+  cloud.viewpoints_mm.resize(count);
+  if (coloured) cloud.colours.resize(count);
+}
+
+void copy_profile(const ProfileRecord& profile, std::span<const ScanPoint> points, PointCloud& cloud,
+                  std::size_t at) {
+  const Eigen::Vector3f viewpoint_mm(profile.viewpoint_mm.data());
+  for (const ScanPoint& point : points) {
+    cloud.points_mm[at] = {point.x_mm, point.y_mm, point.z_mm};
+    cloud.intensity[at] = point.intensity;
+    cloud.confidence[at] = static_cast<float>(point.confidence) / 255;
+    cloud.grid[at] = {profile.frame, point.column, profile.laser};
+    cloud.viewpoints_mm[at] = viewpoint_mm;
+    if (!cloud.colours.empty()) cloud.colours[at] = point.colour;
+    ++at;
+  }
+}
+
+}  // namespace
+
+LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOptions& options,
+                        const Progress& progress) {
+  formats::CloudBuilder builder(name, progress);
+  std::string decoded;
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    decoded = decode_text(std::string(bytes));
+    bytes = decoded;
+  }
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (bytes.empty()) builder.fail("the file is empty; export or copy it again");
+
+  std::optional<Format> format = format_of(name);
+  if (formats::looks_like_ply(bytes)) format = Format::Ply;
+  if (formats::looks_like_pcd(bytes)) format = Format::Pcd;
+  if (!format) {
+    builder.fail(
+        fmt::format("{} is not a format for clouds; export it as {}", lower_extension(name), kExtensions));
+  }
+  switch (*format) {
+    case Format::Ply: formats::read_ply(bytes, builder); break;
+    case Format::Pcd: formats::read_pcd(bytes, builder); break;
+    case Format::Stl: formats::read_stl(bytes, builder); break;
+    case Format::Obj: formats::read_obj(bytes, builder); break;
+    case Format::Xyz:
+    case Format::Csv: formats::read_table(bytes, options, builder); break;
+  }
+  return builder.finish();
+}
+
+LoadedCloud load_cloud(const Path& path, const ReadOptions& options, const Progress& progress) {
+  return parse_cloud(FileBytes(path).view(), path, options, progress);
+}
+
+PointCloud read_cloud(const Path& path, const Progress& progress) {
+  return load_cloud(path, {}, progress).cloud;
+}
+
+void require_cloud_output(const Path& path, bool has_faces) {
+  output_format(path, has_faces);
+  require_writable(path);
+}
+
+void write_cloud(const Path& path, const PointCloud& cloud, const WriteOptions& options,
+                 const Progress& progress) {
+  const Format format = output_format(path, !cloud.faces.empty());
+  AtomicFile file(path);
+  switch (format) {
+    case Format::Ply: formats::write_ply(file, cloud, options.ascii, progress); break;
+    case Format::Pcd: formats::write_pcd(file, cloud, options.ascii, progress); break;
+    case Format::Stl: formats::write_stl(file, cloud, options.ascii, progress); break;
+    case Format::Obj: formats::write_obj(file, cloud, progress); break;
+    case Format::Xyz: formats::write_xyz(file, cloud, progress); break;
+    case Format::Csv: formats::write_csv(file, cloud, {}, progress); break;
+  }
+  progress.report("Writing", 1);
+  file.commit();
+}
+
+PointCloud to_point_cloud(const ScanCloud& scan) {
+  const Snapshot snapshot(scan);
+  PointCloud cloud;
+  resize_for_scan(cloud, snapshot.point_count, snapshot.coloured);
+  std::size_t filled = 0;
+  const auto copy = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+    copy_profile(profile, points, cloud, filled);
+    filled += points.size();
+  };
+  scan.visit(0, copy, snapshot.profile_count);
+  return cloud;
+}
+
+std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptions& options,
+                       const Progress& progress) {
+  if (output_format(path, false) != Format::Ply) {
+    const PointCloud cloud = to_point_cloud(scan);
+    write_cloud(path, cloud, options, progress);
+    return cloud.size();
+  }
+  constexpr std::size_t kChunkPoints = 1 << 18;
+  const Snapshot snapshot(scan);
+  PointCloud chunk;
+  resize_for_scan(chunk, 1, snapshot.coloured);
+  AtomicFile file(path);
+  file.write(formats::ply_header(chunk, snapshot.point_count, 0, options.ascii));
+
+  std::size_t filled = 0;
+  std::size_t written = 0;
+  const auto add = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+    resize_for_scan(chunk, filled + points.size(), snapshot.coloured);
+    copy_profile(profile, points, chunk, filled);
+    filled += points.size();
+    if (filled < kChunkPoints && written + filled < snapshot.point_count) return;
+    formats::write_ply_points(file, chunk, options.ascii, progress.silent());
+    written += std::exchange(filled, 0);
+    progress.report("Writing", static_cast<double>(written) / static_cast<double>(snapshot.point_count));
+  };
+  scan.visit(0, add, snapshot.profile_count);
+  file.commit();
+  return written;
+}
+
+}  // namespace sheetlight

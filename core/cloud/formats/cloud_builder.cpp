@@ -1,0 +1,201 @@
+#include "core/cloud/formats/cloud_builder.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include "core/base/limits.hpp"
+#include "core/base/parallel.hpp"
+#include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/formats/polygon.hpp"
+
+namespace sheetlight::formats {
+namespace {
+
+/// Beyond this, neighbouring floats are 0.008 mm or more apart.
+constexpr float kPreciseRangeMm = 100'000;
+
+/// Faulting in small pages would take longer than reading the file.
+template <class Item>
+void resize_in_huge_pages(std::vector<Item>& items, std::size_t count) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  items.reserve(count);
+  void* start = items.data();
+  std::size_t bytes = count * sizeof(Item);
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+    ::madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  items.resize(count);
+}
+
+}  // namespace
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  std::string shown(text.substr(0, kLongest));
+  for (char& c : shown) c = c == '\t' ? ' ' : c >= ' ' && c <= '~' ? c : '?';
+  return fmt::format("\"{}{}\"", shown, text.size() > kLongest ? "..." : "");
+}
+
+void CloudBuilder::fail(std::string_view problem) const {
+  throw InputError(fmt::format("{}: {}", name_, problem));
+}
+
+void CloudBuilder::warn(std::string_view remark) {
+  loaded_.warnings.push_back(fmt::format("{}: {}", name_, remark));
+}
+
+void CloudBuilder::report(std::size_t done, std::size_t all) const {
+  progress_.report("Reading", all == 0 ? 1 : static_cast<double>(done) / static_cast<double>(all));
+}
+
+template <class Action>
+void CloudBuilder::for_each_attribute(const Action& action) {
+  PointCloud& cloud = loaded_.cloud;
+  const auto has = [&](Field field) { return file_types_[static_cast<int>(field)].has_value(); };
+  action(cloud.points_mm);
+  if (has(Field::NormalX)) action(cloud.normals);
+  if (has(Field::Red)) action(cloud.colours);
+  if (has(Field::Red) && file_types_[static_cast<int>(Field::Red)] != Scalar::UInt8) action(wide_colours_);
+  if (has(Field::Intensity)) action(cloud.intensity);
+  if (has(Field::Confidence)) action(cloud.confidence);
+  if (has(Field::Deviation)) action(cloud.deviation_mm);
+  if (has(Field::Frame)) action(cloud.grid);
+  if (has(Field::ViewpointX)) action(cloud.viewpoints_mm);
+}
+
+void CloudBuilder::allocate(std::span<FileColumn> columns, std::size_t count) {
+  if (count > static_cast<std::size_t>(limits::kCloudPoints)) {
+    fail(fmt::format("it has {} points, beyond the limit of {}; split it", count, limits::kCloudPoints));
+  }
+  const auto type_of = [&](Field field) -> auto& { return file_types_[static_cast<int>(field)]; };
+  for (FileColumn& column : columns) {
+    if (column.field && type_of(*column.field)) column.field.reset();
+    if (column.field) type_of(*column.field) = column.type;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (type_of(Field::X + axis)) continue;
+    fail(fmt::format("its points have no {}; export them with x, y and z", name_of(Field::X + axis)));
+  }
+  for (const Field first : {Field::NormalX, Field::Red, Field::Frame, Field::ViewpointX}) {
+    const bool whole = type_of(first) && type_of(first + 1) && (first == Field::Frame || type_of(first + 2));
+    for (int i = 0; i < 3 && !whole; ++i) type_of(first + i).reset();
+  }
+  for (FileColumn& column : columns) {
+    if (column.field && !type_of(*column.field)) column.field.reset();
+  }
+
+  for_each_attribute([&](auto& items) { resize_in_huge_pages(items, count); });
+  for (int i = 0; i < kFieldCount; ++i) targets_[i] = column_of(loaded_.cloud, Field::X + i);
+  for (int i = 0; i < 3 && !wide_colours_.empty(); ++i) {
+    targets_[static_cast<int>(Field::Red + i)] = {reinterpret_cast<char*>(&wide_colours_[0][i]),
+                                                  sizeof(Eigen::Vector3f), Scalar::Float32};
+  }
+}
+
+void CloudBuilder::truncate(std::size_t count) {
+  for_each_attribute([&](auto& items) { items.resize(count); });
+}
+
+void CloudBuilder::copy(std::span<const FileColumn> columns, std::span<const Source> sources,
+                        bool swap_bytes) {
+  constexpr std::size_t kRowsInCache = 512;
+  const std::size_t count = loaded_.cloud.size();
+  parallel_ranges(count, 1 << 18, [&](std::size_t begin, std::size_t end) {
+    report(begin, count);
+    for (std::size_t row = begin; row < end; row += kRowsInCache) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (!columns[i].field) continue;
+        copy_values(sources[i].from_row(row), target(*columns[i].field).from_row(row),
+                    std::min(kRowsInCache, end - row), swap_bytes);
+      }
+    }
+  });
+}
+
+void CloudBuilder::add_polygon(std::span<const std::int64_t> corners) {
+  for (const std::int64_t corner : corners) {
+    if (corner >= 0 && corner < limits::kCloudPoints) continue;
+    fail(fmt::format("a face uses point {}, which cannot exist; export the mesh again", corner));
+  }
+  const auto narrow = [&](std::size_t i) { return static_cast<std::uint32_t>(corners[i]); };
+  if (corners.size() == 3) loaded_.cloud.faces.push_back({narrow(0), narrow(1), narrow(2)});
+  if (corners.size() <= 3) return;
+  polygons_.push_back(static_cast<std::uint32_t>(corners.size()));
+  for (std::size_t i = 0; i < corners.size(); ++i) polygons_.push_back(narrow(i));
+}
+
+void CloudBuilder::finish_colours() {
+  float highest = 0;
+  for (const Eigen::Vector3f& colour : wide_colours_) highest = std::max(highest, colour.maxCoeff());
+  const bool fractions = file_types_[static_cast<int>(Field::Red)] >= Scalar::Float32 && highest <= 1;
+  const float scale = fractions ? 255.F : highest <= 255 ? 1.F : 255.F / 65535;
+  const auto level = [&](float value) {
+    return static_cast<std::uint8_t>(value > 0 ? std::lround(std::min(value * scale, 255.F)) : 0);
+  };
+  for (std::size_t i = 0; i < wide_colours_.size(); ++i) {
+    const Eigen::Vector3f& colour = wide_colours_[i];
+    loaded_.cloud.colours[i] = {level(colour.x()), level(colour.y()), level(colour.z())};
+  }
+}
+
+void CloudBuilder::finish_faces() {
+  PointCloud& cloud = loaded_.cloud;
+  const auto check = [&](std::span<const std::uint32_t> corners) {
+    const std::uint32_t highest = *std::max_element(corners.begin(), corners.end());
+    if (highest < cloud.size()) return;
+    fail(fmt::format("a face uses point {} (counting from 0), but there are only {}; export the mesh again",
+                     highest, cloud.size()));
+  };
+  for (const Triangle& face : cloud.faces) check(face);
+  for (std::size_t at = 0; at < polygons_.size(); at += polygons_[at] + 1) {
+    const auto corners = std::span(polygons_).subspan(at + 1, polygons_[at]);
+    check(corners);
+    split_polygon(cloud.points_mm, corners, cloud.faces);
+  }
+}
+
+void CloudBuilder::finish_points() {
+  PointCloud& cloud = loaded_.cloud;
+  std::atomic<bool> unusual = false;
+  parallel_ranges(cloud.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (!(cloud.points_mm[i].array().abs() <= kPreciseRangeMm).all()) unusual = true;
+      if (!cloud.normals.empty() && !cloud.normals[i].allFinite()) cloud.normals[i].setZero();
+    }
+  });
+  if (!unusual) return;
+
+  std::vector<std::uint8_t> finite(cloud.size());
+  for (std::size_t i = 0; i < cloud.size(); ++i) finite[i] = cloud.points_mm[i].allFinite() ? 1 : 0;
+  keep_only(cloud, finite);
+  if (cloud.size() < finite.size()) {
+    warn(fmt::format("{} of its {} points have no finite position and were left out",
+                     finite.size() - cloud.size(), finite.size()));
+  }
+  float farthest_mm = 0;
+  for (const auto& point : cloud.points_mm) farthest_mm = std::max(farthest_mm, point.cwiseAbs().maxCoeff());
+  if (farthest_mm > kPreciseRangeMm) {
+    warn(
+        fmt::format("coordinates reach {:g} mm, where they are kept only to {:.2g} mm; export the part "
+                    "nearer to the origin",
+                    farthest_mm, farthest_mm - std::nextafter(farthest_mm, 0.F)));
+  }
+}
+
+LoadedCloud CloudBuilder::finish() {
+  loaded_.points_in_file = loaded_.cloud.size();
+  if (file_types_[static_cast<int>(Field::Confidence)] == Scalar::UInt8) {
+    for (float& confidence : loaded_.cloud.confidence) confidence /= 255;
+  }
+  finish_colours();
+  finish_faces();
+  finish_points();
+  report(1, 1);
+  return std::move(loaded_);
+}
+
+}  // namespace sheetlight::formats

@@ -1,0 +1,139 @@
+#include "core/cloud/height_map.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/base/limits.hpp"
+
+namespace sheetlight {
+namespace {
+
+/// A map without heights whose cells' centres lie on multiples of `cell_mm` from the lowest corner.
+std::optional<HeightMap> grid_over(const Eigen::AlignedBox2d& box_mm, double cell_mm) {
+  const Eigen::Array2d cells = (box_mm.sizes().array() / cell_mm + 0.5).floor() + 1;
+  if (!(cells <= limits::kPictureSidePx).all() ||
+      cells.prod() > static_cast<double>(limits::kPicturePixels)) {
+    return std::nullopt;
+  }
+  return HeightMap{static_cast<int>(cells.x()), static_cast<int>(cells.y()), cell_mm, box_mm.min()};
+}
+
+std::size_t cell_count(const HeightMap& map) { return static_cast<std::size_t>(map.width) * map.height; }
+
+std::size_t index_of(const HeightMap& map, const Eigen::Vector3f& point_mm) {
+  const Eigen::Array2d cell = map.cell_of(point_mm.head<2>().cast<double>()).array() + 0.5;
+  return static_cast<std::size_t>(std::min(static_cast<int>(cell.y()), map.height - 1)) * map.width +
+         std::min(static_cast<int>(cell.x()), map.width - 1);
+}
+
+/// The share of the filled cells that have an empty one beside them.
+double gap_share(const HeightMap& map, std::span<const Eigen::Vector3f> points_mm) {
+  std::vector<std::uint8_t> seen(cell_count(map));
+  for (const Eigen::Vector3f& point : points_mm) seen[index_of(map, point)] = 1;
+  const auto at = [&](int column, int row) {
+    return column >= 0 && row >= 0 && column < map.width && row < map.height &&
+           seen[static_cast<std::size_t>(row) * map.width + column] != 0;
+  };
+  std::size_t filled = 0;
+  std::size_t inner = 0;
+  for (int row = 0; row < map.height; ++row) {
+    for (int column = 0; column < map.width; ++column) {
+      if (!at(column, row)) continue;
+      const int around = int{at(column - 1, row)} + int{at(column + 1, row)} + int{at(column, row - 1)} +
+                         int{at(column, row + 1)};
+      ++filled;
+      inner += around == 4 ? 1 : 0;
+    }
+  }
+  return 1 - static_cast<double>(inner) / static_cast<double>(filled);
+}
+
+/// Grows the cell until most filled cells are surrounded by filled ones. A scan's points are denser along
+/// the stripe than across it, so their distance to each other would be too small a cell.
+double choose_cell_mm(const Eigen::AlignedBox2d& box_mm, std::span<const Eigen::Vector3f> points_mm) {
+  const double side_mm = box_mm.sizes().maxCoeff();
+  if (side_mm == 0) return 1;
+  const auto count = static_cast<double>(points_mm.size());
+  double best_mm = std::max(std::sqrt(box_mm.volume() / count), side_mm / count);
+  double best_share = 1;
+  for (double cell_mm = best_mm / 4; cell_mm < side_mm / 4 && best_share > 0.12; cell_mm *= 1.15) {
+    const auto map = grid_over(box_mm, cell_mm);
+    const double share = map ? gap_share(*map, points_mm) : 1;
+    // Once the gaps have closed, larger cells only add to the rim.
+    if (share > best_share && best_share < 0.5) break;
+    if (share >= best_share) continue;
+    best_share = share;
+    best_mm = cell_mm;
+  }
+  return best_mm;
+}
+
+float height_of(std::span<float> heights_mm, CellHeight rule) {
+  if (heights_mm.empty()) return std::numeric_limits<float>::quiet_NaN();
+  if (rule == CellHeight::Highest) return *std::ranges::max_element(heights_mm);
+  if (rule == CellHeight::Mean) {
+    return static_cast<float>(std::accumulate(heights_mm.begin(), heights_mm.end(), 0.0) /
+                              static_cast<double>(heights_mm.size()));
+  }
+  std::ranges::sort(heights_mm);
+  return (heights_mm[(heights_mm.size() - 1) / 2] + heights_mm[heights_mm.size() / 2]) / 2;
+}
+
+}  // namespace
+
+HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const HeightMapOptions& options) {
+  if (points_mm.empty()) throw InputError("a height map needs points, and there are none; check the crop");
+  if (!(options.cell_mm >= 0)) {
+    throw UsageError(fmt::format("the height map's cell is {} mm, but must be above 0", options.cell_mm));
+  }
+  std::vector<Eigen::Vector3f> placed_mm;
+  placed_mm.reserve(points_mm.size());
+  Eigen::AlignedBox2d box_mm;
+  for (const Eigen::Vector3f& point : points_mm) {
+    placed_mm.emplace_back((options.map_from_cloud * point.cast<double>()).cast<float>());
+    box_mm.extend(placed_mm.back().head<2>().cast<double>());
+  }
+  const double cell_mm = options.cell_mm > 0 ? options.cell_mm : choose_cell_mm(box_mm, placed_mm);
+  std::optional<HeightMap> map = grid_over(box_mm, cell_mm);
+  if (!map) {
+    throw InputError(
+        fmt::format("a height map of {:g} x {:g} mm with cells of {:g} mm is too large; choose larger "
+                    "cells or crop the cloud",
+                    box_mm.sizes().x(), box_mm.sizes().y(), cell_mm));
+  }
+  map->map_from_cloud = options.map_from_cloud;
+
+  // Sorts the heights by cell: afterwards `starts` holds where each cell's run begins.
+  std::vector<std::uint32_t> starts(cell_count(*map) + 1);
+  for (const Eigen::Vector3f& point : placed_mm) ++starts[index_of(*map, point)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<float> heights_mm(placed_mm.size());
+  for (const Eigen::Vector3f& point : placed_mm) heights_mm[--starts[index_of(*map, point)]] = point.z();
+  map->heights_mm.resize(cell_count(*map));
+  for (std::size_t i = 0; i < map->heights_mm.size(); ++i) {
+    map->heights_mm[i] =
+        height_of(std::span(heights_mm).subspan(starts[i], starts[i + 1] - starts[i]), options.cell_height);
+  }
+  return std::move(*map);
+}
+
+PointCloud to_point_cloud(const HeightMap& map) {
+  const Eigen::Isometry3d cloud_from_map = map.map_from_cloud.inverse();
+  PointCloud cloud;
+  for (int row = 0; row < map.height; ++row) {
+    for (int column = 0; column < map.width; ++column) {
+      if (!map.seen(column, row)) continue;
+      const Eigen::Vector2d place_mm = map.position_mm(column, row);
+      const Eigen::Vector3d point_mm(place_mm.x(), place_mm.y(), map.at(column, row));
+      cloud.points_mm.emplace_back((cloud_from_map * point_mm).cast<float>());
+    }
+  }
+  return cloud;
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/base/json.hpp"
+#include "core/cloud/height_map.hpp"
+#include "core/pictures/pictures.hpp"
+
+namespace sheetlight {
+namespace {
+
+constexpr std::string_view kFormat = "sheetlight-height-map";
+constexpr int kVersion = 1;
+constexpr double kFinestStepMm = 1e-5;
+
+Path scale_path(Path png) { return png += ".json"; }
+
+/// The lowest height becomes 1 and the highest 65535.
+HeightScale scale_for(const HeightMap& map) {
+  Eigen::AlignedBox<double, 1> range_mm;
+  for (const float height_mm : map.heights_mm) {
+    if (!std::isnan(height_mm)) range_mm.extend(Eigen::Matrix<double, 1, 1>(height_mm));
+  }
+  if (range_mm.isEmpty()) return {0, kFinestStepMm};
+  const double step_mm = std::max(range_mm.sizes()[0] / 65534, kFinestStepMm);
+  return {range_mm.min()[0] - step_mm, step_mm};
+}
+
+}  // namespace
+
+HeightScale write_height_map(const Path& png, const HeightMap& map) {
+  const HeightScale scale = scale_for(map);
+  Image picture(map.width, map.height, PixelFormat::Mono16);
+  for (int row = 0; row < map.height; ++row) {
+    for (int column = 0; column < map.width; ++column) {
+      if (!map.seen(column, row)) continue;
+      const double steps = std::round((map.at(column, row) - scale.offset_mm) / scale.step_mm);
+      const auto value = static_cast<std::uint16_t>(std::clamp(steps, 1.0, 65535.0));
+      std::memcpy(picture.row(map.height - 1 - row) + sizeof value * column, &value, sizeof value);
+    }
+  }
+  Json pose = Json::array();
+  for (int row = 0; row < 4; ++row) pose.push(Json::array_of(Eigen::Vector4d(map.map_from_cloud.matrix().row(row))));
+  const Json description = Json::object({{"format", kFormat},
+                                         {"version", kVersion},
+                                         {"cell_mm", map.cell_mm},
+                                         {"origin_mm", Json::array_of(map.origin_mm)},
+                                         {"offset_mm", scale.offset_mm},
+                                         {"step_mm", scale.step_mm},
+                                         {"map_from_cloud", pose}});
+  // A new picture must not end up beside an old scale.
+  require_writable(scale_path(png));
+  write_png(png, picture.view());
+  description.write(scale_path(png));
+  return scale;
+}
+
+HeightMap read_height_map(const Path& png) {
+  const Image picture = read_picture(png);
+  if (picture.format() != PixelFormat::Mono16) {
+    throw InputError(fmt::format("{} is {}, but a height map is 16-bit grey; check the path", png.string(),
+                                 name_of(picture.format())));
+  }
+  const Json description = Json::read(scale_path(png));
+  description.require_format(kFormat, kVersion);
+  HeightMap map{picture.width(), picture.height(), description["cell_mm"].number()};
+  if (!(map.cell_mm > 0)) description["cell_mm"].reject("above 0");
+  map.origin_mm = Eigen::Vector2d(description["origin_mm"].numbers(2).data());
+  for (int row = 0; row < 3; ++row) {
+    map.map_from_cloud.matrix().row(row) = Eigen::RowVector4d(description["map_from_cloud"].at(row).numbers(4).data());
+  }
+  const HeightScale scale{description["offset_mm"].number(), description["step_mm"].number()};
+  for (int row = map.height - 1; row >= 0; --row) {
+    for (int column = 0; column < map.width; ++column) {
+      std::uint16_t value = 0;
+      std::memcpy(&value, picture.view().row(row) + sizeof value * column, sizeof value);
+      map.heights_mm.push_back(value == 0 ? NAN : static_cast<float>(scale.offset_mm + value * scale.step_mm));
+    }
+  }
+  return map;
+}
+
+}  // namespace sheetlight
