@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_surface FOLDERS . points PUBLIC sheetlight_cloud)

@@ -1,0 +1,147 @@
+#include "core/surface/normals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "core/base/parallel.hpp"
+#include "core/surface/points/orientation.hpp"
+#include "core/surface/points/patch.hpp"
+#include "core/surface/points/sampling.hpp"
+
+namespace sheetlight {
+namespace {
+
+constexpr int kLevels = 7;
+
+/// Below 1 when the patch is clearly a piece of surface: neither a line nor a lump.
+float doubt_of(const Patch& patch) {
+  const Eigen::Vector3f& variances = patch.variances_mm2;
+  if (!(variances[1] > 0)) return 1e6F;
+  return std::max(variances[0] / (0.1F * variances[1]), 0.25F * variances[2] / variances[1]);
+}
+
+/// The cloud at coarser and coarser levels, each made when first needed. A patch of the same number of
+/// points is wider and less noisy at each, and costs the same.
+class Pyramid {
+ public:
+  Pyramid(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index)
+      : points_(points), index_(index), spacing_mm_(index.spacing_mm()) {}
+
+  /// Nothing when that level has too few points to show the shape.
+  std::optional<Patch> patch_at(const Eigen::Vector3f& place, int level, std::span<Neighbour> room) {
+    if (level == 0) return fit_patch(points_, index_.nearest(place, room));
+    Level& coarse = levels_[level];
+    std::call_once(coarse.made, [&] {
+      const float side_mm = spacing_mm_ * std::pow(1.6F, static_cast<float>(level));
+      coarse.points = Voxels(points_, side_mm).means(points_);
+      coarse.index.emplace(coarse.points);
+    });
+    if (coarse.points.size() < 8 * room.size()) return std::nullopt;
+    return fit_patch(coarse.points, coarse.index->nearest(place, room));
+  }
+
+  /// The finest level at which most patches are good. Judging each point alone would let through those
+  /// that look flat by chance.
+  int first_useful_level(std::span<Neighbour> room) {
+    int best = 0;
+    float least = NeighbourIndex::kAnyDistance;
+    for (int level = 0; level < kLevels && least > 1; ++level) {
+      std::vector<float> doubts;
+      for (const std::uint32_t i : spread_indices(points_.size(), 400)) {
+        const auto patch = patch_at(points_[i], level, room);
+        if (!patch) return best;
+        doubts.push_back(doubt_of(*patch));
+      }
+      const float doubt = quantile(std::move(doubts), 0.7);
+      if (doubt >= least) continue;
+      least = doubt;
+      best = level;
+    }
+    return best;
+  }
+
+ private:
+  struct Level {
+    std::once_flag made;
+    Vectors points;
+    std::optional<NeighbourIndex> index;
+  };
+
+  std::span<const Eigen::Vector3f> points_;
+  const NeighbourIndex& index_;
+  float spacing_mm_;
+  std::array<Level, kLevels> levels_;
+};
+
+/// Zero for points that belong to no face.
+Vectors normals_of_faces(const PointCloud& mesh) {
+  Vectors normals(mesh.size(), Eigen::Vector3f::Zero());
+  for (const Triangle& face : mesh.faces) {
+    const Eigen::Vector3f& corner = mesh.points_mm[face[0]];
+    const Eigen::Vector3f area = (mesh.points_mm[face[1]] - corner).cross(mesh.points_mm[face[2]] - corner);
+    for (const std::uint32_t i : face) normals[i] += area;
+  }
+  for (Eigen::Vector3f& normal : normals) normal.normalize();
+  return normals;
+}
+
+bool is_set(const Eigen::Vector3f& normal) { return normal.squaredNorm() > 0; }
+
+}  // namespace
+
+Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourIndex& index,
+                    const NormalOptions& options, const Progress& progress) {
+  constexpr float kTolerableDoubt = 2.5F;
+  if (options.neighbours < 3) {
+    throw UsageError(
+        fmt::format("a normal cannot be fitted to {} neighbours; use 3 or more", options.neighbours));
+  }
+  Pyramid pyramid(points_mm, index);
+  std::vector<Neighbour> trial_room(options.neighbours);
+  const int first = pyramid.first_useful_level(trial_room);
+
+  Vectors normals(points_mm.size());
+  parallel_ranges(points_mm.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
+    progress.report("Fitting normals", static_cast<double>(begin) / static_cast<double>(points_mm.size()));
+    std::vector<Neighbour> room(options.neighbours);
+    for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
+      float least = NeighbourIndex::kAnyDistance;
+      normals[i] = Eigen::Vector3f::UnitZ();
+      for (int level = first; level < std::min(first + 4, kLevels) && least > kTolerableDoubt; ++level) {
+        const auto patch = pyramid.patch_at(points_mm[i], level, room);
+        if (!patch) break;
+        if (doubt_of(*patch) >= least) continue;
+        least = doubt_of(*patch);
+        normals[i] = patch->normal;
+      }
+    }
+  });
+  return normals;
+}
+
+void estimate_normals(PointCloud& cloud, const NormalOptions& options, const Progress& progress) {
+  Vectors of_faces = cloud.faces.empty() ? Vectors() : normals_of_faces(cloud);
+  if (!of_faces.empty() && std::ranges::all_of(of_faces, is_set)) {
+    cloud.normals = std::move(of_faces);
+    return;
+  }
+  Vectors normals = fit_normals(cloud.points_mm, NeighbourIndex(cloud.points_mm), options, progress);
+  const bool has_cameras = !cloud.viewpoints_mm.empty();
+  const bool has_earlier = !cloud.normals.empty() && std::ranges::all_of(cloud.normals, is_set);
+  if (!has_cameras && !has_earlier) orient_by_shape(cloud.points_mm, normals, progress);
+  for (std::size_t i = 0; i < normals.size(); ++i) {
+    if (!of_faces.empty() && is_set(of_faces[i])) {
+      normals[i] = of_faces[i];
+    } else if (has_cameras ? normals[i].dot(cloud.viewpoints_mm[i] - cloud.points_mm[i]) < 0
+                           : !cloud.normals.empty() && normals[i].dot(cloud.normals[i]) < 0) {
+      normals[i] = -normals[i];
+    }
+  }
+  cloud.normals = std::move(normals);
+}
+
+}  // namespace sheetlight

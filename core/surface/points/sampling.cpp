@@ -1,0 +1,109 @@
+#include "core/surface/points/sampling.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <random>
+
+namespace sheetlight {
+
+float quantile(std::vector<float> values, double share) {
+  if (values.empty()) return 0;
+  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), at, values.end());
+  return *at;
+}
+
+std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most) {
+  std::vector<std::uint32_t> indices(std::min(count, most));
+  std::minstd_rand random;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const std::size_t begin = i * count / indices.size();
+    const std::size_t end = (i + 1) * count / indices.size();
+    indices[i] = static_cast<std::uint32_t>(begin + random() % (end - begin));
+  }
+  return indices;
+}
+
+Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm) {
+  const std::vector<std::uint32_t> sample = spread_indices(points_mm.size(), 4000);
+  Eigen::AlignedBox3f box;
+  std::vector<float> values(sample.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points_mm[sample[i]][axis];
+    box.min()[axis] = quantile(values, 0.01);
+    box.max()[axis] = quantile(values, 0.99);
+  }
+  return box;
+}
+
+Voxels::Voxels(std::span<const Eigen::Vector3f> points_mm, float side_mm)
+    : of_point_(points_mm.size()), slots_(1024, kNone) {
+  const double per_mm = 1 / std::max<double>(side_mm, 1e-12);
+  for (std::size_t i = 0; i < points_mm.size(); ++i) {
+    Eigen::Vector3i cell;
+    for (int axis = 0; axis < 3; ++axis) {
+      cell[axis] = static_cast<int>(std::floor(std::clamp(points_mm[i][axis] * per_mm, -2e9, 2e9)));
+    }
+    if (2 * cells_.size() >= slots_.size()) {
+      slots_.assign(2 * slots_.size(), kNone);
+      for (std::uint32_t voxel = 0; voxel < cells_.size(); ++voxel) slots_[slot_of(cells_[voxel])] = voxel;
+    }
+    std::uint32_t& slot = slots_[slot_of(cell)];
+    if (slot == kNone) {
+      slot = static_cast<std::uint32_t>(cells_.size());
+      cells_.push_back(cell);
+    }
+    of_point_[i] = slot;
+  }
+}
+
+std::size_t Voxels::slot_of(const Eigen::Vector3i& cell) const {
+  std::uint64_t hash = 0;
+  for (const int coordinate : cell) {
+    hash = std::rotl((hash ^ static_cast<std::uint32_t>(coordinate)) * 0x9E3779B97F4A7C15, 28);
+  }
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = hash & mask;
+  while (slots_[at] != kNone && cells_[slots_[at]] != cell) at = (at + 1) & mask;
+  return at;
+}
+
+Vectors Voxels::means(std::span<const Eigen::Vector3f> values) const {
+  Vectors result(size(), Eigen::Vector3f::Zero());
+  std::vector<float> counts(size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    // A running mean keeps its precision far from the origin, where a sum of floats would not.
+    result[of_point_[i]] += (values[i] - result[of_point_[i]]) / ++counts[of_point_[i]];
+  }
+  return result;
+}
+
+std::vector<std::uint32_t> Voxels::central_points(std::span<const Eigen::Vector3f> points_mm) const {
+  const Vectors centres = means(points_mm);
+  std::vector<std::uint32_t> chosen(size());
+  std::vector<float> least(size(), std::numeric_limits<float>::infinity());
+  for (std::uint32_t i = 0; i < points_mm.size(); ++i) {
+    const std::uint32_t voxel = of_point_[i];
+    const float squared = (points_mm[i] - centres[voxel]).squaredNorm();
+    if (squared > least[voxel]) continue;
+    least[voxel] = squared;
+    chosen[voxel] = i;
+  }
+  return chosen;
+}
+
+float voxel_side_for(std::span<const Eigen::Vector3f> points_mm, std::size_t count) {
+  Vectors sample;
+  for (const std::uint32_t i : spread_indices(points_mm.size(), 8 * count)) sample.push_back(points_mm[i]);
+  const float wanted =
+      std::max(1.F, std::min(static_cast<float>(count), 0.7F * static_cast<float>(sample.size())));
+  float side_mm = robust_bounds(sample).diagonal().norm() / std::sqrt(wanted);
+  for (int round = 0; round < 3; ++round) {
+    side_mm *= std::sqrt(static_cast<float>(Voxels(sample, side_mm).size()) / wanted);
+  }
+  return side_mm;
+}
+
+}  // namespace sheetlight
