@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_simulator FOLDERS . render PUBLIC sheetlight_kernels)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "acquisition/simulator/render/view.hpp"
+
+namespace sheetlight::sim {
+
+/// The laser light in each pixel of a frame, as a share of the laser's level. Few pixels have any, so
+/// they are listed too.
+class LaserLight {
+ public:
+  /// Makes it dark, in time that grows with the lit pixels only.
+  void reset(int width, int height);
+  void add(int x, int y, float light);
+
+  [[nodiscard]] float at(int x, int y) const { return plane_[y * width_ + x]; }
+  [[nodiscard]] const std::vector<Eigen::Vector2i>& lit() const { return lit_; }
+
+ private:
+  int width_ = 0;
+  std::vector<float> plane_;
+  std::vector<Eigen::Vector2i> lit_;
+};
+
+/// One laser: a fan from its emitter, collimated and Gaussian across its thickness.
+struct Sheet {
+  Sheet(const Laser& laser, const std::optional<Eigen::Vector3d>& emitter_mm, const Optics& optics);
+
+  /// Follows a coarse fan of the laser's rays to learn which pixels may be lit, and then casts only those.
+  void shine(const View& view, LaserLight& light) const;
+
+  Eigen::Vector3d normal;
+  double distance_mm;
+  Eigen::Vector3d emitter;
+  bool across;
+  std::vector<Eigen::Vector3d> fan;  ///< Directions a few pixels apart, over all that the frame sees.
+};
+
+}  // namespace sheetlight::sim
