@@ -1,0 +1,44 @@
+#include "app/commands/scan/profile_arguments.hpp"
+
+#include "acquisition/setup/scan_settings.hpp"
+
+namespace sheetlight::cli {
+
+void ProfileArguments::describe(Arguments& arguments) {
+  for (Option option : {
+           arguments.choice("--select", selection_, selection_names(),
+                            "Which of a line's peaks become points (default brightest)"),
+           arguments.choice("--detector", detector_, detector_names(),
+                            "How a peak's centre is found (default centroid)"),
+           arguments.choice("--laser-colour", colour_, colour_names(),
+                            "The stripe's colour in colour pictures (default auto)"),
+           arguments.add("--threshold", "LEVEL", threshold_,
+                         "The least height above the ambient light (default: from the pictures)"),
+           arguments.add("--ambient", "LEVEL", ambient_, "One ambient level in place of each peak's own"),
+           arguments.add("--saturation", "LEVEL", saturation_, "The level at which the sensor clips"),
+           arguments.add("--min-width", "PX", min_width_px_, "Reject narrower peaks (at half height)"),
+           arguments.add("--max-width", "PX", max_width_px_, "Reject wider peaks (default 64)"),
+           arguments.add("--min-confidence", "0..1", min_confidence_, "Reject less certain peaks"),
+       }) {
+    option.group("Stripe");
+  }
+}
+
+ProfileOptions ProfileArguments::applied_to(ProfileOptions options) const {
+  const auto apply = [](auto& target, const auto& given) {
+    if (given) target = *given;
+  };
+  apply(options.detector, detector_);
+  apply(options.colour, colour_);
+  apply(options.selection, selection_);
+  apply(options.threshold, threshold_);
+  apply(options.ambient, ambient_);
+  apply(options.saturation, saturation_);
+  apply(options.min_width_px, min_width_px_);
+  apply(options.max_width_px, max_width_px_);
+  apply(options.min_confidence, min_confidence_);
+  options.validate();
+  return options;
+}
+
+}  // namespace sheetlight::cli
