@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "core/vision/vision.hpp"
+
+namespace sheetlight::gpu {
+
+/// Ways of doing the same work. The defaults are the winners of `sheetlight-bench vision`, which tries them
+/// all.
+struct VisionTuning {
+  /// Circle votes gather in a tile's shared memory before they reach the accumulator.
+  bool shared_votes = false;
+  /// Directions around an outline come from __sincosf instead of a table, and so differ from the CPU's.
+  bool fast_trigonometry = false;
+  /// Differences read and write pinned pictures where they lie, so that the bus carries both directions at
+  /// once.
+  bool mapped_differences = true;
+  int difference_block = 256;
+};
+
+std::shared_ptr<Vision> make_cuda_vision(const VisionTuning& tuning);
+
+}  // namespace sheetlight::gpu
