@@ -23,13 +23,13 @@ struct RecorderOptions {
 /// Passes `source` through, and writes all that it delivers to `path` (docs/formats/recording.md) on
 /// threads of its own. Each start() begins the file anew, and stop() completes it.
 ///
-/// - An existing file is replaced only once the first frame has been written, and a recording that is
-///   being read only once the source has been recorded to its end.
+/// - An existing file is replaced only once the first frame has been written.
+/// - Lit frames that arrive during a pause are no part of the scan, and are left out.
 /// - When the queue is full, a live source's frame is dropped from the scan too, with a warning, so that a
 ///   replay gives the same cloud. Any other source waits.
 /// - When writing fails, the scan goes on with a warning, and the file replays up to there.
 ///
-/// Throws FileError at once when `path` cannot be written.
+/// Throws FileError at once when `path` cannot be written, and UsageError when it is the source itself.
 std::shared_ptr<FrameSource> record(std::shared_ptr<FrameSource> source, Path path, RecordingHeader header,
                                     RecorderOptions options = {});
 
