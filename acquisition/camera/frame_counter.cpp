@@ -17,10 +17,11 @@ constexpr double kClockGrainNs = 1500;
 }  // namespace
 
 void FrameCounter::set_rate(std::optional<double> frames_per_s) {
-  free_running_ = frames_per_s.has_value();
+  steady_beats_ = 0;
+  // The period that was measured is better than the nominal one, which a slow readout may not reach.
+  if (std::exchange(nominal_rate_, frames_per_s) == frames_per_s) return;
   period_ns_ = frames_per_s.value_or(0) > 0 ? 1e9 / *frames_per_s : 0;
   shortest_period_ns_ = period_ns_;
-  steady_beats_ = 0;
 }
 
 std::optional<double> FrameCounter::camera_elapsed_ns(const FrameStamp& stamp) const {
@@ -42,7 +43,7 @@ std::optional<std::int64_t> FrameCounter::step_by_id(const FrameStamp& stamp) co
   const std::optional<double> elapsed_ns = camera_elapsed_ns(stamp);
   double longest = wrapped ? kBelievableStep : static_cast<double>(kAbsurdStep);
   if (elapsed_ns && shortest_period_ns_ > 0) {
-    longest = 2 * *elapsed_ns / shortest_period_ns_ + (wrapped && free_running_ ? 1 : kBelievableStep);
+    longest = 2 * *elapsed_ns / shortest_period_ns_ + (wrapped && nominal_rate_ ? 1 : kBelievableStep);
   } else if (shortest_period_ns_ > 0) {
     longest += 2 * host_elapsed_ns(stamp) / shortest_period_ns_;
   }
@@ -55,11 +56,15 @@ std::int64_t FrameCounter::follow_beat(std::int64_t step, double elapsed_ns) {
     return std::abs(elapsed_ns / beats - period_ns_) <=
            std::max(period_ns_ * options_.beat_jitter, kClockGrainNs);
   };
-  if (free_running_ && steady_beats_ >= kSteadyBeats) {
+  if (nominal_rate_ && steady_beats_ >= kSteadyBeats) {
     // A camera whose own memory overflows skips exposures without spending ids on them, and Aravis
     // discards the frames after an early restart of the ids until they have caught up.
     const double beats = std::round(elapsed_ns / period_ns_);
-    if (beats > static_cast<double>(step) && on_beat(beats)) step = static_cast<std::int64_t>(beats);
+    if (beats > static_cast<double>(step) && on_beat(beats)) {
+      // If the camera has only slowed down, the next interval must not count as a loss too.
+      steady_beats_ = 0;
+      return static_cast<std::int64_t>(beats);
+    }
   }
   steady_beats_ = on_beat(static_cast<double>(step)) ? steady_beats_ + 1 : 0;
   period_ns_ = elapsed_ns / static_cast<double>(step);
@@ -74,7 +79,7 @@ CountedFrame FrameCounter::count(const FrameStamp& stamp) {
     const std::optional<double> elapsed_ns = camera_elapsed_ns(stamp);
     if (const std::optional<std::int64_t> by_id = step_by_id(stamp)) {
       step = elapsed_ns ? follow_beat(*by_id, *elapsed_ns) : *by_id;
-    } else if (free_running_ && period_ns_ > 0 && (elapsed_ns || restarted_)) {
+    } else if (nominal_rate_ && period_ns_ > 0 && (elapsed_ns || restarted_)) {
       step =
           std::max<std::int64_t>(1, std::llround(elapsed_ns.value_or(host_elapsed_ns(stamp)) / period_ns_));
       counted.uncertain = !elapsed_ns;
@@ -83,7 +88,7 @@ CountedFrame FrameCounter::count(const FrameStamp& stamp) {
     }
     if (stamp.camera_ns && last_->camera_ns && *stamp.camera_ns < *last_->camera_ns) {
       const double passed_ns =
-          free_running_ ? static_cast<double>(step) * period_ns_ : host_elapsed_ns(stamp);
+          nominal_rate_ ? static_cast<double>(step) * period_ns_ : host_elapsed_ns(stamp);
       clock_offset_ns_ += *last_->camera_ns - *stamp.camera_ns + std::llround(passed_ns);
     }
   }

@@ -59,7 +59,7 @@ class FrameCounter {
   std::int64_t unstamped_ = 0;
   std::int64_t clock_offset_ns_ = 0;
   bool restarted_ = false;
-  bool free_running_ = false;
+  std::optional<double> nominal_rate_;
   double period_ns_ = 0;  // the latest, or the nominal one; 0 when unknown
   double shortest_period_ns_ = 0;
   int steady_beats_ = 0;

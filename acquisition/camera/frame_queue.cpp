@@ -7,6 +7,7 @@ namespace sheetlight {
 void FrameQueue::push(Frame frame) {
   {
     const std::scoped_lock lock(mutex_);
+    if (failure_) return;
     if (count_ == ring_.size()) {
       ++lost_.dropped;
       return;
@@ -19,7 +20,7 @@ void FrameQueue::push(Frame frame) {
 void FrameQueue::lose(const FrameLosses& lost) {
   if (lost.total() == 0) return;
   const std::scoped_lock lock(mutex_);
-  lost_ += lost;
+  if (!failure_) lost_ += lost;
   changed_.notify_one();
 }
 

@@ -20,7 +20,7 @@ class FrameQueue {
   void push(Frame frame);
   void lose(const FrameLosses& lost);
   void end();
-  /// The consumer gets the first failure once it has taken all that came before.
+  /// The consumer gets the first failure once it has taken all that came before, and nothing after it.
   void fail(std::exception_ptr failure);
   /// Forgets all but the warnings.
   void clear();

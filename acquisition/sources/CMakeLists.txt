@@ -1,1 +1,3 @@
-sheetlight_library(sheetlight_sources GLUE FOLDERS . PUBLIC sheetlight_camera sheetlight_pictures)
+sheetlight_library(sheetlight_sources GLUE FOLDERS .
+  PUBLIC sheetlight_camera sheetlight_pictures
+  PRIVATE sheetlight_simulator)

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/camera/aravis/aravis_source.hpp"
+#include "acquisition/camera/stripe_tuning.hpp"
+#include "acquisition/simulator/demo.hpp"
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
 #include "core/base/error.hpp"
@@ -69,6 +72,26 @@ std::shared_ptr<FrameSource> open_path(const Path& path) {
   return has_picture_extension(path) ? open_folder(path) : open_video(path);
 }
 
+std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const SourceOptions& options) {
+  if (options.auto_exposure && (options.camera.exposure_us || options.camera.gain_db)) {
+    throw UsageError("--auto-exposure sets the exposure and the gain; leave --exposure and --gain out");
+  }
+  if (options.fit_region && options.camera.region) throw UsageError("--fit-region sets the region; leave --region out");
+
+  CameraSettings settings = options.camera;
+  // The stripe may lie outside the region that the camera was left with.
+  if (options.fit_region && options.auto_exposure) settings.region = CameraRegion{};
+  std::shared_ptr<FrameSource> source = open_camera(name, settings, {options.encoder_chunk, options.encoder_bits});
+  std::vector<std::string> warnings;
+  if (options.auto_exposure) warnings = auto_expose(*source);
+  if (options.fit_region) {
+    for (std::string& line : fit_region(*source, options.fit_margin_px)) warnings.push_back(std::move(line));
+    // A smaller region may allow the rate that the full sensor did not.
+    if (settings.frames_per_s) source->camera()->apply({.frames_per_s = settings.frames_per_s});
+  }
+  return with_warnings(std::move(source), std::move(warnings));
+}
+
 }  // namespace
 
 bool names_camera(const std::string& name) {
@@ -80,7 +103,8 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
     return with_warnings(open_v4l2(name.substr(kV4l2.size()), options.camera),
                          warn_of_ignored(name, options, true));
   }
-  return with_warnings(open_path(name), warn_of_ignored(name, options, false));
+  if (names_camera(name)) return open_tuned_camera(name, options);
+  return with_warnings(name == "demo" ? sim::make_demo_source(options.paced) : open_path(name), warn_of_ignored(name, options, false));
 }
 
 }  // namespace sheetlight

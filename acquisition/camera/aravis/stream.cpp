@@ -1,0 +1,277 @@
+#include "acquisition/camera/aravis/stream.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+
+#include "acquisition/camera/socket_buffer.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+
+namespace sheetlight::aravis {
+namespace {
+
+/// About a second of frames at 2 Gbit/s. Aravis holds a third of the buffers, since frames wait there for
+/// up to 0.1 s while packets are resent; the rest bridge the consumer's stalls.
+constexpr std::size_t kPoolBytes = std::size_t{256} << 20;
+constexpr std::size_t kFewestBuffers = 12;
+/// Put in a buffer before it is filled. It is still there when the frame's first packet was lost.
+constexpr guint64 kNoId = std::numeric_limits<guint64>::max();
+
+std::size_t read_payload_bytes(Connection& connection) {
+  const std::int64_t bytes = connection.integer("PayloadSize");
+  if (bytes < 1 || bytes > 4 * limits::kPicturePixels) {
+    throw DeviceError(fmt::format("{} announces frames of {} bytes; check its region and pixel format",
+                                  connection.name(), bytes));
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+/// This process's datagram socket on `port`, or -1.
+int find_socket(std::uint16_t port) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc/self/fd", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const int descriptor = static_cast<int>(parse_integer(entry->path().filename().native()).value_or(-1));
+    sockaddr_in address{};
+    socklen_t address_size = sizeof address;
+    int type = 0;
+    socklen_t type_size = sizeof type;
+    if (::getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &address_size) == 0 &&
+        address.sin_family == AF_INET && ntohs(address.sin_port) == port &&
+        ::getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &type_size) == 0 && type == SOCK_DGRAM) {
+      return descriptor;
+    }
+  }
+  return -1;
+}
+
+}  // namespace
+
+Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator, Reception& reception,
+               std::string encoder_feature)
+    : connection_(std::move(connection)),
+      reception_(reception),
+      encoder_feature_(std::move(encoder_feature)),
+      geometry_(read_geometry(*connection_)),
+      payload_bytes_(read_payload_bytes(*connection_)) {
+  ArvCamera* camera = connection_->camera();
+  if (!encoder_feature_.empty()) chunks_.reset(arv_camera_create_chunk_parser(camera));
+  create_buffers(allocator);
+  stream_.reset(connection_->call("open a stream", arv_camera_create_stream, camera, nullptr, nullptr));
+  if (!stream_)
+    throw DeviceError(fmt::format("{} refused to open a stream; run sheetlight doctor", connection_->name()));
+  try {
+    if (connection_->is_gige()) tune_socket();
+    for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
+
+    void (*on_buffer)(ArvStream*, Stream*) = [](ArvStream* stream, Stream* self) {
+      try {
+        if (const Owned<ArvBuffer> buffer{arv_stream_try_pop_buffer(stream)}) self->receive(buffer.get());
+      } catch (const std::exception&) {
+        self->reception_.queue.fail(std::current_exception());
+      }
+    };
+    g_signal_connect_data(stream_.get(), "new-buffer", reinterpret_cast<GCallback>(on_buffer), this, nullptr,
+                          {});
+    arv_stream_set_emit_signals(stream_.get(), TRUE);
+    connection_->call("start", arv_camera_start_acquisition, camera);
+
+    watchdog_ = std::make_unique<Watchdog>(
+        arrivals_, [connection = connection_] { return connection->probe(); },
+        [this](Watchdog::Alarm alarm) {
+          if (alarm == Watchdog::Alarm::Vanished) connection_->mark_lost();
+          const std::string message =
+              alarm == Watchdog::Alarm::Vanished
+                  ? connection_->loss_message()
+                  : fmt::format(
+                        "{} answers, but its pictures do not arrive; let its packets through the firewall, and run sheetlight doctor",
+                        connection_->name());
+          reception_.queue.fail(std::make_exception_ptr(DeviceError(message)));
+        });
+  } catch (const std::exception&) {
+    close();
+    throw;
+  }
+}
+
+Stream::~Stream() {
+  watchdog_.reset();
+  arv_stream_set_emit_signals(stream_.get(), FALSE);
+  GError* error = nullptr;
+  if (!connection_->lost()) arv_camera_stop_acquisition(connection_->camera(), &error);
+  // A camera that could not be stopped is opened afresh before its next use.
+  if (error != nullptr) connection_->mark_lost();
+  g_clear_error(&error);
+  close();
+}
+
+void Stream::close() {
+  arv_stream_set_emit_signals(stream_.get(), FALSE);
+  if (!connection_->lost()) return stream_.reset();
+  // The buffers come out first, since their memory goes now. Aravis expects a running thread when it
+  // finalises.
+  arv_stream_stop_thread(stream_.get(), TRUE);
+  arv_stream_start_thread(stream_.get());
+  release_in_background(stream_.release());
+}
+
+void Stream::expect(std::optional<double> frames_per_s) { watchdog_->expect(frames_per_s); }
+
+bool Stream::fits() { return read_payload_bytes(*connection_) == payload_bytes_; }
+
+void Stream::create_buffers(FrameAllocator& allocator) {
+  pool_ = std::make_shared<FramePool>(allocator, payload_bytes_,
+                                      std::clamp(kPoolBytes / payload_bytes_, kFewestBuffers, kMostBuffers));
+  filling_.resize(pool_->count());
+  for (std::size_t slot = 0; slot < pool_->count(); ++slot) {
+    buffers_.emplace_back(arv_buffer_new(payload_bytes_, pool_->data(slot)));
+  }
+}
+
+void Stream::tune_socket() {
+  g_object_set(stream_.get(), "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
+               kWantedSocketBytes, nullptr);
+  // Aravis applies that size only once the first frame is arriving, too late for that frame, and does not
+  // tell what the kernel granted.
+  const int socket = find_socket(arv_gv_stream_get_port(ARV_GV_STREAM(stream_.get())));
+  if (socket < 0) return;
+  if (const int granted = enlarge_socket_buffer(socket); granted < kEnoughSocketBytes) {
+    socket_advice_ =
+        fmt::format("{} loses packets, and the kernel grants it a socket buffer of only {} KiB; run: {}",
+                    connection_->name(), granted / 1024, socket_buffer_fix());
+  }
+}
+
+std::size_t Stream::slot_of(const void* data) const {
+  return static_cast<std::size_t>((static_cast<const std::uint8_t*>(data) - pool_->data(0)) /
+                                  (pool_->data(1) - pool_->data(0)));
+}
+
+void Stream::give_to_aravis(FramePool::Buffer buffer) {
+  const std::size_t slot = slot_of(buffer.data);
+  filling_[slot] = std::move(buffer.lease);
+  ArvBuffer* own = buffers_[slot].get();
+  arv_buffer_set_frame_id(own, kNoId);
+  g_object_ref(own);
+  arv_stream_push_buffer(stream_.get(), own);
+}
+
+void Stream::receive(ArvBuffer* buffer) {
+  ++arrivals_;
+  const std::size_t slot = slot_of(arv_buffer_get_data(buffer, nullptr));
+  FramePool::Buffer filled{pool_->data(slot), std::move(filling_[slot])};
+  std::optional<FrameStamp> stamp;
+  if (const guint64 id = arv_buffer_get_frame_id(buffer); id != kNoId) {
+    stamp = {.id = id, .arrival = Clock::now()};
+    const guint64 time_ns = arv_buffer_get_timestamp(buffer);
+    if (connection_->has_clock() && time_ns != 0) stamp->camera_ns = static_cast<std::int64_t>(time_ns);
+  }
+  std::optional<Frame> frame = stamp ? picture_in(buffer) : std::nullopt;
+  const std::optional<std::int64_t> reading =
+      frame && chunks_ ? std::optional(encoder_reading(buffer)) : std::nullopt;
+
+  std::optional<FramePool::Buffer> fresh = pool_->take();
+  const bool room = fresh.has_value();
+  if (!room) fresh = FramePool::Buffer{filled.data, std::exchange(filled.lease, {})};
+  give_to_aravis(std::move(*fresh));
+  if (!frame) return count_damaged(stamp);
+
+  std::unique_lock lock(reception_.mutex);
+  CountedFrame counted = reception_.frames.count(*stamp);
+  if (reading) frame->info.encoder_count = reception_.encoder.unwrap(*reading);
+  lock.unlock();
+  if (counted.uncertain) {
+    reception_.queue.warn(fmt::format(
+        "the frame ids of {} started again, and no clock measured the break; frames taken during it may be uncounted",
+        connection_->name()));
+  }
+  if (!room) ++counted.lost.dropped;
+  reception_.queue.lose(counted.lost);
+  if (!room) return;
+  frame->info.index = counted.index;
+  frame->info.time_ns = counted.time_ns;
+  frame->info.arrival = stamp->arrival;
+  frame->lease = std::move(filled.lease);
+  reception_.queue.push(std::move(*frame));
+}
+
+void Stream::count_damaged(const std::optional<FrameStamp>& stamp) {
+  if (!socket_advice_.empty()) reception_.queue.warn(std::exchange(socket_advice_, {}));
+  const std::scoped_lock lock(reception_.mutex);
+  if (std::optional<CountedFrame> counted = reception_.frames.count_damaged(stamp)) {
+    ++counted->lost.damaged;
+    reception_.queue.lose(counted->lost);
+  }
+}
+
+std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
+  if (arv_buffer_get_status(buffer) != ARV_BUFFER_STATUS_SUCCESS) return std::nullopt;
+  std::size_t received = 0;
+  Frame frame{
+      .image = {geometry_.layout, static_cast<const std::uint8_t*>(arv_buffer_get_data(buffer, &received))},
+      .info = {.region = geometry_.region},
+      .from_allocator = true};
+  ImageLayout& layout = frame.image;
+  int padding = 0;
+
+  const ArvBufferPayloadType payload = arv_buffer_get_payload_type(buffer);
+  if (payload == ARV_BUFFER_PAYLOAD_TYPE_IMAGE || payload == ARV_BUFFER_PAYLOAD_TYPE_EXTENDED_CHUNK_DATA ||
+      payload == ARV_BUFFER_PAYLOAD_TYPE_MULTIPART) {
+    const ArvPixelFormat code = arv_buffer_get_image_pixel_format(buffer);
+    const std::optional<PixelFormat> format = pixel_format_with_code(code);
+    if (!format) {
+      throw InputError(fmt::format(
+          "{} sends the pixel format 0x{:08X}, which Sheetlight cannot read; set another with --pixel-format",
+          connection_->name(), code));
+    }
+    int x = 0;
+    int y = 0;
+    arv_buffer_get_image_region(buffer, &x, &y, &layout.width, &layout.height);
+    arv_buffer_get_image_padding(buffer, &padding, nullptr);
+    if (std::min({x, y, layout.width - 1, layout.height - 1}) < 0 ||
+        std::max({x, y, layout.width, layout.height}) > limits::kPictureSidePx) {
+      return std::nullopt;
+    }
+    layout = ImageLayout::of(layout.width, layout.height, *format, padding);
+    // A frame's own offsets follow a sequencer that moves the region, but some cameras leave them at zero.
+    if (x != 0 || y != 0) {
+      frame.info.region.x_px = x * geometry_.region.binning_x;
+      frame.info.region.y_px = y * geometry_.region.binning_y;
+    }
+  } else if (payload != ARV_BUFFER_PAYLOAD_TYPE_CHUNK_DATA) {
+    // Chunk data alone is readable: there the picture is the first chunk, as the registers describe it.
+    throw InputError(
+        fmt::format("{} sends payload of type {}, not plain pictures; switch its compression off",
+                    connection_->name(), static_cast<int>(payload)));
+  }
+
+  // Some cameras end each packed row on a byte without calling that padding.
+  const std::int64_t row_bytes = (layout.stride_bits + 7) / 8;
+  if (arv_buffer_has_chunks(buffer) == 0 && received != layout.size_bytes() &&
+      received == static_cast<std::size_t>(row_bytes * layout.height)) {
+    layout.stride_bits = row_bytes * 8;
+  }
+  if (received + static_cast<std::size_t>(padding) < layout.size_bytes() ||
+      layout.size_bytes() > payload_bytes_)
+    return std::nullopt;
+  return frame;
+}
+
+std::int64_t Stream::encoder_reading(ArvBuffer* buffer) const {
+  if (arv_buffer_has_chunks(buffer) != 0) {
+    GError* error = nullptr;
+    const gint64 reading =
+        arv_chunk_parser_get_integer_value(chunks_.get(), buffer, encoder_feature_.c_str(), &error);
+    if (error == nullptr) return reading;
+    g_error_free(error);
+  }
+  throw DeviceError(fmt::format(
+      "the frames of {} lack the chunk {}; check --encoder-chunk and the camera's ChunkModeActive",
+      connection_->name(), encoder_feature_));
+}
+
+}  // namespace sheetlight::aravis

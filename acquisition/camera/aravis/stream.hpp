@@ -1,0 +1,70 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "acquisition/camera/aravis/settings.hpp"
+#include "acquisition/camera/frame_counter.hpp"
+#include "acquisition/camera/frame_queue.hpp"
+#include "acquisition/camera/watchdog.hpp"
+
+namespace sheetlight::aravis {
+
+inline constexpr std::size_t kMostBuffers = 1024;
+
+/// What carries on from one stream to the next when a setting makes the stream restart.
+struct Reception {
+  FrameQueue queue{kMostBuffers};
+  std::mutex mutex;  ///< For the two counters.
+  FrameCounter frames;
+  EncoderCounter encoder;
+};
+
+/// One run of acquisition, from construction to destruction. Aravis's receiving thread writes into buffers
+/// from the allocator, and on that same thread each finished buffer is counted and exchanged for a free one.
+/// So Aravis never runs out, and a frame for which the consumer left no room is known to be dropped.
+class Stream {
+ public:
+  /// `encoder_feature` is the chunk's feature, such as "ChunkEncoderValue", or empty.
+  Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator, Reception& reception,
+         std::string encoder_feature);
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream();
+
+  /// The rate at which frames are due; 0 when that is unknown, and nothing for a triggered camera.
+  void expect(std::optional<double> frames_per_s);
+
+  /// Whether the buffers still suit what the camera sends.
+  bool fits();
+
+ private:
+  void create_buffers(FrameAllocator& allocator);
+  void tune_socket();
+  void close();
+  void give_to_aravis(FramePool::Buffer buffer);
+  void receive(ArvBuffer* buffer);
+  void count_damaged(const std::optional<FrameStamp>& stamp);
+  [[nodiscard]] std::size_t slot_of(const void* data) const;
+  [[nodiscard]] std::optional<Frame> picture_in(ArvBuffer* buffer) const;
+  [[nodiscard]] std::int64_t encoder_reading(ArvBuffer* buffer) const;
+
+  std::shared_ptr<Connection> connection_;
+  Reception& reception_;
+  std::string encoder_feature_;
+  FrameGeometry geometry_;
+  std::size_t payload_bytes_;
+  std::string socket_advice_;
+  std::shared_ptr<FramePool> pool_;
+  std::vector<Owned<ArvBuffer>> buffers_;
+  std::vector<Lease> filling_;  // by slot, for the buffers that Aravis holds
+  Owned<ArvChunkParser> chunks_;
+  Owned<ArvStream> stream_;
+  std::atomic<std::int64_t> arrivals_ = 0;
+  std::unique_ptr<Watchdog> watchdog_;
+};
+
+}  // namespace sheetlight::aravis

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "acquisition/camera/loopback/loopback_camera.hpp"
+
+namespace sheetlight::loopback {
+
+/// How one frame is read from the sensor.
+struct Readout {
+  ImageLayout layout;
+  SensorRegion region;
+  double brightness = 1;  ///< Exposure and gain, against those at which the pictures were taken.
+};
+
+/// Crops, bins, brightens and packs `picture` into the `readout.layout.size_bytes()` bytes at `data`.
+void read_out(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
+              std::uint8_t* data);
+
+}  // namespace sheetlight::loopback
