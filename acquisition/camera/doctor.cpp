@@ -33,8 +33,11 @@ std::string first_word_of(const Path& path) {
 
 bool has_nvidia_card() {
   std::error_code error;
-  for (std::filesystem::directory_iterator device("/sys/bus/pci/devices", error), end; !error && device != end; device.increment(error)) {
-    if (first_word_of(device->path() / "vendor") == "0x10de" && first_word_of(device->path() / "class").starts_with("0x03")) return true;
+  for (std::filesystem::directory_iterator device("/sys/bus/pci/devices", error), end;
+       !error && device != end; device.increment(error)) {
+    if (first_word_of(device->path() / "vendor") == "0x10de" &&
+        first_word_of(device->path() / "class").starts_with("0x03"))
+      return true;
   }
   return false;
 }
@@ -44,15 +47,21 @@ std::vector<NetworkInterface> find_interfaces(int socket) {
   ifaddrs* list = nullptr;
   if (::getifaddrs(&list) != 0) return {};
   std::vector<NetworkInterface> interfaces;
-  const auto number = [](const sockaddr* address) { return ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr); };
+  const auto number = [](const sockaddr* address) {
+    return ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr);
+  };
   for (const ifaddrs* entry = list; entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET || entry->ifa_netmask == nullptr) continue;
+    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET || entry->ifa_netmask == nullptr)
+      continue;
     std::error_code error;
-    if ((entry->ifa_flags & IFF_UP) == 0 || std::filesystem::exists(Path("/sys/class/net") / entry->ifa_name / "wireless", error)) continue;
+    if ((entry->ifa_flags & IFF_UP) == 0 ||
+        std::filesystem::exists(Path("/sys/class/net") / entry->ifa_name / "wireless", error))
+      continue;
     ifreq request{};
     std::strncpy(request.ifr_name, entry->ifa_name, IFNAMSIZ - 1);
     if (::ioctl(socket, SIOCGIFMTU, &request) != 0) continue;
-    interfaces.push_back({entry->ifa_name, request.ifr_mtu, number(entry->ifa_addr), number(entry->ifa_netmask), (entry->ifa_flags & IFF_LOOPBACK) != 0});
+    interfaces.push_back({entry->ifa_name, request.ifr_mtu, number(entry->ifa_addr),
+                          number(entry->ifa_netmask), (entry->ifa_flags & IFF_LOOPBACK) != 0});
   }
   ::freeifaddrs(list);
   return interfaces;
@@ -68,20 +77,30 @@ std::string shell_word(const std::string& text) {
 std::string cuda_version(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
 Check check_interface(const NetworkInterface& interface, const CameraLink& link) {
-  Check check{"MTU", Verdict::Ok, fmt::format("{} carries packets of {} bytes", interface.name, interface.mtu_bytes)};
-  const std::string raise = fmt::format("sudo ip link set dev {} mtu {}", shell_word(interface.name), std::max(kJumboBytes, link.packet_bytes.value_or(0)));
+  Check check{"MTU", Verdict::Ok,
+              fmt::format("{} carries packets of {} bytes", interface.name, interface.mtu_bytes)};
+  const std::string raise = fmt::format("sudo ip link set dev {} mtu {}", shell_word(interface.name),
+                                        std::max(kJumboBytes, link.packet_bytes.value_or(0)));
   if (link.packet_bytes > interface.mtu_bytes) {
-    return {check.name, Verdict::Problem, fmt::format("{}, so packets of {} would all be lost", check.finding, *link.packet_bytes), raise};
+    return {check.name, Verdict::Problem,
+            fmt::format("{}, so packets of {} would all be lost", check.finding, *link.packet_bytes), raise};
   }
-  if (link.passing_bytes && *link.passing_bytes + 16 < link.packet_bytes.value_or(std::min(interface.mtu_bytes, kLargePacketBytes) - 64)) {
+  if (link.passing_bytes &&
+      *link.passing_bytes + 16 <
+          link.packet_bytes.value_or(std::min(interface.mtu_bytes, kLargePacketBytes) - 64)) {
     return {check.name, link.packet_bytes ? Verdict::Problem : Verdict::Note,
-            fmt::format("{}, but only {} come through from the camera; allow jumbo frames on every switch between", check.finding, *link.passing_bytes)};
+            fmt::format(
+                "{}, but only {} come through from the camera; allow jumbo frames on every switch between",
+                check.finding, *link.passing_bytes)};
   }
   if (link.passing_bytes) check.finding += fmt::format(", and the camera sends {}", *link.passing_bytes);
   if (link.packet_bytes) {
     check.finding += fmt::format(", enough for {}", *link.packet_bytes);
   } else if (interface.mtu_bytes < kLargePacketBytes) {
-    return {check.name, Verdict::Note, check.finding + "; a camera's packet size is lowered to fit, and jumbo frames would cost less CPU", raise};
+    return {
+        check.name, Verdict::Note,
+        check.finding + "; a camera's packet size is lowered to fit, and jumbo frames would cost less CPU",
+        raise};
   }
   return check;
 }
@@ -95,43 +114,60 @@ std::string_view name_of(Check::Verdict verdict) {
 
 Check check_gpu(const GpuFacts& gpu, bool has_nvidia_card) {
   const std::string name = "GPU";
-  if (!gpu.name.empty()) return {name, Verdict::Ok, fmt::format("{}, with a driver for CUDA {}", gpu.name, cuda_version(gpu.driver_version))};
+  if (!gpu.name.empty())
+    return {name, Verdict::Ok,
+            fmt::format("{}, with a driver for CUDA {}", gpu.name, cuda_version(gpu.driver_version))};
   if (!has_nvidia_card && gpu.driver_version == 0) {
-    return {name, Verdict::Note, "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver", "sudo apt install nvidia-driver"};
+    return {name, Verdict::Note,
+            "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver",
+            "sudo apt install nvidia-driver"};
   }
   if (!gpu.built_with_cuda) {
-    return {name, Verdict::Problem, "there is an NVIDIA card, but this program was built without CUDA; install CUDA 12 or newer, and build afresh",
-            "rm -r build && PATH=/usr/local/cuda/bin:$PATH scripts/build"};
+    return {
+        name, Verdict::Problem,
+        "there is an NVIDIA card, but this program was built without CUDA; install CUDA 12 or newer, and build afresh",
+        "rm -r build && PATH=/usr/local/cuda/bin:$PATH scripts/build"};
   }
-  if (gpu.driver_version == 0) return {name, Verdict::Problem, "the NVIDIA card has no driver, so scans run on the CPU", "sudo apt install nvidia-driver && sudo reboot"};
+  if (gpu.driver_version == 0)
+    return {name, Verdict::Problem, "the NVIDIA card has no driver, so scans run on the CPU",
+            "sudo apt install nvidia-driver && sudo reboot"};
   if (gpu.driver_version / 1000 < gpu.runtime_version / 1000) {
     return {name, Verdict::Problem,
-            fmt::format("the driver runs CUDA up to {}, but this program needs {}", cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version)),
+            fmt::format("the driver runs CUDA up to {}, but this program needs {}",
+                        cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version)),
             "sudo apt install --only-upgrade nvidia-driver && sudo reboot"};
   }
-  return {name, Verdict::Problem, fmt::format("the GPU cannot be used ({}), so scans run on the CPU", gpu.problem), "nvidia-smi || sudo modprobe nvidia_uvm"};
+  return {name, Verdict::Problem,
+          fmt::format("the GPU cannot be used ({}), so scans run on the CPU", gpu.problem),
+          "nvidia-smi || sudo modprobe nvidia_uvm"};
 }
 
 Check check_opengl(const OpenGlFacts& opengl) {
   const std::string name = "OpenGL";
   const std::string install = "sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri";
-  if (opengl.version.empty()) return {name, Verdict::Problem, "no OpenGL 3.2 context could be made, and the window needs one", install};
+  if (opengl.version.empty())
+    return {name, Verdict::Problem, "no OpenGL 3.2 context could be made, and the window needs one", install};
   const std::string finding = fmt::format("{} on {}", opengl.version, opengl.renderer);
-  if (!opengl.has_display) return {name, Verdict::Note, finding + ", but there is no display for the window", "export DISPLAY=:0"};
+  if (!opengl.has_display)
+    return {name, Verdict::Note, finding + ", but there is no display for the window", "export DISPLAY=:0"};
   const std::string renderer = to_lower(opengl.renderer);
   if (renderer.find("llvmpipe") != std::string::npos || renderer.find("softpipe") != std::string::npos) {
-    return {name, Verdict::Note, finding + ", which draws on the CPU, so large clouds turn slowly; install the graphics card's driver",
-            "sudo apt install firmware-misc-nonfree libgl1-mesa-dri"};
+    return {
+        name, Verdict::Note,
+        finding + ", which draws on the CPU, so large clouds turn slowly; install the graphics card's driver",
+        "sudo apt install firmware-misc-nonfree libgl1-mesa-dri"};
   }
   return {name, Verdict::Ok, finding};
 }
 
 Check check_socket_buffer(int granted_bytes) {
   const std::string name = "socket buffer";
-  const std::string finding = fmt::format("the kernel grants {} KiB of the {} KiB asked for", granted_bytes / 1024, kWantedSocketBytes / 1024);
+  const std::string finding = fmt::format("the kernel grants {} KiB of the {} KiB asked for",
+                                          granted_bytes / 1024, kWantedSocketBytes / 1024);
   if (granted_bytes >= kWantedSocketBytes) return {name, Verdict::Ok, finding};
   if (granted_bytes >= kEnoughSocketBytes) {
-    return {name, Verdict::Note, finding + ", enough for a gigabit camera on a machine that is not busy", socket_buffer_fix()};
+    return {name, Verdict::Note, finding + ", enough for a gigabit camera on a machine that is not busy",
+            socket_buffer_fix()};
   }
   return {name, Verdict::Problem, finding + ", so a GigE camera will lose packets", socket_buffer_fix()};
 }
@@ -146,15 +182,19 @@ std::vector<Check> check_mtu(const std::vector<NetworkInterface>& interfaces, co
     }
   }
   if (checks.empty()) {
-    checks.push_back({"MTU", Verdict::Note, named ? fmt::format("no interface is in the subnet of {}, so its packets pass a router", link.camera_address)
-                                                  : "no wired interface is up with an address, so no GigE camera can be reached"});
+    checks.push_back({"MTU", Verdict::Note,
+                      named ? fmt::format("no interface is in the subnet of {}, so its packets pass a router",
+                                          link.camera_address)
+                            : "no wired interface is up with an address, so no GigE camera can be reached"});
   }
   return checks;
 }
 
 Check check_usbfs(std::optional<std::int64_t> limit_mb) {
   const std::string name = "usbfs memory";
-  if (!limit_mb) return {name, Verdict::Note, "the kernel has no USB support loaded, so no USB3 camera can be used", "sudo modprobe usbcore usbfs_memory_mb=1000"};
+  if (!limit_mb)
+    return {name, Verdict::Note, "the kernel has no USB support loaded, so no USB3 camera can be used",
+            "sudo modprobe usbcore usbfs_memory_mb=1000"};
   if (*limit_mb == 0) return {name, Verdict::Ok, "unlimited"};
   if (*limit_mb >= kEnoughUsbfsMb) return {name, Verdict::Ok, fmt::format("{} MB", *limit_mb)};
   return {name, Verdict::Problem, fmt::format("{} MB, so a USB3 camera may lose large frames", *limit_mb),
@@ -167,9 +207,11 @@ std::vector<Check> run_checks(const GpuFacts& gpu, const CameraLink& link) {
   const std::vector<NetworkInterface> interfaces = find_interfaces(socket);
   ::close(socket);
 
-  std::vector<Check> checks{check_gpu(gpu, has_nvidia_card()), check_opengl(find_opengl_facts()), check_socket_buffer(granted_bytes)};
+  std::vector<Check> checks{check_gpu(gpu, has_nvidia_card()), check_opengl(find_opengl_facts()),
+                            check_socket_buffer(granted_bytes)};
   for (Check& check : check_mtu(interfaces, link)) checks.push_back(std::move(check));
-  checks.push_back(check_usbfs(parse_integer(first_word_of("/sys/module/usbcore/parameters/usbfs_memory_mb"))));
+  checks.push_back(
+      check_usbfs(parse_integer(first_word_of("/sys/module/usbcore/parameters/usbfs_memory_mb"))));
   return checks;
 }
 

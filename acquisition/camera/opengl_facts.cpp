@@ -45,8 +45,12 @@ OpenGlFacts find_opengl_facts() {
   const Egl egl;
   OpenGlFacts facts;
   const auto open = [&](EGLenum platform) {
-    EGLDisplay display = egl.call<PFNEGLGETPLATFORMDISPLAYPROC>("eglGetPlatformDisplay", platform, nullptr, nullptr);
-    return display != nullptr && egl.call<PFNEGLINITIALIZEPROC>("eglInitialize", display, nullptr, nullptr) != 0 ? display : nullptr;
+    EGLDisplay display =
+        egl.call<PFNEGLGETPLATFORMDISPLAYPROC>("eglGetPlatformDisplay", platform, nullptr, nullptr);
+    return display != nullptr &&
+                   egl.call<PFNEGLINITIALIZEPROC>("eglInitialize", display, nullptr, nullptr) != 0
+               ? display
+               : nullptr;
   };
   EGLDisplay display = is_set("DISPLAY") ? open(EGL_PLATFORM_X11_KHR) : nullptr;
   if (display == nullptr && is_set("WAYLAND_DISPLAY")) display = open(EGL_PLATFORM_WAYLAND_KHR);
@@ -54,11 +58,18 @@ OpenGlFacts find_opengl_facts() {
   if (display == nullptr) display = open(EGL_PLATFORM_SURFACELESS_MESA);
   if (display == nullptr) return facts;
 
-  constexpr std::array<EGLint, 7> kCoreProfile{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
-                                               EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  constexpr std::array<EGLint, 7> kCoreProfile{EGL_CONTEXT_MAJOR_VERSION,
+                                               3,
+                                               EGL_CONTEXT_MINOR_VERSION,
+                                               2,
+                                               EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                               EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                               EGL_NONE};
   egl.call<PFNEGLBINDAPIPROC>("eglBindAPI", EGLenum{EGL_OPENGL_API});
-  EGLContext context = egl.call<PFNEGLCREATECONTEXTPROC>("eglCreateContext", display, nullptr, nullptr, kCoreProfile.data());
-  if (context != nullptr && egl.call<PFNEGLMAKECURRENTPROC>("eglMakeCurrent", display, nullptr, nullptr, context) != 0) {
+  EGLContext context =
+      egl.call<PFNEGLCREATECONTEXTPROC>("eglCreateContext", display, nullptr, nullptr, kCoreProfile.data());
+  if (context != nullptr &&
+      egl.call<PFNEGLMAKECURRENTPROC>("eglMakeCurrent", display, nullptr, nullptr, context) != 0) {
     const auto text = [&](unsigned which) {
       const char* value = egl.call<const char* (*)(unsigned)>("glGetString", which);
       return std::string(value != nullptr ? value : "");

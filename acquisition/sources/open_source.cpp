@@ -4,6 +4,7 @@
 
 #include "acquisition/camera/aravis/aravis_source.hpp"
 #include "acquisition/camera/stripe_tuning.hpp"
+#include "acquisition/recording/recording.hpp"
 #include "acquisition/simulator/demo.hpp"
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
@@ -69,6 +70,7 @@ std::shared_ptr<FrameSource> open_path(const Path& path) {
     throw InputError(
         fmt::format("{} is neither a file nor a folder; name a webcam as v4l2:DEVICE", path.string()));
   }
+  if (is_recording(path)) return open_recording(path);
   return has_picture_extension(path) ? open_folder(path) : open_video(path);
 }
 
@@ -76,12 +78,14 @@ std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const So
   if (options.auto_exposure && (options.camera.exposure_us || options.camera.gain_db)) {
     throw UsageError("--auto-exposure sets the exposure and the gain; leave --exposure and --gain out");
   }
-  if (options.fit_region && options.camera.region) throw UsageError("--fit-region sets the region; leave --region out");
+  if (options.fit_region && options.camera.region)
+    throw UsageError("--fit-region sets the region; leave --region out");
 
   CameraSettings settings = options.camera;
   // The stripe may lie outside the region that the camera was left with.
   if (options.fit_region && options.auto_exposure) settings.region = CameraRegion{};
-  std::shared_ptr<FrameSource> source = open_camera(name, settings, {options.encoder_chunk, options.encoder_bits});
+  std::shared_ptr<FrameSource> source =
+      open_camera(name, settings, {options.encoder_chunk, options.encoder_bits});
   std::vector<std::string> warnings;
   if (options.auto_exposure) warnings = auto_expose(*source);
   if (options.fit_region) {
@@ -104,7 +108,8 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
                          warn_of_ignored(name, options, true));
   }
   if (names_camera(name)) return open_tuned_camera(name, options);
-  return with_warnings(name == "demo" ? sim::make_demo_source(options.paced) : open_path(name), warn_of_ignored(name, options, false));
+  return with_warnings(name == "demo" ? sim::make_demo_source(options.paced) : open_path(name),
+                       warn_of_ignored(name, options, false));
 }
 
 }  // namespace sheetlight

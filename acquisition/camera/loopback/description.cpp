@@ -133,8 +133,8 @@ void describe_acquisition(Description& camera) {
   const std::string acquiring = camera.word("Acquiring", kAcquiring);
   camera.command("AcquisitionStart", "Starts again from the first picture.", acquiring, 1);
   camera.command("AcquisitionStop", "Stops sending.", acquiring, 0);
-  camera.real("AcquisitionFrameRate", "The rate without a trigger.", kFrameRate, kLoopbackLowestRate, kLoopbackHighestRate,
-              "Hz");
+  camera.real("AcquisitionFrameRate", "The rate without a trigger.", kFrameRate, kLoopbackLowestRate,
+              kLoopbackHighestRate, "Hz");
   camera.real("ExposureTime", "How long light is gathered, in steps of 10 us.", kExposureUs,
               kShortestExposureUs, kLongestExposureUs, "us");
   camera.enumeration("TriggerSelector", "What the trigger starts.", kTriggerSelector, {{"FrameStart", 0}});

@@ -10,7 +10,8 @@ namespace sheetlight {
 
 LoopbackOptions loopback_options_for(const sim::Simulation& simulation, const Progress& progress) {
   const sim::SourceOptions& source = simulation.options;
-  const double counts_per_frame = source.step.value_or(simulation.rig.motion->step.value_or(0)) * source.counts_per_unit;
+  const double counts_per_frame =
+      source.step.value_or(simulation.rig.motion->step.value_or(0)) * source.counts_per_unit;
   LoopbackOptions options{
       .pictures = std::vector<Image>(static_cast<std::size_t>(source.frame_count)),
       .x_px = source.render.region.x_px,
@@ -21,12 +22,15 @@ LoopbackOptions loopback_options_for(const sim::Simulation& simulation, const Pr
       .frames_per_s = source.frames_per_s,
       // Short enough for the rate, and one of the camera's steps of 10 us.
       .exposure_us = std::min(500.0, 10 * std::floor(5e4 / source.frames_per_s)),
-      .encoder = [=](std::int64_t frame) { return static_cast<std::uint32_t>(std::llround(static_cast<double>(frame) * counts_per_frame)); }};
+      .encoder = [=](std::int64_t frame) {
+        return static_cast<std::uint32_t>(std::llround(static_cast<double>(frame) * counts_per_frame));
+      }};
 
   const sim::Renderer renderer(simulation.rig, source.render);
   std::atomic<int> done = 0;
   parallel_for(options.pictures.size(), [&](std::size_t i) {
-    options.pictures[i] = renderer.render(simulation.scene, sim::shot_of(simulation.rig, source, static_cast<std::int64_t>(i)));
+    options.pictures[i] =
+        renderer.render(simulation.scene, sim::shot_of(simulation.rig, source, static_cast<std::int64_t>(i)));
     progress.report("rendering", ++done / static_cast<double>(source.frame_count));
   });
   return options;

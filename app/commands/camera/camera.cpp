@@ -13,13 +13,18 @@ namespace {
 /// Pictures are kept in memory until all are taken, so that writing them costs no frame.
 constexpr int kMostPictures = 1000;
 
-void add_line(Outcome& outcome, const std::string& line) { outcome.text.append(outcome.text.empty() ? "" : "\n").append(line); }
+void add_line(Outcome& outcome, const std::string& line) {
+  outcome.text.append(outcome.text.empty() ? "" : "\n").append(line);
+}
 
 void list_feature(Outcome& outcome, const CameraFeature& feature, int depth) {
   std::string line = std::string(2 * static_cast<std::size_t>(depth), ' ') + feature.name;
-  if (feature.readable) line += fmt::format(" = {}{}{}", feature.value, feature.unit.empty() ? "" : " ", feature.unit);
-  if (feature.range) line += fmt::format("  ({:.10g} to {:.10g})", feature.range->lowest, feature.range->highest);
-  for (const std::string& choice : feature.choices) line += (&choice == feature.choices.data() ? "  (" : ", ") + choice;
+  if (feature.readable)
+    line += fmt::format(" = {}{}{}", feature.value, feature.unit.empty() ? "" : " ", feature.unit);
+  if (feature.range)
+    line += fmt::format("  ({:.10g} to {:.10g})", feature.range->lowest, feature.range->highest);
+  for (const std::string& choice : feature.choices)
+    line += (&choice == feature.choices.data() ? "  (" : ", ") + choice;
   if (!feature.choices.empty()) line += ')';
   if (feature.type == FeatureType::Command) line += "  (command)";
   if (feature.readable && !feature.writable) line += "  (read only)";
@@ -31,28 +36,32 @@ void summarise(Outcome& outcome, CameraControl& camera) {
   const CameraIdentity identity = camera.identity();
   const CameraState state = camera.state();
   const CameraSettings& settings = state.settings;
-  add_line(outcome, fmt::format("{}: {} {}, serial {}, {}x{} pixels", identity.source, identity.vendor, identity.model, identity.serial,
-                                state.sensor_width, state.sensor_height));
+  add_line(outcome, fmt::format("{}: {} {}, serial {}, {}x{} pixels", identity.source, identity.vendor,
+                                identity.model, identity.serial, state.sensor_width, state.sensor_height));
   if (settings.exposure_us) add_line(outcome, fmt::format("  exposure      {:g} us", *settings.exposure_us));
   if (settings.gain_db) add_line(outcome, fmt::format("  gain          {:.3g} dB", *settings.gain_db));
-  if (settings.frames_per_s) add_line(outcome, fmt::format("  frame rate    {:g} frames/s", *settings.frames_per_s));
+  if (settings.frames_per_s)
+    add_line(outcome, fmt::format("  frame rate    {:g} frames/s", *settings.frames_per_s));
   add_line(outcome, "  trigger       " + *settings.trigger);
   const CameraRegion& region = *settings.region;
-  add_line(outcome, fmt::format("  region        {},{},{},{}", region.x_px, region.y_px, region.width_px, region.height_px));
+  add_line(outcome, fmt::format("  region        {},{},{},{}", region.x_px, region.y_px, region.width_px,
+                                region.height_px));
   if (settings.binning) add_line(outcome, fmt::format("  binning       {}", *settings.binning));
   add_line(outcome, "  pixel format  " + *settings.pixel_format);
 }
 
 std::vector<GrabbedPicture> grab(FrameSource& source, int count, const Progress& progress) {
   std::vector<GrabbedPicture> pictures = grab_pictures(source, count, progress);
-  if (pictures.empty()) throw InputError(fmt::format("{} holds no whole picture; give another source", source.info().name));
+  if (pictures.empty())
+    throw InputError(fmt::format("{} holds no whole picture; give another source", source.info().name));
   return pictures;
 }
 
 class CameraCommand final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    arguments.add("SOURCE", "", source_, "gige:ADDRESS or genicam:ID; any source for --focus and -o").required();
+    arguments.add("SOURCE", "", source_, "gige:ADDRESS or genicam:ID; any source for --focus and -o")
+        .required();
     arguments.flag("--features", list_features_, "List every GenICam feature with its value and range");
     arguments.add("--get", "NAME", wanted_features_, "Print one feature; may be repeated");
     arguments.flag("--focus", focus_, "Read the stripe's width and level, and the picture's sharpness");
@@ -73,12 +82,14 @@ class CameraCommand final : public Command {
 
     const SourceInfo info = source->info();
     Outcome outcome;
-    outcome.json.set("camera", info.camera).set("sensor_px", Json::array({info.sensor_width, info.sensor_height}));
+    outcome.json.set("camera", info.camera)
+        .set("sensor_px", Json::array({info.sensor_width, info.sensor_height}));
     const bool reads_features = list_features_ || !wanted_features_.empty();
     if (CameraControl* camera = source->camera()) {
       reads_features ? read_features(outcome, *camera) : summarise(outcome, *camera);
     } else if (reads_features || !(focus_ || watch_ || output_)) {
-      throw UsageError(fmt::format("{} is not a GenICam camera, so it has no features; give gige:ADDRESS or genicam:ID", source_));
+      throw UsageError(fmt::format(
+          "{} is not a GenICam camera, so it has no features; give gige:ADDRESS or genicam:ID", source_));
     }
     if (output_) save_pictures(outcome, *source, progress);
     if (focus_ || watch_) read_focus(outcome, *source, context);
@@ -91,14 +102,17 @@ class CameraCommand final : public Command {
 
   void require_output() const {
     if (picture_count_ < 1 || picture_count_ > kMostPictures) {
-      throw UsageError(fmt::format("--frames is {}, but must be from 1 to {}; sheetlight scan --record keeps more", picture_count_, kMostPictures));
+      throw UsageError(
+          fmt::format("--frames is {}, but must be from 1 to {}; sheetlight scan --record keeps more",
+                      picture_count_, kMostPictures));
     }
     if (picture_count_ > 1 && (!output_ || saves_one_file())) {
       throw UsageError(fmt::format("--frames is {}, so -o must name a folder", picture_count_));
     }
     if (!output_) return;
     if (saves_one_file()) return require_writable(*output_);
-    if (has_picture_extension(*output_)) throw UsageError(fmt::format("pictures are saved as PNG, so {} must end in .png", output_->string()));
+    if (has_picture_extension(*output_))
+      throw UsageError(fmt::format("pictures are saved as PNG, so {} must end in .png", output_->string()));
     std::error_code reported_below;
     std::filesystem::create_directories(*output_, reported_below);
     require_writable(*output_ / "0000.png");
@@ -123,7 +137,9 @@ class CameraCommand final : public Command {
       write_png(path, image.view());
       files.push(Json::object({{"file", path.string()}, {"frame", info.index}}));
     }
-    add_line(outcome, fmt::format("{}: {} saved", output_->string(), files.size() == 1 ? "1 picture" : fmt::format("{} pictures", files.size())));
+    add_line(outcome,
+             fmt::format("{}: {} saved", output_->string(),
+                         files.size() == 1 ? "1 picture" : fmt::format("{} pictures", files.size())));
     outcome.json.set("pictures", files);
   }
 
@@ -134,12 +150,15 @@ class CameraCommand final : public Command {
       const Stripe stripe = find_stripe(image.view());
       const FocusReading focus = measure_focus(image.view(), stripe);
       const ExposureAdvice exposure = advise_exposure(image.view(), stripe);
-      line = focus.stripe_width_px == 0 ? "no stripe"
-                                        : fmt::format("stripe {:.2f} px wide at {:.0f}% of full scale, {:.0f}% clipped",
-                                                      focus.stripe_width_px, 100 * exposure.level, 100 * exposure.clipped);
+      line = focus.stripe_width_px == 0
+                 ? "no stripe"
+                 : fmt::format("stripe {:.2f} px wide at {:.0f}% of full scale, {:.0f}% clipped",
+                               focus.stripe_width_px, 100 * exposure.level, 100 * exposure.clipped);
       line += fmt::format("; sharpness {:.3f}", focus.sharpness);
-      outcome.json.set("focus", Json::object({{"stripe_width_px", focus.stripe_width_px}, {"sharpness", focus.sharpness},
-                                              {"level", exposure.level}, {"clipped", exposure.clipped}}));
+      outcome.json.set("focus", Json::object({{"stripe_width_px", focus.stripe_width_px},
+                                              {"sharpness", focus.sharpness},
+                                              {"level", exposure.level},
+                                              {"clipped", exposure.clipped}}));
       if (watch_) {
         context.note(line);
         std::this_thread::sleep_for(std::chrono::milliseconds(250));
@@ -159,7 +178,8 @@ class CameraCommand final : public Command {
   int picture_count_ = 1;
 };
 
-const Registration<CameraCommand> kCamera("camera", "Show and set a camera's features, focus it, and save pictures");
+const Registration<CameraCommand> kCamera("camera",
+                                          "Show and set a camera's features, focus it, and save pictures");
 
 }  // namespace
 }  // namespace sheetlight::cli

@@ -15,9 +15,12 @@ class Cameras final : public Command {
     std::string text;
     for (const CameraIdentity& camera : list_cameras()) {
       list.push(to_json(camera));
-      text += fmt::format("{}{:24} {} {}, serial {}", text.empty() ? "" : "\n", camera.source, camera.vendor, camera.model, camera.serial);
+      text += fmt::format("{}{:24} {} {}, serial {}", text.empty() ? "" : "\n", camera.source, camera.vendor,
+                          camera.model, camera.serial);
     }
-    if (text.empty()) text = "No GigE Vision or USB3 Vision camera answered. Check power, cables and subnet, and run sheetlight doctor.";
+    if (text.empty())
+      text =
+          "No GigE Vision or USB3 Vision camera answered. Check power, cables and subnet, and run sheetlight doctor.";
     return {.json = Json::object({{"cameras", list}}), .text = text};
   }
 };
