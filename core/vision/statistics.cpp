@@ -81,8 +81,7 @@ DefectMap find_defects(const PixelStatistics& statistics, const DefectOptions& o
   const double hot = options.hot_levels * level;
   const double least_variance = std::pow(options.noisy_levels * level, 2);
   const double factor = options.noisy_factor * options.noisy_factor;
-  // With fewer pictures, chance alone makes some variances many times their neighbours'.
-  const bool variance_known = statistics.count >= 8;
+  const bool variance_known = statistics.count >= DefectMap::kLeastForNoise;
   DefectMap map{.pixels = Image(layout.width, layout.height, PixelFormat::Mono8)};
   parallel_for(static_cast<std::size_t>(layout.height), [&](std::size_t row) {
     const int y = static_cast<int>(row);

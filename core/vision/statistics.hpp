@@ -53,6 +53,9 @@ struct DefectOptions {
 struct DefectMap {
   static constexpr std::uint8_t kHot = 255;
   static constexpr std::uint8_t kNoisy = 128;
+  /// With fewer pictures chance alone makes some variances many times their neighbours', so none is called
+  /// noisy.
+  static constexpr int kLeastForNoise = 8;
 
   Image pixels;  ///< Mono8, zero where the pixel is sound: ScanOptions::ignored_pixels.
   std::int64_t hot = 0;

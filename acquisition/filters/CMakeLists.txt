@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_filters FOLDERS . motion PUBLIC sheetlight_vision)

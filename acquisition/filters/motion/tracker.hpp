@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "acquisition/filters/motion/consensus.hpp"
+#include "acquisition/filters/motion/patch.hpp"
+#include "acquisition/filters/motion/surface.hpp"
+#include "core/vision/vision.hpp"
+
+namespace sheetlight::motion {
+
+/// One frame, as the tracker needs it.
+struct View {
+  Image grey;  ///< Mono8.
+  FrameCamera camera;
+  std::optional<Laser> laser;  ///< Whose stripe may be in it.
+  Features features;
+  double position = 0;
+};
+
+/// Follows a textured plane that moves as a rig's table does. Matched ORB features give the travel since a
+/// key frame to a pixel or two, however large it is; patches of the key frame then refine it. An error is
+/// handed on only when the key frame is replaced, which is seldom.
+class Tracker {
+ public:
+  Tracker(std::shared_ptr<Vision> vision, Motion motion, int max_features);
+
+  /// Until it has a plane, the tracker only remembers its first view.
+  void set_plane(const SurfacePlane& plane) { plane_ = plane; }
+  [[nodiscard]] bool has_plane() const { return plane_.has_value(); }
+
+  /// The position in mm or degrees, 0 in the first view with a texture. Nothing when it cannot tell.
+  std::optional<double> follow(View view);
+
+  /// Whether the texture was ever seen to move by a few pixels.
+  [[nodiscard]] bool saw_motion() const { return saw_motion_; }
+
+ private:
+  struct Landmark {
+    Patch patch;
+    /// Through its centre, and through the pixels to the right and below.
+    std::array<Eigen::Vector3d, 3> rays;
+  };
+  struct KeyFrame {
+    double position = 0;
+    std::vector<Descriptor> descriptors;
+    std::vector<Eigen::Vector3d> rays;  ///< One for each descriptor.
+    std::vector<Landmark> landmarks;
+    int best_support = 0;
+  };
+  /// The rays to one point of the surface, in the key frame and now.
+  using RayPair = std::array<Eigen::Vector3d, 2>;
+
+  void describe(View& view);
+  [[nodiscard]] KeyFrame make_key(const View& view) const;
+  [[nodiscard]] bool near_stripe(const View& view, const Eigen::Vector3d& ray) const;
+  [[nodiscard]] std::vector<Sighting> sightings(const View& view, const std::vector<RayPair>& pairs) const;
+  [[nodiscard]] std::vector<RayPair> find_landmarks(const KeyFrame& key, const View& view,
+                                                    double travel) const;
+  void correct_height(const std::vector<RayPair>& pairs);
+  std::optional<Consensus> measure(const KeyFrame& key, const View& view);
+
+  std::shared_ptr<Vision> vision_;
+  Motion motion_;
+  FeatureOptions feature_options_;
+  std::optional<SurfacePlane> plane_;
+  std::optional<KeyFrame> key_;
+  std::optional<View> last_placed_;  ///< Unless it is the key frame.
+  bool tracked_ = false;
+  bool saw_motion_ = false;
+};
+
+}  // namespace sheetlight::motion

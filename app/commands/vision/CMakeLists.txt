@@ -1,0 +1,1 @@
+sheetlight_commands(vision_commands sheetlight_filters sheetlight_pictures sheetlight_sources)
