@@ -85,6 +85,7 @@ void Task::start(const QString& label, std::function<Reply(const Progress&)> wor
           progress.throw_if_cancelled();
           job->reply = work(progress);
         });
+        work = nullptr;  // what it holds may be slow to free
         QMetaObject::invokeMethod(this, [this, handle] { finish(handle.lock()); }, Qt::QueuedConnection);
       });
   emit busy_changed(true);

@@ -1,0 +1,399 @@
+#include "ui/view/cloud_view.hpp"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QTimer>
+#include <algorithm>
+#include <cmath>
+
+#include "core/geometry/rig.hpp"
+#include "ui/view/drawing/overlay.hpp"
+#include "ui/view/drawing/scene_widget.hpp"
+#include "ui/view/handles.hpp"
+#include "ui/view/picking.hpp"
+#include "ui/widgets/task.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kSurveySlice = 8ms;
+constexpr auto kRestAfter = 250ms;
+constexpr double kClickSlack = 4;
+
+class OverlayWidget final : public QWidget {
+ public:
+  OverlayWidget(const Scene& scene, const SceneWidget& picture, QWidget* parent)
+      : QWidget(parent), scene_(scene), picture_(picture) {}
+
+  std::optional<int> active_handle;
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    if (picture_.unsupported()) {
+      painter.fillRect(rect(), colour(Colour::Canvas));
+      painter.drawText(
+          rect(), Qt::AlignCenter | Qt::TextWordWrap,
+          CloudView::tr(
+              "The 3D view needs OpenGL 3.2. Install your graphics driver, or Mesa.\nScanning and exporting work without it."));
+    } else {
+      Overlay(painter, scene_).paint(active_handle);
+    }
+  }
+
+ private:
+  const Scene& scene_;
+  const SceneWidget& picture_;
+};
+
+}  // namespace
+
+struct CloudView::Parts {
+  explicit Parts(CloudView& owner) : view(owner), picture(scene, &owner), overlay(scene, picture, &owner) {}
+
+  void redraw() {
+    picture.redraw();
+    overlay.update();
+  }
+
+  /// Draws with fewer points until things have been still for a moment.
+  void redraw_moving() {
+    scene.moving = true;
+    rest.start(kRestAfter + std::chrono::milliseconds(2 * std::lround(picture.statistics().picture_ms)));
+    redraw();
+  }
+
+  void show_layers() {
+    const Layers& next = live.empty() ? clouds : live;
+    if (next == scene.layers) return;
+    scene.layers = next;
+    scene.picked_mm.reset();
+    survey();
+    follow_layers();
+    // Something quite elsewhere must not be left out of sight.
+    if (!framing && !scene.bulk_mm.isEmpty() && !scene.bulk_mm.intersects(framed_mm)) view.fit();
+    redraw();
+  }
+
+  /// Returns whether there is anything new.
+  bool survey() {
+    const Clock::time_point deadline = Clock::now() + kSurveySlice;
+    bool any = false;
+    for (const auto& layer : scene.layers) any = layer->survey(deadline) || any;
+    if (live.empty() && !surveyed()) surveying.start();
+    return any;
+  }
+
+  [[nodiscard]] bool surveyed() const { return std::ranges::all_of(scene.layers, &PointLayer::surveyed); }
+
+  void follow_layers() {
+    scene.measure();
+    if (!framing) return;
+    framed_mm = scene.bulk_mm.isEmpty() && scene.rig ? scene.rig->bounds_mm() : scene.bulk_mm;
+    scene.viewpoint.fit(framed_mm);
+  }
+
+  void navigated() {
+    framing = false;
+    redraw_moving();
+  }
+
+  void search(QPointF position, const std::function<void(const std::optional<Pick>&)>& done) {
+    std::vector<ShownCloud> shown;
+    for (const auto& layer : scene.layers) {
+      if (!layer->live()) shown.push_back(layer->shown());
+    }
+    picking.run(
+        {},
+        [shown, viewpoint = scene.viewpoint, position, section = scene.section](const Progress&) {
+          return pick(shown, viewpoint, position, section);
+        },
+        done);
+  }
+
+  void press(const QMouseEvent& event) {
+    pressed_at = last_position = event.position();
+    dragged = false;
+    overlay.active_handle =
+        event.button() == Qt::LeftButton ? handle_at(scene, event.position()) : std::nullopt;
+  }
+
+  void move(const QMouseEvent& event) {
+    if (!pressed_at) {
+      const std::optional<int> handle = handle_at(scene, event.position());
+      if (std::exchange(overlay.active_handle, handle) != handle) overlay.update();
+      return;
+    }
+    dragged = dragged || (event.position() - *pressed_at).manhattanLength() > kClickSlack;
+    if (!dragged) return;
+    const QPointF drag = event.position() - std::exchange(last_position, event.position());
+    if (const std::optional<int> handle = overlay.active_handle) {
+      drag_handle(scene, *handle, drag);
+      redraw_moving();
+      emit(*handle == Handle::kSection ? view.section_changed() : view.crop_box_changed());
+      return;
+    }
+    if (event.buttons() == Qt::LeftButton && event.modifiers() == Qt::NoModifier) {
+      scene.viewpoint.orbit(drag);
+    } else {
+      scene.viewpoint.pan(drag);
+    }
+    navigated();
+  }
+
+  void release(const QMouseEvent& event) {
+    const bool clicked =
+        std::exchange(pressed_at, std::nullopt) && !dragged && event.button() == Qt::LeftButton;
+    if (!clicked || overlay.active_handle) return;
+    search(event.position(), [this](const std::optional<Pick>& found) {
+      scene.picked_mm = found && scene.prompt.isEmpty() ? std::optional(found->point_mm) : std::nullopt;
+      overlay.update();
+      if (found) emit view.point_picked(*found);
+    });
+  }
+
+  void centre_on(QPointF position) {
+    search(position, [this](const std::optional<Pick>& found) {
+      if (!found) {
+        view.fit();
+        return;
+      }
+      scene.viewpoint.target_mm = found->point_mm;
+      navigated();
+    });
+  }
+
+  bool escape() {
+    if (!scene.prompt.isEmpty()) {
+      view.set_pick_prompt({});
+      emit view.pick_cancelled();
+      return true;
+    }
+    overlay.update();
+    return std::exchange(scene.picked_mm, std::nullopt).has_value();
+  }
+
+  CloudView& view;
+  Scene scene;
+  SceneWidget picture;
+  OverlayWidget overlay;
+  Layers clouds;
+  Layers live;
+  QTimer rest;
+  QTimer surveying;
+  Task picking;
+  bool framing = true;  // the view keeps everything in sight until the user moves it
+  Eigen::AlignedBox3d framed_mm;
+  bool live_is_stale = false;
+  Clock::time_point next_live_picture;
+  std::optional<QPointF> pressed_at;
+  QPointF last_position;
+  bool dragged = false;
+};
+
+CloudView::CloudView(QWidget* parent) : QWidget(parent) {
+  parts_ = std::make_unique<Parts>(*this);
+  parts_->picture.setAttribute(Qt::WA_TransparentForMouseEvents);
+  parts_->overlay.setAttribute(Qt::WA_TransparentForMouseEvents);
+  setMouseTracking(true);
+  setFocusPolicy(Qt::ClickFocus);
+  setMinimumSize(240, 180);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+
+  parts_->rest.setSingleShot(true);
+  parts_->rest.callOnTimeout(this, [this] {
+    parts_->scene.moving = false;
+    parts_->redraw();
+  });
+  parts_->surveying.setSingleShot(true);
+  parts_->surveying.callOnTimeout(this, [this] {
+    parts_->survey();
+    if (!parts_->surveyed()) return;
+    parts_->follow_layers();
+    parts_->redraw();
+  });
+}
+
+CloudView::~CloudView() {
+  // Its widgets send events here as they go, which must find no parts.
+  const std::unique_ptr<Parts> going = std::move(parts_);
+}
+
+void CloudView::prepare_application() {
+  QSurfaceFormat format;
+  format.setRenderableType(QSurfaceFormat::OpenGL);
+  format.setVersion(3, 2);
+  format.setProfile(QSurfaceFormat::CoreProfile);
+  format.setDepthBufferSize(24);
+  QSurfaceFormat::setDefaultFormat(format);
+}
+
+void CloudView::set_clouds(std::vector<ShownCloud> clouds) {
+  Layers layers;
+  for (ShownCloud& shown : clouds) {
+    const auto known = std::ranges::find_if(parts_->clouds, [&](const auto& layer) {
+      return layer->shown().id == shown.id && layer->shown().cloud == shown.cloud;
+    });
+    layers.push_back(known != parts_->clouds.end() ? *known : std::make_shared<PointLayer>(std::move(shown)));
+  }
+  parts_->clouds = std::move(layers);
+  parts_->show_layers();
+}
+
+void CloudView::set_live_cloud(std::shared_ptr<const ScanCloud> cloud) {
+  parts_->live.clear();
+  if (cloud) parts_->live.push_back(std::make_shared<PointLayer>(std::move(cloud)));
+  parts_->show_layers();
+}
+
+void CloudView::refresh() {
+  Parts& parts = *parts_;
+  parts.live_is_stale = parts.survey() || parts.live_is_stale;
+  if (!parts.live_is_stale || Clock::now() < parts.next_live_picture) return;
+  // Drawing gets a quarter of the time at most, so that slow graphics cannot starve the scanner.
+  parts.next_live_picture =
+      Clock::now() + std::chrono::milliseconds(4 * std::lround(parts.picture.statistics().picture_ms));
+  parts.live_is_stale = false;
+  parts.follow_layers();
+  parts.redraw_moving();
+}
+
+void CloudView::set_placeholder(const QString& text) {
+  if (std::exchange(parts_->scene.placeholder, text) != text) parts_->overlay.update();
+}
+
+Eigen::AlignedBox3d CloudView::bounds_mm() const { return parts_->scene.bounds_mm; }
+
+void CloudView::set_colour_mode(ColourMode mode) {
+  if (std::exchange(parts_->scene.scale.mode, mode) == mode) return;
+  parts_->scene.measure();
+  parts_->redraw();
+  emit colour_mode_changed();
+}
+
+ColourMode CloudView::colour_mode() const { return parts_->scene.scale.mode; }
+
+void CloudView::set_deviation_range(std::optional<double> range_mm) {
+  parts_->scene.deviation_range_mm = range_mm > 0.0 ? range_mm : std::nullopt;
+  parts_->scene.measure();
+  parts_->redraw();
+}
+
+void CloudView::set_eye_dome_lighting(bool on) {
+  parts_->scene.eye_dome_lighting = on;
+  parts_->redraw();
+}
+
+void CloudView::set_point_budget(std::size_t points) {
+  parts_->scene.point_budget = points;
+  parts_->redraw();
+}
+
+void CloudView::look(StandardView view) {
+  parts_->scene.viewpoint.look(view);
+  fit();
+}
+
+void CloudView::fit() {
+  parts_->framing = true;
+  parts_->follow_layers();
+  parts_->redraw();
+}
+
+void CloudView::set_rig(const Rig* rig, std::optional<int> laser, double position) {
+  Scene& scene = parts_->scene;
+  const double up_z = rig != nullptr && !(rig->motion && rig->motion->origin_mm) ? -1 : 1;
+  const bool drawn =
+      rig != nullptr && laser && *laser >= 0 && *laser < std::ssize(rig->lasers) && std::isfinite(position);
+  const std::optional<RigShape> old =
+      std::exchange(scene.rig, drawn ? std::optional(RigShape::of(*rig, *laser, position)) : std::nullopt);
+  const bool same = std::exchange(scene.viewpoint.up_z, up_z) == up_z && old.has_value() == drawn;
+  if (same && (!drawn || (old->camera_mm == scene.rig->camera_mm && old->fan_mm == scene.rig->fan_mm)))
+    return;
+  if (same && !parts_->live.empty()) {
+    parts_->live_is_stale = true;  // it moves with the next live picture
+    return;
+  }
+  parts_->follow_layers();
+  parts_->redraw();
+}
+
+void CloudView::set_crop_box(const std::optional<Eigen::AlignedBox3d>& box_mm) {
+  parts_->scene.crop_box_mm = box_mm && !box_mm->isEmpty() ? box_mm : std::nullopt;
+  parts_->redraw();
+  emit crop_box_changed();
+}
+
+std::optional<Eigen::AlignedBox3d> CloudView::crop_box() const { return parts_->scene.crop_box_mm; }
+
+void CloudView::set_section(const std::optional<SectionPlane>& plane) {
+  parts_->scene.section = plane;
+  parts_->redraw();
+  emit section_changed();
+}
+
+std::optional<SectionPlane> CloudView::section() const { return parts_->scene.section; }
+
+void CloudView::set_annotations(std::vector<Annotation> annotations) {
+  parts_->scene.annotations = std::move(annotations);
+  parts_->overlay.update();
+}
+
+const std::vector<Annotation>& CloudView::annotations() const { return parts_->scene.annotations; }
+
+void CloudView::set_pick_prompt(const QString& prompt) {
+  parts_->scene.prompt = prompt;
+  parts_->scene.picked_mm.reset();
+  setCursor(prompt.isEmpty() ? Qt::ArrowCursor : Qt::CrossCursor);
+  if (!prompt.isEmpty()) setFocus();
+  parts_->overlay.update();
+}
+
+std::optional<QPointF> CloudView::project(const Eigen::Vector3d& point_mm) const {
+  return parts_->scene.viewpoint.project(point_mm);
+}
+
+QImage CloudView::snapshot() { return grab().toImage(); }
+
+ViewStatistics CloudView::statistics() const {
+  ViewStatistics result = parts_->picture.statistics();
+  result.points = parts_->scene.point_count;
+  const bool drawn = result.settled || !isVisible() || parts_->picture.unsupported();
+  result.settled = drawn && parts_->surveyed() && !parts_->scene.moving;
+  return result;
+}
+
+bool CloudView::event(QEvent* event) {
+  if (!parts_) return QWidget::event(event);
+  Parts& parts = *parts_;
+  switch (event->type()) {
+    case QEvent::Resize:
+      parts.picture.setGeometry(rect());
+      parts.overlay.setGeometry(rect());
+      parts.scene.viewpoint.size = size().expandedTo({1, 1});
+      parts.follow_layers();
+      parts.redraw();
+      return true;
+    case QEvent::MouseButtonPress: parts.press(*static_cast<QMouseEvent*>(event)); return true;
+    case QEvent::MouseMove: parts.move(*static_cast<QMouseEvent*>(event)); return true;
+    case QEvent::MouseButtonRelease: parts.release(*static_cast<QMouseEvent*>(event)); return true;
+    case QEvent::MouseButtonDblClick:
+      parts.centre_on(static_cast<QMouseEvent*>(event)->position());
+      return true;
+    case QEvent::Wheel: {
+      const auto& wheel = *static_cast<QWheelEvent*>(event);
+      parts.scene.viewpoint.zoom(std::pow(0.85, wheel.angleDelta().y() / 120.0), wheel.position());
+      parts.navigated();
+      return true;
+    }
+    case QEvent::KeyPress:
+      if (static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape && parts.escape()) return true;
+      break;
+    default: break;
+  }
+  return QWidget::event(event);
+}
+
+}  // namespace sheetlight::ui

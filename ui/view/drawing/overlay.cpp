@@ -1,0 +1,226 @@
+#include "ui/view/drawing/overlay.hpp"
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "ui/view/handles.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+constexpr double kMargin = 14;
+
+double area_of(const QRectF& box) { return box.width() * box.height(); }
+
+}  // namespace
+
+void Overlay::paint(std::optional<int> active_handle) {
+  painter_.setRenderHint(QPainter::Antialiasing);
+  if (scene_.point_count == 0) {
+    painter_.setPen(colour(Colour::MutedText));
+    const QRectF area = QRectF({}, scene_.viewpoint.size).adjusted(30, 0, -30, -2 * kMargin);
+    painter_.drawText(area,
+                      Qt::AlignHCenter | (scene_.rig ? Qt::AlignBottom : Qt::AlignVCenter) | Qt::TextWordWrap,
+                      scene_.placeholder);
+    return;
+  }
+  paint_crop_box();
+  paint_section();
+  paint_legend();
+  paint_axes();
+  paint_scale();
+  paint_prompt();
+  paint_annotations();
+  paint_handles(active_handle);
+}
+
+void Overlay::paint_legend() {
+  const ColourScale& scale = scene_.scale;
+  const bool has_values =
+      std::ranges::any_of(scene_.layers, [&](const auto& layer) { return layer->has(scale.mode); });
+  if (scale.mode == ColourMode::Texture || scale.mode == ColourMode::Plain || !has_values) return;
+  const QString title = scale.mode == ColourMode::Height       ? tr("z, mm")
+                        : scale.mode == ColourMode::Intensity  ? tr("Intensity")
+                        : scale.mode == ColourMode::Confidence ? tr("Confidence")
+                                                               : tr("Deviation, mm");
+  const double line = painter_.fontMetrics().height();
+  const double right = scene_.viewpoint.size.width() - kMargin;
+  const QRectF bar(right - 9, kMargin + line + 12, 9, std::min(170.0, scene_.viewpoint.size.height() * 0.4));
+  QLinearGradient ramp(bar.bottomLeft(), bar.topLeft());
+  const std::array<QColor, 7> stops = scale.stops();
+  for (int i = 0; i < 7; ++i) ramp.setColorAt(i / 6.0, stops[i]);
+  painter_.setPen(Qt::NoPen);
+  painter_.setBrush(ramp);
+  painter_.drawRoundedRect(bar, 3, 3);
+
+  painter_.setPen(colour(Colour::Text));
+  painter_.drawText(QRectF(right - 200, kMargin, 200, line), Qt::AlignRight, title);
+  const double step = round_step(std::abs(scale.high - scale.low) / 6);
+  const double first = std::ceil(std::min(scale.low, scale.high) / step - 1e-6);
+  for (int i = 0; i < 8 && (first + i - 1e-6) * step <= std::max(scale.low, scale.high); ++i) {
+    const double value = (first + i) * step;
+    const double y = bar.bottom() - bar.height() * (value - scale.low) / (scale.high - scale.low);
+    painter_.drawText(QRectF(bar.left() - 106, y - line / 2, 100, line), Qt::AlignRight,
+                      number_text(value, decimals_for(step)));
+  }
+  taken_.emplace_back(right - 70, 0, 70 + kMargin, bar.bottom() + line);
+}
+
+void Overlay::paint_axes() {
+  constexpr double kLength = 24;
+  const QPointF origin(kMargin + 30, scene_.viewpoint.size.height() - kMargin - 30);
+  const Eigen::Matrix3d rotation = scene_.viewpoint.eye_from_world();
+  const std::array tints{Colour::Fail, Colour::Pass, Colour::Accent};
+  for (int axis = 0; axis < 3; ++axis) {
+    const QPointF way(rotation(0, axis), -rotation(1, axis));
+    if (way.manhattanLength() < 0.1) continue;
+    painter_.setPen(QPen(colour(tints[axis]), 1.8, Qt::SolidLine, Qt::RoundCap));
+    painter_.drawLine(origin, origin + kLength * way);
+    const QPointF letter = origin + kLength * way + 8 * way / std::hypot(way.x(), way.y());
+    painter_.drawText(QRectF(letter - QPointF(10, 10), QSizeF(20, 20)), Qt::AlignCenter,
+                      QString(QChar('x' + axis)));
+  }
+  taken_.emplace_back(origin - QPointF(40, 40), QSizeF(80, 80));
+}
+
+void Overlay::paint_scale() {
+  const double length_mm = round_step(50 * scene_.viewpoint.mm_per_px());
+  const QPointF right(scene_.viewpoint.size.width() - kMargin, scene_.viewpoint.size.height() - kMargin);
+  const QPointF left = right - QPointF(length_mm / scene_.viewpoint.mm_per_px(), 0);
+  const QPointF rise(0, -5);
+  painter_.setPen(QPen(colour(Colour::Text), 1.2));
+  painter_.drawPolyline(QPolygonF({left + rise, left, right, right + rise}));
+  const QRectF label(left - QPointF(20, 30), right + QPointF(20, -4));
+  painter_.drawText(label, Qt::AlignHCenter | Qt::AlignBottom,
+                    tr("%1 mm").arg(number_text(length_mm, decimals_for(length_mm))));
+  taken_.push_back(label);
+}
+
+void Overlay::paint_line(const Eigen::Vector3d& from, const Eigen::Vector3d& to) {
+  const auto start = scene_.viewpoint.project(from);
+  const auto end = scene_.viewpoint.project(to);
+  if (start && end) painter_.drawLine(*start, *end);
+}
+
+void Overlay::paint_crop_box() {
+  if (!scene_.crop_box_mm) return;
+  const auto corner = [this](int i) {
+    return scene_.crop_box_mm->corner(static_cast<Eigen::AlignedBox3d::CornerType>(i));
+  };
+  painter_.setPen(QPen(colour(Colour::Text, 170), 1));
+  for (int i = 0; i < 8; ++i) {
+    for (const int bit : {1, 2, 4}) {
+      if ((i & bit) == 0) paint_line(corner(i), corner(i | bit));
+    }
+  }
+}
+
+void Overlay::paint_section() {
+  if (!scene_.section) return;
+  QPolygonF outline;
+  for (const Eigen::Vector3d& corner : section_outline(scene_)) {
+    const auto position = scene_.viewpoint.project(corner);
+    if (!position) return;
+    outline << *position;
+  }
+  painter_.setPen(QPen(colour(Colour::Text, 170), 1));
+  painter_.setBrush(colour(Colour::Text, 16));
+  painter_.drawPolygon(outline);
+}
+
+void Overlay::paint_handles(std::optional<int> active_handle) {
+  for (const Handle& handle : handles_of(scene_)) {
+    const bool active = handle.id == active_handle;
+    const QPointF along = handle.px_per_mm / std::hypot(handle.px_per_mm.x(), handle.px_per_mm.y());
+    const QPointF across(-along.y(), along.x());
+    painter_.setPen(QPen(colour(Colour::Panel), 1.5));
+    painter_.setBrush(colour(active ? Colour::Accent : Colour::Text));
+    painter_.drawEllipse(handle.position, 6, 6);
+    for (const double side : {-1.0, 1.0}) {
+      const QPointF base = handle.position + side * 9 * along;
+      painter_.drawPolygon(QPolygonF({base + 4.5 * across, base - 4.5 * across, base + side * 7 * along}));
+    }
+  }
+}
+
+void Overlay::paint_prompt() {
+  if (scene_.prompt.isEmpty()) return;
+  const QString text = tr("%1  ·  Esc cancels").arg(scene_.prompt);
+  const QRectF room(90, kMargin + 6, scene_.viewpoint.size.width() - 180, 200);
+  const QRectF box =
+      painter_.boundingRect(room, Qt::AlignHCenter | Qt::TextWordWrap, text).adjusted(-12, -6, 12, 6);
+  painter_.setPen(Qt::NoPen);
+  painter_.setBrush(colour(Colour::Accent));
+  painter_.drawRoundedRect(box, 12, 12);
+  painter_.setPen(colour(Colour::OnAccent));
+  painter_.drawText(box, Qt::AlignCenter | Qt::TextWordWrap, text);
+  taken_.push_back(box);
+}
+
+void Overlay::paint_annotations() {
+  std::vector<Annotation> all = scene_.annotations;
+  if (const auto& point = scene_.picked_mm) {
+    all.push_back(
+        {*point,
+         tr("x %1\ny %2\nz %3 mm")
+             .arg(number_text(point->x(), 3), number_text(point->y(), 3), number_text(point->z(), 3)),
+         Colour::Text});
+  }
+  for (const Annotation& annotation : all) {
+    // A dark line beneath keeps any colour legible on any part of the cloud.
+    for (const QPen& pen : {QPen(colour(Colour::Canvas, 190), 3.6), QPen(colour(annotation.tint), 1.6)}) {
+      painter_.setPen(pen);
+      for (const auto& line : annotation.lines_mm) {
+        QPolygonF run;
+        for (const Eigen::Vector3d& point : line) {
+          if (const auto position = scene_.viewpoint.project(point)) run << *position;
+        }
+        painter_.drawPolyline(run);
+      }
+    }
+    if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm))
+      taken_.emplace_back(*anchor - QPointF(12, 12), QSizeF(24, 24));
+  }
+  for (const Annotation& annotation : all) {
+    const auto anchor = scene_.viewpoint.project(annotation.anchor_mm);
+    if (anchor && QRectF({}, scene_.viewpoint.size).contains(*anchor)) paint_label(annotation, *anchor);
+  }
+}
+
+void Overlay::paint_label(const Annotation& annotation, QPointF anchor) {
+  if (!annotation.text.isEmpty()) {
+    const QSizeF size = painter_.fontMetrics().size(0, annotation.text) + QSize(18, 8);
+    const QRectF view({}, scene_.viewpoint.size);
+    QRectF box;
+    double least = std::numeric_limits<double>::infinity();
+    for (const double reach : {22, 50, 85, 130, 180}) {
+      for (const QPointF way :
+           {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1), QPointF(0, 1)}) {
+        QRectF place({}, size);
+        place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
+                                          way.y() * (reach + size.height() / 2)));
+        double cost = reach + 2 * (area_of(place) - area_of(place & view));
+        for (const QRectF& other : taken_) cost += area_of(place & other);
+        if (cost >= least) continue;
+        least = cost;
+        box = place;
+      }
+    }
+    taken_.push_back(box.adjusted(-3, -3, 3, 3));
+    painter_.setPen(QPen(colour(annotation.tint), 1.2));
+    painter_.drawLine(anchor, QPointF(std::clamp(anchor.x(), box.left() + 4, box.right() - 4),
+                                      std::clamp(anchor.y(), box.top(), box.bottom())));
+    painter_.setBrush(colour(Colour::Panel, 238));
+    painter_.drawRoundedRect(box, 5, 5);
+    painter_.setPen(colour(Colour::Text));
+    painter_.drawText(box.adjusted(9, 0, 0, 0), Qt::AlignVCenter, annotation.text);
+  }
+  painter_.setPen(QPen(colour(Colour::Panel), 1.5));
+  painter_.setBrush(colour(annotation.tint));
+  painter_.drawEllipse(anchor, 4, 4);
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,153 @@
+#include "ui/view/point_layer.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace sheetlight::ui {
+namespace {
+
+constexpr std::size_t kChunkPoints = 65'536;
+constexpr std::size_t kChunkCorners = 65'535;
+constexpr std::size_t kSampleSize = 4096;
+
+std::uint64_t next_serial() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
+/// Steps of the golden section visit every index once, each in the largest gap that is left.
+std::size_t scattering_step(std::size_t count) {
+  auto step = static_cast<std::size_t>(static_cast<double>(count) * 0.6180339887);
+  while (std::gcd(step, count) != 1) ++step;
+  return step;
+}
+
+}  // namespace
+
+PointLayer::PointLayer(ShownCloud shown) : serial_(next_serial()), shown_(std::move(shown)) {}
+
+PointLayer::PointLayer(std::shared_ptr<const ScanCloud> live)
+    : serial_(next_serial()), live_(std::move(live)) {}
+
+bool PointLayer::surveyed() const {
+  if (live_) return next_profile_ >= live_->profile_count();
+  return point_count_ == shown_.cloud->size() && corner_count_ == 3 * shown_.cloud->faces.size();
+}
+
+bool PointLayer::survey(Clock::time_point deadline) {
+  if (surveyed()) return false;
+  do {
+    if (live_) {
+      survey_live();
+    } else {
+      survey_cloud();
+    }
+    extend_sample();
+  } while (!surveyed() && Clock::now() < deadline);
+  return true;
+}
+
+void PointLayer::survey_cloud() {
+  const PointCloud& cloud = *shown_.cloud;
+  Chunk chunk{.faces = point_count_ == cloud.size()};
+  std::size_t& done = chunk.faces ? corner_count_ : point_count_;
+  chunk.first = done;
+  chunk.count = chunk.faces ? std::min(kChunkCorners, 3 * cloud.faces.size() - done)
+                            : std::min(kChunkPoints, cloud.size() - done);
+  done += chunk.count;
+  for (std::size_t i = chunk.first; i < done; ++i) {
+    chunk.bounds_mm.extend(cloud.points_mm[chunk.faces ? cloud.faces[i / 3][i % 3] : i]);
+  }
+  bounds_mm_.extend(chunk.bounds_mm);
+  chunks_.push_back(chunk);
+}
+
+void PointLayer::survey_live() {
+  constexpr std::size_t kProfilesAtOnce = 64;
+  const auto take = [this](const ProfileRecord& /*profile*/, std::span<const ScanPoint> points) {
+    if (points.empty()) return;
+    if (chunks_.empty() || !chunks_.back().growing)
+      chunks_.push_back({.first = point_count_, .growing = true});
+    Chunk& chunk = chunks_.back();
+    for (const ScanPoint& point : points)
+      chunk.bounds_mm.extend(Eigen::Vector3f(point.x_mm, point.y_mm, point.z_mm));
+    runs_.push_back({point_count_, points.data()});
+    point_count_ += points.size();
+    chunk.count += points.size();
+    chunk.growing = chunk.count < kChunkPoints;
+    bounds_mm_.extend(chunk.bounds_mm);
+  };
+  next_profile_ = live_->visit(next_profile_, take, kProfilesAtOnce);
+}
+
+void PointLayer::extend_sample() {
+  while (sample_.size() * sample_step_ < point_count_) {
+    // The jitter keeps the sample from falling on the same column of every profile.
+    const std::size_t start = sample_.size() * sample_step_;
+    const std::size_t index =
+        std::min(start + (sample_.size() * 2654435761U >> 8) % sample_step_, point_count_ - 1);
+    sample_.push_back(live_ ? live_vertex(index, runs_) : cloud_vertex(index));
+    if (sample_.size() < 2 * kSampleSize) continue;
+    for (std::size_t i = 0; i < kSampleSize; ++i) sample_[i] = sample_[2 * i + (i & 1)];
+    sample_.resize(kSampleSize);
+    sample_step_ *= 2;
+  }
+}
+
+Vertex PointLayer::cloud_vertex(std::size_t index) const {
+  const PointCloud& cloud = *shown_.cloud;
+  const Eigen::Vector3f& point = cloud.points_mm[index];
+  Vertex vertex{.position_mm = {point.x(), point.y(), point.z()}};
+  if (!cloud.intensity.empty()) vertex.intensity = cloud.intensity[index];
+  if (!cloud.deviation_mm.empty()) vertex.deviation_mm = cloud.deviation_mm[index];
+  if (!cloud.colours.empty()) vertex.colour = cloud.colours[index];
+  if (!cloud.confidence.empty() && cloud.confidence[index] > 0) {
+    vertex.confidence = static_cast<std::uint8_t>(std::min(cloud.confidence[index], 1.0F) * 255);
+  }
+  if (!cloud.faces.empty() && !cloud.normals.empty() && cloud.normals[index].allFinite()) {
+    for (int axis = 0; axis < 3; ++axis) {
+      vertex.normal[axis] =
+          static_cast<std::int8_t>(std::clamp(cloud.normals[index][axis], -1.0F, 1.0F) * 127);
+    }
+  }
+  return vertex;
+}
+
+Vertex PointLayer::live_vertex(std::size_t index, std::span<const Run> runs) const {
+  const Run& run = *std::prev(std::ranges::upper_bound(runs, index, {}, &Run::first));
+  const ScanPoint& point = run.points[index - run.first];
+  return {.position_mm = {point.x_mm, point.y_mm, point.z_mm},
+          .intensity = static_cast<float>(point.intensity),
+          .colour = point.colour,
+          .confidence = point.confidence};
+}
+
+void PointLayer::fill(const Chunk& chunk, Order order, std::size_t first, std::span<Vertex> vertices) const {
+  const std::span<const Run> runs(
+      std::ranges::lower_bound(runs_, chunk.first, {}, &Run::first),
+      std::ranges::lower_bound(runs_, chunk.first + chunk.count, {}, &Run::first));
+  const std::size_t step = order == Order::Scattered ? scattering_step(chunk.count) : 1;
+  std::size_t offset = first * step % chunk.count;
+  for (Vertex& vertex : vertices) {
+    const std::size_t index = chunk.first + offset;
+    if (live_) {
+      vertex = live_vertex(index, runs);
+    } else {
+      vertex = cloud_vertex(chunk.faces ? shown_.cloud->faces[index / 3][index % 3] : index);
+    }
+    offset += step;
+    if (offset >= chunk.count) offset -= chunk.count;
+  }
+}
+
+bool PointLayer::has(ColourMode mode) const {
+  switch (mode) {
+    case ColourMode::Intensity: return live_ || !shown_.cloud->intensity.empty();
+    case ColourMode::Confidence: return live_ || !shown_.cloud->confidence.empty();
+    case ColourMode::Texture: return live_ ? live_->coloured() : !shown_.cloud->colours.empty();
+    case ColourMode::Deviation: return !live_ && !shown_.cloud->deviation_mm.empty();
+    default: return true;
+  }
+}
+
+}  // namespace sheetlight::ui
