@@ -152,6 +152,11 @@ PointCloud read_cloud(const Path& path, const Progress& progress) {
   return load_cloud(path, {}, progress).cloud;
 }
 
+bool holds_faces(const Path& path) {
+  const auto format = format_of(path);
+  return format == Format::Ply || format == Format::Stl || format == Format::Obj;
+}
+
 void require_cloud_output(const Path& path, bool has_faces) {
   output_format(path, has_faces);
   require_writable(path);

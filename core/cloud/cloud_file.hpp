@@ -53,6 +53,9 @@ std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptio
 /// The points that `scan` holds now, with intensity, confidence, grid, viewpoints and any colour.
 PointCloud to_point_cloud(const ScanCloud& scan);
 
+/// Whether the format that the name stands for keeps a mesh's faces.
+bool holds_faces(const Path& path);
+
 /// Throws now what writing would throw later: an unknown extension, STL for points without faces, or an
 /// unwritable place. Call it before long work.
 void require_cloud_output(const Path& path, bool has_faces = false);

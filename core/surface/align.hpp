@@ -36,6 +36,7 @@ struct Alignment {
   double rms_mm = 0;   ///< Point to plane, over the common surface.
   double overlap = 0;  ///< The share of the moving points that lie on the fixed surface.
   CoarseStep coarse_step = CoarseStep::Shape;
+  double noise_mm = 0;  ///< What `rms_mm` would be if the two differed only by their noise.
 
   [[nodiscard]] bool aligned() const { return status == AlignStatus::Aligned; }
 };

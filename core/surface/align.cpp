@@ -1,0 +1,278 @@
+#include "core/surface/align.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "core/base/parallel.hpp"
+#include "core/surface/registration/icp.hpp"
+#include "core/surface/registration/judge.hpp"
+#include "core/surface/registration/pair_voting.hpp"
+#include "core/surface/registration/texture.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace registration;
+using Poses = std::vector<Eigen::Isometry3d>;
+
+constexpr std::size_t kLeastPoints = 100;
+constexpr std::string_view kStage = "Aligning";
+
+/// How well two sheets must fit. Scans from a rig that is slightly off differ by more than their noise, so
+/// looser standards follow, and they ask for more in common.
+struct Standard {
+  float slack;  // as a share of the smaller sheet's radius
+  double agreement;
+  double overlap_factor;
+};
+constexpr std::array<Standard, 3> kStandards{{{0.001F, 0.9, 1}, {0.008F, 0.93, 1.4}, {0.025F, 0.9, 2.2}}};
+
+struct Candidate {
+  IcpResult fit;
+  Verdict verdict;
+};
+
+struct Choice {
+  AlignStatus status = AlignStatus::NoMatch;
+  Candidate best{{Eigen::Isometry3d::Identity()}, {}};
+  std::string problem;
+  float slack_mm = 0;
+};
+
+/// Finds the pose of the smaller sheet on the larger one.
+class Search {
+ public:
+  Search(const Sheet& small, const Sheet& large, const AlignOptions& options, const Progress& progress)
+      : small_(small), large_(large), judge_(small, large), options_(options), progress_(progress.silent()) {}
+
+  [[nodiscard]] Choice from_guess(const Eigen::Isometry3d& pose) const {
+    return choose(polish({pose}, {4000, 60, 0.4F * small_.radius_mm, close_mm()}),
+                  [](const auto&...) { return false; });
+  }
+
+  [[nodiscard]] Choice from_texture(const Poses& poses) const {
+    std::vector<Candidate> candidates = polish(poses, {4000, 20, close_mm(), close_mm()});
+    double most_alike = 0;
+    for (const Candidate& candidate : candidates)
+      most_alike = std::max(most_alike, candidate.verdict.likeness);
+    std::erase_if(candidates,
+                  [&](const Candidate& c) { return c.verdict.likeness < std::max(0.5, 0.85 * most_alike); });
+    return choose(std::move(candidates), [](const Candidate&, const Candidate&) { return true; });
+  }
+
+  [[nodiscard]] Choice from_shape() const {
+    constexpr std::size_t kProposals = 100;
+    constexpr std::size_t kFinalists = 12;
+    Proposals proposals = propose_by_shape(small_, large_, kProposals, progress_);
+    // Sheets that are one plane have no pair to vote with.
+    if (proposals.fixed_from_moving.empty()) return {.status = AlignStatus::Ambiguous, .problem = sliding()};
+    const std::vector<Candidate> rough =
+        polish(proposals.fixed_from_moving, {800, 12, 2 * proposals.step_mm, close_mm()});
+    Poses finalists;
+    for (std::size_t i = 0; i < std::min(kFinalists, rough.size()); ++i)
+      finalists.push_back(rough[i].fit.fixed_from_moving);
+    Choice choice = choose(polish(finalists, {4000, 30, 1.5F * close_mm(), close_mm()}),
+                           [](const Candidate& best, const Candidate& rival) {
+                             return rival.verdict.score > 0.8 * best.verdict.score;
+                           });
+    if (choice.status != AlignStatus::NoMatch && choice.best.fit.stiffness < kLeastStiffness) {
+      choice.status = AlignStatus::Ambiguous;
+      choice.problem = sliding();
+    }
+    return choice;
+  }
+
+ private:
+  [[nodiscard]] float close_mm() const { return 2 * std::max(small_.spacing_mm, large_.spacing_mm); }
+
+  static std::string sliding() {
+    return "their common surface can slide or turn on itself, as a plane, ball or cylinder does; include a "
+           "feature in both scans, give a starting pose with --initial, or pass --allow-ambiguous";
+  }
+
+  /// Refines each pose, and returns the distinct ones, the best first.
+  [[nodiscard]] std::vector<Candidate> polish(const Poses& poses, const IcpOptions& icp) const {
+    std::vector<Candidate> all(poses.size());
+    parallel_for(poses.size(), [&](std::size_t i) {
+      all[i].fit = refine(small_, large_, poses[i], icp, progress_);
+      all[i].verdict = judge_.judge(all[i].fit.fixed_from_moving, kStandards[1].slack * small_.radius_mm);
+    });
+    std::ranges::stable_sort(all, std::greater(), [](const Candidate& c) { return c.verdict.score; });
+    std::vector<Candidate> distinct;
+    for (const Candidate& candidate : all) {
+      if (std::ranges::all_of(
+              distinct, [&](const Candidate& other) { return apart_mm(candidate, other) > close_mm(); })) {
+        distinct.push_back(candidate);
+      }
+    }
+    return distinct;
+  }
+
+  [[nodiscard]] double apart_mm(const Candidate& a, const Candidate& b) const {
+    return distance_between(a.fit.fixed_from_moving, b.fit.fixed_from_moving, small_);
+  }
+
+  /// The best candidate by the strictest standard that any meets. `rivals(best, other)` says whether a
+  /// second one that meets it is too good to dismiss.
+  template <class Rivals>
+  [[nodiscard]] Choice choose(std::vector<Candidate> candidates, const Rivals& rivals) const {
+    Choice choice;
+    if (!candidates.empty()) choice.best = candidates[0];
+    for (const Standard& standard : kStandards) {
+      choice.slack_mm = standard.slack * small_.radius_mm;
+      std::vector<Candidate> passed;
+      for (Candidate& candidate : candidates) {
+        const Verdict verdict = candidate.verdict =
+            judge_.judge(candidate.fit.fixed_from_moving, choice.slack_mm);
+        if (verdict.agreement >= standard.agreement &&
+            verdict.overlap >= std::min(standard.overlap_factor * options_.min_overlap, 0.95)) {
+          passed.push_back(candidate);
+        }
+      }
+      if (passed.empty()) continue;
+      std::ranges::stable_sort(passed, std::greater(), [](const Candidate& c) { return c.verdict.score; });
+      choice.best = passed[0];
+      choice.status = AlignStatus::Aligned;
+      if (passed.size() > 1 && rivals(passed[0], passed[1])) {
+        choice.status = AlignStatus::Ambiguous;
+        choice.problem = fmt::format(
+            "two poses {:.3g} mm apart fit equally well, as they do for a symmetric part; include a feature that "
+            "breaks the symmetry, give a starting pose with --initial, or pass --allow-ambiguous",
+            apart_mm(passed[0], passed[1]));
+      }
+      return choice;
+    }
+    choice.problem = fmt::format(
+        "no pose makes their surfaces agree (at best {:.0f}% is in common, and {:.0f}% of what lies close by is "
+        "off); check that they show the same part, and scan more of it in both",
+        100 * choice.best.verdict.overlap, 100 * (1 - choice.best.verdict.agreement));
+    return choice;
+  }
+
+  const Sheet& small_;
+  const Sheet& large_;
+  Judge judge_;
+  const AlignOptions& options_;
+  Progress progress_;
+};
+
+/// One cloud at the two levels of detail that alignment works on.
+struct Side {
+  Sample sample;
+  float voxel_mm = 0;  // at which it has the wanted number of coarse points
+  std::optional<Sheet> coarse;
+  std::optional<Sheet> fine;
+};
+
+/// Residual and overlap from the points as they were measured, since the sheets average noise away.
+void measure_fit(const Side& moving, const Side& fixed, float slack_mm, Alignment& result) {
+  const Sheet& sheet = *fixed.fine;
+  const NeighbourIndex index(fixed.sample.points_mm);
+  const float spacing_mm = index.spacing_mm();
+  const Eigen::Isometry3f pose = result.fixed_from_moving.cast<float>();
+  const float allowed_mm = 4 * static_cast<float>(result.noise_mm) + 0.2F * spacing_mm + 2 * slack_mm;
+  const std::vector<std::uint32_t> chosen = spread_indices(moving.sample.points_mm.size(), 30'000);
+  double squares = 0;
+  double count = 0;
+  for (const std::uint32_t i : chosen) {
+    const Eigen::Vector3f place = pose * moving.sample.points_mm[i];
+    const auto found = index.nearest(place, allowed_mm + 3 * spacing_mm);
+    if (!found) continue;
+    const std::uint32_t near = sheet.index.nearest(place)->index;
+    const float gap_mm = sheet.normals[near].dot(place - fixed.sample.points_mm[found->index]);
+    const bool beyond =
+        sheet.on_rim[near] != 0 && found->squared_mm2 - gap_mm * gap_mm > spacing_mm * spacing_mm;
+    if (beyond || std::abs(gap_mm) > allowed_mm) continue;
+    squares += gap_mm * gap_mm;
+    ++count;
+  }
+  result.overlap = count / static_cast<double>(chosen.size());
+  result.rms_mm = count > 0 ? std::sqrt(squares / count) : 0;
+}
+
+Alignment too_few_points(bool moving, std::size_t count) {
+  return {
+      .status = AlignStatus::TooFewPoints,
+      .problem = fmt::format(
+          "the {} cloud has only {} distinct points on a surface, and {} are needed; scan more of the part",
+          moving ? "moving" : "fixed", count, kLeastPoints)};
+}
+
+}  // namespace
+
+Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOptions& options,
+                const Progress& progress) {
+  if (!(options.min_overlap > 0 && options.min_overlap <= 1)) {
+    throw UsageError(
+        fmt::format("the least overlap is {:g}, but must be above 0 and at most 1", options.min_overlap));
+  }
+  const Progress quiet = progress.silent();
+  progress.report(kStage, 0);
+  std::array<Side, 2> sides;
+  parallel_for(2, [&](std::size_t i) {
+    sides[i].sample = sample_of(i == 0 ? moving : fixed, quiet);
+    sides[i].voxel_mm = voxel_side_for(sides[i].sample.points_mm, 12'000);
+  });
+  progress.report(kStage, 0.2);
+  const auto [least_mm, most_mm] = std::minmax(sides[0].voxel_mm, sides[1].voxel_mm);
+  const float voxel_mm = std::max(least_mm, most_mm / 2.5F);
+  std::array<float, 2> noise_mm{};
+  parallel_for(2, [&](std::size_t i) {
+    Side& side = sides[i];
+    side.coarse.emplace(side.sample, voxel_mm, true, quiet);
+    noise_mm[i] = noise_of(side.sample, *side.coarse);
+    side.fine.emplace(side.sample, std::clamp(4 * noise_mm[i], voxel_mm / 3.5F, std::max(voxel_mm, 1e-20F)),
+                      false, quiet);
+  });
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (sides[i].fine->size() < kLeastPoints) return too_few_points(i == 0, sides[i].fine->size());
+  }
+
+  const auto area_of = [](const Side& side) {
+    return static_cast<float>(side.coarse->size()) * std::pow(side.coarse->spacing_mm, 2.F);
+  };
+  const bool swapped = area_of(sides[1]) < area_of(sides[0]);
+  const Side& small = sides[swapped ? 1 : 0];
+  const Side& large = sides[swapped ? 0 : 1];
+  const auto either_way = [&](const Eigen::Isometry3d& pose) { return swapped ? pose.inverse() : pose; };
+  const Search search(*small.coarse, *large.coarse, options, progress);
+
+  progress.report(kStage, 0.45);
+  Choice choice;
+  CoarseStep step = CoarseStep::Given;
+  if (options.initial_fixed_from_moving) {
+    choice = search.from_guess(either_way(*options.initial_fixed_from_moving));
+  } else if (options.vision != nullptr) {
+    step = CoarseStep::Texture;
+    choice = search.from_texture(propose_by_texture({*small.fine, *small.coarse},
+                                                    {*large.fine, *large.coarse}, *options.vision, quiet));
+  }
+  progress.report(kStage, 0.55);
+  if (!options.initial_fixed_from_moving && choice.status != AlignStatus::Aligned) {
+    step = CoarseStep::Shape;
+    choice = search.from_shape();
+  }
+
+  progress.report(kStage, 0.85);
+  Eigen::Isometry3d pose = choice.best.fit.fixed_from_moving;
+  if (choice.status != AlignStatus::NoMatch) {
+    const float reach_mm = 3 * large.fine->spacing_mm + 2 * choice.slack_mm;
+    pose = refine(*small.fine, *large.fine, pose, {60'000, 15, reach_mm, reach_mm}, quiet).fixed_from_moving;
+  }
+  Alignment result{.status = choice.status,
+                   .problem = choice.problem,
+                   .fixed_from_moving = either_way(pose),
+                   .coarse_step = step,
+                   .noise_mm = std::hypot(noise_mm[0], noise_mm[1])};
+  measure_fit(sides[0], sides[1], choice.slack_mm, result);
+  if (result.status == AlignStatus::Ambiguous && options.allow_ambiguous && result.overlap > 0) {
+    result.status = AlignStatus::Aligned;
+    result.problem.clear();
+  }
+  progress.report(kStage, 1);
+  return result;
+}
+
+}  // namespace sheetlight

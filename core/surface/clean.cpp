@@ -1,0 +1,112 @@
+#include "core/surface/clean.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/cloud/cloud_edit.hpp"
+#include "core/surface/normals.hpp"
+#include "core/surface/points/sampling.hpp"
+#include "core/surface/points/strays.hpp"
+#include "core/surface/points/table.hpp"
+
+namespace sheetlight {
+namespace {
+
+/// Returns how many points went.
+std::size_t remove_unless(PointCloud& cloud, const std::vector<std::uint8_t>& keep) {
+  const auto gone = static_cast<std::size_t>(std::ranges::count(keep, 0));
+  if (gone > 0) keep_only(cloud, keep);
+  return gone;
+}
+
+template <class Test>
+std::size_t keep_if(PointCloud& cloud, const Test& test) {
+  std::vector<std::uint8_t> keep(cloud.size());
+  for (std::size_t i = 0; i < keep.size(); ++i) keep[i] = test(i) ? 1 : 0;
+  return remove_unless(cloud, keep);
+}
+
+std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
+  if (options.min_confidence && cloud.confidence.empty() && !cloud.empty()) {
+    throw InputError("the cloud has no confidence to compare with --min-confidence; leave that option out");
+  }
+  return keep_if(cloud, [&](std::size_t i) {
+    const Eigen::Vector3f& point = cloud.points_mm[i];
+    return (!options.box_mm || options.box_mm->contains(point)) &&
+           (!options.radius_mm || point.head<2>().norm() <= static_cast<float>(*options.radius_mm)) &&
+           (!options.min_z_mm || point.z() >= static_cast<float>(*options.min_z_mm)) &&
+           (!options.max_z_mm || point.z() <= static_cast<float>(*options.max_z_mm)) &&
+           (!options.min_confidence || cloud.confidence[i] >= static_cast<float>(*options.min_confidence));
+  });
+}
+
+std::size_t remove_strays(PointCloud& cloud, const Progress& progress) {
+  std::vector<std::uint8_t> keep = find_surface_points(cloud.points_mm, progress);
+  // A designed mesh has lone corners, which its faces vouch for.
+  for (const Triangle& face : cloud.faces) {
+    for (const std::uint32_t corner : face) keep[corner] = 1;
+  }
+  return remove_unless(cloud, keep);
+}
+
+/// Keeps a measured point rather than a mean, so that every attribute stays true of it.
+std::size_t thin(PointCloud& cloud, float voxel_mm) {
+  const Voxels voxels(cloud.points_mm, voxel_mm);
+  const std::vector<std::uint32_t> chosen = voxels.central_points(cloud.points_mm);
+  for (Triangle& face : cloud.faces) {
+    for (std::uint32_t& corner : face) corner = chosen[voxels.of_point(corner)];
+  }
+  std::erase_if(cloud.faces, [](const Triangle& f) { return f[0] == f[1] || f[1] == f[2] || f[0] == f[2]; });
+  return keep_if(cloud, [&](std::size_t i) { return chosen[voxels.of_point(i)] == i; });
+}
+
+void give_normals(PointCloud& cloud, const Progress& progress) {
+  const auto is_unit = [](const Eigen::Vector3f& normal) {
+    return std::abs(normal.squaredNorm() - 1) < 0.01F;
+  };
+  if (cloud.normals.empty() || !std::ranges::all_of(cloud.normals, is_unit)) {
+    estimate_normals(cloud, {}, progress);
+    return;
+  }
+  for (std::size_t i = 0; i < cloud.viewpoints_mm.size(); ++i) {
+    if (cloud.normals[i].dot(cloud.viewpoints_mm[i] - cloud.points_mm[i]) < 0) cloud.normals[i] *= -1;
+  }
+}
+
+}  // namespace
+
+void CleanOptions::validate() const {
+  const auto require = [](bool valid, std::string_view what, double value, std::string_view rule) {
+    if (!valid) throw UsageError(fmt::format("{} is {:g}, but must be {}", what, value, rule));
+  };
+  require(radius_mm.value_or(1) > 0, "the radius", radius_mm.value_or(0), "above 0 mm");
+  require(voxel_mm >= 0, "the voxel size", voxel_mm, "above 0 mm");
+  require(table_margin_mm >= 0, "the table's margin", table_margin_mm, "0 mm or more");
+  const double confidence = min_confidence.value_or(0);
+  require(confidence >= 0 && confidence <= 1, "the least confidence", confidence, "from 0 to 1");
+  if (min_z_mm && max_z_mm) require(*min_z_mm <= *max_z_mm, "the lowest z", *min_z_mm, "below the highest");
+  if (box_mm && box_mm->isEmpty()) throw UsageError("the box is empty; give its lower corner first");
+}
+
+CleanReport clean(PointCloud& cloud, const CleanOptions& options, const Progress& progress) {
+  options.validate();
+  progress.report("Cropping", 0);
+  CleanReport report{.cropped = crop_to(cloud, options)};
+  if (const auto table = options.remove_table ? find_table(cloud) : std::nullopt) {
+    const double margin_mm = options.table_margin_mm > 0 ? options.table_margin_mm : table->margin_mm;
+    report.table_plane = table->plane_mm;
+    report.table = keep_if(cloud, [&](std::size_t i) {
+      return table->plane_mm.signedDistance(cloud.points_mm[i].cast<double>()) > margin_mm;
+    });
+  }
+  if (options.remove_outliers) report.outliers = remove_strays(cloud, progress);
+  if (options.voxel_mm > 0) {
+    progress.report("Thinning", 0);
+    report.thinned = thin(cloud, static_cast<float>(options.voxel_mm));
+  }
+  if (options.normals) give_normals(cloud, progress);
+  return report;
+}
+
+}  // namespace sheetlight

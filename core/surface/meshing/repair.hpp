@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/cloud/point_cloud.hpp"
+
+namespace sheetlight {
+
+/// Makes a mesh of bare points and faces closed and manifold: faces at bad edges go, pinched points are
+/// split, and every hole is filled. Then crumbs, and shells that face inwards, are removed.
+void close_surface(PointCloud& mesh);
+
+/// Moves points that coincide a hair apart, since STL would weld them into a pinch.
+void separate_points(PointCloud& mesh);
+
+}  // namespace sheetlight

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include "core/cloud/cloud_edit.hpp"
+#include "core/surface/mesh.hpp"
+#include "core/surface/meshing/lids.hpp"
+#include "core/surface/meshing/poisson.hpp"
+#include "core/surface/meshing/repair.hpp"
+#include "core/surface/normals.hpp"
+#include "core/surface/points/sampling.hpp"
+#include "core/surface/points/strays.hpp"
+
+namespace sheetlight {
+namespace {
+
+constexpr std::size_t kLeastPoints = 50;
+constexpr std::size_t kUsualCells = 120'000;
+constexpr std::size_t kMostCells = 3'000'000;
+constexpr float kMostCellsAcross = 3400;
+
+/// Points on the surface, without strays, and no more than a few for each cell.
+PointCloud surface_points(const PointCloud& cloud, double resolution_mm, const Progress& progress) {
+  const std::size_t most = resolution_mm > 0 ? 3 * kMostCells : 8 * kUsualCells;
+  // The corners of a designed mesh are too few to show its faces.
+  if (!cloud.faces.empty() && cloud.grid.empty() && cloud.size() < kUsualCells) {
+    PointCloud samples = sample_faces(cloud, 4 * kUsualCells);
+    if (!samples.empty()) return samples;
+  }
+  PointCloud points = select(cloud, spread_indices(cloud.size(), most));
+  points.faces.clear();
+  keep_only(points, find_surface_points(points.points_mm, progress));
+  return points;
+}
+
+float choose_cell_mm(const PointCloud& points, double resolution_mm) {
+  const float size_mm = bounds(points).sizes().maxCoeff();
+  const float usual_mm = voxel_side_for(points.points_mm, kUsualCells);
+  if (resolution_mm == 0) return std::max(usual_mm, size_mm / 800);
+  const auto filled = static_cast<float>(Voxels(points.points_mm, usual_mm).size());
+  const float finest_mm = std::max(usual_mm * std::sqrt(filled / kMostCells), size_mm / kMostCellsAcross);
+  if (resolution_mm < finest_mm || resolution_mm > size_mm / 8) {
+    throw UsageError(
+        fmt::format("the resolution is {:g} mm, but for this part it must be from {:.2g} to {:.2g} mm",
+                    resolution_mm, 1.05 * finest_mm, 0.95 * size_mm / 8));
+  }
+  return static_cast<float>(resolution_mm);
+}
+
+/// One point for each cell, with an outward normal.
+PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& progress) {
+  const Voxels voxels(points.points_mm, cell_mm);
+  PointCloud samples = select(points, voxels.central_points(points.points_mm));
+  samples.points_mm = voxels.means(points.points_mm);
+  // Normals that point either way at random, as some programs leave them, cancel within a few cells.
+  if (!points.normals.empty()) {
+    std::vector<float> lengths;
+    for (const Eigen::Vector3f& mean : Voxels(points.points_mm, 4 * cell_mm).means(points.normals))
+      lengths.push_back(mean.norm());
+    if (quantile(std::move(lengths), 0.5) < 0.7F) samples.normals.clear();
+  }
+  estimate_normals(samples, {}, progress);
+  return samples;
+}
+
+}  // namespace
+
+PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options,
+                           const Progress& progress) {
+  if (!(options.resolution_mm >= 0)) {
+    throw UsageError(fmt::format("the resolution is {:g}, but must be above 0 mm", options.resolution_mm));
+  }
+  const PointCloud points = surface_points(cloud, options.resolution_mm, progress);
+  const auto require_enough = [](std::size_t count) {
+    if (count >= kLeastPoints) return;
+    throw InputError(
+        fmt::format("only {} distinct points lie on a surface, and a mesh needs {}; scan more of the part",
+                    count, kLeastPoints));
+  };
+  require_enough(points.size());
+  const float cell_mm = choose_cell_mm(points, options.resolution_mm);
+  const PointCloud measured = samples_of(points, cell_mm, progress);
+  require_enough(measured.size());
+
+  progress.report("Closing open sides", 0);
+  PointCloud samples{.points_mm = measured.points_mm, .normals = measured.normals};
+  const std::vector<Lid> lids = add_lids(samples, cell_mm);
+  PointCloud mesh = poisson_surface(std::move(samples), cell_mm, progress);
+
+  progress.report("Closing the surface", 0);
+  close_surface(mesh);
+  for (const Lid& lid : lids) {
+    for (Eigen::Vector3f& point : mesh.points_mm)
+      point -= std::max(lid.signedDistance(point), 0.F) * lid.normal();
+  }
+  separate_points(mesh);
+  if (mesh.faces.empty() || !topology_of(mesh).watertight()) {
+    throw InputError("the points enclose nothing; clean the cloud, or scan the part from more sides");
+  }
+  estimate_normals(mesh, {}, progress);
+  if (!measured.colours.empty()) {
+    const NeighbourIndex index(measured.points_mm);
+    for (const Eigen::Vector3f& point : mesh.points_mm)
+      mesh.colours.push_back(measured.colours[index.nearest(point)->index]);
+  }
+  return mesh;
+}
+
+}  // namespace sheetlight

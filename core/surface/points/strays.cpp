@@ -1,0 +1,118 @@
+#include "core/surface/points/strays.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/parallel.hpp"
+#include "core/surface/points/patch.hpp"
+#include "core/surface/points/sampling.hpp"
+
+namespace sheetlight {
+namespace {
+
+constexpr std::size_t kNeighbours = 14;
+using Room = std::array<Neighbour, kNeighbours + 1>;
+
+struct Surroundings {
+  float reach_mm = 0;  // the mean distance to the neighbours
+  bool flat = false;
+  bool stands_off = false;
+};
+
+Surroundings surroundings_of(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index,
+                             std::uint32_t i) {
+  Room room;
+  const auto others = index.nearest(points[i], room).subspan(1);
+  float reach_mm = 0;
+  for (const Neighbour& other : others) reach_mm += std::sqrt(other.squared_mm2) / kNeighbours;
+  const Patch patch = fit_patch(points, others);
+  const float off = std::pow(patch.normal.dot(points[i] - patch.centre_mm), 2.F);
+  const Eigen::Vector3f& variances = patch.variances_mm2;
+  // The second limit spares the tip of a corner, and clouds without any noise.
+  return {reach_mm, variances[0] < 0.03F * variances[2] && off < 0.25F * variances[2],
+          off > 36 * variances[0] && off > 3 * (variances[1] + variances[2])};
+}
+
+/// For a point that is much farther from its neighbours than most are.
+bool floats(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index,
+            std::span<const Surroundings> all, std::uint32_t i) {
+  Room room;
+  std::vector<float> reaches_mm;
+  std::size_t flat = 0;
+  for (const Neighbour& other : index.nearest(points[i], room).subspan(1)) {
+    reaches_mm.push_back(all[other.index].reach_mm);
+    flat += all[other.index].flat ? 1 : 0;
+  }
+  const float ratio = all[i].reach_mm / quantile(std::move(reaches_mm), 0.25);
+  if (all[i].flat) return ratio > 8 || flat < 3;
+  return ratio > 2 || flat < 3;
+}
+
+void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std::vector<std::uint8_t>& keep) {
+  Vectors kept;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (keep[i] != 0) kept.push_back(points[i]);
+  }
+  const std::size_t most = std::min(kept.size() / 100, std::clamp<std::size_t>(kept.size() / 500, 50, 500));
+  const Voxels voxels(kept, std::max(4 * spacing_mm, 0.01F * robust_bounds(kept).diagonal().norm()));
+  std::vector<std::size_t> counts(voxels.size());
+  for (std::size_t i = 0; i < kept.size(); ++i) ++counts[voxels.of_point(i)];
+
+  enum class Kind { Unknown, Surface, Clump };
+  std::vector<Kind> kinds(voxels.size(), Kind::Unknown);
+  for (std::uint32_t seed = 0; seed < voxels.size(); ++seed) {
+    if (kinds[seed] != Kind::Unknown) continue;
+    std::vector<std::uint32_t> piece{seed};
+    kinds[seed] = Kind::Surface;
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < piece.size(); ++at) {
+      count += counts[piece[at]];
+      for (int side = 0; side < 27; ++side) {
+        const std::uint32_t next = voxels.beside(piece[at], {side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1});
+        if (next == Voxels::kNone || kinds[next] != Kind::Unknown) continue;
+        kinds[next] = Kind::Surface;
+        piece.push_back(next);
+      }
+    }
+    if (count > most || piece.size() > 12) continue;
+    for (const std::uint32_t voxel : piece) kinds[voxel] = Kind::Clump;
+  }
+  std::size_t at = 0;
+  for (std::uint8_t& flag : keep) {
+    if (flag != 0 && kinds[voxels.of_point(at++)] == Kind::Clump) flag = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> points_mm,
+                                              const Progress& progress) {
+  const std::size_t count = points_mm.size();
+  std::vector<std::uint8_t> keep(count, 1);
+  if (count < 3 * kNeighbours) return keep;
+  progress.report("Finding strays", 0);
+  const NeighbourIndex index(points_mm);
+  std::vector<Surroundings> all(count);
+  parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
+    progress.report("Finding strays", static_cast<double>(begin) / static_cast<double>(count));
+    for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
+      all[i] = surroundings_of(points_mm, index, i);
+    }
+  });
+
+  std::vector<float> reaches_mm;
+  for (const std::uint32_t i : spread_indices(count, 10'000)) {
+    if (all[i].reach_mm > 0) reaches_mm.push_back(all[i].reach_mm);
+  }
+  const float sparse_mm = 2.5F * quantile(std::move(reaches_mm), 0.5);
+  parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
+    progress.throw_if_cancelled();
+    for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
+      if (all[i].stands_off || (all[i].reach_mm > sparse_mm && floats(points_mm, index, all, i))) keep[i] = 0;
+    }
+  });
+  drop_clumps(points_mm, index.spacing_mm(), keep);
+  return keep;
+}
+
+}  // namespace sheetlight

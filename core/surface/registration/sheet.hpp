@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/progress.hpp"
+#include "core/cloud/point_cloud.hpp"
+#include "core/surface/neighbours.hpp"
+#include "core/surface/points/sampling.hpp"
+
+namespace sheetlight::registration {
+
+/// What alignment uses of a cloud: a bounded number of points without strays, so that its time hardly
+/// grows with the cloud.
+struct Sample {
+  Vectors points_mm;
+  Vectors sides;  ///< Directions that point out of the part, when the cloud says so.
+  std::vector<float> brightness;
+};
+
+Sample sample_of(const PointCloud& cloud, const Progress& progress);
+
+/// A sample averaged over voxels, with all that matching asks about each point.
+struct Sheet {
+  /// `outwards` makes the normals agree in sign, which costs time when the sample has no sides.
+  Sheet(const Sample& sample, float side_mm, bool outwards, const Progress& progress);
+
+  [[nodiscard]] std::size_t size() const { return points_mm.size(); }
+
+  float voxel_mm;
+  Vectors points_mm;
+  Vectors normals;
+  std::vector<float> roughness_mm;  ///< The RMS of the neighbours about their plane: noise and bend.
+  std::vector<std::uint8_t> on_rim;
+  std::vector<float> brightness;
+  NeighbourIndex index;
+  float spacing_mm = 0;
+  Eigen::Vector3f centre_mm = Eigen::Vector3f::Zero();
+  float radius_mm = 0;  ///< The RMS distance from the centre.
+  bool sides_known = false;
+
+ private:
+  Sheet(const Sample& sample, const Voxels& voxels, float side_mm, bool outwards, const Progress& progress);
+};
+
+/// The scatter of a sample's points about its surface.
+float noise_of(const Sample& sample, const Sheet& sheet);
+
+}  // namespace sheetlight::registration
