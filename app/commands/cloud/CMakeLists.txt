@@ -1,0 +1,1 @@
+sheetlight_commands(cloud_commands sheetlight_surface sheetlight_vision)

@@ -1,0 +1,59 @@
+#include "app/commands/cloud/cloud_arguments.hpp"
+
+namespace sheetlight::cli {
+namespace {
+
+/// "identity", or a file that holds what --json printed.
+Eigen::Isometry3d pose_named(const Path& path) {
+  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
+  if (path == "identity") return pose;
+  const Json rows = Json::read(path)["fixed_from_moving"];
+  for (int i = 0; i < 3; ++i) pose.matrix().row(i) = Eigen::RowVector4d(rows.at(i).numbers(4).data());
+  if (!pose.linear().isUnitary(0.01) || pose.linear().determinant() < 0)
+    rows.reject("a rotation and a shift");
+  pose.linear() = Eigen::Quaterniond(pose.linear()).normalized().toRotationMatrix();
+  return pose;
+}
+
+class Align : public Command {
+ public:
+  void describe(Arguments& arguments) override {
+    arguments.add("moving", "CLOUD", moving_, "The cloud or mesh to move").required();
+    arguments.add("fixed", "CLOUD", fixed_, "The one that stays").required();
+    output_.describe(arguments, "The moving cloud, moved; without it the pose is only printed");
+    arguments.flag("--merge", merge_, "Write both clouds as one");
+    arguments.add("--initial", "identity|JSON", initial_,
+                  "Only refine a pose: as they lie, or fixed_from_moving in a file as --json prints it");
+    align_.describe(arguments);
+    input_.describe(arguments);
+  }
+
+  Outcome run(Context& context) override {
+    const bool writes = !output_.path.empty();
+    if (merge_ && !writes) throw UsageError("--merge needs a file to write; add -o FILE");
+    if (writes) require_cloud_output(output_.path, true);
+    if (initial_) align_.options.initial_fixed_from_moving = pose_named(*initial_);
+    PointCloud moving = input_.points(moving_, context);
+    PointCloud fixed = input_.points(fixed_, context);
+    if (writes) require_cloud_output(output_.path, !moving.faces.empty());
+
+    Outcome outcome = align_.move(moving, moving_, fixed, fixed_.string(), context);
+    if (merge_) merge_into(fixed, moving, moving_, context);
+    if (writes) output_.write(merge_ ? fixed : moving, context, outcome);
+    return outcome;
+  }
+
+ private:
+  Path moving_;
+  Path fixed_;
+  std::optional<Path> initial_;
+  bool merge_ = false;
+  CloudInput input_;
+  CloudOutput output_;
+  AlignArguments align_;
+};
+
+const Registration<Align> kAlign("align", "Lay one scan on another, from any starting pose");
+
+}  // namespace
+}  // namespace sheetlight::cli

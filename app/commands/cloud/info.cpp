@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include "app/commands/cloud/cloud_arguments.hpp"
+#include "core/cloud/cloud_edit.hpp"
+#include "core/surface/mesh.hpp"
+
+namespace sheetlight::cli {
+namespace {
+
+class Info : public Command {
+ public:
+  void describe(Arguments& arguments) override {
+    arguments.add("cloud", "CLOUD", path_, "A PLY, PCD, XYZ, CSV, STL or OBJ file").required();
+    input_.describe(arguments);
+  }
+
+  Outcome run(Context& context) override {
+    const LoadedCloud loaded = input_.load(path_, context);
+    const PointCloud& cloud = loaded.cloud;
+    const Eigen::AlignedBox3f box = bounds(cloud);
+    Outcome outcome{Json::object({{"points", loaded.points_in_file},
+                                  {"faces", cloud.faces.size()},
+                                  {"min_mm", cloud.empty() ? Json() : Json::array_of(box.min())},
+                                  {"max_mm", cloud.empty() ? Json() : Json::array_of(box.max())},
+                                  {"invalid_points", loaded.points_in_file - cloud.size()},
+                                  {"attributes", Json::array_of(attributes_of(cloud))}}),
+                    fmt::format("{} points, {} faces\n", loaded.points_in_file, cloud.faces.size())};
+    for (int axis = 0; axis < 3 && !cloud.empty(); ++axis) {
+      outcome.text += fmt::format("{}  {:10.4f} to {:10.4f} mm  ({:.4f})\n", "xyz"[axis], box.min()[axis],
+                                  box.max()[axis], box.sizes()[axis]);
+    }
+    std::string names;
+    for (const std::string& name : attributes_of(cloud))
+      names.append(names.empty() ? "With " : ", ").append(name);
+    if (!names.empty()) outcome.text += names + '\n';
+    if (!cloud.faces.empty()) add_topology(topology_of(cloud), outcome);
+    return outcome;
+  }
+
+ private:
+  Path path_;
+  CloudInput input_;
+};
+
+const Registration<Info> kInfo("info", "Count a cloud's points and faces, and give its extent");
+
+}  // namespace
+}  // namespace sheetlight::cli
