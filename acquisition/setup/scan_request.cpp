@@ -37,6 +37,8 @@ void require_sense(const ScanRequest& request) {
       1) {
     throw UsageError("--step, --speed, --per-count and --motion visual exclude each other; give one");
   }
+  if (request.track_window_px && !request.visual_motion)
+    throw UsageError("--track-window needs --motion visual");
   if (request.frame_limit && *request.frame_limit < 1) {
     throw UsageError(fmt::format("--frames is {}, but must be 1 or more", *request.frame_limit));
   }
@@ -106,9 +108,15 @@ ScanOptions options_for(const ScanRequest& request, const ScanInput& input, cons
 
 std::shared_ptr<FrameSource> with_filters(std::shared_ptr<FrameSource> source, const ScanRequest& request,
                                           const ScanOptions& options, const Rig& rig, Backend& backend) {
-  (void)options, (void)rig, (void)backend;
-  if (request.alternate || request.visual_motion || request.texture || request.record)
-    throw UsageError("this build has no filters or recorder");
+  if (request.alternate) source = alternate_lighting(std::move(source));
+  if (request.visual_motion) {
+    source = track_visual_motion(
+        std::move(source), backend.make_vision(), rig,
+        {.laser = options.laser, .window_px = request.track_window_px, .region = options.region});
+  }
+  if (request.texture) source = with_texture(std::move(source), request.texture);
+  if (request.record)
+    source = record(std::move(source), *request.record, {.rig = to_json(rig), .scan = to_json(options)});
   return source;
 }
 

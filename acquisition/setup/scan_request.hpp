@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -29,6 +30,8 @@ struct ScanRequest {
   std::optional<double> speed_per_s;
   std::optional<double> per_count;
   bool visual_motion = false;
+  /// Where visual motion looks for texture: x, y, width and height in the frame.
+  std::optional<std::array<double, 4>> track_window_px;
 
   std::optional<ProfileOptions> profile;
   std::optional<ScanCrop> crop;

@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_gpu FOLDERS . PUBLIC sheetlight_cuda_runtime PRIVATE sheetlight_gpu_profile)
+sheetlight_library(sheetlight_gpu FOLDERS . PUBLIC sheetlight_cuda_runtime PRIVATE sheetlight_gpu_profile sheetlight_gpu_vision)

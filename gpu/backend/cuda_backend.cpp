@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "gpu/profile/cuda_profiler.hpp"
 #include "gpu/runtime/resources.hpp"
+#include "gpu/vision/cuda_vision.hpp"
 
 namespace sheetlight::gpu {
 namespace {
@@ -24,7 +25,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::string device_name() const override { return device_properties().name; }
   std::shared_ptr<FrameAllocator> allocator() override { return std::make_shared<PinnedAllocator>(); }
   std::shared_ptr<Profiler> make_profiler() override { return make_cuda_profiler(); }
-  std::shared_ptr<Vision> make_vision() override { return make_cpu_backend()->make_vision(); }
+  std::shared_ptr<Vision> make_vision() override { return make_cuda_vision(); }
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/commands/camera/camera_arguments.hpp"
 #include "app/commands/stage/stage_arguments.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
@@ -38,6 +39,7 @@ void ScanArguments::describe(Arguments& arguments) {
        }) {
     option.group("Crop");
   }
+  describe_source_options(arguments, source_options_);
 }
 
 void ScanArguments::describe_motion(Arguments& arguments) {
@@ -50,6 +52,8 @@ void ScanArguments::describe_motion(Arguments& arguments) {
                          "mm or degrees for each count of the encoder"),
            arguments.choice<bool>("--motion", request_.visual_motion, {{"visual", true}},
                                   "Follow the texture of the table or belt"),
+           arguments.add("--track-window", "X,Y,W,H", request_.track_window_px,
+                         "The part of the frame that shows that texture (default: all)"),
            arguments.add("--start-at", "S", start_at_,
                          "The position of frame 0; once, or once for each --scan"),
        }) {
