@@ -11,12 +11,20 @@ namespace sheetlight {
 struct PeakExtent {
   int top_at = 0;
   int top = 0;
-  int ambient = 0;
-  int first = 0;
+  int rise = 0;  ///< The first and the last pixel above half its height.
+  int fall = 0;
+  int first = 0;  ///< The valleys on either side.
   int last = 0;
-  int half_height_run = 0;  ///< How many pixels are above half its height.
+  int ambient = 0;
+  int tilt = 0;  ///< How much the valleys differ.
+  int mass = 0;
+  int moment = 0;  ///< About `top_at`.
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int height() const { return top - ambient; }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int run() const { return fall - rise + 1; }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE float centre_of_gravity() const {
+    return static_cast<float>(moment) / static_cast<float>(mass);
+  }
 };
 
 /// A parabola through ln(level), weighted by the level, over the pixels that have not clipped.
@@ -61,7 +69,7 @@ SHEETLIGHT_HOST_DEVICE float gaussian_fit(const Line& line, const PeakExtent& ex
 /// are two triangles, an integer stand-in for a Gaussian's derivative.
 template <class Line>
 SHEETLIGHT_HOST_DEVICE float zero_crossing(const Line& line, const PeakExtent& extent, float fallback) {
-  const int reach = extent.half_height_run + 1;
+  const int reach = extent.run() + 1;
   const auto level = [&](int i) {
     return i < extent.first || i > extent.last ? 0 : greater(line.value(i) - extent.ambient, 0);
   };

@@ -51,90 +51,116 @@ SHEETLIGHT_HOST_DEVICE int half_height_edge(const Line& line, int at, int end, i
   return at;
 }
 
+/// The first pixel from `at` on that reaches `level`. There must be one.
 template <class Line>
-SHEETLIGHT_HOST_DEVICE int least_value(const Line& line, int first, int last) {
-  int least = line.value(first);
-  for (int i = first + 1; i <= last; ++i) least = lesser(least, line.value(i));
-  return least;
+SHEETLIGHT_HOST_DEVICE int first_at_level(const Line& line, int at, int level) {
+  while (line.value(at) < level) ++at;
+  return at;
+}
+
+/// The lowest of `count` pixels beyond `edge`, the nearest of equals. Returns its level.
+template <class Line>
+SHEETLIGHT_HOST_DEVICE int find_valley(const Line& line, int edge, int step, int count, int& at) {
+  int key = INT32_MAX;
+  for (int i = 1; i <= count; ++i) key = lesser(key, line.value(edge + i * step) << 6 | i);
+  at = edge + (key & 63) * step;
+  return key >> 6;
+}
+
+/// How far beyond half height the valleys are looked for.
+SHEETLIGHT_HOST_DEVICE constexpr int valley_reach(int run) { return lesser(run + 2, 32); }
+
+/// Outlines the peak on a ridge. False when it proves not to be one.
+template <class Line>
+SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const PeakRules& rules,
+                                         PeakExtent& extent) {
+  const int begin = ridge.block * kBlockPx;
+  int top_key = 0;
+  for (int i = 0; i < kBlockPx; ++i)
+    top_key = greater(top_key, line.value(lesser(begin + i, line.length - 1)) << 3 | (7 - i));
+  extent.top = top_key >> 3;
+  extent.top_at = begin + 7 - (top_key & 7);
+
+  const int fixed_ambient = rules.ambient * line.scale();
+  int rise_limit = 0;
+  int fall_limit = 0;
+  // In colour the ridge may be a flank beside a white core, so the search starts again from any higher level
+  // that it meets.
+  for (int attempt = 0;; ++attempt) {
+    const int start = extent.top;
+    const int around = rules.ambient >= 0 ? fixed_ambient : surroundings(line, extent, ridge);
+    if (start <= around && !line.coloured()) return false;
+    const int half = lesser((start + around) >> 1, start - 1);
+    rise_limit = greater(extent.top_at - kWidestPeakPx, 0);
+    fall_limit = lesser(extent.top_at + kWidestPeakPx, line.length - 1);
+    extent.rise = half_height_edge(line, extent.top_at, rise_limit, -1, half, extent.top);
+    extent.fall = half_height_edge(line, extent.top_at, fall_limit, 1, half, extent.top);
+    if (!line.coloured() || extent.top == start || attempt == 1) break;
+    extent.top_at = first_at_level(line, extent.rise, extent.top);
+  }
+  // A stripe that the picture's edge cuts has no centre to find.
+  if (extent.rise == rise_limit || extent.fall == fall_limit || extent.run() > kWidestPeakPx) return false;
+
+  // The ambient level is the higher valley, so that a glow or a neighbour on one side is cut off evenly on
+  // both.
+  const int reach = valley_reach(extent.run());
+  const int before = find_valley(line, extent.rise, -1, lesser(reach, extent.rise), extent.first);
+  const int after =
+      find_valley(line, extent.fall, 1, lesser(reach, line.length - 1 - extent.fall), extent.last);
+  extent.ambient = rules.ambient >= 0 ? fixed_ambient : greater(before, after);
+  extent.tilt = greater(before, after) - lesser(before, after);
+
+  // The whole peak is weighed: speckle disturbs that half as much as it does the upper half alone.
+  extent.mass = 0;
+  extent.moment = 0;
+  for (int i = extent.first + 1; i < extent.last; ++i) {
+    const int weight = greater(line.value(i) - extent.ambient, 0);
+    extent.mass += weight;
+    extent.moment += weight * (i - extent.top_at);
+  }
+  return true;
+}
+
+/// What follows from an outline. It has no branches, so that the CPU's loop over it vectorises.
+struct PeakGrade {
+  int width_16ths;
+  int confidence;
+  int acceptable;
+};
+
+/// `threshold` is in the extent's units. Confidence falls for a peak that is faint, lopsided, on uneven
+/// ground or clipped.
+SHEETLIGHT_HOST_DEVICE PeakGrade grade_peak(const PeakExtent& extent, bool saturated, const PeakRules& rules,
+                                            int threshold) {
+  const auto height = static_cast<float>(extent.height());
+  const auto run = static_cast<float>(extent.run());
+  const float lean = fabsf(2 * extent.centre_of_gravity() -
+                           static_cast<float>(extent.rise + extent.fall - 2 * extent.top_at));
+  const float doubt = static_cast<float>(extent.height() + threshold + extent.tilt) * (run + 0.5F * lean);
+  const int confidence = greater(static_cast<int>((saturated ? 204.0F : 255.0F) * height * run / doubt), 1);
+  // A Gaussian's width at half height is 15/16 of its area over its height.
+  const int width_16ths = static_cast<int>(static_cast<float>(15 * extent.mass) / height);
+  return {width_16ths, confidence,
+          int{width_16ths >= rules.min_width_16ths} & int{width_16ths <= rules.max_width_16ths} &
+              int{confidence >= rules.min_confidence}};
 }
 
 /// Measures the peak on a ridge. Its state is None when it proves not to be one.
 template <class Line>
 SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const PeakRules& rules, int threshold,
                                          PeakExtent& extent) {
-  // In colour the ridge may be a flank, beside a white core.
-  const int slack = line.coloured() ? kBlockPx / 2 : 0;
-  const int begin = greater(ridge.block * kBlockPx - slack, 0);
-  const int end = lesser(ridge.block * kBlockPx + kBlockPx + slack, line.length);
-  int top_key = 0;
-  for (int i = begin; i < end; ++i) top_key = greater(top_key, line.value(i) << 5 | (31 - (i - begin)));
-  extent.top = top_key >> 5;
-  extent.top_at = begin + 31 - (top_key & 31);
-
-  const int fixed_ambient = rules.ambient * line.scale();
-  const int around = rules.ambient >= 0 ? fixed_ambient : surroundings(line, extent, ridge);
-  if (extent.top <= around) return {};
-  const int half = (extent.top + around) >> 1;
-  const int rise_limit = greater(extent.top_at - kWidestPeakPx, 0);
-  const int fall_limit = lesser(extent.top_at + kWidestPeakPx, line.length - 1);
-  const int rise = half_height_edge(line, extent.top_at, rise_limit, -1, half, extent.top);
-  const int fall = half_height_edge(line, extent.top_at, fall_limit, 1, half, extent.top);
-  extent.half_height_run = fall - rise + 1;
-  // A stripe that the picture's edge cuts has no centre to find.
-  if (rise == rise_limit || fall == fall_limit || extent.half_height_run > kWidestPeakPx) return {};
-
-  // The ambient level is the higher of the two valleys, so that a glow or a neighbour on one side is cut
-  // off evenly on both.
-  const int margin = lesser(extent.half_height_run + 2, 32);
-  const int lowest = greater(rise - margin, 0);
-  const int highest = lesser(fall + margin, line.length - 1);
-  const int valley_before = least_value(line, lowest, rise - 1);
-  const int valley_after = least_value(line, fall + 1, highest);
-  extent.ambient = rules.ambient >= 0 ? fixed_ambient : greater(valley_before, valley_after);
-  const int height = extent.height();
-  if (2 * height < threshold * line.scale()) return {};
-
-  // The centre of gravity of the whole peak, which speckle disturbs half as much as that of its upper
-  // half. Weights fade to 0 at 1/32 of the height, so that the ends do not lock to whole pixels.
-  const int foot = height >> 5;
-  int mass = 0;
-  int moment = 0;
-  const auto weigh = [&](int i) {
-    const int level = line.value(i) - extent.ambient;
-    const int weight = greater(lesser(level, 2 * (level - foot)), 0);
-    mass += weight;
-    moment += weight * (i - extent.top_at);
-    return weight > 0;
-  };
-  for (int i = rise; i <= fall; ++i) weigh(i);
-  for (extent.first = rise; extent.first > lowest && weigh(extent.first - 1);) --extent.first;
-  for (extent.last = fall; extent.last < highest && weigh(extent.last + 1);) ++extent.last;
-  const float centre = static_cast<float>(moment) / static_cast<float>(mass);
-
-  float offset = centre;
-  if (rules.detector == Detector::GaussianFit) offset = gaussian_fit(line, extent, rules.saturation, centre);
-  if (rules.detector == Detector::ZeroCrossing) offset = zero_crossing(line, extent, centre);
-
-  Peak peak;
-  peak.position_px = static_cast<float>(extent.top_at) + offset;
-  peak.intensity = static_cast<std::uint16_t>(lesser(height / line.scale(), rules.full_scale));
-  // A Gaussian's width at half height is 15/16 of its area over its height.
-  peak.width_16ths = static_cast<std::uint16_t>(static_cast<float>(15 * mass) / static_cast<float>(height));
-  peak.saturated = line.raw(extent.top_at) >= rules.saturation;
-
-  // Confidence falls for a peak that is faint, lopsided, on uneven ground or clipped.
-  const float lean = fabsf(2 * centre - static_cast<float>(rise + fall - 2 * extent.top_at));
-  const auto run = static_cast<float>(extent.half_height_run);
-  const int tilt = greater(valley_before, valley_after) - lesser(valley_before, valley_after);
-  const auto doubt = static_cast<float>(height + threshold * line.scale() + tilt) * (run + 0.5F * lean);
-  const float confidence = (peak.saturated ? 204.0F : 255.0F) * static_cast<float>(height) * run / doubt;
-  peak.confidence = static_cast<std::uint8_t>(greater(static_cast<int>(confidence), 1));
-
-  const bool acceptable = peak.width_16ths >= rules.min_width_16ths &&
-                          peak.width_16ths <= rules.max_width_16ths &&
-                          peak.confidence >= rules.min_confidence;
-  peak.state = acceptable ? PeakState::Selected : PeakState::Rejected;
-  return peak;
+  if (!outline_peak(line, ridge, rules, extent) || 2 * extent.height() < threshold * line.scale()) return {};
+  float offset = extent.centre_of_gravity();
+  if (rules.detector == Detector::GaussianFit) offset = gaussian_fit(line, extent, rules.saturation, offset);
+  if (rules.detector == Detector::ZeroCrossing) offset = zero_crossing(line, extent, offset);
+  const bool saturated = line.raw(extent.top_at) >= rules.saturation;
+  const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
+  return {static_cast<float>(extent.top_at) + offset,
+          static_cast<std::uint16_t>(lesser(extent.height() / line.scale(), rules.full_scale)),
+          static_cast<std::uint16_t>(grade.width_16ths),
+          static_cast<std::uint8_t>(grade.confidence),
+          grade.acceptable != 0 ? PeakState::Selected : PeakState::Rejected,
+          saturated};
 }
 
 /// Fills `peaks` with up to N of the line's peaks, starting from its highest `ridge`. An acceptable peak
@@ -156,7 +182,7 @@ SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<
     int slot = count;
     for (int i = 0; i < N && i < count; ++i) {
       const auto within = [](float at, int first, int last) {
-        return at >= static_cast<float>(first) && at <= static_cast<float>(last);
+        return at > static_cast<float>(first) && at < static_cast<float>(last);
       };
       if (within(peak.position_px, firsts[i], lasts[i]) ||
           within(peaks[i].position_px, extent.first, extent.last))

@@ -14,6 +14,8 @@ constexpr float kJumpCost = 3;
 constexpr float kSkipCost = 0.5F;
 /// How many lines with peaks the path can pass over at once, plus one.
 constexpr int kLookBack = 4;
+/// A segment goes on across a shadow of this many lines.
+constexpr int kLongestGapLines = 48;
 
 bool acceptable(const Peak& peak) { return peak.state == PeakState::Selected; }
 
@@ -75,8 +77,16 @@ void PeakSelector::mark_cheapest_path(std::span<const Peak> peaks) {
     if (brightest < 0) continue;
     for (int to = first; to < first + kMaxPeaks; ++to) {
       if (!acceptable(peaks[to])) continue;
-      nodes_[to] = arrive(
+      Node& node = nodes_[to];
+      const Node best = arrive(
           [&](int from) { return step_cost(peaks[from], peaks[to], to / kMaxPeaks - from / kMaxPeaks); });
+      node.cost = best.cost;
+      node.previous = best.previous;
+      // Where its own segment is in shadow, the path need not take whatever else lies there.
+      if (node.segment_previous >= 0 && nodes_[node.segment_previous].cost + kSkipCost < node.cost) {
+        node.cost = nodes_[node.segment_previous].cost + kSkipCost;
+        node.previous = node.segment_previous;
+      }
       nodes_[to].cost += dimness_cost(peaks[to], brightest);
     }
     recent_count = std::min(recent_count + 1, kLookBack);
@@ -94,36 +104,55 @@ void PeakSelector::link_segments(std::span<const Peak> peaks) {
     if (!acceptable(peaks[to])) continue;
     Node& node = nodes_[to];
     const int line = to / kMaxPeaks;
-    for (int from = line * kMaxPeaks - 1; node.segment < 0 && from >= std::max(line - 2, 0) * kMaxPeaks;
-         --from) {
-      if (acceptable(peaks[from]) && continues(peaks[from], peaks[to], line - from / kMaxPeaks))
-        node.segment = nodes_[from].segment;
+    for (int from = line * kMaxPeaks - 1;
+         node.segment < 0 && from >= std::max(line - kLongestGapLines, 0) * kMaxPeaks; --from) {
+      if (!acceptable(peaks[from]) || !continues(peaks[from], peaks[to], line - from / kMaxPeaks)) continue;
+      if (segments_[nodes_[from].segment].last != from) continue;
+      node.segment = nodes_[from].segment;
+      node.segment_previous = from;
     }
     if (node.segment < 0) {
       node.segment = static_cast<int>(segments_.size());
       segments_.emplace_back();
     }
     ++segments_[node.segment].peaks;
-    segments_[node.segment].on_path += int{node.on_path};
+    segments_[node.segment].last = to;
+  }
+}
+
+void PeakSelector::keep_path(std::span<Peak> peaks) {
+  const auto path_slot = [&](std::size_t slot) {
+    const auto line = std::span(nodes_).subspan(slot - slot % kMaxPeaks, kMaxPeaks);
+    const auto found = std::ranges::find_if(line, &Node::on_path);
+    return found == line.end() ? nullptr : &*found;
+  };
+  for (std::size_t i = 0; i < peaks.size(); ++i) {
+    if (acceptable(peaks[i]) && !nodes_[i].on_path && path_slot(i) != nullptr)
+      ++segments_[nodes_[i].segment].lost;
+  }
+  for (std::size_t i = 0; i < peaks.size(); ++i) {
+    if (!acceptable(peaks[i])) continue;
+    // A segment that lost to the stripe on most of its lines is a reflection, also where the stripe is in
+    // shadow. One that the path merely passed over is a narrow feature of the part, unless it is only a
+    // speck.
+    const Segment& segment = segments_[nodes_[i].segment];
+    const bool unopposed = path_slot(i) == nullptr && segment.peaks >= 3;
+    nodes_[i].on_path = (nodes_[i].on_path || unopposed) && 2 * segment.lost <= segment.peaks;
+  }
+  for (std::size_t i = 0; i < peaks.size(); ++i) {
+    if (acceptable(peaks[i]) && !nodes_[i].on_path) peaks[i].state = PeakState::Rejected;
   }
 }
 
 void PeakSelector::select(PeakSelection selection, std::span<Peak> peaks) {
-  if (selection == PeakSelection::All) return;
-  if (selection != PeakSelection::Continuity) {
+  if (selection == PeakSelection::Continuity) {
+    nodes_.assign(peaks.size(), {});
+    link_segments(peaks);
+    mark_cheapest_path(peaks);
+    keep_path(peaks);
+  } else if (selection != PeakSelection::All) {
     for (std::size_t first = 0; first < peaks.size(); first += kMaxPeaks)
       keep_one(selection, peaks.subspan(first, kMaxPeaks));
-    return;
-  }
-  nodes_.assign(peaks.size(), {});
-  mark_cheapest_path(peaks);
-  link_segments(peaks);
-  for (std::size_t i = 0; i < peaks.size(); ++i) {
-    if (!acceptable(peaks[i])) continue;
-    // Where the stripe is in shadow the path has only the reflection to take. A segment that lost to the
-    // stripe on most of its lines is left out on the others too.
-    const Segment& segment = segments_[nodes_[i].segment];
-    if (!nodes_[i].on_path || 2 * segment.on_path < segment.peaks) peaks[i].state = PeakState::Rejected;
   }
 }
 

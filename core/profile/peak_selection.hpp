@@ -20,15 +20,18 @@ class PeakSelector {
     float cost = 0;
     int previous = -1;
     int segment = -1;
+    int segment_previous = -1;
     bool on_path = false;
   };
   struct Segment {
     int peaks = 0;
-    int on_path = 0;
+    int last = -1;
+    int lost = 0;  ///< Lines on which the path took another's peak.
   };
 
   void mark_cheapest_path(std::span<const Peak> peaks);
   void link_segments(std::span<const Peak> peaks);
+  void keep_path(std::span<Peak> peaks);
 
   std::vector<Node> nodes_;
   std::vector<Segment> segments_;

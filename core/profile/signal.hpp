@@ -85,13 +85,13 @@ struct FrameSignal {
     return {own, r + g + b - own};
   }
 
-  /// In colour, white light counts a quarter: enough to keep a stripe that is white throughout, while a
+  /// In colour, white light counts an eighth: enough to keep a stripe that is white throughout, while a
   /// white edge in a bright room loses to the stripe's coloured flanks.
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int search(int x, int y) const {
     if (ignores(x, y)) return 0;
     const Channels c = channels(x, y);
     if (is_colour(image.format) && colour == LaserColour::White) return (2 * c.own + c.others) >> 2;
-    return greater(c.own - ((3 * c.others) >> 3), 0);
+    return greater(c.own - ((7 * c.others) >> 4), 0);
   }
 };
 

@@ -64,7 +64,7 @@ LaserColour LevelMeter::vote_for_colour(FrameSignal frame) {
   return kColours[static_cast<std::size_t>(std::ranges::max_element(colour_votes_) - colour_votes_.begin())];
 }
 
-int LevelMeter::vote_for_threshold(const FrameSignal& frame) {
+int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks) {
   steps_.clear();
   stripe_heights_.clear();
   other_heights_.clear();
@@ -89,7 +89,8 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame) {
   });
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
   const int noise = 3 * black < steps_.size() ? quantile(steps_, 0.75) * 10 / 3 : 3 * quantile(steps_, 0.95);
-  const int clutter = std::min(4 * quantile(other_heights_, 0.9), quantile(stripe_heights_, 0.75) / 2);
+  const int clutter =
+      std::min(4 * quantile(other_heights_, 0.9), quantile(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
   // In 8 bits the floor clears JPEG's ringing. A 16-bit file often holds fewer bits.
   int depth = bit_depth(frame.image.format);
@@ -102,7 +103,9 @@ StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& option
   frame.colour = options.colour;
   if (!is_colour(frame.image.format)) frame.colour = LaserColour::White;
   if (frame.colour == LaserColour::Auto) frame.colour = vote_for_colour(frame);
-  return {options.threshold ? *options.threshold : vote_for_threshold(frame), frame.colour};
+  return {options.threshold ? *options.threshold
+                            : vote_for_threshold(frame, options.selection != PeakSelection::Brightest),
+          frame.colour};
 }
 
 void ProfileOptions::validate() const {

@@ -18,7 +18,7 @@ class LevelMeter {
 
  private:
   LaserColour vote_for_colour(FrameSignal frame);
-  int vote_for_threshold(const FrameSignal& frame);
+  int vote_for_threshold(const FrameSignal& frame, bool several_peaks);
   /// Fills `levels_` and `maxima_`.
   template <class Level>
   BlockMaxima<int> read_line(int length, const Level& level_at);

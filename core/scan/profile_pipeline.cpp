@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/scan/enclosure.hpp"
 #include "core/scan/scan_geometry.hpp"
 
 namespace sheetlight {
@@ -192,9 +193,14 @@ void ProfilePipeline::finish_oldest() {
     for (std::size_t i = begin; i < end; ++i)
       batch.pending[i].gathered = gather_points(*job_, options_.profile.selection, results, i);
   });
+  const bool leaves_enclosure_out = rig_.motion && rig_.motion->type == MotionType::Turntable &&
+                                    !options_.profile.threshold &&
+                                    options_.profile.selection != PeakSelection::All;
   totals_.latency = Clock::now() - batch.pending.back().arrival;
   for (Pending& pending : batch.pending) {
     if (pending.record.coloured) colour(pending);
+    if (leaves_enclosure_out)
+      pending.gathered.points = without_enclosure(pending.gathered.points, *rig_.motion);
     pending.record.point_count =
         static_cast<std::uint16_t>(std::min<std::size_t>(pending.gathered.points.size(), UINT16_MAX));
     sink_(pending.record, pending.gathered.points);

@@ -38,6 +38,12 @@ void find_ridges(const FrameSignal& frame, LineRange lines, int threshold, TileR
 void find_peaks(const FrameSignal& frame, LineRange lines, const PeakRules& rules, int threshold, Peak* peaks,
                 const std::uint8_t* upcoming = nullptr);
 
+/// The common case of find_peaks(), many columns at a time: one centre of gravity for each column of plain
+/// Mono8. Columns that it cannot settle, because their peak is very wide or is not acceptable, are left with
+/// the state None.
+void outline_columns(const ImageView& image, LineRange columns, const TileRidges& ridges,
+                     const PeakRules& rules, int threshold, Peak* peaks, const std::uint8_t* upcoming);
+
 /// triangulate() for the peaks of a tile, with the points laid out as ProfileResults says.
 TileCounts triangulate_tile(const ProfileJob& job, const FramePose& pose, LineRange lines, const Peak* peaks,
                             ScanPoint* points);

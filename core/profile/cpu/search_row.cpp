@@ -80,7 +80,7 @@ int search_colour(const FrameSignal frame, int y, int x, int end_x, std::uint16_
     const Levels others = r + g + b - own;
     hn::StoreU(frame.colour == LaserColour::White
                    ? hn::ShiftRight<2>(own + own + others)
-                   : hn::SaturatedSub(own, hn::ShiftRight<3>(others + others + others)),
+                   : hn::SaturatedSub(own, hn::ShiftRight<4>(hn::ShiftLeft<3>(others) - others)),
                Wide(), levels);
   }
   return x;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "app/backends/choose_backend.hpp"
+#include "core/scan/scanner.hpp"
+#include "tests/stripes/synthetic_stripe.hpp"
+#include "tests/support/files.hpp"
+
+namespace sheetlight::test {
+
+/// A suite that runs on the CPU and on the GPU, where there is one.
+class OnEachBackend : public testing::TestWithParam<BackendChoice> {
+ protected:
+  void SetUp() override {
+    const std::string error = error_of([&] { backend_ = choose_backend(GetParam()); });
+    if (!backend_) GTEST_SKIP() << error;
+  }
+
+  std::shared_ptr<Backend> backend_;
+};
+
+#define INSTANTIATE_ON_EACH_BACKEND(suite)                                       \
+  INSTANTIATE_TEST_SUITE_P(                                                      \
+      Backends, suite, testing::Values(BackendChoice::Cpu, BackendChoice::Cuda), \
+      [](const auto& entry) { return entry.param == BackendChoice::Cpu ? "cpu" : "cuda"; })
+
+}  // namespace sheetlight::test

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_synthetic_stripes FOLDERS . PUBLIC sheetlight_kernels)
