@@ -1,0 +1,5 @@
+sheetlight_benchmarks(profile sheetlight_synthetic_stripes sheetlight_test_support)
+set_source_files_properties(cpu_bench.cpp PROPERTIES COMPILE_OPTIONS -O3)
+if(SHEETLIGHT_HAS_CUDA)
+  sheetlight_populate(benchmarks_profile FOLDERS gpu PRIVATE sheetlight_gpu_profile)
+endif()
