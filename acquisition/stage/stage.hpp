@@ -37,6 +37,8 @@ struct StageSettings {
 
   /// Throws UsageError.
   void validate() const;
+  /// Throws UsageError when `position` is beyond the travel limits.
+  void require_within_limits(double position) const;
 };
 
 struct StageStatus {
@@ -44,10 +46,12 @@ struct StageStatus {
   /// When the controller was at `position`, give or take `uncertainty`.
   Clock::time_point at;
   Clock::duration uncertainty{};
+  /// The controller does not tell where it is during a move, so `position` is reckoned from the speed.
+  bool reckoned = false;
   bool busy = false;  ///< Something that was asked for is not yet done.
   bool homed = false;
   unsigned lasers = 0;  ///< Bit i is set while laser i is on.
-  /// Counts the calls of stop(), so that a scan notices one that came from elsewhere.
+  /// Counts faults and calls of stop(), so that a scan notices one that came from elsewhere.
   std::int64_t stops = 0;
   /// Empty, or what went wrong. A fault halts the stage, switches the lasers off and drops what was
   /// waiting; the next request clears it.

@@ -5,6 +5,9 @@
 
 namespace sheetlight::cli {
 
+/// From "0,1". Throws UsageError("must be ...").
+std::vector<int> parse_laser_list(const std::string& text);
+
 /// How to reach the controller, apart from its port: --baud, --firmware, --axis, --stage-scale, --limits,
 /// --stage-speed and --laser-switch.
 void describe_stage_settings(Arguments& arguments, StageSettings& settings);

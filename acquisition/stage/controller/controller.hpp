@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "acquisition/stage/controller/serial_port.hpp"
+#include "acquisition/stage/stage.hpp"
+
+namespace sheetlight::stage {
+
+inline Clock::duration from_seconds(double seconds) {
+  return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
+inline double to_seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+struct Report {
+  double position = 0;
+  Clock::time_point asked;
+  Clock::time_point answered;
+  bool moving = false;
+  bool reckoned = false;
+};
+
+/// The dialogue with one firmware, in the controller's own units. For one thread. Every method waits for
+/// the controller's answer, and throws DeviceError, or the port's Interrupted.
+class Controller {
+ public:
+  Controller(SerialPort& port, const StageSettings& settings, std::string_view firmware,
+             std::vector<LaserSwitch> usual_lasers);
+  virtual ~Controller() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<LaserSwitch>& lasers() const { return lasers_; }
+
+  /// Brings a controller in any state to rest with its lasers off, and learns its settings.
+  virtual void prepare() = 0;
+  /// Ends any motion at once, switches the lasers off, and forgets unanswered commands. What switches them
+  /// off is sent even when the controller does not answer.
+  virtual void halt() = 0;
+  /// Returns when it is done.
+  virtual void home() = 0;
+  /// Returns at once; poll() tells when it is over.
+  virtual void begin_move(double target, double speed_per_s) = 0;
+  virtual Report poll() = 0;
+  /// How far from its target a finished move may end.
+  [[nodiscard]] virtual double resolution() const = 0;
+
+  /// Switches those that differ, the ones that go off first.
+  void switch_lasers(unsigned from, unsigned to);
+
+ protected:
+  using Listener = std::function<void(std::string_view line)>;
+
+  /// Sends a line and waits for its "ok"; other lines go to `listener`. A slow command is given
+  /// `working_s` on top of the reply timeout.
+  void command(std::string_view line, const Listener& listener = {}, double working_s = 0);
+  /// The next line, unless it is an alarm or a restart, or does not come by `deadline`.
+  std::string expect_line(Clock::time_point deadline);
+  [[nodiscard]] Clock::time_point reply_deadline(double working_s = 0) const;
+  [[noreturn]] void fail_silent() const;
+
+  static constexpr double kHomingS = 180;
+
+  SerialPort& port_;
+  const StageSettings& settings_;
+
+ private:
+  std::string name_;
+  std::vector<LaserSwitch> lasers_;
+};
+
+std::unique_ptr<Controller> make_grbl(SerialPort& port, const StageSettings& settings);
+std::unique_ptr<Controller> make_marlin(SerialPort& port, const StageSettings& settings);
+
+/// Waits for the controller to start and learns its firmware. Both arguments must outlive the result.
+std::unique_ptr<Controller> connect(SerialPort& port, const StageSettings& settings);
+
+}  // namespace sheetlight::stage

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+/// What GRBL and Marlin say, one line at a time. Any bytes may be given; nothing throws.
+namespace sheetlight::stage {
+
+enum class ReplyKind {
+  Ok,
+  Refusal,  ///< The command was not carried out.
+  Alarm,    ///< The controller has halted by itself.
+  Restart,
+  Other,
+};
+
+ReplyKind kind_of(std::string_view line);
+
+/// A refusal or an alarm in words, with what to do, fit for a one-line message.
+std::string explain(std::string_view line);
+
+/// "<Run|MPos:1.000,0.000,0.000|FS:600,0>", or GRBL 0.9's "<Run,MPos:1.000,0.000,0.000,WPos:...>".
+struct GrblStatus {
+  std::string state;  ///< "Idle", "Run", "Hold:0", "Alarm" and so on.
+  /// For each axis; those that the line lacks are empty.
+  std::vector<double> machine_position;
+  std::vector<double> work_position;
+  std::vector<double> work_offset;
+};
+
+std::optional<GrblStatus> parse_grbl_status(std::string_view line);
+
+/// "$100=80.000", as number and value.
+std::optional<std::pair<int, double>> parse_grbl_setting(std::string_view line);
+
+/// One axis of "X:10.00 Y:0.00 Z:0.00 E:0.00 Count X:800 Y:0 Z:0".
+std::optional<double> parse_marlin_position(std::string_view line, char axis);
+
+}  // namespace sheetlight::stage

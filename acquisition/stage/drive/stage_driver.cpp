@@ -1,0 +1,162 @@
+#include "acquisition/stage/drive/stage_driver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "acquisition/stage/controller/controller.hpp"
+#include "core/base/error.hpp"
+
+namespace sheetlight {
+namespace stage {
+
+using namespace std::chrono_literals;
+
+StageDriver::StageDriver(std::shared_ptr<FrameSource> source, std::shared_ptr<Stage> stage,
+                         StageOptions options)
+    : SourceFilter(std::move(source)),
+      stage_(std::move(stage)),
+      options_(std::move(options)),
+      live_(SourceFilter::info().live),
+      sense_(options_.travel < 0 || options_.step < 0 ? -1 : 1) {}
+
+StageDriver::~StageDriver() {
+  if (running_) halt();
+}
+
+SourceInfo StageDriver::info() const {
+  SourceInfo info = SourceFilter::info();
+  info.knows_position = true;
+  return info;
+}
+
+void StageDriver::start(const std::shared_ptr<FrameAllocator>& allocator) {
+  SourceFilter::start(allocator);
+  origin_.reset();
+  paused_ = false;
+  running_ = must_resume_ = true;
+  expected_stops_ = stage_->status().stops;
+  stage_->set_lasers(0);
+  if (options_.home_first) stage_->home();
+}
+
+Delivery StageDriver::next(Clock::duration timeout) {
+  const Clock::time_point deadline = Clock::now() + timeout;
+  try {
+    while (running_) {
+      Delivery delivery = step(std::clamp<Clock::duration>(deadline - Clock::now(), 0ms, 3ms));
+      if (delivery.ended) halt();
+      if (delivery.frame || delivery.ended || delivery.lost.total() > 0 || Clock::now() >= deadline) {
+        return delivery;
+      }
+    }
+  } catch (...) {
+    halt();
+    throw;
+  }
+  return {.ended = true};
+}
+
+Delivery StageDriver::step(Clock::duration patience) {
+  const StageStatus status = stage_->status();
+  if (!status.fault.empty()) throw DeviceError(status.fault);
+  if (status.stops != expected_stops_) {
+    warn(fmt::format("{} was stopped at {:.3f}, which ends the scan", stage_->name(), status.position));
+    return {.ended = true};
+  }
+  if (paused_ || (must_resume_ && status.busy)) return idle(patience);
+  if (!must_resume_) return advance(status, patience);
+
+  if (!origin_ && options_.home_first && !status.homed) {
+    stage_->home();  // a pause cut it short
+    return {};
+  }
+  if (!origin_) {
+    origin_ = options_.from.value_or(status.position);
+    stage_->settings().require_within_limits(position_at(0));
+    stage_->settings().require_within_limits(position_at(reach()));
+  }
+  must_resume_ = false;
+  resume();
+  return {};
+}
+
+Delivery StageDriver::idle(Clock::duration patience) {
+  if (!live_) {
+    std::this_thread::sleep_for(patience);
+    return {};
+  }
+  Delivery unwanted = SourceFilter::next(patience);
+  for (int i = 0; i < 1000 && unwanted.frame && !unwanted.ended; ++i) unwanted = SourceFilter::next({});
+  return {.ended = unwanted.ended};
+}
+
+void StageDriver::halt() {
+  running_ = false;
+  stage_->stop();
+}
+
+void StageDriver::stop() {
+  const bool reported = !stage_->status().fault.empty() && !running_;
+  if (running_) halt();
+  try {
+    stage_->wait(from_seconds(4 * stage_->settings().reply_timeout_s));
+  } catch (const DeviceError& error) {
+    if (!reported) warn(error.what());
+  }
+  SourceFilter::stop();
+}
+
+void StageDriver::set_paused(bool paused) {
+  if (paused == std::exchange(paused_, paused) || !paused || !running_) return;
+  stage_->stop();
+  ++expected_stops_;
+  must_resume_ = true;
+}
+
+std::vector<std::string> StageDriver::take_warnings() {
+  std::vector<std::string> warnings = SourceFilter::take_warnings();
+  for (std::string& warning : std::exchange(warnings_, {})) warnings.push_back(std::move(warning));
+  return warnings;
+}
+
+}  // namespace stage
+
+void StageOptions::validate() const {
+  const bool stepping = mode == StageMode::StepAndShoot;
+  if (!std::isnormal(travel)) {
+    throw UsageError("a scan with a stage needs --travel: how far to go, in mm or degrees, such as 360");
+  }
+  if (stepping && !(std::abs(travel / step) < 1e8)) {
+    throw UsageError(fmt::format("--step is {}, but step-and-shoot needs the distance between stops", step));
+  }
+  if (!stepping && laser_off_frames) {
+    throw UsageError("--stage-laser-off needs --stage-mode step; in a continuous scan, use --background");
+  }
+  if (!(settle_ms >= 0 && settle_ms <= 3.6e6)) {
+    throw UsageError(fmt::format("--settle is {} ms, but must be from 0 to an hour", settle_ms));
+  }
+  if (lasers.empty()) throw UsageError("--stage-lasers names no laser; give 0, or 0,1");
+}
+
+std::shared_ptr<FrameSource> drive_stage(std::shared_ptr<FrameSource> source, std::shared_ptr<Stage> stage,
+                                         StageOptions options) {
+  options.validate();
+  for (const int laser : options.lasers) {
+    if (laser >= 0 && laser < stage->laser_count()) continue;
+    throw UsageError(
+        fmt::format("{} has no switch for laser {}; add one with --laser-switch", stage->name(), laser));
+  }
+  if (options.mode == StageMode::StepAndShoot) {
+    return stage::make_step_and_shoot(std::move(source), std::move(stage), std::move(options));
+  }
+  if (const SourceInfo info = source->info(); !info.live) {
+    throw UsageError(
+        fmt::format("a continuous scan needs a camera, and {} is none; use --stage-mode step", info.name));
+  }
+  return stage::make_continuous(std::move(source), std::move(stage), std::move(options));
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,299 @@
+#include "acquisition/stage/stage.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "acquisition/stage/controller/controller.hpp"
+#include "core/base/error.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kMovingPoll = 15ms;
+constexpr auto kIdlePoll = 200ms;
+
+class SerialStage final : public Stage {
+ public:
+  explicit SerialStage(StageSettings settings)
+      : settings_(std::move(settings)),
+        port_(settings_.port, settings_.baud),
+        controller_(stage::connect(port_, settings_)) {
+    poll();
+    planned_ = status_.position;
+    thread_ = std::jthread([this] { serve(); });
+  }
+
+  ~SerialStage() override {
+    SerialStage::stop();
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+    changed_.notify_all();
+  }
+
+  [[nodiscard]] std::string name() const override { return controller_->name(); }
+  [[nodiscard]] const StageSettings& settings() const override { return settings_; }
+  [[nodiscard]] int laser_count() const override { return static_cast<int>(controller_->lasers().size()); }
+
+  [[nodiscard]] StageStatus status() const override {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+  }
+
+  void home() override {
+    const std::scoped_lock lock(mutex_);
+    planned_.reset();
+    post({.kind = Request::Kind::Home});
+  }
+
+  void move_to(double position) override {
+    settings_.require_within_limits(position);
+    const std::scoped_lock lock(mutex_);
+    planned_ = position;
+    post({.kind = Request::Kind::Move, .amount = position});
+  }
+
+  void jog(double distance) override {
+    const std::scoped_lock lock(mutex_);
+    if (!planned_) return post({.kind = Request::Kind::Jog, .amount = distance});
+    planned_ = jog_target(*planned_, distance);
+    post({.kind = Request::Kind::Move, .amount = *planned_});
+  }
+
+  void set_lasers(unsigned lasers) override {
+    if (lasers >> laser_count() != 0) {
+      throw UsageError(fmt::format("{} has switches for lasers 0 to {} only; add one with --laser-switch",
+                                   name(), laser_count() - 1));
+    }
+    const std::scoped_lock lock(mutex_);
+    post({.kind = Request::Kind::Lasers, .lasers = lasers});
+  }
+
+  void stop() override {
+    const std::scoped_lock lock(mutex_);
+    requests_.clear();
+    planned_.reset();
+    stopping_ = true;
+    status_.busy = true;
+    ++status_.stops;
+    changed_.notify_all();
+  }
+
+  bool wait(Clock::duration timeout) override {
+    std::unique_lock lock(mutex_);
+    if (!changed_.wait_for(lock, timeout, [&] { return !status_.busy; })) return false;
+    if (!status_.fault.empty()) throw DeviceError(status_.fault);
+    return true;
+  }
+
+ private:
+  struct Request {
+    enum class Kind { Home, Move, Jog, Lasers };
+    Kind kind;
+    double amount = 0;
+    unsigned lasers = 0;
+  };
+
+  void post(const Request& request) {
+    requests_.push_back(request);
+    status_.fault.clear();
+    status_.busy = true;
+    changed_.notify_all();
+  }
+
+  /// A stage that stands beyond a limit may come back toward it.
+  [[nodiscard]] double jog_target(double from, double distance) const {
+    const double target = from + distance;
+    const bool returning = distance > 0 ? target < settings_.min_position.value_or(target)
+                                        : target > settings_.max_position.value_or(target);
+    if (!returning) settings_.require_within_limits(target);
+    return target;
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait_for(lock, kIdlePoll, [&] { return stopping_ || closing_ || !requests_.empty(); });
+      if (stopping_.exchange(false)) {
+        guarded(lock, [&] { come_to_rest(); });
+      } else if (closing_) {
+        return;
+      } else if (!requests_.empty()) {
+        const Request request = requests_.front();
+        requests_.pop_front();
+        guarded(lock, [&] { carry_out(request); });
+      } else if (status_.fault.empty()) {
+        guarded(lock, [&] { poll(); });
+      }
+      if (stopping_ || !requests_.empty()) continue;
+      // The last target is kept while the stage stands on it, so that jogs do not gather rounding.
+      if (!planned_ || !stands_at(status_.position, *planned_)) planned_ = status_.position;
+      status_.busy = false;
+      changed_.notify_all();
+    }
+  }
+
+  template <class Step>
+  void guarded(std::unique_lock<std::mutex>& lock, const Step& step) {
+    lock.unlock();
+    std::string fault;
+    try {
+      step();
+    } catch (const stage::Interrupted&) {
+      unsettled_ = true;
+    } catch (const std::exception& error) {
+      fault = error.what();
+    }
+    port_.interrupt_on(nullptr);
+    if (!fault.empty()) make_safe(fault);
+    lock.lock();
+    if (fault.empty()) return;
+    requests_.clear();
+    planned_.reset();
+    status_.fault = fault;
+    status_.homed = false;
+    ++status_.stops;
+  }
+
+  void make_safe(std::string& fault) {
+    unsettled_ = true;
+    try {
+      come_to_rest();
+    } catch (const std::exception&) {
+      if (status().lasers != 0) fault += " (the lasers may still be on: switch them off by hand)";
+    }
+  }
+
+  void come_to_rest() {
+    if (unsettled_) {
+      controller_->halt();
+    } else {
+      controller_->switch_lasers(status().lasers, 0);
+    }
+    unsettled_ = false;
+    set(status_.lasers, 0U);
+    poll();
+  }
+
+  void carry_out(const Request& request) {
+    port_.interrupt_on(&stopping_);
+    switch (request.kind) {
+      case Request::Kind::Home:
+        set(status_.homed, false);
+        controller_->home();
+        poll();
+        return set(status_.homed, true);
+      case Request::Kind::Move: return move(request.amount);
+      case Request::Kind::Jog: return move(jog_target(status().position, request.amount));
+      case Request::Kind::Lasers: {
+        const unsigned lit = status().lasers;
+        set(status_.lasers, lit | request.lasers);
+        controller_->switch_lasers(lit, request.lasers);
+        return set(status_.lasers, request.lasers);
+      }
+    }
+  }
+
+  void move(double target) {
+    controller_->begin_move(target * settings_.scale, settings_.speed_per_s * std::abs(settings_.scale));
+    while (poll().moving) {
+      std::unique_lock lock(mutex_);
+      if (changed_.wait_for(lock, kMovingPoll, [&] { return stopping_.load(); })) throw stage::Interrupted();
+    }
+    const double reached = status().position;
+    if (stands_at(reached, target)) return;
+    throw DeviceError(
+        fmt::format("{} stopped at {:.3f} on its way to {:.3f}; home it, and check its own limits", name(),
+                    reached, target));
+  }
+
+  [[nodiscard]] bool stands_at(double position, double target) const {
+    return std::abs((position - target) * settings_.scale) <= controller_->resolution();
+  }
+
+  stage::Report poll() {
+    const stage::Report report = controller_->poll();
+    const std::scoped_lock lock(mutex_);
+    status_.position = report.position / settings_.scale;
+    status_.uncertainty = (report.answered - report.asked) / 2;
+    status_.at = report.asked + status_.uncertainty;
+    status_.reckoned = report.reckoned;
+    return report;
+  }
+
+  template <class T>
+  void set(T& field, T value) {
+    const std::scoped_lock lock(mutex_);
+    field = value;
+  }
+
+  const StageSettings settings_;
+  stage::SerialPort port_;
+  std::unique_ptr<stage::Controller> controller_;
+  bool unsettled_ = false;  // it may be moving, or owe an answer
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  StageStatus status_;
+  std::deque<Request> requests_;
+  std::optional<double> planned_;  // where the requests will end, when that is known
+  std::atomic<bool> stopping_ = false;
+  bool closing_ = false;
+
+  std::jthread thread_;
+};
+
+bool is_one_command(const std::string& text) {
+  return !text.empty() && text.size() < 80 &&
+         std::ranges::all_of(text, [](char c) { return c >= ' ' && c < '~'; });
+}
+
+}  // namespace
+
+void StageSettings::validate() const {
+  const auto require = [](bool good, std::string_view option, const auto& value, std::string_view wanted) {
+    if (!good) throw UsageError(fmt::format("{} is {}, but must be {}", option, value, wanted));
+  };
+  if (port.empty()) throw UsageError("the stage has no port; name one such as /dev/ttyUSB0");
+  require(baud >= 300 && baud <= 12'000'000, "--baud", baud, "a rate such as 115200");
+  require(std::string_view("XYZABC").find(axis) != std::string_view::npos, "--axis", axis,
+          "one of X Y Z A B C");
+  require(std::isnormal(scale), "--stage-scale", scale, "a number other than 0");
+  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, "--stage-speed", speed_per_s, "from 0.001 to 100000");
+  require(reply_timeout_s > 0 && reply_timeout_s <= 3600, "the reply timeout", reply_timeout_s,
+          "up to an hour");
+  require(lasers.size() <= 8, "the number of laser switches", lasers.size(), "8 at most");
+  if (min_position && max_position) {
+    require(*min_position < *max_position, "--limits", fmt::format("{}:{}", *min_position, *max_position),
+            "given lowest first");
+  }
+  for (const LaserSwitch& laser : lasers) {
+    require(is_one_command(laser.on) && is_one_command(laser.off), "--laser-switch", "not plain G-code",
+            "two short commands, such as \"M8/M9\"");
+  }
+}
+
+void StageSettings::require_within_limits(double position) const {
+  constexpr double kFarthest = 1e7;
+  constexpr double kRounding = 1e-9;
+  const double lowest = min_position.value_or(-kFarthest);
+  const double highest = max_position.value_or(kFarthest);
+  if (position >= lowest - kRounding && position <= highest + kRounding) return;
+  throw UsageError(
+      fmt::format("the position {:g} is beyond the stage's travel limit of {:g}; stay within --limits",
+                  position, position < lowest ? lowest : highest));
+}
+
+std::shared_ptr<Stage> open_stage(const StageSettings& settings) {
+  settings.validate();
+  return std::make_shared<SerialStage>(settings);
+}
+
+}  // namespace sheetlight

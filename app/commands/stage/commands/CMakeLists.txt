@@ -1,0 +1,1 @@
+sheetlight_commands(stage_commands sheetlight_stage_arguments)

@@ -1,0 +1,94 @@
+#include "app/commands/stage/stage_arguments.hpp"
+
+#include "core/base/text.hpp"
+
+namespace sheetlight::cli {
+namespace {
+
+constexpr const char* kHeading = "Stage";
+
+char axis_named(const std::string& text) {
+  const std::size_t found =
+      text.size() == 1 ? std::string_view("xyzabc").find(to_lower(text)) : std::string::npos;
+  if (found == std::string::npos) throw UsageError("must be one of X, Y, Z, A, B and C");
+  return "XYZABC"[found];
+}
+
+LaserSwitch laser_switch_from(const std::string& text) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  if (parts.size() != 2) throw UsageError("must be two commands with a slash between them, such as M8/M9");
+  return {std::string(trim(parts[0])), std::string(trim(parts[1]))};
+}
+
+}  // namespace
+
+std::vector<int> parse_laser_list(const std::string& text) {
+  std::vector<int> lasers;
+  for (const std::string_view part : split(text, ',')) {
+    const std::optional<std::int64_t> laser = parse_integer(part);
+    if (!laser || *laser < 0 || *laser > 7)
+      throw UsageError("must be laser numbers from 0 to 7, such as 0,1");
+    lasers.push_back(static_cast<int>(*laser));
+  }
+  return lasers;
+}
+
+void describe_stage_settings(Arguments& arguments, StageSettings& settings) {
+  arguments.add("--baud", "RATE", settings.baud, "The port's rate (default 115200)").group(kHeading);
+  arguments
+      .choice<Firmware>("--firmware", settings.firmware,
+                        {{"grbl", Firmware::Grbl}, {"marlin", Firmware::Marlin}},
+                        "The controller's firmware (default: ask it)")
+      .group(kHeading);
+  arguments
+      .custom("--axis", "LETTER", "The axis that moves the part (default X)",
+              [&settings](const std::string& text) { settings.axis = axis_named(text); })
+      .group(kHeading);
+  arguments
+      .add("--stage-scale", "UNITS", settings.scale,
+           "The controller's units for each mm or degree; negative reverses it (default 1)")
+      .group(kHeading);
+  arguments
+      .custom("--limits", "MIN:MAX", "Travel limits, in mm or degrees",
+              [&settings](const std::string& text) {
+                const std::vector<double> limits = parse_numbers(text, 2, ':');
+                settings.min_position = limits[0];
+                settings.max_position = limits[1];
+              })
+      .group(kHeading);
+  arguments.add("--stage-speed", "SPEED", settings.speed_per_s, "In mm or degrees a second (default 10)")
+      .group(kHeading);
+  arguments
+      .custom("--laser-switch", "ON/OFF",
+              "The G-code for a laser, such as M8/M9; give it once for each laser",
+              [&settings](const std::string& text) { settings.lasers.push_back(laser_switch_from(text)); })
+      .repeated()
+      .group(kHeading);
+}
+
+void describe_stage_options(Arguments& arguments, StageOptions& options) {
+  arguments
+      .add("--stage", "PORT", options.settings.port, "Drive the GRBL or Marlin stage on this serial port")
+      .group(kHeading);
+  arguments.add("--travel", "DISTANCE", options.travel, "How far it goes, in mm or degrees").group(kHeading);
+  arguments.add("--from", "POSITION", options.from, "Where it begins (default: where it stands)")
+      .group(kHeading);
+  arguments.flag("--home", options.home_first, "Home it first").group(kHeading);
+  arguments
+      .choice<StageMode>("--stage-mode", options.mode,
+                         {{"step", StageMode::StepAndShoot}, {"continuous", StageMode::Continuous}},
+                         "Stop for each frame (the default), or run through")
+      .group(kHeading);
+  arguments
+      .custom("--stage-lasers", "N,N", "The lasers to scan with, in turn (default 0)",
+              [&options](const std::string& text) { options.lasers = parse_laser_list(text); })
+      .group(kHeading);
+  arguments
+      .flag("--stage-laser-off", options.laser_off_frames, "Subtract a laser-off frame taken at each stop")
+      .group(kHeading);
+  arguments.add("--settle", "MS", options.settle_ms, "The wait after each move (default 100)")
+      .group(kHeading);
+  describe_stage_settings(arguments, options.settings);
+}
+
+}  // namespace sheetlight::cli
