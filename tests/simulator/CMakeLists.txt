@@ -1,0 +1,1 @@
+sheetlight_tests(simulator_tests FOLDERS . PRIVATE sheetlight_simulator)
