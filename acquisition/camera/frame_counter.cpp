@@ -56,7 +56,8 @@ std::int64_t FrameCounter::follow_beat(std::int64_t step, double elapsed_ns) {
     return std::abs(elapsed_ns / beats - period_ns_) <=
            std::max(period_ns_ * options_.beat_jitter, kClockGrainNs);
   };
-  if (nominal_rate_ && steady_beats_ >= kSteadyBeats) {
+  // A beat faster than the rate comes from frames that were on their way when the camera was slowed down.
+  if (steady_beats_ >= kSteadyBeats && period_ns_ * nominal_rate_.value_or(0) > 0.75e9) {
     // A camera whose own memory overflows skips exposures without spending ids on them, and Aravis
     // discards the frames after an early restart of the ids until they have caught up.
     const double beats = std::round(elapsed_ns / period_ns_);

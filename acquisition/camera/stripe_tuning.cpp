@@ -246,7 +246,9 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
   };
 
   ExposureAdvice advice;
-  double light_us = light_us_of(before.settings);
+  // A camera may be bright enough only through needless gain, or an exposure that slows it down.
+  camera.apply(share_out(light_us_of(before.settings), before));
+  double light_us = light_us_of(camera.state().settings);
   try {
     for (int step = 0; step < kMostExposureSteps; ++step) {
       progress.report("setting the exposure", static_cast<double>(step) / kMostExposureSteps);

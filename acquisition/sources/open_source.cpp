@@ -84,15 +84,22 @@ std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const So
   CameraSettings settings = options.camera;
   // The stripe may lie outside the region that the camera was left with.
   if (options.fit_region && options.auto_exposure) settings.region = CameraRegion{};
+  // The fitted region may allow a rate that the full sensor does not, so only the last attempt warns.
+  const CameraSettings rate{.frames_per_s = settings.frames_per_s};
+  if (options.fit_region) settings.frames_per_s.reset();
   std::shared_ptr<FrameSource> source =
       open_camera(name, settings, {options.encoder_chunk, options.encoder_bits});
   std::vector<std::string> warnings;
-  if (options.auto_exposure) warnings = auto_expose(*source);
+  const auto keep = [&](const std::vector<std::string>& lines) {
+    warnings.insert(warnings.end(), lines.begin(), lines.end());
+  };
   if (options.fit_region) {
-    for (std::string& line : fit_region(*source, options.fit_margin_px)) warnings.push_back(std::move(line));
-    // A smaller region may allow the rate that the full sensor did not.
-    if (settings.frames_per_s) source->camera()->apply({.frames_per_s = settings.frames_per_s});
+    source->camera()->apply(rate);
+    if (options.auto_exposure) auto_expose(*source);
+    keep(fit_region(*source, options.fit_margin_px));
+    keep(source->camera()->apply(rate));
   }
+  if (options.auto_exposure) keep(auto_expose(*source));
   return with_warnings(std::move(source), std::move(warnings));
 }
 

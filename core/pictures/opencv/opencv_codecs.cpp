@@ -44,8 +44,10 @@ class OpenCvReader final : public VideoReader {
   static std::unique_ptr<VideoReader> open(const std::string& name, cv::VideoCaptureAPIs api) {
     auto reader = std::make_unique<OpenCvReader>();
     try {
-      if (reader->capture_.open(name, api)) return reader;
-      return nullptr;
+      if (!reader->capture_.open(name, api)) return nullptr;
+      // As with pictures, the calibration describes the sensor, however the phone was held.
+      if (api == cv::CAP_FFMPEG) reader->capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0);
+      return reader;
     } catch (const std::exception&) {
       return nullptr;
     }
