@@ -1,0 +1,227 @@
+#include "calibration/boards/board_stripe.hpp"
+
+#include <fmt/core.h>
+#include <opencv2/core.hpp>
+
+#include "calibration/boards/board_map.hpp"
+#include "calibration/boards/grey.hpp"
+#include "calibration/boards/robust.hpp"
+#include "calibration/boards/stripe_course.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+constexpr std::size_t kLeastPoints = 24;
+
+/// The printed part of the board in the picture.
+class PatternArea {
+ public:
+  PatternArea(const Board& board, BoardMap map)
+      : map_(std::move(map)),
+        middle_mm_(board.extent_mm() / 2),
+        half_mm_(middle_mm_ + (board.has_dots() ? 0.4 : 0.8) * Eigen::Vector2d(board.pitch_x_mm, board.pitch_y_mm)) {}
+
+  /// How far a pixel lies beyond the pattern along the board's x and y, as a share of its size; 0 inside.
+  [[nodiscard]] Eigen::Vector2d beyond(const Eigen::Vector2d& pixel) const {
+    return ((map_.to_board(pixel) - middle_mm_).cwiseAbs() - half_mm_).cwiseMax(0.0) / (2 * half_mm_.maxCoeff());
+  }
+
+  /// Where the board ends is unknown; the nearer the pattern, the likelier a pixel is on it.
+  [[nodiscard]] double weight(const Eigen::Vector2d& pixel) const {
+    const double distance = beyond(pixel).norm();
+    return distance > 1.5 ? 0 : 1 / (1 + 400 * distance * distance);
+  }
+
+  /// Keeps what lies on the pattern, or, of a stripe on the margin, the part alongside it.
+  void clip(std::vector<Eigen::Vector2d>& pixels) const {
+    if (pixels.empty()) return;
+    const Eigen::Vector2d run = (map_.to_board(pixels.back()) - map_.to_board(pixels.front())).cwiseAbs();
+    const int axis = run.x() > run.y() ? 0 : 1;
+    std::erase_if(pixels, [&](const Eigen::Vector2d& pixel) { return beyond(pixel)[axis] > 0; });
+    const auto outside = [&](const Eigen::Vector2d& pixel) { return beyond(pixel).maxCoeff() > 0; };
+    if (3 * std::ranges::count_if(pixels, outside) < 2 * std::ssize(pixels)) std::erase_if(pixels, outside);
+  }
+
+ private:
+  BoardMap map_;
+  Eigen::Vector2d middle_mm_;
+  Eigen::Vector2d half_mm_;
+};
+
+/// The laser's light, transposed when the stripe runs down so that it always runs across.
+struct Trace {
+  cv::Mat1f light;
+  StripeCourse course;
+  bool down = false;
+
+  [[nodiscard]] Eigen::Vector2d pixel(double x, double y) const {
+    return down ? Eigen::Vector2d(y, x) : Eigen::Vector2d(x, y);
+  }
+};
+
+/// The picture less its twin, scaled to the same exposure on the board's paper.
+cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection& detection) {
+  if (twin.empty()) return picture;
+  const double reach = 0.4 * detection.spacing_px;
+  std::vector<double> gains;
+  for (const Eigen::Vector2d& point : detection.view.pixels) {
+    const cv::Rect patch = cv::Rect(cv::Rect2d(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)) &
+                           cv::Rect({}, twin.size());
+    if (!patch.empty()) gains.push_back(cv::sum(picture(patch))[0] / (cv::sum(twin(patch))[0] + 1e-6));
+  }
+  cv::scaleAdd(twin, -median(gains), picture, picture);
+  return picture;
+}
+
+Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing_px) {
+  Trace best;
+  for (const bool down : {false, true}) {
+    Trace trace{.down = down};
+    if (down) {
+      cv::transpose(light, trace.light);
+    } else {
+      trace.light = light;
+    }
+    trace.course = find_course(trace.light, 1.6 * spacing_px,
+                               [&](double x, double y) { return area.weight(trace.pixel(x, y)); });
+    if (trace.course.merit > best.course.merit) best = trace;
+  }
+  return best;
+}
+
+/// The full width at half height, along a column, of the stripe's average profile.
+double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) {
+  const int reach = std::max(16, std::max(trace.light.cols, trace.light.rows) / 30);
+  std::vector<double> profile(2 * reach + 1, 0);
+  for (const Eigen::Vector2d& point : course) {
+    for (int i = -reach; i <= reach; ++i) {
+      const int y = std::clamp(cvRound(point.y()) + i, 0, trace.light.rows - 1);
+      profile[i + reach] += trace.light(y, cvRound(point.x()));
+    }
+  }
+  const double half = profile[reach] - std::min(profile[reach] - quantile(profile, 0.4),
+                                                1.5 * trace.course.height * static_cast<double>(course.size())) / 2;
+  int first = reach;
+  int last = reach;
+  while (first > 0 && profile[first - 1] > half) --first;
+  while (last < 2 * reach && profile[last + 1] > half) ++last;
+  return last - first + 1;
+}
+
+struct Crossing {
+  double y = 0;
+  double height = 0;
+  bool on_edge = false;  // of the print, which pulls the centre toward the white side
+};
+
+std::optional<Crossing> cross_stripe(const Trace& trace, const cv::Mat1f& twin, int x, double width_px) {
+  const cv::Mat1f& light = trace.light;
+  const int middle = cvRound(trace.course.y_at(x));
+  const int reach = cvRound(1.2 * width_px) + 3;
+  if (middle - reach - 1 < 0 || middle + reach + 1 >= light.rows) return std::nullopt;
+  const double above = (light(middle - reach - 1, x) + light(middle - reach, x)) / 2;
+  const double below = (light(middle + reach + 1, x) + light(middle + reach, x)) / 2;
+  const double ambient = (above + below) / 2;
+  int peak = middle;
+  for (int y = middle - reach / 2; y <= middle + reach / 2; ++y) {
+    if (light(y, x) > light(peak, x)) peak = y;
+  }
+  Crossing crossing{.height = light(peak, x) - ambient};
+  if (crossing.height < 0.1 * trace.course.height) return std::nullopt;
+  const double floor = std::max(ambient + 0.15 * crossing.height, std::max(above, below));
+  double sum = 0;
+  for (int y = middle - reach; y <= middle + reach; ++y) {
+    const double level = std::max(0.0, light(y, x) - floor);
+    sum += level;
+    crossing.y += level * y;
+  }
+  if (!(sum > 0)) return std::nullopt;
+  crossing.y /= sum;
+  if (std::abs(crossing.y - middle) > 0.5 * width_px + 3) return std::nullopt;
+
+  if (twin.empty()) {
+    crossing.on_edge = std::abs(above - below) > std::max(0.3 * ambient, 0.02 * crossing.height);
+    return crossing;
+  }
+  const int core = std::min(reach, cvRound(0.6 * width_px) + 1);
+  double darkest = HUGE_VAL;
+  double brightest = 0;
+  for (int y = middle - core; y <= middle + core; ++y) {
+    const double level = trace.down ? twin(x, y) : twin(y, x);
+    darkest = std::min(darkest, level);
+    brightest = std::max(brightest, level);
+  }
+  crossing.on_edge = darkest < 0.7 * brightest;
+  return crossing;
+}
+
+BoardView clear_of(const Trace& trace, double width_px, const Board& board, const Detection& detection) {
+  const double px_per_mm = detection.spacing_px / board.pitch_x_mm;
+  const double clearance_px = width_px + 3 + 1.3 * detection.dot_radius_mm * px_per_mm;
+  BoardView view{.width = detection.view.width, .height = detection.view.height};
+  for (std::size_t i = 0; i < detection.view.ids.size(); ++i) {
+    const Eigen::Vector2d& pixel = detection.view.pixels[i];
+    const Eigen::Vector2d place = trace.pixel(pixel.x(), pixel.y());
+    if (std::abs(place.y() - trace.course.y_at(place.x())) < clearance_px) continue;
+    view.ids.push_back(detection.view.ids[i]);
+    view.pixels.push_back(pixel);
+  }
+  return BoardMap::fit(board, view) ? view : detection.view;
+}
+
+/// Each column's place on the course, where that is on the board.
+std::vector<Eigen::Vector2d> course_on_board(const Trace& trace, const PatternArea& area) {
+  std::vector<Eigen::Vector2d> course;
+  for (int x = cvCeil(trace.course.first_x); x <= trace.course.last_x; ++x) {
+    course.push_back(trace.pixel(x, trace.course.y_at(x)));
+  }
+  area.clip(course);
+  for (Eigen::Vector2d& place : course) place = trace.pixel(place.x(), place.y());
+  return course;
+}
+
+}  // namespace
+
+BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, const Board& board,
+                              const Detection& detection) {
+  BoardStripe stripe{.reason = detection.reason, .view = detection.view};
+  std::optional<BoardMap> map = BoardMap::fit(board, detection.view);
+  if (!map) return stripe;
+  if (twin != nullptr && (twin->width != picture.width || twin->height != picture.height)) {
+    stripe.reason = fmt::format("it has {}x{} pixels, but its board picture {}x{}", picture.width,
+                                picture.height, twin->width, twin->height);
+    return stripe;
+  }
+  const PatternArea area(board, std::move(*map));
+  const cv::Mat1f paper = twin != nullptr ? to_grey(*twin, Shade::Mean) : cv::Mat1f();
+  Trace trace = find_trace(laser_light(to_grey(picture, Shade::Mean), paper, detection), area, detection.spacing_px);
+  // On paper that is nearly clipped, a laser changes the colour more than the brightness.
+  if (is_colour(picture.format) && trace.course.height < 15) {
+    Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
+    if (tinted.course.merit > 2 * trace.course.merit) trace = std::move(tinted);
+  }
+  stripe.reason = "no stripe was found on the board; aim it across the pattern, or dim the room";
+  if (trace.course.merit == 0) return stripe;
+
+  const std::vector<Eigen::Vector2d> course = course_on_board(trace, area);
+  if (course.size() < kLeastPoints) return stripe;
+  const double width_px = width_of(trace, course);
+  std::vector<Eigen::Vector2d> all;
+  for (const Eigen::Vector2d& place : course) {
+    const auto crossing = cross_stripe(trace, paper, cvRound(place.x()), width_px);
+    if (!crossing) continue;
+    all.push_back(trace.pixel(place.x(), std::round(crossing->y * 1000) / 1000));
+    if (!crossing->on_edge) stripe.pixels.push_back(all.back());
+  }
+  // Along a row of corners every point is on an edge, but their errors alternate and cancel.
+  if (3 * stripe.pixels.size() < all.size()) stripe.pixels = all;
+  if (stripe.pixels.size() < kLeastPoints) {
+    stripe.pixels.clear();
+    return stripe;
+  }
+  stripe.reason.clear();
+  if (twin == nullptr) stripe.view = clear_of(trace, width_px, board, detection);
+  return stripe;
+}
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,164 @@
+#include "calibration/boards/detect.hpp"
+
+#include <numbers>
+
+#include <fmt/core.h>
+#include <opencv2/imgproc.hpp>
+
+#include "calibration/boards/finders.hpp"
+#include "calibration/boards/refine.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+constexpr int kCoarseSidePx = 1100;
+constexpr int kLeastSidePx = 32;
+
+/// Most boards are found at the first; small ones need more pixels, and blurred or huge ones fewer.
+std::vector<int> reductions(const cv::Size& size, bool quick) {
+  const int usual = (std::max(size.width, size.height) + kCoarseSidePx - 1) / kCoarseSidePx;
+  std::vector<int> factors = {usual, 2 * usual};
+  if (!quick && usual > 1) factors.push_back(usual / 2);
+  if (!quick) factors.push_back(4 * usual);
+  std::erase_if(factors, [&](int factor) { return std::min(size.width, size.height) / factor < kLeastSidePx; });
+  return factors;
+}
+
+Reduced without_bright_lines(const Reduced& picture, int width_px) {
+  Reduced opened{.factor = picture.factor};
+  cv::morphologyEx(picture.grey, opened.grey, cv::MORPH_OPEN, cv::Mat1b(width_px, width_px, 1));
+  return opened;
+}
+
+/// Tries one way after another, and remembers the largest grid that was not the board's.
+class Search {
+ public:
+  Search(const cv::Mat1f& grey, const Board& board, const DetectOptions& options)
+      : grey_(grey), board_(board), options_(options) {}
+
+  bool run() {
+    const std::vector<int> factors = reductions(grey_.size(), options_.quick);
+    for (const int factor : factors) {
+      if (accept(look(reduce(grey_, factor)))) return true;
+    }
+    if (factors.empty() || options_.quick || largest.marks > board_.point_count()) return false;
+    const Reduced coarse = reduce(grey_, factors.front());
+    if (accept(look(without_bright_lines(coarse, 5))) || accept(look(without_bright_lines(coarse, 11)))) {
+      return true;
+    }
+    return board_.kind == BoardKind::Chess && accept(find_chessboard_by_sectors(coarse, board_));
+  }
+
+  Detection detection;
+  Sighting largest;
+  bool hidden = false;  // the board was seen, but too few of its points could be placed
+
+ private:
+  [[nodiscard]] Sighting look(const Reduced& picture) const {
+    if (board_.kind == BoardKind::Charuco) return find_charuco(picture, board_);
+    return find_grid(board_.has_dots() ? find_dots(picture, options_.vision) : find_corners(picture), board_,
+                     grey_.cols, grey_.rows);
+  }
+
+  bool accept(Sighting seen) {
+    if (!seen.matches()) {
+      if (seen.marks > largest.marks) largest = std::move(seen);
+      return false;
+    }
+    // A poorer look at a larger board may happen to see just this much of it.
+    if (largest.marks > board_.point_count()) return false;
+    detection = refine(grey_, board_, seen);
+    const int needed = board_.kind == BoardKind::Charuco ? 6 : std::max(6, board_.point_count() / 2);
+    hidden = static_cast<int>(detection.view.ids.size()) < needed;
+    return !hidden;
+  }
+
+  const cv::Mat1f& grey_;
+  const Board& board_;
+  const DetectOptions& options_;
+};
+
+/// The sigma of the sharpest edges, were they as high as the picture's range.
+double picture_blur_px(const cv::Mat1f& grey, double range) {
+  cv::Mat1f smooth;
+  cv::Mat1f dx;
+  cv::Mat1f dy;
+  cv::GaussianBlur(grey, smooth, {}, 1);
+  cv::Sobel(smooth, dx, CV_32F, 1, 0, 3, 0.125);
+  cv::Sobel(smooth, dy, CV_32F, 0, 1, 3, 0.125);
+  cv::magnitude(dx, dy, smooth);
+  return range / (std::sqrt(2 * std::numbers::pi) * std::max(level_at(smooth, 0.998), 1e-6));
+}
+
+Detection failed(Detection detection, DetectionFault fault, std::string reason) {
+  detection.fault = fault;
+  detection.reason = std::move(reason);
+  detection.view.ids.clear();
+  detection.view.pixels.clear();
+  return detection;
+}
+
+Detection other_size(Detection detection, const Sighting& seen, const Board& board) {
+  detection.seen_columns = seen.columns;
+  detection.seen_rows = seen.rows;
+  const std::string_view things = board.has_dots()                 ? "dots"
+                                  : board.kind == BoardKind::Chess ? "inner corners"
+                                                                   : "squares";
+  const std::string sizes =
+      fmt::format("{}x{} {} were seen, not {}x{}", seen.columns, seen.rows, things, board.columns, board.rows);
+  Board other = board;
+  other.columns = seen.columns;
+  other.rows = seen.rows;
+  const bool counted_squares = seen.columns == board.columns - 1 && seen.rows == board.rows - 1;
+  if (seen.at_edge && !counted_squares && seen.columns <= board.columns && seen.rows <= board.rows) {
+    return failed(std::move(detection), DetectionFault::CutOff,
+                  sizes + ", at the picture's edge; bring the whole board into view");
+  }
+  return failed(std::move(detection), DetectionFault::WrongSize,
+                fmt::format("{}; if that is the whole board, it is {}", sizes, other.spec()));
+}
+
+Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& search) {
+  const double white = level_at(grey, 0.98);
+  const double range = white - level_at(grey, 0.02);
+  Detection detection{.view = {.width = grey.cols, .height = grey.rows}, .brightness = white / 255};
+  // Any clutter holds a few marks in rows.
+  if (!search.hidden && search.largest.marks >= std::clamp(board.point_count() / 3, 8, 16)) {
+    return other_size(detection, search.largest, board);
+  }
+  if (white < 20) {
+    return failed(detection, DetectionFault::TooDark, "too dark to see the board; add light or lengthen the exposure");
+  }
+  if (level_at(grey, 0.3) > 250) {
+    return failed(detection, DetectionFault::TooBright, "too bright to see the board; shorten the exposure");
+  }
+  const Reduced coarse = reduce(grey, std::clamp(std::max(grey.cols, grey.rows) / 640, 1, std::min(grey.cols, grey.rows)));
+  if (range > 30 && picture_blur_px(coarse.grey, range) > 5) {
+    return failed(detection, DetectionFault::Blurred,
+                  "no board was found, and the picture is blurred; focus, and hold the board still");
+  }
+  return failed(detection, DetectionFault::NotFound,
+                search.hidden ? "most of the board is hidden or in glare; uncover it, or tilt it away from the light"
+                              : fmt::format("no {} board was found; show all of it, and check its kind", board.spec()));
+}
+
+}  // namespace
+
+Detection detect_board(const ImageView& picture, const Board& board, const DetectOptions& options) {
+  if (picture.width < kLeastSidePx || picture.height < kLeastSidePx) {
+    return {.reason = fmt::format("{}x{} pixels are too few to show a board", picture.width, picture.height)};
+  }
+  const cv::Mat1f grey = to_grey(picture);
+  Search search(grey, board, options);
+  if (!search.run()) return diagnose(grey, board, search);
+  Detection detection = std::move(search.detection);
+  if (detection.blur_px > std::max(3.0, 0.12 * detection.spacing_px)) {
+    const std::string reason =
+        fmt::format("blurred over {:.0f} pixels; focus, and hold the board still", 2.355 * detection.blur_px);
+    return failed(std::move(detection), DetectionFault::Blurred, reason);
+  }
+  detection.fault = DetectionFault::None;
+  return detection;
+}
+
+}  // namespace sheetlight::calibration
