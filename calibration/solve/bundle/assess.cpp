@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "calibration/boards/robust.hpp"
+#include "calibration/solve/bundle/parts.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+struct Misses {
+  std::vector<double> points_px;
+  std::vector<double> stripe_mm;
+  std::vector<double> stage_mm;
+
+  void append(const Misses& more) {
+    points_px.insert(points_px.end(), more.points_px.begin(), more.points_px.end());
+    stripe_mm.insert(stripe_mm.end(), more.stripe_mm.begin(), more.stripe_mm.end());
+    stage_mm.insert(stage_mm.end(), more.stage_mm.begin(), more.stage_mm.end());
+  }
+};
+
+std::optional<double> rms(const std::vector<double>& values) {
+  if (values.empty()) return std::nullopt;
+  double sum = 0;
+  for (const double value : values) sum += value * value;
+  return std::sqrt(sum / static_cast<double>(values.size()));
+}
+
+std::vector<double> trimmed(std::vector<double> distances) {
+  const double limit = 3 * kSigmaPerMedian * median(distances);
+  std::erase_if(distances, [&](double distance) { return distance > limit; });
+  return distances;
+}
+
+std::optional<double> rms_mm(const Misses& misses) {
+  return misses.stripe_mm.empty() ? rms(misses.stage_mm) : rms(trimmed(misses.stripe_mm));
+}
+
+/// The board is placed by its own points alone, so that neither stripe nor stage can pull it into agreement.
+Misses misses_of(Sight& sight, const Model& model) {
+  Misses misses;
+  if (Sight alone = sight; locate(alone, model.camera)) sight = std::move(alone);
+  for (const Eigen::Vector2d& residual : residuals_px(sight, model.camera)) misses.points_px.push_back(residual.norm());
+  const Eigen::Vector3d board = sight.plane();
+  for (const StripeLine& stripe : sight.stripes) {
+    const Eigen::Vector3d& sheet = model.sheets[stripe.laser].plane;
+    for (const Eigen::Vector2d& pixel : stripe.pixels) {
+      const auto ray = model.camera.unproject(pixel);
+      if (ray) misses.stripe_mm.push_back(std::abs(sheet.dot(*ray) / board.dot(*ray) - 1) / sheet.norm());
+    }
+  }
+  if (sight.stop) misses.stage_mm.push_back(model.stage->miss_mm(sight.pose));
+  return misses;
+}
+
+}  // namespace
+
+std::string too_few_views(std::size_t usable, const Report& report, std::string_view need) {
+  if (report.rejected.empty()) return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
+  std::map<std::string_view, int> counts;
+  for (const RejectedView& view : report.rejected) ++counts[view.reason];
+  const auto commonest = std::ranges::max_element(report.rejected, {}, [&](auto& view) { return counts[view.reason]; });
+  const std::string example = fmt::format("{}: {}", commonest->name, commonest->reason);
+  const std::size_t total = usable + report.rejected.size();
+  if (usable > 0) return fmt::format("only one of {} pictures can be used ({}); {}", total, example, need);
+  return total == 1 ? example : fmt::format("none of the {} pictures can be used; {}", total, example);
+}
+
+void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, Report& report) {
+  Misses all;
+  Misses held_out;
+  for (std::size_t i = 0; i < bundle.sights.size(); ++i) {
+    Sight sight = bundle.sights[i];
+    const Misses misses = misses_of(sight, bundle);
+    all.append(misses);
+    report.views.push_back({.name = sight.name,
+                            .rms_px = *rms(misses.points_px),
+                            .rms_mm = rms_mm(misses),
+                            .position = sight.stop ? std::optional(sight.position) : std::nullopt,
+                            .pixels = sight.pixels,
+                            .residuals_px = residuals_px(sight, bundle.camera)});
+    if (without[i]) held_out.append(misses_of(sight, *without[i]));
+  }
+  report.rms_px = *rms(all.points_px);
+  report.rms_mm = rms_mm(all);
+  report.points = static_cast<int>(trimmed(all.stripe_mm).size());
+  if (bundle.camera_guess) report.held_out_px = rms(held_out.points_px);
+  report.held_out_mm = rms_mm(held_out);
+  if (report.rms_px <= std::max(1.0, std::hypot(bundle.camera.width, bundle.camera.height) / 2000)) return;
+  report.warnings.push_back(
+      fmt::format("the board's points miss by {:.1f} px; {}", report.rms_px,
+                  bundle.camera_guess
+                      ? "check its size along both sides, and capture again with it flat, sharp and still"
+                      : "check the board's size, and calibrate the camera again if it or its focus has changed"));
+}
+
+}  // namespace sheetlight::calibration

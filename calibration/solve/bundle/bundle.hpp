@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "calibration/solve/observations.hpp"
+#include "core/geometry/rig.hpp"
+
+/// The least-squares problem behind every calibration step.
+namespace sheetlight::calibration {
+
+using Six = std::array<double, 6>;
+using LensTerms = std::array<double, 9>;  ///< fx fy cx cy k1 k2 p1 p2 k3
+
+LensTerms terms_of(const Camera& camera);
+Camera with_terms(Camera camera, const LensTerms& terms);
+
+/// A pose is a rotation vector, then a translation.
+Six to_pose(const Eigen::Isometry3d& transform);
+Eigen::Isometry3d to_isometry(const Six& pose);
+
+/// A stripe on a flat board is a line, so two points on it carry all that its many pixels say.
+struct StripeLine {
+  int laser = 0;
+  std::string name;
+  std::vector<Eigen::Vector2d> pixels;
+  std::array<Eigen::Vector2d, 2> ends_px;
+  double sigma_px = 0;  ///< Of each end, from the pixels' scatter.
+};
+
+/// One pose of a board, with all that was seen of it.
+struct Sight {
+  std::string name;
+  std::vector<Eigen::Vector2d> points_mm;  ///< From the middle of the board.
+  std::vector<Eigen::Vector2d> pixels;
+  Six pose{};  ///< camera_from_board
+  double sigma_px = 1;
+  std::vector<StripeLine> stripes;
+  std::optional<int> stop;  ///< Its picture's index, when the board rode on the stage.
+  double position = 0;
+
+  [[nodiscard]] Eigen::Vector3d centre_mm() const { return {pose[3], pose[4], pose[5]}; }
+  /// The board's plane, as the b for which b . p = 1.
+  [[nodiscard]] Eigen::Vector3d plane() const;
+};
+
+struct Sheet {
+  bool used = false;
+  Eigen::Vector3d plane = Eigen::Vector3d::Zero();  ///< normal / distance
+  double misfit_px = 0;  ///< How far stripes stray beyond their noise, as bowed boards make them.
+};
+
+struct Stage {
+  MotionType type = MotionType::Linear;
+  Six line{};   ///< The direction, then a point on the axis.
+  Six start{};  ///< The board's pose at position 0.
+  /// Of the pattern; it turns angles into distances.
+  Eigen::Vector2d half_size_mm = Eigen::Vector2d::Zero();
+  double wobble_mm = 0;  ///< How far the board strays from the ideal motion.
+
+  [[nodiscard]] Eigen::Vector3d direction() const { return Eigen::Vector3d(line.data()).normalized(); }
+  [[nodiscard]] Eigen::Vector3d origin_mm() const { return {line[3], line[4], line[5]}; }
+  void set_line(const Eigen::Vector3d& direction, const Eigen::Vector3d& origin_mm);
+
+  /// Takes a point at position 0 to where it is at `position`.
+  [[nodiscard]] Eigen::Isometry3d moved(double position) const;
+  /// The position that best explains a pose; for a turntable, within half a turn of 0.
+  [[nodiscard]] double position_of(const Six& pose) const;
+  /// How far the pattern's corners lie, in the mean square, from where the motion would put them.
+  [[nodiscard]] double miss_mm(const Six& pose) const;
+};
+
+/// What all sights share.
+struct Model {
+  Camera camera;
+  std::vector<Sheet> sheets;
+  std::optional<Stage> stage;
+};
+
+struct Bundle : Model {
+  /// When the camera is solved for, the rough one that it falls back on where the views say nothing.
+  std::optional<Camera> camera_guess;
+  std::vector<Sight> sights;
+
+  /// Adds the sight, or returns the one with the same pixels, so that no picture counts twice.
+  Sight& add(Sight sight);
+};
+
+/// Sets the pose from the board's points alone, ignoring stray ones. False when they do not fix it.
+bool locate(Sight& sight, const Camera& camera);
+
+/// Seen less predicted, for each board point.
+std::vector<Eigen::Vector2d> residuals_px(const Sight& sight, const Camera& camera);
+
+/// The located sight of each view. Views that are repeated, unusable or of another size are rejected.
+std::vector<std::pair<const View*, Sight>> sights_of(const Observations& observations, const Camera& camera,
+                                                     std::vector<RejectedView>& rejected);
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "calibration/solve/bundle/bundle.hpp"
+#include "calibration/solve/report.hpp"
+#include "calibration/solve/solve.hpp"
+
+/// How each part of a rig enters a bundle. An add_ function makes a first guess, rejects the views that
+/// contradict the rest, and returns why the part cannot be solved, or nothing. A check_ function adds the
+/// warnings of a settled bundle.
+namespace sheetlight::calibration {
+
+/// The bundle is empty, and leaves settled.
+std::string add_camera(Bundle& bundle, const Observations& observations, Report& report, const Progress& progress);
+void check_camera(const Bundle& bundle, Report& report);
+
+std::string add_sheet(Bundle& bundle, const Observations& observations, int laser, Report& report);
+void check_sheet(const Bundle& bundle, int laser, Report& report);
+
+std::string add_stage(Bundle& bundle, const Observations& observations, MotionType type, Report& report);
+/// Points the stage along `hint`, or by the options when there is none, and puts its origin on the table.
+Motion orient_stage(Bundle& bundle, const MotionOptions& options, const std::optional<Eigen::Vector3d>& hint);
+/// Also measures the step.
+void check_stage(const Bundle& bundle, const MotionOptions& options, Report& report);
+
+/// "only 1 of 12 pictures can be used...", with the commonest reason.
+std::string too_few_views(std::size_t usable, const Report& report, std::string_view need);
+
+/// Fills the report's views and errors. `without` is as in Statistics.
+void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, Report& report);
+
+}  // namespace sheetlight::calibration

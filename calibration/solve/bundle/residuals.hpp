@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+
+#include <ceres/rotation.h>
+
+#include "calibration/solve/bundle/bundle.hpp"
+#include "core/geometry/lens.hpp"
+
+/// The three kinds of residual, each divided by its sigma. Plain arrays keep them quick to compile.
+namespace sheetlight::calibration {
+
+/// The lens model's terms k4 to k6 are never solved for.
+using RationalTerms = std::array<double, 3>;
+
+template <class T>
+void project(const T* lens, const RationalTerms& rational, const T& x, const T& y, T* pixel) {
+  const T k[8] = {lens[4], lens[5], lens[6], lens[7], lens[8], T(rational[0]), T(rational[1]), T(rational[2])};
+  distort(k, x, y, pixel[0], pixel[1]);
+  pixel[0] = lens[0] * pixel[0] + lens[2];
+  pixel[1] = lens[1] * pixel[1] + lens[3];
+}
+
+struct PointResidual {
+  RationalTerms rational;
+  Eigen::Vector2d point_mm;
+  Eigen::Vector2d pixel;
+  double sigma_px;
+
+  template <class T>
+  bool operator()(const T* lens, const T* pose, T* residual) const {
+    const T on_board[3] = {T(point_mm.x()), T(point_mm.y()), T(0)};
+    T turned[3];
+    ceres::AngleAxisRotatePoint(pose, on_board, turned);
+    const T depth = turned[2] + pose[5];
+    project(lens, rational, (turned[0] + pose[3]) / depth, (turned[1] + pose[4]) / depth, residual);
+    residual[0] = (residual[0] - pixel.x()) / sigma_px;
+    residual[1] = (residual[1] - pixel.y()) / sigma_px;
+    return depth > T(0);
+  }
+};
+
+/// The rays r that meet both the sheet (s . p = 1) and the board (b . p = 1) at one point have
+/// (s - b) . r = 0. The nearest of them to `ray` is projected, which spares inverting the lens.
+struct StripeResidual {
+  RationalTerms rational;
+  Eigen::Vector3d ray;  ///< Roughly that of `pixel`.
+  Eigen::Vector2d pixel;
+  Eigen::Vector2d across;  ///< The stripe's normal in the picture, divided by the sigma.
+
+  template <class T>
+  bool operator()(const T* lens, const T* pose, const T* sheet, T* residual) const {
+    const T z[3] = {T(0), T(0), T(1)};
+    T line[3];
+    ceres::AngleAxisRotatePoint(pose, z, line);
+    const T distance = ceres::DotProduct(line, pose + 3);
+    for (int i = 0; i < 3; ++i) line[i] = sheet[i] - line[i] / distance;
+    const T miss = (line[0] * ray.x() + line[1] * ray.y() + line[2]) / (line[0] * line[0] + line[1] * line[1]);
+    T nearest[2];
+    project(lens, rational, ray.x() - miss * line[0], ray.y() - miss * line[1], nearest);
+    residual[0] = (nearest[0] - pixel.x()) * across.x() + (nearest[1] - pixel.y()) * across.y();
+    return true;
+  }
+};
+
+/// How far a board's middle is from where the stage puts it, and how far it is turned, times `radius_mm`.
+struct StageResidual {
+  MotionType type;
+  double radius_mm;
+  double sigma_mm;
+
+  template <class T>
+  bool operator()(const T* pose, const T* position, const T* line, const T* start, T* residual) const {
+    using std::sqrt;
+    const bool turns = type == MotionType::Turntable;
+    const T travel = position[0] / sqrt(ceres::DotProduct(line, line));
+    T turn[3];
+    T arm[3];
+    for (int i = 0; i < 3; ++i) {
+      turn[i] = line[i] * travel * (turns ? to_radians(1) : 0);
+      arm[i] = start[3 + i] - line[3 + i];
+    }
+    T moved[3];
+    ceres::AngleAxisRotatePoint(turn, arm, moved);
+    for (int i = 0; i < 3; ++i) {
+      residual[i] = (moved[i] + line[3 + i] + line[i] * travel * (turns ? 0.0 : 1.0) - pose[3 + i]) / sigma_mm;
+      residual[3 + i] = T(0);
+    }
+    // A small rotation is half the sum of each axis crossed with its image.
+    for (int axis = 0; axis < 3; ++axis) {
+      T unit[3] = {T(0), T(0), T(0)};
+      unit[axis] = T(1);
+      T seen[3];
+      ceres::AngleAxisRotatePoint(pose, unit, seen);
+      ceres::AngleAxisRotatePoint(start, unit, arm);
+      ceres::AngleAxisRotatePoint(turn, arm, moved);
+      ceres::CrossProduct(seen, moved, unit);
+      for (int i = 0; i < 3; ++i) residual[3 + i] += unit[i] * (radius_mm / (2 * sigma_mm));
+    }
+    return true;
+  }
+};
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,74 @@
+#include "calibration/solve/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include "calibration/solve/bundle/stored_error.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
+
+Json rows_of(const cv::Mat1d& matrix) {
+  Json rows = Json::array();
+  for (int i = 0; i < matrix.rows; ++i) rows.push(Json::array_of(std::vector(matrix[i], matrix[i] + matrix.cols)));
+  return rows;
+}
+
+cv::Mat1d matrix_from(const Json& json, int rows, int columns) {
+  if (std::ssize(json.items()) != rows) json.reject(fmt::format("{} rows of {} numbers", rows, columns));
+  cv::Mat1d matrix(rows, columns);
+  for (int i = 0; i < rows; ++i) std::ranges::copy(json.at(i).numbers(columns), matrix[i]);
+  return matrix;
+}
+
+}  // namespace
+
+std::vector<std::string> stale_parts(const Rig& rig) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
+    if (is_stale(rig.lasers[i].extra)) parts.push_back(fmt::format("laser {}", i));
+  }
+  if (rig.motion && is_stale(rig.motion->extra)) parts.emplace_back("motion");
+  return parts;
+}
+
+void replace_camera(Rig& rig, const Camera& camera) {
+  rig.camera = camera;
+  if (rig.camera_extra.has(kEvidenceKey)) rig.camera_extra.erase(kEvidenceKey);
+  for (Laser& laser : rig.lasers) laser.extra.set("stale", true);
+  if (rig.motion) rig.motion->extra.set("stale", true);
+}
+
+std::optional<Observations> stored_observations(const Json& extra) {
+  if (!extra.has(kEvidenceKey) || !extra[kEvidenceKey].has("observations")) return std::nullopt;
+  return observations_from_json(extra[kEvidenceKey]["observations"]);
+}
+
+void forget_covariance(Json& extra) {
+  if (!extra.has(kEvidenceKey) || !extra[kEvidenceKey].is_object()) return;
+  Json evidence = extra[kEvidenceKey];
+  extra.set(kEvidenceKey, evidence.erase("covariance").erase("camera_sensitivity"));
+}
+
+void store_evidence(Json& extra, const StoredError& stored, const Observations& observations, Json more) {
+  more.set("depth_mm", Json::array_of(stored.depth_mm));
+  more.set("covariance", rows_of(stored.error.covariance));
+  if (!stored.error.sensitivity.empty()) more.set("camera_sensitivity", rows_of(stored.error.sensitivity));
+  more.set("observations", to_json(observations));
+  extra.set(kEvidenceKey, std::move(more)).erase("stale");
+}
+
+std::optional<StoredError> stored_error(const Json& extra, int size) {
+  if (is_stale(extra) || !extra.has(kEvidenceKey) || !extra[kEvidenceKey].has("covariance")) return std::nullopt;
+  const Json evidence = extra[kEvidenceKey];
+  const std::vector<double> depth = evidence["depth_mm"].numbers(2);
+  if (!(depth[0] > 0 && depth[0] <= depth[1])) evidence["depth_mm"].reject("a near and a far distance");
+  StoredError stored{{matrix_from(evidence["covariance"], size, size)}, {depth[0], depth[1]}};
+  if (evidence.has("camera_sensitivity")) {
+    stored.error.sensitivity = matrix_from(evidence["camera_sensitivity"], size, std::tuple_size_v<LensTerms>);
+  }
+  return stored;
+}
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,108 @@
+#include "calibration/solve/report.hpp"
+
+#include <fmt/core.h>
+
+#include "calibration/solve/evidence.hpp"
+#include "core/geometry/rig_file.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+bool turns(const Rig& rig) { return rig.motion && rig.motion->type == MotionType::Turntable; }
+
+void set_if(Json& json, std::string_view key, const std::optional<double>& value) {
+  if (value) json.set(key, *value);
+}
+
+std::string text_of(const Eigen::Vector3d& v, int decimals) {
+  return fmt::format("({:.{}f}, {:.{}f}, {:.{}f})", v.x(), decimals, v.y(), decimals, v.z(), decimals);
+}
+
+/// The rig's geometry without its evidence.
+Json geometry_of(Rig rig) {
+  rig.extra = {};
+  rig.camera_extra = {};
+  for (Laser& laser : rig.lasers) laser.extra = {};
+  if (rig.motion) rig.motion->extra = {};
+  return sheetlight::to_json(rig);
+}
+
+}  // namespace
+
+Json to_json(const Result& result) {
+  const Report& report = result.report;
+  Json rejected = Json::array();
+  for (const RejectedView& view : report.rejected) {
+    rejected.push(Json::object({{"file", view.name}, {"reason", view.reason}}));
+  }
+  Json json = Json::object({{"views_used", report.views.size()}, {"views_rejected", rejected}, {"rms_px", report.rms_px}});
+  set_if(json, "held_out_px", report.held_out_px);
+  json.set("points", report.points);
+  set_if(json, "rms_mm", report.rms_mm);
+  set_if(json, "held_out_mm", report.held_out_mm);
+  if (report.step) {
+    json.set(turns(result.rig) ? "step_deg" : "step_mm", *report.step);
+    json.set(turns(result.rig) ? "step_sigma_deg" : "step_sigma_mm", report.step_sigma);
+  }
+  if (const auto& uncertainty = report.uncertainty) {
+    json.set("uncertainty_mm", uncertainty->rms_mm)
+        .set("uncertainty_worst_mm", uncertainty->worst_mm)
+        .set("uncertainty_shape_mm", uncertainty->shape_mm)
+        .set("uncertainty_unknown", Json::array_of(uncertainty->unknown))
+        .set("working_depth_mm", Json::array({uncertainty->near_mm, uncertainty->far_mm}));
+  }
+  Json views = Json::array();
+  for (const ViewFit& view : report.views) {
+    Json entry = Json::object({{"file", view.name}, {"rms_px", view.rms_px}});
+    set_if(entry, "rms_mm", view.rms_mm);
+    set_if(entry, "position", view.position);
+    views.push(std::move(entry));
+  }
+  json.set("views", views).set("stale", Json::array_of(stale_parts(result.rig)));
+  return json.set("rig", geometry_of(result.rig));
+}
+
+std::string describe(const Result& result) {
+  if (!result.solved()) return result.failure + "\n";
+  const Report& report = result.report;
+  const Rig& rig = result.rig;
+  std::string text;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("{:<13}{}\n", label, value);
+  };
+  line("Views", fmt::format("{} used, {} rejected", report.views.size(), report.rejected.size()));
+  for (const RejectedView& view : report.rejected) line("  rejected", view.name + ": " + view.reason);
+  line("Camera", fmt::format("{}x{}, focal length {:.2f} x {:.2f} px, centre ({:.2f}, {:.2f})", rig.camera.width,
+                             rig.camera.height, rig.camera.fx, rig.camera.fy, rig.camera.cx, rig.camera.cy));
+  for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
+    line(fmt::format("Laser {}", i),
+         fmt::format("normal {}, distance {:.3f} mm", text_of(rig.lasers[i].normal, 4), rig.lasers[i].distance_mm));
+  }
+  if (turns(rig)) {
+    line("Turntable", fmt::format("axis {}, origin {} mm", text_of(rig.motion->direction, 4),
+                                  text_of(*rig.motion->origin_mm, 3)));
+  } else if (rig.motion) {
+    line("Travel", fmt::format("direction {}", text_of(rig.motion->direction, 4)));
+  }
+  if (report.step) {
+    line("Step", fmt::format("{:.4f} +/- {:.4f} {} between pictures", *report.step, report.step_sigma,
+                             turns(rig) ? "degrees" : "mm"));
+  }
+  line("Board points", fmt::format("{:.3f} px RMS", report.rms_px) +
+                           (report.held_out_px ? fmt::format(", {:.3f} px held out", *report.held_out_px) : ""));
+  if (report.rms_mm) {
+    line(report.points > 0 ? "Stripe" : "Motion",
+         fmt::format("{:.4f} mm RMS", *report.rms_mm) +
+             (report.points > 0 ? fmt::format(" over {} points", report.points) : "") +
+             (report.held_out_mm ? fmt::format(", {:.4f} mm held out", *report.held_out_mm) : ""));
+  }
+  if (const auto& uncertainty = report.uncertainty) {
+    line("Uncertainty", fmt::format("{:.4f} mm (1 sigma; {:.4f} at worst) from {:.0f} to {:.0f} mm in front of the camera",
+                                    uncertainty->rms_mm, uncertainty->worst_mm, uncertainty->near_mm, uncertainty->far_mm));
+    line("", fmt::format("{:.4f} mm of it changes shapes and sizes; the rest moves the whole cloud", uncertainty->shape_mm));
+    for (const std::string& part : uncertainty->unknown) line("", fmt::format("left out, as unknown: {}", part));
+  }
+  return text;
+}
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,185 @@
+#include "calibration/solve/uncertainty.hpp"
+
+#include <fmt/core.h>
+#include <opencv2/core.hpp>
+
+#include "calibration/solve/bundle/stored_error.hpp"
+#include "calibration/solve/working_volume.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+constexpr int kLensSize = 9;
+constexpr int kSheetSize = 3;
+constexpr int kLineSize = 6;
+
+std::optional<DepthRange> depth_range(const Rig& rig, std::optional<int> laser) {
+  std::optional<StoredError> stored = laser ? stored_error(rig.lasers.at(*laser).extra, kSheetSize) : std::nullopt;
+  if (!stored && rig.motion) stored = stored_error(rig.motion->extra, kLineSize);
+  if (!stored) stored = stored_error(rig.camera_extra, kLensSize);
+  if (!stored) return std::nullopt;
+  const double middle = (stored->depth_mm[0] + stored->depth_mm[1]) / 2;
+  return DepthRange{std::min(stored->depth_mm[0], 0.85 * middle), std::max(stored->depth_mm[1], 1.15 * middle)};
+}
+
+Eigen::Vector2d pixel_at(const Camera& camera, double x, double y) {
+  return {(0.1 + 0.8 * x) * (camera.width - 1), (0.1 + 0.8 * y) * (camera.height - 1)};
+}
+
+std::vector<Probe> probes_on_sheet(const Rig& rig, int laser, const DepthRange& depth_mm) {
+  constexpr int kRows = 400;
+  const bool across = rig.lasers[laser].stripe_direction() == StripeDirection::Across;
+  std::vector<Probe> probes;
+  for (int column = 0; column <= 6; ++column) {
+    std::vector<Probe> line;
+    for (int row = 0; row <= kRows; ++row) {
+      const double along = column / 6.0;
+      const double down = static_cast<double>(row) / kRows;
+      const Eigen::Vector2d pixel = across ? pixel_at(rig.camera, along, down) : pixel_at(rig.camera, down, along);
+      const auto ray = rig.camera.unproject(pixel);
+      const auto point = ray ? rig.lasers[laser].intersect(*ray) : std::nullopt;
+      if (point && point->z() >= depth_mm[0] && point->z() <= depth_mm[1]) line.push_back({pixel, laser, point->z()});
+    }
+    for (std::size_t i = 0; i <= 6 && !line.empty(); ++i) probes.push_back(line[i * (line.size() - 1) / 6]);
+  }
+  return probes;
+}
+
+std::vector<Probe> probes_in_view(const Camera& camera, const DepthRange& depth_mm) {
+  std::vector<Probe> probes;
+  for (int row = 0; row <= 4; ++row) {
+    for (int column = 0; column <= 4; ++column) {
+      const Eigen::Vector2d pixel = pixel_at(camera, column / 4.0, row / 4.0);
+      if (!camera.unproject(pixel)) continue;
+      for (const double depth : depth_mm) probes.push_back({pixel, {}, depth});
+    }
+  }
+  return probes;
+}
+
+std::vector<double> positions_of(const Rig& rig, const DepthRange& depth_mm) {
+  if (!rig.motion) return {0};
+  if (rig.motion->type == MotionType::Turntable) return {0, 90, 180, 270};
+  const double half_width_mm = 0.2 * (depth_mm[0] + depth_mm[1]) * rig.camera.width / rig.camera.fx;
+  return {-half_width_mm, 0, half_width_mm};
+}
+
+/// The rig's unknowns are the lens terms, each sheet's normal / distance, and the motion's direction and origin.
+Rig nudged(Rig rig, int unknown, double amount) {
+  const int laser = (unknown - kLensSize) / kSheetSize;
+  const int of_motion = unknown - kLensSize - kSheetSize * static_cast<int>(rig.lasers.size());
+  if (unknown < kLensSize) {
+    LensTerms terms = terms_of(rig.camera);
+    terms[unknown] += amount;
+    rig.camera = with_terms(rig.camera, terms);
+  } else if (of_motion < 0) {
+    Eigen::Vector3d plane = rig.lasers[laser].normal / rig.lasers[laser].distance_mm;
+    plane[(unknown - kLensSize) % kSheetSize] += amount;
+    rig.lasers[laser].normal = plane.normalized();
+    rig.lasers[laser].distance_mm = 1 / plane.norm();
+  } else if (of_motion < 3) {
+    rig.motion->direction[of_motion] += amount;
+    rig.motion->direction.normalize();
+  } else if (rig.motion->origin_mm) {
+    (*rig.motion->origin_mm)[of_motion - 3] += amount;
+  }
+  return rig;
+}
+
+cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::vector<std::string>& unknown) {
+  const int size = kLensSize + kSheetSize * static_cast<int>(rig.lasers.size()) + (rig.motion ? kLineSize : 0);
+  cv::Mat1d covariance(size, size, 0.0);
+  cv::Mat1d per_camera = cv::Mat1d::eye(size, kLensSize);
+  const std::optional<StoredError> camera = stored_error(rig.camera_extra, kLensSize);
+  if (!camera) unknown.emplace_back("camera");
+  const auto add = [&](const Json& extra, int first, int count, const std::string& name) {
+    const std::optional<StoredError> stored = stored_error(extra, count);
+    const cv::Range rows(first, first + count);
+    if (!stored) return unknown.push_back(name);
+    stored->error.covariance.copyTo(covariance(rows, rows));
+    if (!stored->error.sensitivity.empty()) stored->error.sensitivity.copyTo(per_camera.rowRange(rows));
+  };
+  for (int i = 0; i < std::ssize(rig.lasers); ++i) {
+    if (only_laser.value_or(i) != i) continue;
+    add(rig.lasers[i].extra, kLensSize + kSheetSize * i, kSheetSize, fmt::format("laser {}", i));
+  }
+  if (rig.motion) add(rig.motion->extra, size - kLineSize, kLineSize, "motion");
+  if (camera) covariance += per_camera * camera->error.covariance * per_camera.t();
+  return covariance;
+}
+
+/// Three rows for each probe.
+cv::Mat1d measure_all(const Rig& rig, const std::vector<Probe>& probes) {
+  cv::Mat1d points(3 * static_cast<int>(probes.size()), 1);
+  for (int i = 0; i < std::ssize(probes); ++i) std::ranges::copy(measure(rig, probes[i]), &points(3 * i));
+  return points;
+}
+
+/// How the points move with each shift and turn of them all.
+cv::Mat1d rigid_motions(const cv::Mat1d& points) {
+  cv::Mat1d motions(points.rows, 6, 0.0);
+  for (int row = 0; row < points.rows; ++row) {
+    const int axis = row % 3;
+    motions(row, axis) = 1;
+    motions(row, 3 + (axis + 1) % 3) = points(row - axis + (axis + 2) % 3);
+    motions(row, 3 + (axis + 2) % 3) = -points(row - axis + (axis + 1) % 3);
+  }
+  return motions;
+}
+
+}  // namespace
+
+Eigen::Vector3d measure(const Rig& rig, const Probe& probe) {
+  const Camera& camera = rig.camera;
+  const Eigen::Vector3d ray = camera.unproject(probe.pixel).value_or(
+      Eigen::Vector3d((probe.pixel.x() - camera.cx) / camera.fx, (probe.pixel.y() - camera.cy) / camera.fy, 1));
+  Eigen::Vector3d point = probe.depth_mm * ray;
+  if (probe.laser) point = rig.lasers.at(*probe.laser).intersect(ray).value_or(point);
+  if (!rig.motion) return point;
+  return rig.motion->table_from_camera().inverse() * (rig.motion->cloud_from_camera(probe.position) * point);
+}
+
+std::vector<Probe> working_volume(const Rig& rig, std::optional<int> laser) {
+  std::vector<Probe> probes;
+  const auto sweep = [&](const std::vector<Probe>& still, const DepthRange& depth_mm) {
+    for (const double position : positions_of(rig, depth_mm)) {
+      for (const Probe& probe : still) probes.emplace_back(probe).position = position;
+    }
+  };
+  for (int i = 0; i < std::ssize(rig.lasers); ++i) {
+    const std::optional<DepthRange> depth_mm = laser.value_or(i) == i ? depth_range(rig, i) : std::nullopt;
+    if (depth_mm) sweep(probes_on_sheet(rig, i, *depth_mm), *depth_mm);
+  }
+  const std::optional<DepthRange> depth_mm = depth_range(rig, {});
+  if (probes.empty() && depth_mm) sweep(probes_in_view(rig.camera, *depth_mm), *depth_mm);
+  return probes;
+}
+
+std::optional<Uncertainty> uncertainty_of(const Rig& rig, std::optional<int> laser) {
+  const std::vector<Probe> probes = working_volume(rig, laser);
+  if (probes.empty()) return std::nullopt;
+  const auto [nearest, farthest] = std::ranges::minmax(probes, {}, &Probe::depth_mm);
+  Uncertainty result{.near_mm = nearest.depth_mm, .far_mm = farthest.depth_mm};
+  const cv::Mat1d covariance = joint_covariance(rig, laser, result.unknown);
+
+  const cv::Mat1d points = measure_all(rig, probes);
+  cv::Mat1d slopes(points.rows, covariance.rows, 0.0);
+  for (int i = 0; i < covariance.rows; ++i) {
+    if (!(covariance(i, i) > 0)) continue;
+    const double amount = 1e-4 * std::sqrt(covariance(i, i));
+    slopes.col(i) += (measure_all(nudged(rig, i, amount), probes) - points) / amount;
+  }
+  const auto count = static_cast<double>(probes.size());
+  const cv::Mat1d weighted = slopes * covariance;
+  for (int row = 0; row < slopes.rows; row += 3) {
+    const double variance = weighted.rowRange(row, row + 3).dot(slopes.rowRange(row, row + 3));
+    result.worst_mm = std::max(result.worst_mm, std::sqrt(std::max(0.0, variance)));
+  }
+  result.rms_mm = std::sqrt(std::max(0.0, weighted.dot(slopes)) / count);
+  const cv::Mat1d rigid = rigid_motions(points);
+  const cv::Mat1d bending = slopes - rigid * (inverse_of(rigid.t() * rigid) * (rigid.t() * slopes));
+  result.shape_mm = std::sqrt(std::max(0.0, bending.dot(bending * covariance)) / count);
+  return result;
+}
+
+}  // namespace sheetlight::calibration
