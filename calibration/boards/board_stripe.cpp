@@ -19,11 +19,13 @@ class PatternArea {
   PatternArea(const Board& board, BoardMap map)
       : map_(std::move(map)),
         middle_mm_(board.extent_mm() / 2),
-        half_mm_(middle_mm_ + (board.has_dots() ? 0.4 : 0.8) * Eigen::Vector2d(board.pitch_x_mm, board.pitch_y_mm)) {}
+        half_mm_(middle_mm_ +
+                 (board.has_dots() ? 0.4 : 0.8) * Eigen::Vector2d(board.pitch_x_mm, board.pitch_y_mm)) {}
 
   /// How far a pixel lies beyond the pattern along the board's x and y, as a share of its size; 0 inside.
   [[nodiscard]] Eigen::Vector2d beyond(const Eigen::Vector2d& pixel) const {
-    return ((map_.to_board(pixel) - middle_mm_).cwiseAbs() - half_mm_).cwiseMax(0.0) / (2 * half_mm_.maxCoeff());
+    return ((map_.to_board(pixel) - middle_mm_).cwiseAbs() - half_mm_).cwiseMax(0.0) /
+           (2 * half_mm_.maxCoeff());
   }
 
   /// Where the board ends is unknown; the nearer the pattern, the likelier a pixel is on it.
@@ -99,8 +101,10 @@ double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) 
       profile[i + reach] += trace.light(y, cvRound(point.x()));
     }
   }
-  const double half = profile[reach] - std::min(profile[reach] - quantile(profile, 0.4),
-                                                1.5 * trace.course.height * static_cast<double>(course.size())) / 2;
+  const double half =
+      profile[reach] - std::min(profile[reach] - quantile(profile, 0.4),
+                                1.5 * trace.course.height * static_cast<double>(course.size())) /
+                           2;
   int first = reach;
   int last = reach;
   while (first > 0 && profile[first - 1] > half) --first;
@@ -194,7 +198,8 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   }
   const PatternArea area(board, std::move(*map));
   const cv::Mat1f paper = twin != nullptr ? to_grey(*twin, Shade::Mean) : cv::Mat1f();
-  Trace trace = find_trace(laser_light(to_grey(picture, Shade::Mean), paper, detection), area, detection.spacing_px);
+  Trace trace =
+      find_trace(laser_light(to_grey(picture, Shade::Mean), paper, detection), area, detection.spacing_px);
   // On paper that is nearly clipped, a laser changes the colour more than the brightness.
   if (is_colour(picture.format) && trace.course.height < 15) {
     Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);

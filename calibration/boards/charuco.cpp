@@ -50,7 +50,8 @@ std::vector<Marker> find_markers(const cv::Mat1b& picture, int dictionary, const
   parameters->minMarkerDistanceRate = 0.02;
   std::vector<std::vector<cv::Point2f>> outlines;
   std::vector<int> ids;
-  cv::aruco::detectMarkers(picture, cv::aruco::getPredefinedDictionary(dictionary), outlines, ids, parameters);
+  cv::aruco::detectMarkers(picture, cv::aruco::getPredefinedDictionary(dictionary), outlines, ids,
+                           parameters);
   const auto half = static_cast<float>(board.marker_mm / board.pitch_x_mm / 2);
   const std::vector<cv::Point2f> outline = {{-half, -half}, {half, -half}, {half, half}, {-half, half}};
   std::vector<Marker> markers;
@@ -126,8 +127,8 @@ Sighting find_charuco(const Reduced& picture, const Board& board) {
   const cv::Mat1b bytes = stretch(picture.grey);
   // Each holds the smaller dictionaries of its marker size.
   for (const int dictionary :
-       {cv::aruco::DICT_5X5_1000, cv::aruco::DICT_4X4_1000, cv::aruco::DICT_6X6_1000, cv::aruco::DICT_7X7_1000,
-        cv::aruco::DICT_ARUCO_ORIGINAL, cv::aruco::DICT_APRILTAG_36h11}) {
+       {cv::aruco::DICT_5X5_1000, cv::aruco::DICT_4X4_1000, cv::aruco::DICT_6X6_1000,
+        cv::aruco::DICT_7X7_1000, cv::aruco::DICT_ARUCO_ORIGINAL, cv::aruco::DICT_APRILTAG_36h11}) {
     Sighting seen = corners_between(find_markers(bytes, dictionary, board), picture, board);
     if (seen.marks > 0) return seen;
   }

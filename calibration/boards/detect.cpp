@@ -20,7 +20,8 @@ std::vector<int> reductions(const cv::Size& size, bool quick) {
   std::vector<int> factors = {usual, 2 * usual};
   if (!quick && usual > 1) factors.push_back(usual / 2);
   if (!quick) factors.push_back(4 * usual);
-  std::erase_if(factors, [&](int factor) { return std::min(size.width, size.height) / factor < kLeastSidePx; });
+  std::erase_if(factors,
+                [&](int factor) { return std::min(size.width, size.height) / factor < kLeastSidePx; });
   return factors;
 }
 
@@ -104,8 +105,8 @@ Detection other_size(Detection detection, const Sighting& seen, const Board& boa
   const std::string_view things = board.has_dots()                 ? "dots"
                                   : board.kind == BoardKind::Chess ? "inner corners"
                                                                    : "squares";
-  const std::string sizes =
-      fmt::format("{}x{} {} were seen, not {}x{}", seen.columns, seen.rows, things, board.columns, board.rows);
+  const std::string sizes = fmt::format("{}x{} {} were seen, not {}x{}", seen.columns, seen.rows, things,
+                                        board.columns, board.rows);
   Board other = board;
   other.columns = seen.columns;
   other.rows = seen.rows;
@@ -127,19 +128,22 @@ Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& sear
     return other_size(detection, search.largest, board);
   }
   if (white < 20) {
-    return failed(detection, DetectionFault::TooDark, "too dark to see the board; add light or lengthen the exposure");
+    return failed(detection, DetectionFault::TooDark,
+                  "too dark to see the board; add light or lengthen the exposure");
   }
   if (level_at(grey, 0.3) > 250) {
     return failed(detection, DetectionFault::TooBright, "too bright to see the board; shorten the exposure");
   }
-  const Reduced coarse = reduce(grey, std::clamp(std::max(grey.cols, grey.rows) / 640, 1, std::min(grey.cols, grey.rows)));
+  const Reduced coarse =
+      reduce(grey, std::clamp(std::max(grey.cols, grey.rows) / 640, 1, std::min(grey.cols, grey.rows)));
   if (range > 30 && picture_blur_px(coarse.grey, range) > 5) {
     return failed(detection, DetectionFault::Blurred,
                   "no board was found, and the picture is blurred; focus, and hold the board still");
   }
   return failed(detection, DetectionFault::NotFound,
-                search.hidden ? "most of the board is hidden or in glare; uncover it, or tilt it away from the light"
-                              : fmt::format("no {} board was found; show all of it, and check its kind", board.spec()));
+                search.hidden
+                    ? "most of the board is hidden or in glare; uncover it, or tilt it away from the light"
+                    : fmt::format("no {} board was found; show all of it, and check its kind", board.spec()));
 }
 
 }  // namespace

@@ -122,7 +122,8 @@ Sighting find_chessboard_by_sectors(const Reduced& picture, const Board& board) 
   const cv::Size size(board.columns, board.rows);
   // With LARGER it gives all of a bigger board, rather than a part that has the size asked for.
   cv::Mat grid;
-  if (!cv::findChessboardCornersSB(stretch(picture.grey), size, corners, cv::CALIB_CB_LARGER, grid)) return {};
+  if (!cv::findChessboardCornersSB(stretch(picture.grey), size, corners, cv::CALIB_CB_LARGER, grid))
+    return {};
   std::vector<Mark> marks;
   for (int i = 0; i < static_cast<int>(corners.size()); ++i) {
     marks.push_back({picture.to_full(corners[i].x, corners[i].y), 1,

@@ -184,7 +184,8 @@ Block square_up(const Grid& grid, bool staggered) {
       for (const int c : {0, 1, -1, 2, -2}) {
         for (const int d : {1, 0, -1, 2}) {
           if (a * d - b * c != 1) continue;
-          Block block = grown.mapped(staggered ? std::array{a - c, b - d, a + c, b + d} : std::array{a, b, c, d});
+          Block block =
+              grown.mapped(staggered ? std::array{a - c, b - d, a + c, b + d} : std::array{a, b, c, d});
           block.trim(density);
           const double score = static_cast<double>(block.marks.size()) - 0.5 * block.holes(density);
           if (score <= best_score) continue;

@@ -73,7 +73,8 @@ Image draw_pattern(const Pattern& pattern, double px_per_mm, double margin_mm) {
   const Eigen::Vector2d origin = pattern.min_mm.array() - margin_mm;
   const Eigen::Vector2d size = ((pattern.max_mm - origin).array() + margin_mm) * px_per_mm - 1e-6;
   require_picture_size(std::llround(std::ceil(size.x())), std::llround(std::ceil(size.y())), "the pattern");
-  Image image(static_cast<int>(std::ceil(size.x())), static_cast<int>(std::ceil(size.y())), PixelFormat::Mono8);
+  Image image(static_cast<int>(std::ceil(size.x())), static_cast<int>(std::ceil(size.y())),
+              PixelFormat::Mono8);
   std::fill_n(image.data(), image.bytes().size(), std::uint8_t{255});
   for (const InkShape& shape : pattern.shapes) {
     const Eigen::Vector2d low = (shape.min_mm - origin) * px_per_mm;

@@ -142,8 +142,10 @@ class PointFit {
     symmetric_share_ = static_cast<double>(close) / static_cast<double>(misses.size() + 1);
     // Edges that all run one way leave the point free to slide along them.
     const double trace = normal(0, 0) + normal(1, 1);
-    if (normal(0, 0) * normal(1, 1) - normal(0, 1) * normal(0, 1) < 0.02 * trace * trace) symmetric_share_ = 0;
-    const cv::Vec4d change = cv::Matx44d(normal.data()).solve(cv::Vec4d(gradient.data()), cv::DECOMP_CHOLESKY);
+    if (normal(0, 0) * normal(1, 1) - normal(0, 1) * normal(0, 1) < 0.02 * trace * trace)
+      symmetric_share_ = 0;
+    const cv::Vec4d change =
+        cv::Matx44d(normal.data()).solve(cv::Vec4d(gradient.data()), cv::DECOMP_CHOLESKY);
     point_.pixel -= Eigen::Vector2d(change[0], change[1]);
     light_ -= Eigen::Vector2d(change[2], change[3]);
     return std::hypot(change[0], change[1]);
@@ -165,7 +167,8 @@ cv::Rect board_area(const cv::Mat1f& grey, const Board& board, const BoardMap& m
   for (int id = 0; id < board.point_count(); ++id) {
     const Eigen::Vector2d pixel = map.to_pixel(board.point_mm(id));
     low = low.cwiseMin((pixel.array() - 2 * spacing_px).matrix()).cwiseMax(0.0);
-    high = high.cwiseMax((pixel.array() + 2 * spacing_px).matrix()).cwiseMin(Eigen::Vector2d(grey.cols, grey.rows));
+    high = high.cwiseMax((pixel.array() + 2 * spacing_px).matrix())
+               .cwiseMin(Eigen::Vector2d(grey.cols, grey.rows));
   }
   return {cv::Point(cvFloor(low.x()), cvFloor(low.y())), cv::Point(cvFloor(high.x()), cvFloor(high.y()))};
 }
@@ -215,7 +218,8 @@ Detection refine(const cv::Mat1f& grey, const Board& board, const Sighting& sigh
       const bool seen = known != detection.view.ids.end();
       if (!seen && board.kind == BoardKind::Charuco) continue;
       const LocalMap local = map->around(board.point_mm(id));
-      const Eigen::Vector2d start = seen ? detection.view.pixels[known - detection.view.ids.begin()] : local.pixel;
+      const Eigen::Vector2d start =
+          seen ? detection.view.pixels[known - detection.view.ids.begin()] : local.pixel;
       if (auto point = PointFit(smooth, local, window, start - corner).solve()) {
         point->pixel += corner;
         points[id] = *point;

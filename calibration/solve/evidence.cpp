@@ -11,7 +11,8 @@ bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] =
 
 Json rows_of(const cv::Mat1d& matrix) {
   Json rows = Json::array();
-  for (int i = 0; i < matrix.rows; ++i) rows.push(Json::array_of(std::vector(matrix[i], matrix[i] + matrix.cols)));
+  for (int i = 0; i < matrix.rows; ++i)
+    rows.push(Json::array_of(std::vector(matrix[i], matrix[i] + matrix.cols)));
   return rows;
 }
 
@@ -20,6 +21,19 @@ cv::Mat1d matrix_from(const Json& json, int rows, int columns) {
   cv::Mat1d matrix(rows, columns);
   for (int i = 0; i < rows; ++i) std::ranges::copy(json.at(i).numbers(columns), matrix[i]);
   return matrix;
+}
+
+/// Beyond this many points a stripe is known better than its board's pose, and would only swell the file.
+Observations thinned(Observations observations) {
+  constexpr std::size_t kMostStripePoints = 250;
+  for (View& view : observations.views) {
+    std::vector<Eigen::Vector2d>& pixels = view.stripe_px;
+    if (pixels.size() <= kMostStripePoints) continue;
+    for (std::size_t i = 0; i < kMostStripePoints; ++i)
+      pixels[i] = pixels[i * pixels.size() / kMostStripePoints];
+    pixels.resize(kMostStripePoints);
+  }
+  return observations;
 }
 
 }  // namespace
@@ -55,18 +69,20 @@ void store_evidence(Json& extra, const StoredError& stored, const Observations& 
   more.set("depth_mm", Json::array_of(stored.depth_mm));
   more.set("covariance", rows_of(stored.error.covariance));
   if (!stored.error.sensitivity.empty()) more.set("camera_sensitivity", rows_of(stored.error.sensitivity));
-  more.set("observations", to_json(observations));
+  more.set("observations", to_json(thinned(observations)));
   extra.set(kEvidenceKey, std::move(more)).erase("stale");
 }
 
 std::optional<StoredError> stored_error(const Json& extra, int size) {
-  if (is_stale(extra) || !extra.has(kEvidenceKey) || !extra[kEvidenceKey].has("covariance")) return std::nullopt;
+  if (is_stale(extra) || !extra.has(kEvidenceKey) || !extra[kEvidenceKey].has("covariance"))
+    return std::nullopt;
   const Json evidence = extra[kEvidenceKey];
   const std::vector<double> depth = evidence["depth_mm"].numbers(2);
   if (!(depth[0] > 0 && depth[0] <= depth[1])) evidence["depth_mm"].reject("a near and a far distance");
   StoredError stored{{matrix_from(evidence["covariance"], size, size)}, {depth[0], depth[1]}};
   if (evidence.has("camera_sensitivity")) {
-    stored.error.sensitivity = matrix_from(evidence["camera_sensitivity"], size, std::tuple_size_v<LensTerms>);
+    stored.error.sensitivity =
+        matrix_from(evidence["camera_sensitivity"], size, std::tuple_size_v<LensTerms>);
   }
   return stored;
 }

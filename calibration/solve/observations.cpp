@@ -17,14 +17,19 @@ using Outcome = std::variant<View, RejectedView>;
 
 Json flatten(const std::vector<Eigen::Vector2d>& pixels) {
   Json numbers = Json::array();
-  for (const Eigen::Vector2d& pixel : pixels) numbers.push(pixel.x()).push(pixel.y());
+  for (const Eigen::Vector2d& pixel : pixels) {
+    for (const double number : pixel) {
+      numbers.push(number == std::round(number) ? Json(std::lround(number)) : Json(number));
+    }
+  }
   return numbers;
 }
 
 std::vector<Eigen::Vector2d> pixels_from(const Json& json) {
   const std::vector<double> numbers = json.numbers();
   const auto too_far = [](double number) { return std::abs(number) > 2 * limits::kPictureSidePx; };
-  if (numbers.size() % 2 != 0 || std::ranges::any_of(numbers, too_far)) json.reject("pairs of pixel coordinates");
+  if (numbers.size() % 2 != 0 || std::ranges::any_of(numbers, too_far))
+    json.reject("pairs of pixel coordinates");
   std::vector<Eigen::Vector2d> pixels;
   for (std::size_t i = 0; i < numbers.size(); i += 2) pixels.emplace_back(numbers[i], numbers[i + 1]);
   return pixels;
@@ -36,8 +41,15 @@ View view_from(const Json& json, const Board& board) {
             .board = {.width = json["width"].integer_in(1, limits::kPictureSidePx),
                       .height = json["height"].integer_in(1, limits::kPictureSidePx),
                       .pixels = pixels_from(json["pixels"])}};
-  for (const Json& id : json["ids"].items()) view.board.ids.push_back(id.integer_in(0, board.point_count() - 1));
-  if (view.board.ids.size() != view.board.pixels.size()) json["ids"].reject("one number for each pixel");
+  if (json.has("ids")) {
+    for (const Json& id : json["ids"].items())
+      view.board.ids.push_back(id.integer_in(0, board.point_count() - 1));
+  } else {
+    for (int id = 0; id < board.point_count(); ++id) view.board.ids.push_back(id);
+  }
+  if (view.board.ids.size() != view.board.pixels.size()) {
+    json["pixels"].reject(fmt::format("{} pairs of pixel coordinates", view.board.ids.size()));
+  }
   if (json.has("stripe")) view.stripe_px = pixels_from(json["stripe"]);
   return view;
 }
@@ -86,8 +98,9 @@ Json to_json(const Observations& observations) {
                               {"index", view.index},
                               {"width", view.board.width},
                               {"height", view.board.height},
-                              {"ids", Json::array_of(view.board.ids)},
                               {"pixels", flatten(view.board.pixels)}});
+    if (std::ssize(view.board.ids) != observations.board.point_count())
+      json.set("ids", Json::array_of(view.board.ids));
     if (!view.stripe_px.empty()) json.set("stripe", flatten(view.stripe_px));
     views.push(std::move(json));
   }
@@ -105,7 +118,8 @@ Observations observations_from_json(const Json& json) {
   } catch (const UsageError&) {
     json["board"].reject("a board such as chess:9x6:25");
   }
-  for (const Json& view : json["views"].items()) observations.views.push_back(view_from(view, observations.board));
+  for (const Json& view : json["views"].items())
+    observations.views.push_back(view_from(view, observations.board));
   if (!json.has("rejected")) return observations;
   for (const Json& view : json["rejected"].items()) {
     observations.rejected.push_back({view["name"].text(), view["reason"].text()});
@@ -113,8 +127,8 @@ Observations observations_from_json(const Json& json) {
   return observations;
 }
 
-Observations observe_boards(const std::vector<Path>& pictures, const Board& board, const DetectOptions& options,
-                            const Progress& progress) {
+Observations observe_boards(const std::vector<Path>& pictures, const Board& board,
+                            const DetectOptions& options, const Progress& progress) {
   return observe(pictures, board, progress, [&](std::size_t i) {
     Detection detection = detect_board(read_picture(pictures[i]).view(), board, options);
     if (!detection.found()) throw InputError(detection.reason);
@@ -125,16 +139,19 @@ Observations observe_boards(const std::vector<Path>& pictures, const Board& boar
 Observations observe_stripes(const std::vector<Path>& pictures, const std::vector<Path>& twins,
                              const Board& board, const DetectOptions& options, const Progress& progress) {
   if (!twins.empty() && twins.size() != pictures.size()) {
-    throw InputError(fmt::format("there are {} stripe pictures but {} board pictures; give one of each for every pose",
-                                 pictures.size(), twins.size()));
+    throw InputError(
+        fmt::format("there are {} stripe pictures but {} board pictures; give one of each for every pose",
+                    pictures.size(), twins.size()));
   }
   return observe(pictures, board, progress, [&](std::size_t i) {
     const Image picture = read_picture(pictures[i]);
-    const Image twin = twins.empty() || twins[i] == pictures[i] ? Image() : read_picture(twins[i]);
+    Image twin = twins.empty() ? Image() : read_picture(twins[i]);
+    if (twin.bytes() == picture.bytes()) twin = {};
     const ImageView lit = twin.empty() ? picture.view() : twin.view();
     const Detection detection = detect_board(lit, board, options);
     if (!detection.found() && !twin.empty()) {
-      throw InputError(fmt::format("in its board picture {}, {}", twins[i].filename().string(), detection.reason));
+      throw InputError(
+          fmt::format("in its board picture {}, {}", twins[i].filename().string(), detection.reason));
     }
     if (detection.fault == DetectionFault::TooDark) {
       throw InputError("too dark to see the board; give a lit picture of each pose with --boards");

@@ -35,7 +35,8 @@ Json to_json(const Result& result) {
   for (const RejectedView& view : report.rejected) {
     rejected.push(Json::object({{"file", view.name}, {"reason", view.reason}}));
   }
-  Json json = Json::object({{"views_used", report.views.size()}, {"views_rejected", rejected}, {"rms_px", report.rms_px}});
+  Json json = Json::object(
+      {{"views_used", report.views.size()}, {"views_rejected", rejected}, {"rms_px", report.rms_px}});
   set_if(json, "held_out_px", report.held_out_px);
   json.set("points", report.points);
   set_if(json, "rms_mm", report.rms_mm);
@@ -72,11 +73,13 @@ std::string describe(const Result& result) {
   };
   line("Views", fmt::format("{} used, {} rejected", report.views.size(), report.rejected.size()));
   for (const RejectedView& view : report.rejected) line("  rejected", view.name + ": " + view.reason);
-  line("Camera", fmt::format("{}x{}, focal length {:.2f} x {:.2f} px, centre ({:.2f}, {:.2f})", rig.camera.width,
-                             rig.camera.height, rig.camera.fx, rig.camera.fy, rig.camera.cx, rig.camera.cy));
+  line("Camera",
+       fmt::format("{}x{}, focal length {:.2f} x {:.2f} px, centre ({:.2f}, {:.2f})", rig.camera.width,
+                   rig.camera.height, rig.camera.fx, rig.camera.fy, rig.camera.cx, rig.camera.cy));
   for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
     line(fmt::format("Laser {}", i),
-         fmt::format("normal {}, distance {:.3f} mm", text_of(rig.lasers[i].normal, 4), rig.lasers[i].distance_mm));
+         fmt::format("normal {}, distance {:.3f} mm", text_of(rig.lasers[i].normal, 4),
+                     rig.lasers[i].distance_mm));
   }
   if (turns(rig)) {
     line("Turntable", fmt::format("axis {}, origin {} mm", text_of(rig.motion->direction, 4),
@@ -88,8 +91,9 @@ std::string describe(const Result& result) {
     line("Step", fmt::format("{:.4f} +/- {:.4f} {} between pictures", *report.step, report.step_sigma,
                              turns(rig) ? "degrees" : "mm"));
   }
-  line("Board points", fmt::format("{:.3f} px RMS", report.rms_px) +
-                           (report.held_out_px ? fmt::format(", {:.3f} px held out", *report.held_out_px) : ""));
+  line("Board points",
+       fmt::format("{:.3f} px RMS", report.rms_px) +
+           (report.held_out_px ? fmt::format(", {:.3f} px held out", *report.held_out_px) : ""));
   if (report.rms_mm) {
     line(report.points > 0 ? "Stripe" : "Motion",
          fmt::format("{:.4f} mm RMS", *report.rms_mm) +
@@ -97,10 +101,13 @@ std::string describe(const Result& result) {
              (report.held_out_mm ? fmt::format(", {:.4f} mm held out", *report.held_out_mm) : ""));
   }
   if (const auto& uncertainty = report.uncertainty) {
-    line("Uncertainty", fmt::format("{:.4f} mm (1 sigma; {:.4f} at worst) from {:.0f} to {:.0f} mm in front of the camera",
-                                    uncertainty->rms_mm, uncertainty->worst_mm, uncertainty->near_mm, uncertainty->far_mm));
-    line("", fmt::format("{:.4f} mm of it changes shapes and sizes; the rest moves the whole cloud", uncertainty->shape_mm));
-    for (const std::string& part : uncertainty->unknown) line("", fmt::format("left out, as unknown: {}", part));
+    line("Uncertainty",
+         fmt::format("{:.4f} mm (1 sigma; {:.4f} at worst) from {:.0f} to {:.0f} mm in front of the camera",
+                     uncertainty->rms_mm, uncertainty->worst_mm, uncertainty->near_mm, uncertainty->far_mm));
+    line("", fmt::format("{:.4f} mm of it changes shapes and sizes; the rest moves the whole cloud",
+                         uncertainty->shape_mm));
+    for (const std::string& part : uncertainty->unknown)
+      line("", fmt::format("left out, as unknown: {}", part));
   }
   return text;
 }

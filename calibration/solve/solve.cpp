@@ -34,7 +34,8 @@ DepthRange depth_seen(const Bundle& bundle, std::optional<int> laser, bool only_
   return range;
 }
 
-void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const PartError& error, Result& result) {
+void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const PartError& error,
+                 Result& result) {
   const std::optional<Motion>& old = result.rig.motion;
   if (old) motion.extra = old->extra;
   if (old && old->type == motion.type) {
@@ -49,7 +50,8 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
           "the axis now points the other way than in the rig before; if scans are upside down, add --flip-axis");
     }
   }
-  Json more = Json::object({{"measured_step", *result.report.step}, {"flip_axis", job.motion_options.flip_axis}});
+  Json more =
+      Json::object({{"measured_step", *result.report.step}, {"flip_axis", job.motion_options.flip_axis}});
   if (job.motion_options.origin_height_mm) more.set("origin_height_mm", *job.motion_options.origin_height_mm);
   store_evidence(motion.extra, {error, depth_seen(bundle, {}, true)}, *job.motion, more);
   result.rig.motion = std::move(motion);
@@ -57,7 +59,8 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
 
 std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Progress& progress) {
   if (job.camera) {
-    if (std::string failure = add_camera(bundle, *job.camera, report, progress); !failure.empty()) return failure;
+    if (std::string failure = add_camera(bundle, *job.camera, report, progress); !failure.empty())
+      return failure;
     check_camera(bundle, report);
   }
   for (int i = 0; i < std::ssize(job.lasers); ++i) {
@@ -65,7 +68,8 @@ std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Prog
     if (std::string failure = add_sheet(bundle, *job.lasers[i], i, report); !failure.empty()) return failure;
   }
   if (job.motion) {
-    if (std::string failure = add_stage(bundle, *job.motion, job.motion_options.type, report); !failure.empty()) {
+    if (std::string failure = add_stage(bundle, *job.motion, job.motion_options.type, report);
+        !failure.empty()) {
       return failure;
     }
   }
@@ -149,8 +153,9 @@ Result solve_camera(const Observations& observations, const Rig& rig, const Prog
 Result solve_laser(const Observations& observations, const Rig& rig, const LaserOptions& options,
                    const Progress& progress) {
   if (options.laser < 0 || options.laser > std::ssize(rig.lasers)) {
-    return {.failure = fmt::format("there is no place for laser {}; lasers count from 0, so calibrate laser {} first",
-                                   options.laser, rig.lasers.size()),
+    return {.failure = fmt::format(
+                "there is no place for laser {}; lasers count from 0, so calibrate laser {} first",
+                options.laser, rig.lasers.size()),
             .rig = rig};
   }
   Job job;
@@ -179,10 +184,12 @@ Result solve_all(const Rig& rig, const Progress& progress) {
     const Json evidence = rig.motion->extra[kEvidenceKey];
     job.motion_options = {.type = rig.motion->type,
                           .flip_axis = evidence.has("flip_axis") && evidence["flip_axis"].boolean()};
-    if (evidence.has("origin_height_mm")) job.motion_options.origin_height_mm = evidence["origin_height_mm"].number();
+    if (evidence.has("origin_height_mm"))
+      job.motion_options.origin_height_mm = evidence["origin_height_mm"].number();
   }
   if (!any && !job.motion) {
-    return {.failure = "the rig holds no observations; calibrate its camera, lasers and motion from pictures first",
+    return {.failure =
+                "the rig holds no observations; calibrate its camera, lasers and motion from pictures first",
             .rig = rig};
   }
   const Result result = run(job, rig, progress);

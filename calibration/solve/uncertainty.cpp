@@ -14,12 +14,14 @@ constexpr int kSheetSize = 3;
 constexpr int kLineSize = 6;
 
 std::optional<DepthRange> depth_range(const Rig& rig, std::optional<int> laser) {
-  std::optional<StoredError> stored = laser ? stored_error(rig.lasers.at(*laser).extra, kSheetSize) : std::nullopt;
+  std::optional<StoredError> stored =
+      laser ? stored_error(rig.lasers.at(*laser).extra, kSheetSize) : std::nullopt;
   if (!stored && rig.motion) stored = stored_error(rig.motion->extra, kLineSize);
   if (!stored) stored = stored_error(rig.camera_extra, kLensSize);
   if (!stored) return std::nullopt;
   const double middle = (stored->depth_mm[0] + stored->depth_mm[1]) / 2;
-  return DepthRange{std::min(stored->depth_mm[0], 0.85 * middle), std::max(stored->depth_mm[1], 1.15 * middle)};
+  return DepthRange{std::min(stored->depth_mm[0], 0.85 * middle),
+                    std::max(stored->depth_mm[1], 1.15 * middle)};
 }
 
 Eigen::Vector2d pixel_at(const Camera& camera, double x, double y) {
@@ -35,10 +37,12 @@ std::vector<Probe> probes_on_sheet(const Rig& rig, int laser, const DepthRange& 
     for (int row = 0; row <= kRows; ++row) {
       const double along = column / 6.0;
       const double down = static_cast<double>(row) / kRows;
-      const Eigen::Vector2d pixel = across ? pixel_at(rig.camera, along, down) : pixel_at(rig.camera, down, along);
+      const Eigen::Vector2d pixel =
+          across ? pixel_at(rig.camera, along, down) : pixel_at(rig.camera, down, along);
       const auto ray = rig.camera.unproject(pixel);
       const auto point = ray ? rig.lasers[laser].intersect(*ray) : std::nullopt;
-      if (point && point->z() >= depth_mm[0] && point->z() <= depth_mm[1]) line.push_back({pixel, laser, point->z()});
+      if (point && point->z() >= depth_mm[0] && point->z() <= depth_mm[1])
+        line.push_back({pixel, laser, point->z()});
     }
     for (std::size_t i = 0; i <= 6 && !line.empty(); ++i) probes.push_back(line[i * (line.size() - 1) / 6]);
   }
@@ -64,7 +68,8 @@ std::vector<double> positions_of(const Rig& rig, const DepthRange& depth_mm) {
   return {-half_width_mm, 0, half_width_mm};
 }
 
-/// The rig's unknowns are the lens terms, each sheet's normal / distance, and the motion's direction and origin.
+/// The rig's unknowns are the lens terms, each sheet's normal / distance, and the motion's direction and
+/// origin.
 Rig nudged(Rig rig, int unknown, double amount) {
   const int laser = (unknown - kLensSize) / kSheetSize;
   const int of_motion = unknown - kLensSize - kSheetSize * static_cast<int>(rig.lasers.size());
@@ -87,9 +92,10 @@ Rig nudged(Rig rig, int unknown, double amount) {
 }
 
 cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::vector<std::string>& unknown) {
-  const int size = kLensSize + kSheetSize * static_cast<int>(rig.lasers.size()) + (rig.motion ? kLineSize : 0);
+  const int size =
+      kLensSize + kSheetSize * static_cast<int>(rig.lasers.size()) + (rig.motion ? kLineSize : 0);
   cv::Mat1d covariance(size, size, 0.0);
-  cv::Mat1d per_camera = cv::Mat1d::eye(size, kLensSize);
+  cv::Mat1d per_camera(cv::Mat1d::eye(size, kLensSize));
   const std::optional<StoredError> camera = stored_error(rig.camera_extra, kLensSize);
   if (!camera) unknown.emplace_back("camera");
   const auto add = [&](const Json& extra, int first, int count, const std::string& name) {
@@ -131,8 +137,9 @@ cv::Mat1d rigid_motions(const cv::Mat1d& points) {
 
 Eigen::Vector3d measure(const Rig& rig, const Probe& probe) {
   const Camera& camera = rig.camera;
-  const Eigen::Vector3d ray = camera.unproject(probe.pixel).value_or(
-      Eigen::Vector3d((probe.pixel.x() - camera.cx) / camera.fx, (probe.pixel.y() - camera.cy) / camera.fy, 1));
+  const Eigen::Vector3d ray = camera.unproject(probe.pixel)
+                                  .value_or(Eigen::Vector3d((probe.pixel.x() - camera.cx) / camera.fx,
+                                                            (probe.pixel.y() - camera.cy) / camera.fy, 1));
   Eigen::Vector3d point = probe.depth_mm * ray;
   if (probe.laser) point = rig.lasers.at(*probe.laser).intersect(ray).value_or(point);
   if (!rig.motion) return point;
@@ -170,14 +177,14 @@ std::optional<Uncertainty> uncertainty_of(const Rig& rig, std::optional<int> las
     slopes.col(i) += (measure_all(nudged(rig, i, amount), probes) - points) / amount;
   }
   const auto count = static_cast<double>(probes.size());
-  const cv::Mat1d weighted = slopes * covariance;
+  const cv::Mat1d weighted(slopes * covariance);
   for (int row = 0; row < slopes.rows; row += 3) {
     const double variance = weighted.rowRange(row, row + 3).dot(slopes.rowRange(row, row + 3));
     result.worst_mm = std::max(result.worst_mm, std::sqrt(std::max(0.0, variance)));
   }
   result.rms_mm = std::sqrt(std::max(0.0, weighted.dot(slopes)) / count);
   const cv::Mat1d rigid = rigid_motions(points);
-  const cv::Mat1d bending = slopes - rigid * (inverse_of(rigid.t() * rigid) * (rigid.t() * slopes));
+  const cv::Mat1d bending(slopes - rigid * (inverse_of(cv::Mat1d(rigid.t() * rigid)) * (rigid.t() * slopes)));
   result.shape_mm = std::sqrt(std::max(0.0, bending.dot(bending * covariance)) / count);
   return result;
 }

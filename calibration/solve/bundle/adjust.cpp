@@ -67,18 +67,20 @@ class Terms {
   void add_points(std::size_t index) {
     Sight& sight = bundle_.sights[index];
     for (std::size_t i = 0; i < sight.pixels.size(); ++i) {
-      list.push_back({automatic<2, 9, 6>(PointResidual{rational_, sight.points_mm[i], sight.pixels[i], sight.sigma_px}),
-                      {shared(lens.data(), unknown::kCamera), {sight.pose.data(), 0}},
-                      index,
-                      {},
-                      &loss_});
+      list.push_back(
+          {automatic<2, 9, 6>(PointResidual{rational_, sight.points_mm[i], sight.pixels[i], sight.sigma_px}),
+           {shared(lens.data(), unknown::kCamera), {sight.pose.data(), 0}},
+           index,
+           {},
+           &loss_});
     }
   }
 
   void add_stripe(std::size_t index, const StripeLine& stripe) {
     Sheet& sheet = bundle_.sheets[stripe.laser];
     const Eigen::Vector2d run = (stripe.ends_px[1] - stripe.ends_px[0]).normalized();
-    const Eigen::Vector2d across = Eigen::Vector2d(-run.y(), run.x()) / std::hypot(stripe.sigma_px, sheet.misfit_px);
+    const Eigen::Vector2d across =
+        Eigen::Vector2d(-run.y(), run.x()) / std::hypot(stripe.sigma_px, sheet.misfit_px);
     for (const Eigen::Vector2d& end : stripe.ends_px) {
       const auto ray = bundle_.camera.unproject(end);
       if (!ray) continue;
@@ -96,14 +98,15 @@ class Terms {
     Sight& sight = bundle_.sights[index];
     Stage& stage = *bundle_.stage;
     const Block position{&sight.position, unknown::kPosition};
-    list.push_back({automatic<6, 6, 1, 6, 6>(StageResidual{stage.type, stage.half_size_mm.mean(), stage.wobble_mm}),
-                    {{sight.pose.data(), 0},
-                     position,
-                     shared(stage.line.data(), unknown::kLine),
-                     shared(stage.start.data(), unknown::kStart)},
-                    index,
-                    bundle_.sheets.size(),
-                    &stage_loss_});
+    list.push_back(
+        {automatic<6, 6, 1, 6, 6>(StageResidual{stage.type, stage.half_size_mm.mean(), stage.wobble_mm}),
+         {{sight.pose.data(), 0},
+          position,
+          shared(stage.line.data(), unknown::kLine),
+          shared(stage.start.data(), unknown::kStart)},
+         index,
+         bundle_.sheets.size(),
+         &stage_loss_});
     // Where position 0 lies is a free choice; this makes it, far too weakly to pull on anything else.
     add_prior(ceres::Matrix::Constant(1, 1, 0.1), &sight.position, position, index);
   }
@@ -214,7 +217,8 @@ Linearisation linearise(Bundle bundle) {
   Linearisation result;
   for (std::size_t i = 0; i < bundle.sights.size(); ++i) {
     result.sights.push_back({NormalEquations(size)});
-    for (std::size_t part = 0; part <= bundle.sheets.size(); ++part) result.sights.back().parts.emplace_back(size);
+    for (std::size_t part = 0; part <= bundle.sheets.size(); ++part)
+      result.sights.back().parts.emplace_back(size);
   }
   NormalEquations priors(size);
   for (const Term& term : terms.list) {

@@ -42,7 +42,8 @@ std::optional<double> rms_mm(const Misses& misses) {
 Misses misses_of(Sight& sight, const Model& model) {
   Misses misses;
   if (Sight alone = sight; locate(alone, model.camera)) sight = std::move(alone);
-  for (const Eigen::Vector2d& residual : residuals_px(sight, model.camera)) misses.points_px.push_back(residual.norm());
+  for (const Eigen::Vector2d& residual : residuals_px(sight, model.camera))
+    misses.points_px.push_back(residual.norm());
   const Eigen::Vector3d board = sight.plane();
   for (const StripeLine& stripe : sight.stripes) {
     const Eigen::Vector3d& sheet = model.sheets[stripe.laser].plane;
@@ -58,10 +59,12 @@ Misses misses_of(Sight& sight, const Model& model) {
 }  // namespace
 
 std::string too_few_views(std::size_t usable, const Report& report, std::string_view need) {
-  if (report.rejected.empty()) return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
+  if (report.rejected.empty())
+    return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
   std::map<std::string_view, int> counts;
   for (const RejectedView& view : report.rejected) ++counts[view.reason];
-  const auto commonest = std::ranges::max_element(report.rejected, {}, [&](auto& view) { return counts[view.reason]; });
+  const auto commonest =
+      std::ranges::max_element(report.rejected, {}, [&](auto& view) { return counts[view.reason]; });
   const std::string example = fmt::format("{}: {}", commonest->name, commonest->reason);
   const std::size_t total = usable + report.rejected.size();
   if (usable > 0) return fmt::format("only one of {} pictures can be used ({}); {}", total, example, need);
@@ -89,11 +92,11 @@ void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& witho
   if (bundle.camera_guess) report.held_out_px = rms(held_out.points_px);
   report.held_out_mm = rms_mm(held_out);
   if (report.rms_px <= std::max(1.0, std::hypot(bundle.camera.width, bundle.camera.height) / 2000)) return;
-  report.warnings.push_back(
-      fmt::format("the board's points miss by {:.1f} px; {}", report.rms_px,
-                  bundle.camera_guess
-                      ? "check its size along both sides, and capture again with it flat, sharp and still"
-                      : "check the board's size, and calibrate the camera again if it or its focus has changed"));
+  report.warnings.push_back(fmt::format(
+      "the board's points miss by {:.1f} px; {}", report.rms_px,
+      bundle.camera_guess
+          ? "check its size along both sides, and capture again with it flat, sharp and still"
+          : "check the board's size, and calibrate the camera again if it or its focus has changed"));
 }
 
 }  // namespace sheetlight::calibration

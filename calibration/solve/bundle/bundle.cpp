@@ -122,7 +122,8 @@ std::vector<Eigen::Vector2d> residuals_px(const Sight& sight, const Camera& came
   const Eigen::Isometry3d camera_from_board = to_isometry(sight.pose);
   std::vector<Eigen::Vector2d> residuals;
   for (std::size_t i = 0; i < sight.pixels.size(); ++i) {
-    residuals.emplace_back(sight.pixels[i] - camera.project(camera_from_board * on_board(sight.points_mm[i])));
+    residuals.emplace_back(sight.pixels[i] -
+                           camera.project(camera_from_board * on_board(sight.points_mm[i])));
   }
   return residuals;
 }
@@ -139,11 +140,13 @@ std::vector<std::pair<const View*, Sight>> sights_of(const Observations& observa
   rejected.insert(rejected.end(), observations.rejected.begin(), observations.rejected.end());
   std::vector<std::pair<const View*, Sight>> sights;
   for (const View& view : observations.views) {
-    const auto same = std::ranges::find_if(sights, [&](auto& other) { return other.first->board == view.board; });
+    const auto same =
+        std::ranges::find_if(sights, [&](auto& other) { return other.first->board == view.board; });
     if (view.board.width != camera.width || view.board.height != camera.height) {
-      rejected.push_back({view.name, fmt::format("it has {}x{} pixels, but the camera {}x{}; use pictures and a "
-                                                 "rig of the same camera, at its full size",
-                                                 view.board.width, view.board.height, camera.width, camera.height)});
+      rejected.push_back(
+          {view.name, fmt::format("it has {}x{} pixels, but the camera {}x{}; use pictures and a "
+                                  "rig of the same camera, at its full size",
+                                  view.board.width, view.board.height, camera.width, camera.height)});
     } else if (same != sights.end()) {
       rejected.push_back({view.name, fmt::format("it repeats {}; move the board", same->first->name)});
     } else if (std::optional<Sight> sight = sight_of(camera, observations.board, view.board)) {

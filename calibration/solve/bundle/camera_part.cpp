@@ -18,7 +18,8 @@ constexpr std::string_view kNeed = "capture the board in ten or more tilted pose
 Camera rough_camera(const Observations& observations) {
   std::map<std::pair<int, int>, int> sizes;
   for (const View& view : observations.views) ++sizes[{view.board.width, view.board.height}];
-  const auto [width, height] = std::ranges::max_element(sizes, {}, [](auto& entry) { return entry.second; })->first;
+  const auto [width, height] =
+      std::ranges::max_element(sizes, {}, [](auto& entry) { return entry.second; })->first;
   Camera camera{.width = width, .height = height, .cx = (width - 1) / 2.0, .cy = (height - 1) / 2.0};
   const double side = std::max(width, height);
   std::vector<double> lengths;
@@ -45,7 +46,8 @@ bool reject_worst_view(Bundle& bundle, Report& report) {
   std::vector<double> misses;
   for (const Sight& sight : bundle.sights) {
     std::vector<double> lengths;
-    for (const Eigen::Vector2d& residual : residuals_px(sight, bundle.camera)) lengths.push_back(residual.norm());
+    for (const Eigen::Vector2d& residual : residuals_px(sight, bundle.camera))
+      lengths.push_back(residual.norm());
     misses.push_back(quantile(lengths, 0.75));
   }
   const auto worst = std::ranges::max_element(misses);
@@ -112,10 +114,12 @@ std::string add_camera(Bundle& bundle, const Observations& observations, Report&
                        const Progress& progress) {
   if (!observations.views.empty()) bundle.camera = rough_camera(observations);
   bundle.camera_guess = bundle.camera;
-  for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected)) bundle.add(std::move(sight));
+  for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected))
+    bundle.add(std::move(sight));
   if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, kNeed);
   do {
-    if (!settle(bundle, progress)) return fmt::format("no camera explains these views; check the board, and {}", kNeed);
+    if (!settle(bundle, progress))
+      return fmt::format("no camera explains these views; check the board, and {}", kNeed);
   } while (reject_worst_view(bundle, report));
   return {};
 }

@@ -12,7 +12,8 @@
 namespace sheetlight::calibration {
 
 /// The bundle is empty, and leaves settled.
-std::string add_camera(Bundle& bundle, const Observations& observations, Report& report, const Progress& progress);
+std::string add_camera(Bundle& bundle, const Observations& observations, Report& report,
+                       const Progress& progress);
 void check_camera(const Bundle& bundle, Report& report);
 
 std::string add_sheet(Bundle& bundle, const Observations& observations, int laser, Report& report);

@@ -15,7 +15,8 @@ using RationalTerms = std::array<double, 3>;
 
 template <class T>
 void project(const T* lens, const RationalTerms& rational, const T& x, const T& y, T* pixel) {
-  const T k[8] = {lens[4], lens[5], lens[6], lens[7], lens[8], T(rational[0]), T(rational[1]), T(rational[2])};
+  const T k[8] = {lens[4], lens[5],        lens[6],        lens[7],
+                  lens[8], T(rational[0]), T(rational[1]), T(rational[2])};
   distort(k, x, y, pixel[0], pixel[1]);
   pixel[0] = lens[0] * pixel[0] + lens[2];
   pixel[1] = lens[1] * pixel[1] + lens[3];
@@ -55,7 +56,8 @@ struct StripeResidual {
     ceres::AngleAxisRotatePoint(pose, z, line);
     const T distance = ceres::DotProduct(line, pose + 3);
     for (int i = 0; i < 3; ++i) line[i] = sheet[i] - line[i] / distance;
-    const T miss = (line[0] * ray.x() + line[1] * ray.y() + line[2]) / (line[0] * line[0] + line[1] * line[1]);
+    const T miss =
+        (line[0] * ray.x() + line[1] * ray.y() + line[2]) / (line[0] * line[0] + line[1] * line[1]);
     T nearest[2];
     project(lens, rational, ray.x() - miss * line[0], ray.y() - miss * line[1], nearest);
     residual[0] = (nearest[0] - pixel.x()) * across.x() + (nearest[1] - pixel.y()) * across.y();
@@ -83,7 +85,8 @@ struct StageResidual {
     T moved[3];
     ceres::AngleAxisRotatePoint(turn, arm, moved);
     for (int i = 0; i < 3; ++i) {
-      residual[i] = (moved[i] + line[3 + i] + line[i] * travel * (turns ? 0.0 : 1.0) - pose[3 + i]) / sigma_mm;
+      residual[i] =
+          (moved[i] + line[3 + i] + line[i] * travel * (turns ? 0.0 : 1.0) - pose[3 + i]) / sigma_mm;
       residual[3 + i] = T(0);
     }
     // A small rotation is half the sum of each axis crossed with its image.

@@ -38,7 +38,8 @@ bool fit_line(Segment& segment, const Camera& camera) {
     Eigen::Vector2d middle = Eigen::Vector2d::Zero();
     for (const Eigen::Vector2d& point : points) middle += point / count;
     Eigen::Matrix2d spread = Eigen::Matrix2d::Zero();
-    for (const Eigen::Vector2d& point : points) spread += (point - middle) * (point - middle).transpose() / count;
+    for (const Eigen::Vector2d& point : points)
+      spread += (point - middle) * (point - middle).transpose() / count;
     const double angle = std::atan2(2 * spread(0, 1), spread(0, 0) - spread(1, 1)) / 2;
     const Eigen::Vector2d along(std::cos(angle), std::sin(angle));
     const Eigen::Vector2d across(-along.y(), along.x());
@@ -102,7 +103,8 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
     if (fit_line(segment, camera)) {
       segments.push_back(std::move(segment));
     } else {
-      report.rejected.push_back({view->name, "too little of the stripe is on the board; aim it across the pattern"});
+      report.rejected.push_back(
+          {view->name, "too little of the stripe is on the board; aim it across the pattern"});
     }
   }
   if (segments.size() < 2) return too_few_views(segments.size(), report, kNeed);
@@ -127,13 +129,14 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
     for (const Segment* segment : agreeing) misses.push_back(miss(*segment));
     tolerance = std::max((agreeing.size() < 5 ? 3 : 1) * pixel, 6 * median(misses));
   }
-  const auto agreeing = std::ranges::count_if(segments, [&](auto& segment) { return miss(segment) <= tolerance; });
+  const auto agreeing =
+      std::ranges::count_if(segments, [&](auto& segment) { return miss(segment) <= tolerance; });
   if (agreeing < 2) return fmt::format("the stripes lie on no one sheet; {}", kNeed);
   if (3 * agreeing < 2 * std::ssize(segments)) {
-    report.warnings.push_back(
-        fmt::format("only {} of {} stripes lie on one sheet; check that they fall on the board, and that each "
-                    "board picture shows the same pose as its stripe picture",
-                    agreeing, segments.size()));
+    report.warnings.push_back(fmt::format(
+        "only {} of {} stripes lie on one sheet; check that they fall on the board, and that each "
+        "board picture shows the same pose as its stripe picture",
+        agreeing, segments.size()));
   }
 
   if (std::ssize(bundle.sheets) <= laser) bundle.sheets.resize(laser + 1);
@@ -144,9 +147,10 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
       continue;
     }
     report.rejected.push_back(
-        {segment.stripe.name, fmt::format("its stripe is {:.1f} px off the sheet of the other views; it missed "
-                                          "the board, or the board moved between its two pictures",
-                                          camera.fx * miss(segment))});
+        {segment.stripe.name,
+         fmt::format("its stripe is {:.1f} px off the sheet of the other views; it missed "
+                     "the board, or the board moved between its two pictures",
+                     camera.fx * miss(segment))});
   }
   return {};
 }
@@ -164,8 +168,9 @@ void check_sheet(const Bundle& bundle, int laser, Report& report) {
   }
   if (ends.size() < 2) return;
   if (ends.size() < 10) {
-    report.warnings.push_back(fmt::format(
-        "laser {} has only {} views; capture six or more, nearer, farther and tilted", laser, ends.size() / 2));
+    report.warnings.push_back(
+        fmt::format("laser {} has only {} views; capture six or more, nearer, farther and tilted", laser,
+                    ends.size() / 2));
   }
   const Eigen::Vector3d across = sheet.plane.cross(ends[1] - ends[0]).normalized();
   const auto [low, high] = std::ranges::minmax(ends, {}, [&](auto& end) { return end.dot(across); });

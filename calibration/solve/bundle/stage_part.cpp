@@ -10,7 +10,8 @@ constexpr std::string_view kNeed = "capture the board at five or more stops of t
 constexpr std::size_t kMostPairedViews = 16;
 
 Eigen::AngleAxisd turn_between(const Six& from, const Six& to) {
-  return Eigen::AngleAxisd(Eigen::Matrix3d(to_isometry(to).linear() * to_isometry(from).linear().transpose()));
+  return Eigen::AngleAxisd(
+      Eigen::Matrix3d(to_isometry(to).linear() * to_isometry(from).linear().transpose()));
 }
 
 /// A symmetric board may be numbered from either end in each picture. Takes the way that turns it least.
@@ -20,7 +21,8 @@ void number_like(Sight& sight, const Sight& previous, std::size_t ways) {
   for (std::size_t way = 1; way < ways; ++way) {
     const double angle = 2 * std::numbers::pi * static_cast<double>(way) / static_cast<double>(ways);
     const Six pose = to_pose(seen * Eigen::AngleAxisd(angle, Eigen::Vector3d::UnitZ()));
-    if (turn_between(previous.pose, pose).angle() >= turn_between(previous.pose, sight.pose).angle()) continue;
+    if (turn_between(previous.pose, pose).angle() >= turn_between(previous.pose, sight.pose).angle())
+      continue;
     sight.pose = pose;
     best_angle = angle;
   }
@@ -143,17 +145,22 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   const double pixel_mm = sights.front().centre_mm().z() / bundle.camera.fx;
   const std::optional<Stage> stage =
       best_stage({.type = type, .half_size_mm = observations.board.extent_mm() / 2}, sights, pixel_mm);
+  if (!stage && turns && (sights.back().centre_mm() - sights.front().centre_mm()).norm() > 20 * pixel_mm) {
+    return "the board slides without turning; fix it to the turntable, or use calibrate linear";
+  }
   if (!stage) {
-    return fmt::format("the board does not {} between the {} pictures; {}", turns ? "turn" : "move", sights.size(), kNeed);
+    return fmt::format("the board does not {} between the {} pictures; {}", turns ? "turn" : "move",
+                       sights.size(), kNeed);
   }
   const bool can_outvote = sights.size() >= 4;
   std::erase_if(sights, [&](const Sight& sight) {
     const double miss_mm = stage->miss_mm(sight.pose);
     if (!can_outvote || miss_mm < std::max(8 * stage->wobble_mm, 3 * pixel_mm)) return false;
     report.rejected.push_back(
-        {sight.name, fmt::format("its board is {:.2f} mm off the motion of the other views; it slipped, or the "
-                                 "picture is from another run",
-                                 miss_mm)});
+        {sight.name,
+         fmt::format("its board is {:.2f} mm off the motion of the other views; it slipped, or the "
+                     "picture is from another run",
+                     miss_mm)});
     return true;
   });
   set_positions(sights, *stage);
@@ -168,7 +175,8 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   return {};
 }
 
-Motion orient_stage(Bundle& bundle, const MotionOptions& options, const std::optional<Eigen::Vector3d>& hint) {
+Motion orient_stage(Bundle& bundle, const MotionOptions& options,
+                    const std::optional<Eigen::Vector3d>& hint) {
   Stage& stage = *bundle.stage;
   const std::vector<const Sight*> stops = stops_of(bundle);
   const bool turns = stage.type == MotionType::Turntable;
@@ -187,7 +195,8 @@ Motion orient_stage(Bundle& bundle, const MotionOptions& options, const std::opt
     const Eigen::Vector2d rise = (start.linear().transpose() * motion.direction).head<2>();
     const double lowest_row = motion.direction.dot(start.translation() - stage.origin_mm()) -
                               rise.cwiseAbs().cwiseProduct(stage.half_size_mm).maxCoeff();
-    motion.origin_mm = stage.origin_mm() + (lowest_row - options.origin_height_mm.value_or(0)) * motion.direction;
+    motion.origin_mm =
+        stage.origin_mm() + (lowest_row - options.origin_height_mm.value_or(0)) * motion.direction;
   } else if (options.origin_height_mm) {
     motion.up = -flip * Sight{.pose = stage.start}.plane().normalized();
     motion.origin_mm = start.translation() - *options.origin_height_mm * *motion.up;
@@ -205,12 +214,13 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
   const double step = *report.step;
   if (options.expected_step &&
       std::abs(step - *options.expected_step) > std::max(0.005 * std::abs(step), 4 * report.step_sigma)) {
-    report.warnings.push_back(
-        fmt::format("the step was measured as {:.4f} {}, not {}; scan with the measured step, or check the "
-                    "stage's count of steps{}",
-                    step, unit, *options.expected_step, turns ? " and which way is up" : " and the board's size"));
+    report.warnings.push_back(fmt::format(
+        "the step was measured as {:.4f} {}, not {}; scan with the measured step, or check the "
+        "stage's count of steps{}",
+        step, unit, *options.expected_step, turns ? " and which way is up" : " and the board's size"));
   }
-  if (stops.size() < 5) report.warnings.push_back(fmt::format("the motion has only {} views; {}", stops.size(), kNeed));
+  if (stops.size() < 5)
+    report.warnings.push_back(fmt::format("the motion has only {} views; {}", stops.size(), kNeed));
 
   const auto [low, high] = std::ranges::minmax(stops, {}, &Sight::position);
   const double span = high->position - low->position;
@@ -221,15 +231,15 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
         span));
   }
   if (!turns && span < 0.08 * centre.z()) {
-    report.warnings.push_back(
-        fmt::format("the board travelled only {:.1f} mm; capture it over the whole length that you will scan", span));
+    report.warnings.push_back(fmt::format(
+        "the board travelled only {:.1f} mm; capture it over the whole length that you will scan", span));
   }
   const double radius_mm = stage.direction().cross(centre - stage.origin_mm()).norm();
   if (turns && radius_mm < 0.15 * stage.half_size_mm.norm()) {
-    report.warnings.push_back(
-        fmt::format("the board's middle stands on the axis ({:.1f} mm from it), so it hardly travels; capture "
-                    "again with the board nearer the table's rim",
-                    radius_mm));
+    report.warnings.push_back(fmt::format(
+        "the board's middle stands on the axis ({:.1f} mm from it), so it hardly travels; capture "
+        "again with the board nearer the table's rim",
+        radius_mm));
   }
   if (stage.wobble_mm > 3 * centre.z() / bundle.camera.fx) {
     report.warnings.push_back(

@@ -23,7 +23,8 @@ struct SharedSystem {
   std::vector<Contribution> sights;
   cv::Mat1d matrix;
 
-  explicit SharedSystem(const Bundle& bundle) : equations(linearise(bundle)), matrix(equations.priors.clone()) {
+  explicit SharedSystem(const Bundle& bundle)
+      : equations(linearise(bundle)), matrix(equations.priors.clone()) {
     const cv::Range own(0, unknown::kOwn);
     const cv::Range shared(unknown::kOwn, unknown::kOwn + matrix.rows);
     for (const SightEquations& sight : equations.sights) {
@@ -54,12 +55,14 @@ void measure_point_noise(Bundle& bundle) {
   std::vector<double> sigmas;
   for (const Sight& sight : bundle.sights) {
     std::vector<double> misses;
-    for (const Eigen::Vector2d& residual : residuals_px(sight, bundle.camera)) misses.push_back(residual.norm());
+    for (const Eigen::Vector2d& residual : residuals_px(sight, bundle.camera))
+      misses.push_back(residual.norm());
     const auto count = static_cast<double>(misses.size());
     sigmas.push_back(median(misses) / kMedianPerSigma * std::sqrt(count / (count - 3)));
   }
   const double usual = std::max(median(sigmas), kLeastSigmaPx);
-  for (std::size_t i = 0; i < sigmas.size(); ++i) bundle.sights[i].sigma_px = std::max(usual, sigmas[i] / 1.25);
+  for (std::size_t i = 0; i < sigmas.size(); ++i)
+    bundle.sights[i].sigma_px = std::max(usual, sigmas[i] / 1.25);
 }
 
 /// For each sheet, and last for the stage: its residuals' variance over what their sigmas lead one to expect.
@@ -72,7 +75,7 @@ std::vector<double> variance_factors(const Bundle& bundle) {
     const Contribution& sight = system.sights[i];
     cv::Mat1d spread;
     cv::vconcat(sight.own_per_shared, cv::Mat1d::eye(shared.size()), spread);
-    cv::Mat1d covariance = spread * shared * spread.t();
+    cv::Mat1d covariance(spread * shared * spread.t());
     covariance(cv::Rect(0, 0, unknown::kOwn, unknown::kOwn)) += sight.own_covariance;
     for (std::size_t part = 0; part < squares.size(); ++part) {
       const NormalEquations& equations = system.equations.sights[i].parts[part];
@@ -107,7 +110,7 @@ double excess_variance(const SharedSystem& system, const cv::Mat1d& covariance) 
   double seen = 0;
   double expected = 0;
   for (const Contribution& sight : system.sights) {
-    const cv::Mat1d leverage = covariance * sight.matrix;
+    const cv::Mat1d leverage(covariance * sight.matrix);
     seen += sight.gradient.dot(covariance * sight.gradient);
     expected += cv::trace(leverage)[0] - cv::trace(leverage * leverage)[0];
   }
@@ -133,14 +136,14 @@ Model shifted(Model model, const cv::Mat1d& change) {
 cv::Mat1d inverse_of(const cv::Mat1d& matrix) {
   cv::Mat1d scale(matrix.rows, 1);
   for (int i = 0; i < matrix.rows; ++i) scale(i) = matrix(i, i) > 0 ? 1 / std::sqrt(matrix(i, i)) : 0;
-  const cv::Mat1d scales = scale * scale.t();
+  const cv::Mat1d scales(scale * scale.t());
   // The ridge gives what is undetermined a huge variance, where a pseudo-inverse would give it none.
-  const cv::Mat1d balanced = matrix.mul(scales) + 1e-13 * cv::Mat1d::eye(matrix.size());
+  const cv::Mat1d balanced(matrix.mul(scales) + 1e-13 * cv::Mat1d::eye(matrix.size()));
   cv::Mat1d inverse;
   if (cv::invert(balanced, inverse, cv::DECOMP_CHOLESKY) == 0) {
     cv::invert(balanced + 1e-9 * cv::Mat1d::eye(matrix.size()), inverse, cv::DECOMP_SVD);
   }
-  return inverse.mul(scales);
+  return cv::Mat1d(inverse.mul(scales));
 }
 
 bool settle(Bundle& bundle, const Progress& progress) {
@@ -162,20 +165,22 @@ Statistics analyse(const Bundle& bundle) {
   const double excess = excess_variance(system, covariance);
   const cv::Range camera(unknown::kCamera, unknown::kLine);
   const cv::Mat1d given_camera = covariance_from(system.matrix, false);
-  const cv::Mat1d sensitivity = -given_camera * system.matrix.colRange(camera);
+  const cv::Mat1d sensitivity(-given_camera * system.matrix.colRange(camera));
   const auto part = [&](int first, int count) {
     const cv::Range rows(first, first + count);
-    return PartError{excess * given_camera(rows, rows), sensitivity.rowRange(rows)};
+    return PartError{cv::Mat1d(excess * given_camera(rows, rows)), sensitivity.rowRange(rows)};
   };
 
   Statistics statistics{.stage = part(unknown::kLine, 6)};
   if (camera_is_free) statistics.camera.covariance = excess * covariance(camera, camera);
-  for (std::size_t i = 0; i < bundle.sheets.size(); ++i) statistics.sheets.push_back(part(unknown::sheet(i), 3));
+  for (std::size_t i = 0; i < bundle.sheets.size(); ++i)
+    statistics.sheets.push_back(part(unknown::sheet(i), 3));
   for (const Contribution& sight : system.sights) {
-    const cv::Mat1d others = covariance_from(system.matrix - sight.matrix, camera_is_free);
+    const cv::Mat1d others = covariance_from(cv::Mat1d(system.matrix - sight.matrix), camera_is_free);
     // Where one view knows a thousand times more than all the others, they cannot judge it.
     const bool needed = bundle.sights.size() < 3 || !(std::abs(others.dot(sight.matrix)) < 1e3);
-    statistics.without.push_back(needed ? std::nullopt : std::optional(shifted(bundle, others * sight.gradient)));
+    statistics.without.push_back(needed ? std::nullopt
+                                        : std::optional(shifted(bundle, cv::Mat1d(others * sight.gradient))));
   }
   return statistics;
 }
