@@ -1,0 +1,1 @@
+sheetlight_commands(calibrate_commands sheetlight_calibration sheetlight_pictures sheetlight_vision)

@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include "app/commands/calibrate/calibrate.hpp"
+#include "core/geometry/rig_file.hpp"
+
+namespace sheetlight::cli {
+namespace {
+
+class CalibrateLaser final : public Command {
+ public:
+  void describe(Arguments& arguments) override {
+    pictures_.describe(arguments,
+                       "A folder or files: the stripe on the board in six or more poses, near and far");
+    arguments.add(
+        "--boards", "PICTURES", twins_,
+        "In the same order, a picture of each pose that shows the board; otherwise the stripe's own is used");
+    arguments.add("--rig", "RIG", rig_, "A rig with the camera").required();
+    arguments.add("--laser", "N", options_.laser,
+                  "The laser to replace or add, counted from 0 (the default)");
+    describe_output(arguments, output_);
+  }
+
+  Outcome run(Context& context) override {
+    const Rig rig = read_rig(rig_);
+    if (options_.laser < 0 || options_.laser > std::ssize(rig.lasers)) {
+      throw UsageError(
+          fmt::format("--laser is {}, but the next laser of {} is {}; calibrate them in order, from 0",
+                      options_.laser, rig_.string(), rig.lasers.size()));
+    }
+    require_writable(output_);
+    const calibration::Observations observations = pictures_.observe_stripes(context, twins_);
+    return conclude(calibration::solve_laser(observations, rig, options_, context.progress()),
+                    pictures_.origin(), output_, context);
+  }
+
+ private:
+  BoardPictures pictures_;
+  std::vector<Path> twins_;
+  calibration::LaserOptions options_;
+  Path rig_;
+  Path output_;
+};
+
+const Registration<CalibrateLaser> kLaser("calibrate laser",
+                                          "Find a laser's sheet from its stripe on the board");
+
+}  // namespace
+}  // namespace sheetlight::cli
