@@ -30,7 +30,6 @@ std::vector<Triangle> renumbered(const std::vector<Triangle>& faces,
 
 /// What to add to `later`'s frames so that none is next to one of `earlier`'s with the same laser.
 std::uint32_t frame_shift(std::span<const GridIndex> earlier, std::span<const GridIndex> later) {
-  constexpr std::uint32_t kGapFrames = 1000;
   std::bitset<256> lasers;
   std::uint32_t last = 0;
   for (const GridIndex& cell : earlier) {
@@ -38,7 +37,7 @@ std::uint32_t frame_shift(std::span<const GridIndex> earlier, std::span<const Gr
     last = std::max(last, cell.frame);
   }
   const bool shared = std::ranges::any_of(later, [&](const GridIndex& cell) { return lasers[cell.laser]; });
-  return shared ? last + kGapFrames : 0;
+  return shared ? last + kFramesBetweenScans : 0;
 }
 
 }  // namespace

@@ -25,6 +25,9 @@ PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3f& box_mm);
 /// Moves points and viewpoints, and turns normals.
 void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old);
 
+/// The gap in a grid's frames at which another scan begins.
+inline constexpr std::uint32_t kFramesBetweenScans = 1000;
+
 /// Adds `other` to `cloud`. An attribute that only one of them has is dropped, since a made-up value would
 /// pass for a measured one. Where both grids use a laser, `other`'s frames are renumbered to follow after a
 /// gap, so that the two stay separate sheets.

@@ -146,7 +146,7 @@ class Search {
     }
     choice.problem = fmt::format(
         "no pose makes their surfaces agree (at best {:.0f}% is in common, and {:.0f}% of what lies close by is "
-        "off); check that they show the same part, and scan more of it in both",
+        "off); check that they show the same part and enough of it, and the rig's calibration",
         100 * choice.best.verdict.overlap, 100 * (1 - choice.best.verdict.agreement));
     return choice;
   }

@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "core/base/parallel.hpp"
+#include "core/cloud/cloud_edit.hpp"
 #include "core/surface/mesh.hpp"
+#include "core/surface/meshing/repair.hpp"
 #include "core/surface/points/sampling.hpp"
 
 namespace sheetlight {
@@ -37,7 +39,7 @@ std::vector<std::uint32_t> grid_order(const PointCloud& cloud) {
   return order;
 }
 
-/// Meshes what one laser saw.
+/// Meshes what one laser saw in one scan.
 class Stitcher {
  public:
   Stitcher(const PointCloud& cloud, std::vector<Profile> profiles, double max_edge_mm)
@@ -201,21 +203,28 @@ PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Pro
     throw UsageError(fmt::format("the longest edge is {:g}, but must be above 0 mm", options.max_edge_mm));
   }
   const std::vector<std::uint32_t> order = grid_order(cloud);
-  std::map<int, std::vector<Profile>> by_laser;
+  std::vector<std::vector<Profile>> scans;
+  GridIndex last;
   for (auto begin = order.begin(); begin != order.end();) {
     const GridIndex first = cloud.grid[*begin];
     const auto end = std::find_if(begin, order.end(), [&](std::uint32_t i) {
       return cloud.grid[i].frame != first.frame || cloud.grid[i].laser != first.laser;
     });
-    by_laser[first.laser].emplace_back(begin, end);
+    if (scans.empty() || first.laser != last.laser || first.frame - last.frame >= kFramesBetweenScans) {
+      scans.emplace_back();
+    }
+    scans.back().emplace_back(begin, end);
+    last = first;
     begin = end;
   }
   cloud.faces.clear();
-  for (auto& [laser, profiles] : by_laser) {
+  for (std::vector<Profile>& profiles : scans) {
     const std::vector<Triangle> faces =
         Stitcher(cloud, std::move(profiles), options.max_edge_mm).faces(progress);
     cloud.faces.insert(cloud.faces.end(), faces.begin(), faces.end());
   }
+  // Where the surface folds over, neighbouring strips disagree on its outside.
+  drop_bad_faces(cloud);
   return cloud;
 }
 

@@ -13,16 +13,6 @@
 namespace sheetlight {
 namespace {
 
-void drop_bad_faces(PointCloud& mesh) {
-  const std::vector<std::uint32_t> opposite = opposite_edges(mesh);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < mesh.faces.size(); ++i) {
-    const auto edges = std::span(opposite).subspan(3 * i, 3);
-    if (std::ranges::find(edges, kBadEdge) == edges.end()) mesh.faces[kept++] = mesh.faces[i];
-  }
-  mesh.faces.resize(kept);
-}
-
 /// Gives each fan of faces around a point its own copy of the point.
 void split_pinches(PointCloud& mesh, const std::vector<std::uint32_t>& opposite) {
   Groups fans(opposite.size());
@@ -90,6 +80,16 @@ void keep_solids(PointCloud& mesh) {
 }
 
 }  // namespace
+
+void drop_bad_faces(PointCloud& mesh) {
+  const std::vector<std::uint32_t> opposite = opposite_edges(mesh);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < mesh.faces.size(); ++i) {
+    const auto edges = std::span(opposite).subspan(3 * i, 3);
+    if (std::ranges::find(edges, kBadEdge) == edges.end()) mesh.faces[kept++] = mesh.faces[i];
+  }
+  mesh.faces.resize(kept);
+}
 
 void close_surface(PointCloud& mesh) {
   drop_bad_faces(mesh);

@@ -4,6 +4,9 @@
 
 namespace sheetlight {
 
+/// Removes the faces at edges that have more than two, or two that disagree on the outside.
+void drop_bad_faces(PointCloud& mesh);
+
 /// Makes a mesh of bare points and faces closed and manifold: faces at bad edges go, pinched points are
 /// split, and every hole is filled. Then crumbs, and shells that face inwards, are removed.
 void close_surface(PointCloud& mesh);

@@ -34,7 +34,11 @@ PointCloud surface_points(const PointCloud& cloud, double resolution_mm, const P
 float choose_cell_mm(const PointCloud& points, double resolution_mm) {
   const float size_mm = bounds(points).sizes().maxCoeff();
   const float usual_mm = voxel_side_for(points.points_mm, kUsualCells);
-  if (resolution_mm == 0) return std::max(usual_mm, size_mm / 800);
+  if (resolution_mm == 0) {
+    // Finer cells would show the profiles as ribs.
+    return std::max({usual_mm, size_mm / 800,
+                     std::min(1.3F * NeighbourIndex(points.points_mm).spacing_mm(), size_mm / 40)});
+  }
   const auto filled = static_cast<float>(Voxels(points.points_mm, usual_mm).size());
   const float finest_mm = std::max(usual_mm * std::sqrt(filled / kMostCells), size_mm / kMostCellsAcross);
   if (resolution_mm < finest_mm || resolution_mm > size_mm / 8) {

@@ -6,6 +6,7 @@
 #include "core/surface/normals.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/surface/points/sampling.hpp"
+#include "core/surface/points/strays.hpp"
 
 namespace sheetlight {
 namespace {
@@ -76,9 +77,7 @@ int reach_of(Plane& plane, const PointCloud& sample, float size_mm) {
     plane.normal = -plane.normal;
     above.swap(below);
   }
-  // As many strays as lie beneath the table may lie above it, and they are not the part.
   if (above.size() < 2 * below.size() + 5 || below.size() > sample.size() / 10) return 0;
-  const double part_share = 0.98 - static_cast<double>(below.size()) / static_cast<double>(above.size());
 
   const auto extent_mm = [](const Vectors& points, const Eigen::Vector3f& direction, double share) {
     std::vector<float> along;
@@ -90,7 +89,7 @@ int reach_of(Plane& plane, const PointCloud& sample, float size_mm) {
     const float angle = static_cast<float>(i) * std::numbers::pi_v<float> / 4;
     const Eigen::Vector3f direction = Eigen::AngleAxisf(angle, plane.normal) * plane.normal.unitOrthogonal();
     // Corners stick out along a diagonal whatever the plane is, so the margin must be clear.
-    if (extent_mm(on, direction, 0.95) > extent_mm(above, direction, part_share) + 0.02F * size_mm) ++reach;
+    if (extent_mm(on, direction, 0.95) > extent_mm(above, direction, 0.98) + 0.02F * size_mm) ++reach;
   }
   return reach;
 }
@@ -100,6 +99,8 @@ int reach_of(Plane& plane, const PointCloud& sample, float size_mm) {
 std::optional<Table> find_table(const PointCloud& cloud) {
   constexpr int kPlanesTried = 6;
   PointCloud sample = select(cloud, spread_indices(cloud.size(), 20'000));
+  sample.faces.clear();
+  keep_only(sample, find_surface_points(sample.points_mm));
   sample.normals = fit_normals(sample.points_mm, NeighbourIndex(sample.points_mm));
   const float size_mm = robust_bounds(sample.points_mm).diagonal().norm();
   std::vector<bool> taken(sample.size());
