@@ -255,7 +255,11 @@ std::size_t find_first_row(std::span<const Line> sample, std::optional<std::size
 
 bool is_remark(std::string_view line) {
   const std::string_view word = take_word(line);
-  return word.empty() || (word[0] == '#' && !word.starts_with("#N/A")) || word[0] == '%' ||
+  // A spreadsheet's error in the first cell must not pass for a comment.
+  constexpr std::array<std::string_view, 7> kErrors{"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                                    "#NUM!", "#NAME?",  "#NULL!"};
+  const auto starts_it = [&](std::string_view error) { return word.starts_with(error); };
+  return word.empty() || (word[0] == '#' && std::ranges::none_of(kErrors, starts_it)) || word[0] == '%' ||
          word[0] == '\x1A' || word.starts_with("//");
 }
 

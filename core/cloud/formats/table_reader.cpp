@@ -59,9 +59,9 @@ class TableReader {
         return;
       }
     }
-    if (above) return;
+    if (above && std::ranges::count_if(cells_, is_value) < 3) return;  // a title
     const bool words_only = !is_value(cells_[0]) && std::ranges::count_if(cells_, is_value) < 2;
-    if (is_summary(cells_) || words_only) {
+    if (above || is_summary(cells_) || words_only) {
       if (note_.empty()) note_ = fmt::format("line {}, {}", lines_.number(), excerpt(line));
       return;
     }
@@ -108,7 +108,7 @@ class TableReader {
   std::size_t least_cells_ = 0;
   std::size_t count_ = 0;
   std::size_t announced_ = 0;
-  std::string note_;  // the first line below the heading that holds no point
+  std::string note_;  // the first line that was skipped, other than a title
 };
 
 }  // namespace
