@@ -1,0 +1,1 @@
+sheetlight_benchmarks(cloud sheetlight_test_shapes sheetlight_vision)
