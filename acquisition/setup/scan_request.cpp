@@ -58,8 +58,10 @@ void require_sense(const ScanRequest& request) {
 Positioning positioning_for(const ScanRequest& request, const SourceInfo& info, const Rig& rig,
                             Positioning recorded) {
   const auto given = [&](Positioning::By by, double travel) {
-    return Positioning{
-        .by = by, .travel = travel, .start_at = recorded.start_at, .overrides_source = !info.scan.is_null()};
+    return Positioning{.by = by,
+                       .travel = travel,
+                       .start_at = recorded.start_at,
+                       .overrides_source = !info.scan.is_null() || by == Positioning::By::Encoder};
   };
   if (request.step) return given(Positioning::By::Index, *request.step);
   if (request.speed_per_s) return given(Positioning::By::Clock, *request.speed_per_s);

@@ -40,6 +40,7 @@ void ScanArguments::describe(Arguments& arguments) {
     option.group("Crop");
   }
   describe_source_options(arguments, source_options_);
+  describe_stage_options(arguments, stage_);
 }
 
 void ScanArguments::describe_motion(Arguments& arguments) {
@@ -98,17 +99,41 @@ std::vector<ScanArguments::NamedInput> ScanArguments::named_inputs() const {
   return scans_.empty() ? std::vector<NamedInput>{{source_, laser_}} : scans_;
 }
 
-std::shared_ptr<FrameSource> ScanArguments::driven(std::shared_ptr<FrameSource> source,
-                                                   const ScanRequest& request) const {
-  if (stage_.settings.port.empty()) return source;
+StageOptions ScanArguments::stage_options() const {
   if (!scans_.empty())
     throw UsageError(
         "a stage switches the lasers itself; give one SOURCE and --stage-lasers in place of --scan");
+  if (request_.speed_per_s || request_.visual_motion || request_.alternate) {
+    throw UsageError(
+        "a stage places and lights its own frames; give --stage-speed and --stage-laser-off in place of "
+        "--speed, --motion visual and --alternate");
+  }
   StageOptions options = stage_;
-  options.step =
-      request.step.value_or(request.rig && request.rig->motion ? request.rig->motion->step.value_or(0) : 0);
-  if (laser_ && options.lasers.size() == 1) options.lasers = {*laser_};
-  return source;
+  if (laser_ && options.lasers != std::vector{0} && options.lasers != std::vector{*laser_})
+    throw UsageError("--stage-lasers names the lasers; leave --laser out");
+  if (laser_) options.lasers = {*laser_};
+  return options;
+}
+
+std::shared_ptr<FrameSource> ScanArguments::open_driven(const std::string& name,
+                                                        const ScanRequest& request) const {
+  if (stage_.settings.port.empty()) {
+    require_no_stage_options(stage_);
+    return open_source(name, source_options_);
+  }
+  StageOptions options = stage_options();
+  // Tuning needs a stripe, and the stage holds the lasers' switches.
+  const bool tunes = source_options_.auto_exposure || source_options_.fit_region;
+  const std::shared_ptr<Stage> lit = tunes ? open_lit_stage(options) : nullptr;
+  std::shared_ptr<FrameSource> source = open_source(name, source_options_);
+  if (lit) lit->set_lasers(0);
+  const Json rig = request.rig ? to_json(*request.rig) : source->info().rig;
+  const bool has_step = rig.has("motion") && rig["motion"].has("step");
+  // A continuous scan takes only its direction from the step, and only from one that was given.
+  options.step = request.step.value_or(
+      has_step && options.mode == StageMode::StepAndShoot ? rig["motion"]["step"].number() : 0);
+  options.validate();
+  return drive_stage(std::move(source), lit ? lit : open_stage(options.settings), options);
 }
 
 ScanRequest ScanArguments::open() const {
@@ -121,8 +146,7 @@ ScanRequest ScanArguments::open() const {
   }
   for (const NamedInput& input : inputs) {
     const std::size_t index = request.inputs.size();
-    request.inputs.push_back(
-        {.source = driven(open_source(input.source, source_options_), request), .laser = input.laser});
+    request.inputs.push_back({.source = open_driven(input.source, request), .laser = input.laser});
     if (!start_at_.empty()) request.inputs.back().start_at = start_at_[std::min(index, start_at_.size() - 1)];
   }
   const SourceInfo first = request.inputs.front().source->info();

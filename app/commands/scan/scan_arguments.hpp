@@ -28,8 +28,10 @@ class ScanArguments {
   void describe_motion(Arguments& arguments);
   void describe_corrections(Arguments& arguments);
   [[nodiscard]] std::vector<NamedInput> named_inputs() const;
-  [[nodiscard]] std::shared_ptr<FrameSource> driven(std::shared_ptr<FrameSource> source,
-                                                    const ScanRequest& request) const;
+  [[nodiscard]] StageOptions stage_options() const;
+  /// The source, with its stage if there is one.
+  [[nodiscard]] std::shared_ptr<FrameSource> open_driven(const std::string& name,
+                                                         const ScanRequest& request) const;
 
   std::string source_;
   std::optional<int> laser_;

@@ -33,6 +33,15 @@ std::vector<int> parse_laser_list(const std::string& text) {
   return lasers;
 }
 
+unsigned laser_bits(const std::vector<int>& lasers) {
+  unsigned bits = 0;
+  for (const int laser : lasers) {
+    if (laser < 0 || laser > 7) throw UsageError("a stage switches only lasers 0 to 7; check --laser");
+    bits |= 1U << laser;
+  }
+  return bits;
+}
+
 void describe_stage_settings(Arguments& arguments, StageSettings& settings) {
   arguments.add("--baud", "RATE", settings.baud, "The port's rate (default 115200)").group(kHeading);
   arguments
@@ -89,6 +98,22 @@ void describe_stage_options(Arguments& arguments, StageOptions& options) {
   arguments.add("--settle", "MS", options.settle_ms, "The wait after each move (default 100)")
       .group(kHeading);
   describe_stage_settings(arguments, options.settings);
+}
+
+void require_no_stage_options(const StageOptions& options) {
+  const StageOptions usual;
+  if (options.travel != usual.travel || options.from || options.home_first || options.mode != usual.mode ||
+      options.lasers != usual.lasers || options.laser_off_frames) {
+    throw UsageError("--travel, --from, --home and the --stage-... options need --stage PORT");
+  }
+}
+
+std::shared_ptr<Stage> open_lit_stage(const StageOptions& options) {
+  std::shared_ptr<Stage> stage = open_stage(options.settings);
+  stage->set_lasers(laser_bits(options.lasers));
+  while (!stage->wait(std::chrono::seconds(1))) {
+  }
+  return stage;
 }
 
 }  // namespace sheetlight::cli

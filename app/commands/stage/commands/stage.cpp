@@ -86,9 +86,7 @@ class Lasers final : public StageCommand {
   void describe(Arguments& arguments) override {
     StageCommand::describe(arguments);
     arguments.custom("--on", "N,N", "The lasers to light until Ctrl-C; without it, all are switched off",
-                     [this](const std::string& text) {
-                       for (const int laser : parse_laser_list(text)) lasers_ |= 1U << laser;
-                     });
+                     [this](const std::string& text) { lasers_ = laser_bits(parse_laser_list(text)); });
     arguments.add("--seconds", "S", seconds_, "Switch them off after this long");
   }
 
