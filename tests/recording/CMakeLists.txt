@@ -1,0 +1,2 @@
+sheetlight_tests(recording_tests FOLDERS . PRIVATE sheetlight_recording sheetlight_simulator)
+add_dependencies(recording_tests sheetlight)
