@@ -1,1 +1,2 @@
-sheetlight_tests(simulator_tests FOLDERS . PRIVATE sheetlight_simulator)
+sheetlight_tests(simulator_tests FOLDERS . PRIVATE sheetlight_cloud sheetlight_pictures sheetlight_simulator)
+add_dependencies(simulator_tests sheetlight)

@@ -1,10 +1,13 @@
+#include "core/pictures/pictures.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "acquisition/simulator/demo.hpp"
+#include "core/cloud/cloud_file.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -142,6 +145,45 @@ TEST(SimulatedSource, APacedEndlessOneNeverRunsAheadOfItsClock) {
     EXPECT_EQ(next_frame(*source).info.encoder_count, i * 100);
     EXPECT_GE(Clock::now() - began, i * 5ms);
   }
+}
+
+TEST(SimulatePictures, ScanWithTheirOwnRigOntoTheScene) {
+  const test::TemporaryFolder folder;
+  const Path pictures = folder / "two balls";
+  const std::vector<std::string> simulate{"simulate",    "pictures", "--scene=balls",
+                                          "--frames=10", "-o",       pictures};
+  ASSERT_EQ(test::run_sheetlight(simulate).status, 0);
+  const test::ProgramRun run =
+      test::run_sheetlight({"scan", pictures / "laser0", "--rig", pictures / "rig.json", "-o",
+                            folder / "balls.ply", "--backend=cpu"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  const PointCloud cloud = read_cloud(folder / "balls.ply");
+  const auto on_a_ball = [](const Eigen::Vector3f& point) {
+    return std::abs(std::hypot(std::abs(point.x()) - 30, point.y(), point.z() - 12.7) - 12.7) < 0.1;
+  };
+  EXPECT_GT(cloud.size(), 2000);
+  EXPECT_GT(std::ranges::count_if(cloud.points_mm, on_a_ball), 0.95 * static_cast<double>(cloud.size()));
+  EXPECT_CONTAINS(test::run_sheetlight(simulate).err, "new or empty folder");
+}
+
+TEST(SimulatePictures, ShowABoardInRoomLightAndItsStripeInTheDark) {
+  const test::TemporaryFolder folder;
+  EXPECT_EQ(
+      test::run_sheetlight({"simulate", "pictures", "--board=chess:9x6:40", "-o", folder / "large"}).status,
+      2);
+  EXPECT_FALSE(std::filesystem::exists(folder / "large"));
+  ASSERT_EQ(test::run_sheetlight(
+                {"simulate", "pictures", "--board=chess:9x6:5.5", "--frames=1", "-o", folder.path()})
+                .status,
+            0);
+  const auto bright_pixels = [&](const char* series) {
+    const Image picture = read_picture(folder / series / "0000.png");
+    return std::ranges::count_if(picture.bytes(), [](int level) { return level > 90; });
+  };
+  EXPECT_GT(bright_pixels("boards0"), 100'000);
+  EXPECT_GT(bright_pixels("motion"), 100'000);
+  EXPECT_GT(bright_pixels("laser0"), 500);
+  EXPECT_LT(bright_pixels("laser0"), 10'000);
 }
 
 }  // namespace

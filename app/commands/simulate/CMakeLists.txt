@@ -1,0 +1,1 @@
+sheetlight_commands(simulate_commands sheetlight_boards sheetlight_pictures sheetlight_simulator)
