@@ -1,4 +1,4 @@
-find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg)
 set(CMAKE_AUTOMOC ON)
 
 sheetlight_subfolders()

@@ -1,5 +1,6 @@
 #include "ui/document/document.hpp"
 
+#include <QThreadPool>
 #include <QUndoStack>
 #include <algorithm>
 #include <utility>
@@ -16,6 +17,17 @@ template <class Scans>
 auto* find_in(Scans& scans, ScanId id) {
   const auto found = std::ranges::find(scans, id, &Scan::id);
   return found == scans.end() ? nullptr : &*found;
+}
+
+/// Freeing a large cloud takes long, and its last owner is often on the GUI thread.
+std::shared_ptr<const PointCloud> freed_elsewhere(std::shared_ptr<const PointCloud> cloud) {
+  constexpr std::size_t kLargePoints = 1'000'000;
+  if (cloud->size() < kLargePoints) return cloud;
+  const PointCloud* const points = cloud.get();
+  return {points,
+          [owner = std::make_shared<std::shared_ptr<const PointCloud>>(std::move(cloud))](const PointCloud*) {
+            QThreadPool::globalInstance()->start([owner] { owner->reset(); });
+          }};
 }
 
 Json json_of(const std::optional<Rig>& rig) { return rig ? to_json(*rig) : Json(); }
@@ -85,7 +97,8 @@ ScanId Document::add_scan(const QString& name, std::shared_ptr<const PointCloud>
                           Json origin) {
   const ScanId id = ++last_id_;
   change(action, [&](Project& project) {
-    project.scans.push_back({id, unused_name(name), std::move(cloud), true, std::move(origin)});
+    project.scans.push_back(
+        {id, unused_name(name), freed_elsewhere(std::move(cloud)), true, std::move(origin)});
   });
   return id;
 }
@@ -95,7 +108,8 @@ ScanId Document::add_finished_scan(const QString& name, std::shared_ptr<const Po
   const ScanId id = ++last_id_;
   change(tr("Scan"), [&](Project& project) {
     for (Scan& scan : project.scans) scan.visible = false;
-    project.scans.push_back({id, unused_name(name), std::move(cloud), true, std::move(origin)});
+    project.scans.push_back(
+        {id, unused_name(name), freed_elsewhere(std::move(cloud)), true, std::move(origin)});
   });
   emit scan_finished(id);
   return id;
@@ -103,7 +117,8 @@ ScanId Document::add_finished_scan(const QString& name, std::shared_ptr<const Po
 
 void Document::replace_cloud(ScanId id, std::shared_ptr<const PointCloud> cloud, const QString& action) {
   if (find(id) == nullptr) return;
-  change(action, [&](Project& project) { find_in(project.scans, id)->cloud = std::move(cloud); });
+  change(action,
+         [&](Project& project) { find_in(project.scans, id)->cloud = freed_elsewhere(std::move(cloud)); });
 }
 
 void Document::remove_scan(ScanId id) {
@@ -150,7 +165,10 @@ void Document::mark_saved(const Path& path, std::uint64_t revision) {
 
 void Document::reset(Project project, const Path& path, bool modified) {
   undo_->clear();
-  for (Scan& scan : project.scans) scan.id = ++last_id_;
+  for (Scan& scan : project.scans) {
+    scan.id = ++last_id_;
+    scan.cloud = freed_elsewhere(std::move(scan.cloud));
+  }
   restore(std::move(project), 0);
   path_ = path;
   modified_ = modified;

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <QObject>
+#include <QString>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
-
-#include <QObject>
-#include <QString>
 
 #include "ui/document/project.hpp"
 

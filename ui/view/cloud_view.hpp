@@ -1,11 +1,10 @@
 #pragma once
 
+#include <QImage>
+#include <QWidget>
 #include <memory>
 #include <optional>
 #include <vector>
-
-#include <QImage>
-#include <QWidget>
 
 #include "ui/view/view_types.hpp"
 

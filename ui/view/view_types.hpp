@@ -1,12 +1,12 @@
 #pragma once
 
+#include <QString>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 #include <Eigen/Geometry>
-#include <QString>
 
 #include "core/cloud/point_cloud.hpp"
 #include "ui/widgets/theme.hpp"

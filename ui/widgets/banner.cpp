@@ -32,7 +32,7 @@ QString as_sentence(QString text) {
 
 }  // namespace
 
-Banner::Banner(QWidget* parent) : QFrame(parent), label_(make_label({})), button_(make_button({})) {
+Banner::Banner(QWidget* parent) : QFrame(parent), label_(make_label({})) {
   label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   label_->setMinimumWidth(60);  // so that a long path cannot widen the window
   auto* dismiss = new QToolButton;
@@ -43,31 +43,42 @@ Banner::Banner(QWidget* parent) : QFrame(parent), label_(make_label({})), button
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(36, 6, 5, 6);
   row->addWidget(label_, 1);
-  row->addWidget(button_);
+  for (Offer& offer : offers_) {
+    row->addWidget(offer.button = make_button({}));
+    connect(offer.button, &QPushButton::clicked, this, [this, &offer] {
+      const std::function<void()> action = std::move(offer.action);
+      clear();
+      if (action) action();
+    });
+  }
+  offers_[0].button->setObjectName("banner_offer");
+  offers_[1].button->setObjectName("banner_other_offer");
   row->addWidget(dismiss);
 
   connect(dismiss, &QToolButton::clicked, this, &Banner::clear);
-  connect(button_, &QPushButton::clicked, this, [this] {
-    const std::function<void()> action = std::move(action_);
-    clear();
-    if (action) action();
-  });
   clear();
 }
 
 void Banner::show_message(Kind kind, const QString& text) {
   kind_ = kind;
-  action_ = {};
-  button_->hide();
+  for (Offer& offer : offers_) offer.make({}, {});
   label_->setText(as_sentence(text));
   setVisible(!text.isEmpty());
   update();
 }
 
+void Banner::Offer::make(const QString& label, std::function<void()> offered) {
+  action = std::move(offered);
+  button->setText(label);
+  button->setVisible(action != nullptr);
+}
+
 void Banner::offer(const QString& label, std::function<void()> action) {
-  action_ = std::move(action);
-  button_->setText(label);
-  button_->show();
+  offers_[0].make(label, std::move(action));
+}
+
+void Banner::offer_also(const QString& label, std::function<void()> action) {
+  offers_[1].make(label, std::move(action));
 }
 
 void Banner::clear() { show_message(Kind::Information, {}); }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include <QFrame>
+#include <array>
+#include <functional>
 
 class QLabel;
 class QPushButton;
@@ -25,20 +25,29 @@ class Banner : public QFrame {
   void show_error(const QString& text) { show_message(Kind::Error, text); }
   /// Adds a button to the message that is showing. Pressing it clears the banner, then calls `action`.
   void offer(const QString& label, std::function<void()> action);
+  /// Adds a second button beside the first.
+  void offer_also(const QString& label, std::function<void()> action);
   void clear();
 
   /// Empty when cleared.
   [[nodiscard]] QString text() const;
+  [[nodiscard]] bool has_offer() const { return offers_[0].action != nullptr; }
   [[nodiscard]] Kind kind() const { return kind_; }
 
  protected:
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  struct Offer {
+    QPushButton* button = nullptr;
+    std::function<void()> action;
+
+    void make(const QString& label, std::function<void()> offered);
+  };
+
   Kind kind_ = Kind::Information;
   QLabel* label_;
-  QPushButton* button_;
-  std::function<void()> action_;
+  std::array<Offer, 2> offers_;
 };
 
 /// A task's label, progress and Cancel button. Hidden while the task is idle.

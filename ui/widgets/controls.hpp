@@ -1,9 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include <QDoubleSpinBox>
 #include <QWidget>
+#include <functional>
 
 #include "core/base/files.hpp"
 #include "ui/widgets/theme.hpp"

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-
 #include <QImage>
 #include <QTransform>
 #include <QWidget>
+#include <functional>
+#include <optional>
 
 #include "core/image/image_view.hpp"
 

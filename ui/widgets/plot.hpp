@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include <QPointF>
 #include <QWidget>
+#include <optional>
+#include <vector>
 
 #include "ui/widgets/theme.hpp"
 

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <QObject>
+#include <QString>
 #include <functional>
 #include <memory>
 #include <type_traits>
 #include <utility>
-
-#include <QObject>
-#include <QString>
 
 #include "core/base/progress.hpp"
 
@@ -36,7 +35,8 @@ class Task : public QObject {
         work(progress);
         return done;
       } else {
-        return [done, result = std::make_shared<Result>(work(progress))]() mutable { done(std::move(*result)); };
+        return
+            [done, result = std::make_shared<Result>(work(progress))]() mutable { done(std::move(*result)); };
       }
     });
   }

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <QString>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-
-#include <QString>
 
 #include "core/base/files.hpp"
 

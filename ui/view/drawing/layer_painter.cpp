@@ -227,8 +227,8 @@ LayerPainter::Outcome LayerPainter::paint(const Scene& scene, const Eigen::Matri
 
 void LayerPainter::paint_chunk(const PointLayer& layer, const Chunk& chunk, Buffer& buffer, double share,
                                Outcome& outcome) {
-  const auto quota =
-      std::max<std::size_t>(static_cast<std::size_t>(share * static_cast<double>(chunk.count) + 0.5), 1);
+  const auto quota = std::max<std::size_t>(
+      static_cast<std::size_t>(std::lround(share * static_cast<double>(chunk.count))), 1);
   const std::size_t skip = (chunk.count + quota - 1) / quota;
   // A chunk that is growing can only be appended to, and stays that way while it is cheap to.
   const bool natural = chunk.faces || chunk.growing ||
