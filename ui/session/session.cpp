@@ -1,0 +1,313 @@
+#include "ui/session/session.hpp"
+
+#include <QFileInfo>
+#include <QSettings>
+#include <QUrl>
+#include <algorithm>
+
+#include "core/geometry/rig_file.hpp"
+#include "ui/session/stills.hpp"
+#include "ui/widgets/picture_view.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+constexpr int kPollMs = 33;
+
+QString settings_group(const QString& source) {
+  const QFileInfo file(source);
+  return "sources/" +
+         QUrl::toPercentEncoding(source != "demo" && file.exists() ? file.absoluteFilePath() : source) + "/";
+}
+
+std::optional<ScanChoices> remembered_choices(const QString& source) {
+  try {
+    return ScanChoices::from_json(Json::parse(
+        QSettings().value(settings_group(source) + "choices").toString().toStdString(), "settings"));
+  } catch (const InputError&) {
+    return {};  // there are none, or another version wrote them
+  }
+}
+
+}  // namespace
+
+struct Session::Opened {
+  std::shared_ptr<FrameSource> source;
+  SourceInfo info;
+  std::shared_ptr<const Stills> stills;
+  std::optional<Rig> rig;
+  Path rig_path;
+  ScanChoices choices;
+};
+
+Session::Session(Document& document, BackendMaker make_backend, bool remember, QObject* parent)
+    : QObject(parent), document_(document), remember_(remember) {
+  status_.running = false;
+  timer_.setInterval(kPollMs);
+  timer_.callOnTimeout(this, &Session::poll);
+  connect(&document_, &Document::rig_changed, this, [this] {
+    rig_path_.clear();
+    rig_from_source_ = false;
+    if (state_ == State::Ready) watch();
+    emit state_changed();
+  });
+  connect(&document_, &Document::replaced, this, &Session::adopt_project_settings);
+  devices_.post(
+      std::move(make_backend),
+      [this](std::shared_ptr<Backend> backend) {
+        backend_ = std::move(backend);
+        emit backend_chosen();
+      },
+      [this](const QString& message) {
+        backend_failure_ = message;
+        emit failed(message);
+      });
+}
+
+Session::~Session() { remember(); }
+
+void Session::set_state(State state) {
+  if (std::exchange(state_, state) != state) emit state_changed();
+}
+
+void Session::open(const Connection& connection) {
+  if (scanning()) {
+    emit warned(tr("Stop the scan before opening another source."));
+    return;
+  }
+  close();
+  connection_ = connection;
+  set_state(State::Connecting);
+  const Path last_rig =
+      remember_ ? to_path(QSettings().value(settings_group(connection_.name) + "rig").toString()) : Path();
+  const auto work = [wanted = connection_, last_rig] {
+    Opened opened;
+    if (wanted.rig) opened.rig = read_rig(opened.rig_path = *wanted.rig);
+    opened.source = wanted.make ? wanted.make() : open_source(to_path(wanted.name).string(), wanted.options);
+    opened.info = opened.source->info();
+    opened.choices = ScanChoices::for_source(opened.info);
+    if (!opened.rig && !opened.info.rig.is_null()) opened.rig = rig_from_json(opened.info.rig);
+    if (!opened.rig && std::filesystem::exists(last_rig)) opened.rig = read_rig(opened.rig_path = last_rig);
+    if (!opened.info.live) opened.stills = std::make_shared<Stills>(opened.source, to_path(wanted.name));
+    return opened;
+  };
+  devices_.post(
+      work,
+      [this, number = connection_number_](Opened opened) {
+        if (number == connection_number_) {
+          adopt(std::move(opened));
+        } else {
+          devices_.dispose(std::move(opened));
+        }
+      },
+      [this, number = connection_number_](const QString& message) {
+        if (number != connection_number_) return;
+        set_state(State::Disconnected);
+        emit failed(message);
+      });
+}
+
+void Session::reopen() {
+  const std::optional<Path> rig = rig_path_.empty() ? std::nullopt : std::optional(rig_path_);
+  open({.name = connection_.name,
+        .options = connection_.options,
+        .rig = rig,
+        .adjust = [kept = choices_](ScanChoices& choices) { choices = kept; },
+        .make = connection_.make});
+}
+
+void Session::adopt(Opened opened) {
+  source_ = std::move(opened.source);
+  info_ = std::move(opened.info);
+  stills_ = std::move(opened.stills);
+  still_count_ = stills_ ? stills_->count() : 0;
+  still_number_ = 0;
+  status_ = {.running = false};
+  status_is_of_scan_ = false;
+  if (opened.rig || rig_from_source_) {
+    document_.adopt_rig(opened.rig);
+    rig_path_ = opened.rig_path;
+    rig_from_source_ = opened.rig && rig_path_.empty();
+  }
+  choices_ = (remember_ ? remembered_choices(connection_.name) : std::nullopt).value_or(opened.choices);
+  if (connection_.adjust) connection_.adjust(choices_);
+  document_.set_settings(choices_.json());
+  set_state(State::Ready);
+  emit choices_changed();
+  emit source_changed();
+  emit polled();
+  if (connection_.start && why_not_start().isEmpty()) {
+    start();
+    return;
+  }
+  watch();
+  if (connection_.start) emit failed(why_not_start());
+}
+
+void Session::close() {
+  if (scanning()) return;
+  remember();
+  ++connection_number_;
+  retire_scanner();
+  // Those who hold the source let go first, so that the worker is the one to close it.
+  std::shared_ptr<FrameSource> source = std::move(source_);
+  info_ = {};
+  still_count_ = 0;
+  sighting_ = {};
+  status_.running = false;
+  set_state(State::Disconnected);
+  if (source) emit source_changed();
+  emit sighted();
+  emit polled();
+  devices_.dispose(std::move(source), std::move(stills_));
+}
+
+void Session::remember() const {
+  if (!remember_ || !source_) return;
+  QSettings settings;
+  settings.setValue(settings_group(connection_.name) + "choices", to_qt(choices_.json().dump()));
+  if (!rig_path_.empty())
+    settings.setValue(settings_group(connection_.name) + "rig",
+                      QFileInfo(path_text(rig_path_)).absoluteFilePath());
+}
+
+void Session::set_stage(std::shared_ptr<Stage> stage) {
+  std::swap(stage_, stage);
+  emit stage_changed();
+  emit state_changed();
+  devices_.dispose(std::move(stage));
+}
+
+void Session::set_choices(const ScanChoices& choices) {
+  try {
+    choices.options.profile.validate();
+  } catch (const UsageError& error) {
+    emit warned(to_qt(error.what()));
+    emit choices_changed();
+    return;
+  }
+  const bool other_view =
+      choices.options.laser != choices_.options.laser || choices.options.region != choices_.options.region;
+  choices_ = choices;
+  document_.set_settings(choices_.json());
+  if (scanner_) scanner_->set_profile_options(choices_.options.profile);
+  if (state_ == State::Ready && (other_view || !info_.live)) watch();
+  emit choices_changed();
+  emit state_changed();
+}
+
+void Session::adopt_project_settings() {
+  if (document_.project().settings.is_null()) return;
+  try {
+    set_choices(ScanChoices::from_json(document_.project().settings));
+  } catch (const InputError& error) {
+    emit warned(tr("The project's scan settings were not used: %1").arg(to_qt(error.what())));
+  }
+}
+
+void Session::use_rig(const Rig& rig, const Path& path) {
+  document_.set_rig(rig, tr("Change the rig"));
+  rig_path_ = path;
+  rig_from_source_ = false;
+  remember();
+  emit state_changed();
+}
+
+void Session::lend_source(const std::function<void()>& ready) {
+  if (scanning()) return;
+  lent_ = true;
+  retire_scanner();
+  emit state_changed();
+  devices_.post([] {},
+                [this, ready] {
+                  if (lent_) ready();
+                });
+}
+
+void Session::take_back_source() {
+  if (!std::exchange(lent_, false)) return;
+  watch();
+  emit state_changed();
+}
+
+void Session::tune(std::function<std::vector<std::string>(FrameSource&)> work,
+                   const std::function<void(std::vector<std::string>)>& done, const Worker::Failed& failed) {
+  if (state_ != State::Ready || lent_) {
+    failed(tr("The camera is in use. Stop the scan first."));
+    return;
+  }
+  retire_scanner();
+  devices_.post([work = std::move(work), source = source_] { return work(*source); }, done, failed);
+  watch();
+}
+
+std::optional<Rig> Session::rig_for_previews() const {
+  const std::optional<Rig>& rig = document_.rig();
+  return rig && choices_.options.laser < std::ssize(rig->lasers) ? rig : std::nullopt;
+}
+
+void Session::retire_scanner() {
+  if (!scanner_) return;
+  timer_.stop();
+  scanner_->stop();
+  devices_.dispose(std::move(scanner_));
+}
+
+void Session::watch() {
+  if (!source_ || lent_ || !backend_) return;
+  if (!info_.live) {
+    refresh_still();
+    return;
+  }
+  retire_scanner();
+  if (std::exchange(watch_is_due_, true)) return;
+  devices_.post([] {},
+                [this] {
+                  watch_is_due_ = false;
+                  if (state_ != State::Ready || lent_ || scanner_ || !info_.live) return;
+                  if (devices_.busy()) {
+                    watch();  // an earlier scanner may still hold the source
+                    return;
+                  }
+                  ScanOptions options = choices_.options;
+                  options.frame_limit.reset();
+                  scanner_ = std::make_shared<Scanner>(ScanSetup{
+                      .backend = backend_, .passes = {{source_, options}}, .rig = rig_for_previews()});
+                  warnings_told_ = 0;
+                  timer_.start();
+                });
+}
+
+void Session::show_still(std::int64_t number) {
+  still_number_ = std::clamp<std::int64_t>(number, 0, std::max<std::int64_t>(still_count_ - 1, 0));
+  refresh_still();
+}
+
+void Session::refresh_still() {
+  still_is_stale_ = stills_ && state_ == State::Ready;
+  if (!still_is_stale_ || pictures_.busy()) return;
+  still_is_stale_ = false;
+  present([stills = stills_, number = still_number_, rig = rig_for_previews(), options = choices_.options] {
+    return stills->preview(number, rig, options);
+  });
+}
+
+void Session::present(std::function<std::shared_ptr<const ScanPreview>()> find) {
+  const auto work = [find = std::move(find)] {
+    std::shared_ptr<const ScanPreview> found = find();
+    return Sighting{found, found ? to_qimage(found->image.view()) : QImage()};
+  };
+  pictures_.post(
+      work,
+      [this, number = connection_number_](Sighting sighting) {
+        if (number == connection_number_) sighting_ = std::move(sighting);
+        emit sighted();
+        if (still_is_stale_) refresh_still();
+      },
+      [this](const QString& message) {
+        emit warned(message);
+        if (still_is_stale_) refresh_still();
+      });
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,67 @@
+#include "ui/session/stills.hpp"
+
+#include <algorithm>
+
+#include "core/pictures/pictures.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+class OnePicture final : public FrameSource {
+ public:
+  OnePicture(SourceInfo info, RecordedFrame picture) : info_(std::move(info)), picture_(std::move(picture)) {
+    picture_.info.lighting = Lighting::Laser;
+  }
+
+  [[nodiscard]] SourceInfo info() const override { return info_; }
+  void start(const std::shared_ptr<FrameAllocator>& /*allocator*/) override {}
+  Delivery next(Clock::duration /*timeout*/) override {
+    return {.frame = Frame{picture_.image.view(), picture_.info}, .ended = true};
+  }
+  void stop() override {}
+
+ private:
+  SourceInfo info_;
+  RecordedFrame picture_;
+};
+
+std::optional<RecordedFrame> first_picture(FrameSource& source) {
+  source.start(make_heap_allocator());
+  Delivery delivery;
+  while (!delivery.frame && !delivery.ended) delivery = source.next(std::chrono::seconds(1));
+  source.stop();
+  if (!delivery.frame) return {};
+  return RecordedFrame{Image(delivery.frame->image), delivery.frame->info};
+}
+
+}  // namespace
+
+Stills::Stills(const std::shared_ptr<FrameSource>& source, const Path& name)
+    : info_(source->info()), recording_(std::dynamic_pointer_cast<Recording>(source)) {
+  if (recording_) return;
+  if (name != "demo" && std::filesystem::is_directory(name)) {
+    files_ = list_pictures(name);
+  } else {
+    first_ = first_picture(*source);
+  }
+}
+
+std::int64_t Stills::count() const {
+  return recording_ ? recording_->picture_count() : std::max<std::int64_t>(std::ssize(files_), 1);
+}
+
+std::shared_ptr<const ScanPreview> Stills::preview(std::int64_t number, const std::optional<Rig>& rig,
+                                                   ScanOptions options) const {
+  std::optional<RecordedFrame> picture = recording_ ? recording_->picture(number) : first_;
+  if (!files_.empty()) picture = {read_picture(files_.at(number)), {.index = number}};
+  if (!picture) return nullptr;
+
+  options.frame_limit.reset();
+  Scanner scanner({.backend = make_cpu_backend(),
+                   .passes = {{std::make_shared<OnePicture>(info_, std::move(*picture)), std::move(options)}},
+                   .rig = rig});
+  if (const ScanStatus status = scanner.wait(); status.failure) std::rethrow_exception(status.failure);
+  return scanner.preview();
+}
+
+}  // namespace sheetlight::ui
