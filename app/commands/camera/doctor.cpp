@@ -3,27 +3,12 @@
 #include <fmt/core.h>
 
 #include "acquisition/sources/open_source.hpp"
+#include "app/backends/gpu_facts.hpp"
 #include "app/cli/command.hpp"
 #include "core/base/text.hpp"
 
-#ifdef SHEETLIGHT_HAS_CUDA
-#include "gpu/runtime/resources.hpp"
-#endif
-
 namespace sheetlight::cli {
 namespace {
-
-GpuFacts find_gpu_facts() {
-  GpuFacts facts;
-#ifdef SHEETLIGHT_HAS_CUDA
-  facts.built_with_cuda = true;
-  cudaDriverGetVersion(&facts.driver_version);
-  facts.runtime_version = CUDART_VERSION;
-  facts.problem = gpu::unusable_reason();
-  if (facts.problem.empty()) facts.name = gpu::device_properties().name;
-#endif
-  return facts;
-}
 
 class Doctor final : public Command {
  public:
