@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_measure FOLDERS . fitting PUBLIC sheetlight_kernels)
+sheetlight_library(sheetlight_measure FOLDERS . compare fitting holes PUBLIC sheetlight_kernels PRIVATE sheetlight_surface)

@@ -1,1 +1,1 @@
-sheetlight_tests(measure_tests FOLDERS . PRIVATE sheetlight_measure)
+sheetlight_tests(measure_tests FOLDERS . PRIVATE sheetlight_measure sheetlight_vision)

@@ -1,0 +1,177 @@
+#include "core/measure/holes/holes.hpp"
+
+#include <algorithm>
+
+#include "core/cloud/height_map.hpp"
+#include "core/measure/fitting/outside.hpp"
+#include "core/measure/holes/rim.hpp"
+#include "core/vision/vision.hpp"
+
+namespace sheetlight {
+namespace {
+
+using fitting::FaceView;
+using fitting::PointList;
+using fitting::Rim;
+
+constexpr int kMostFaces = 8;
+constexpr std::uint8_t kFace = 255;
+
+/// The face's own points, without the few strays that happen to lie in its plane far away.
+PointList face_points(const FaceView& view) {
+  PointList face = fitting::points_where(
+      view.points_mm, [&](const Eigen::Vector3d& p) { return std::abs(p.z()) <= view.band_mm; });
+  if (face.empty()) return face;
+  std::vector<double> distances;
+  for (const Eigen::Vector3f& point : fitting::sample_of(face, 5000)) distances.push_back(point.norm());
+  const double reach_mm = 2 * fitting::quantile(distances, 0.98);
+  std::erase_if(face, [=](const Eigen::Vector3f& point) { return point.norm() > reach_mm; });
+  return face;
+}
+
+/// The height map cut at the face's level: white where most of a cell's neighbours are face.
+Image picture_of(const HeightMap& map) {
+  Image picture(map.width, map.height, PixelFormat::Mono8);
+  for (int y = 0; y < map.height; ++y) {
+    for (int x = 0; x < map.width; ++x) {
+      int seen = 0;
+      for (int i = 0; i < 9; ++i) seen += map.seen(x + i % 3 - 1, y + i / 3 - 1) ? 1 : 0;
+      picture.row(y)[x] = seen >= 5 ? kFace : 0;
+    }
+  }
+  return picture;
+}
+
+/// A circle of the same area, in cells, for each compact gap that the face surrounds.
+std::vector<fitting::Circle> enclosed_gaps(Image picture) {
+  std::vector<fitting::Circle> gaps;
+  std::vector<Eigen::Vector2i> open;
+  const Eigen::AlignedBox2i inside(Eigen::Vector2i(1, 1),
+                                   Eigen::Vector2i(picture.width() - 2, picture.height() - 2));
+  const auto visit = [&](int x, int y) {
+    if (x < 0 || y < 0 || x >= picture.width() || y >= picture.height() || picture.row(y)[x] == kFace) return;
+    picture.row(y)[x] = kFace;
+    open.emplace_back(x, y);
+  };
+  for (int y = 0; y < picture.height(); ++y) {
+    for (int x = 0; x < picture.width(); ++x) {
+      Eigen::AlignedBox2i box;
+      Eigen::Vector2d sum = Eigen::Vector2d::Zero();
+      double area = 0;
+      for (visit(x, y); !open.empty(); ++area) {
+        const Eigen::Vector2i cell = open.back();
+        open.pop_back();
+        box.extend(cell);
+        sum += cell.cast<double>();
+        for (const int step : {-1, 1}) {
+          visit(cell.x() + step, cell.y());
+          visit(cell.x(), cell.y() + step);
+        }
+      }
+      if (area < 9 || !inside.contains(box) || area < 0.4 * std::pow(box.sizes().maxCoeff(), 2)) continue;
+      gaps.push_back({sum / area, std::sqrt(area / std::numbers::pi)});
+    }
+  }
+  return gaps;
+}
+
+std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& vision) {
+  const Image picture = picture_of(map);
+  const std::vector<fitting::Circle> gaps = enclosed_gaps(picture);
+  CircleOptions options;
+  options.polarity = Polarity::Dark;
+  options.min_axis_ratio = 0.8;
+  options.max_radius_px = std::min(100.0, std::min(map.width, map.height) / 2.0);
+  std::vector<fitting::Circle> circles;
+  if (options.max_radius_px > options.min_radius_px) {
+    for (const Circle& found : vision.find_circles(picture.view(), options).circles) {
+      circles.push_back({{found.x_px, found.y_px}, found.radius_px});
+    }
+  }
+  circles.insert(circles.end(), gaps.begin(), gaps.end());
+  for (fitting::Circle& circle : circles) {
+    circle = {map.position_mm(circle.centre.x(), circle.centre.y()), circle.radius * map.cell_mm};
+  }
+  return circles;
+}
+
+std::vector<Rim> rims_of(FaceView& view, Vision& vision, const Progress& progress) {
+  const PointList face = face_points(view);
+  std::vector<Rim> rims;
+  if (face.size() < 100) return rims;
+  const HeightMap map = make_height_map(face);
+  view.cell_mm = map.cell_mm;
+  for (const fitting::Circle& guess : propose_circles(map, vision)) {
+    progress.throw_if_cancelled();
+    const auto covers = [&](const Rim& rim) {
+      return (rim.circle.centre - guess.centre).norm() < rim.circle.radius;
+    };
+    if (std::ranges::any_of(rims, covers)) continue;
+    if (const std::optional<Rim> rim = measure_rim(view, guess)) rims.push_back(*rim);
+  }
+  return rims;
+}
+
+/// Which side of the face, 0 for -z and 1 for +z, is outside the part.
+std::size_t outer_side(const PointCloud& cloud, const PlaneFit& plane, const std::vector<Rim>& rims,
+                       const HoleOptions& options) {
+  if (const auto up = options.up ? options.up : fitting::outward_normal(cloud, plane)) {
+    return up->dot(plane.normal) >= 0 ? 1 : 0;
+  }
+  const auto filled = [&](std::size_t side) {
+    return std::ranges::count_if(rims, [=](const Rim& rim) { return rim.filled[side]; });
+  };
+  // A level face is seen from above, unless it lies as far along +z as it would in a camera's frame.
+  constexpr double kCameraDistanceMm = 80;
+  if (plane.normal.z() > 0.95 && plane.distance_mm() < kCameraDistanceMm) return 1;
+  return filled(1) > filled(0) ? 0 : 1;
+}
+
+/// A through hole shows on both faces of a part that was scanned all round.
+bool is_same_hole(const HoleFit& a, const HoleFit& b) {
+  const Eigen::Vector3d offset = b.centre_mm - a.centre_mm;
+  return a.normal.cross(b.normal).norm() < 0.1 && offset.cross(a.normal).norm() < 0.1 * a.diameter_mm &&
+         std::abs(a.diameter_mm - b.diameter_mm) < 0.05 * a.diameter_mm;
+}
+
+}  // namespace
+
+FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions& options,
+                      const Progress& progress) {
+  FoundHoles found;
+  const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostFaces);
+  if (planes.empty()) found.failure = "there is no flat face: " + fit_plane(cloud.points_mm).failure;
+  for (std::size_t index = 0; index < planes.size(); ++index) {
+    progress.report("Finding holes", static_cast<double>(index) / static_cast<double>(planes.size()));
+    const PlaneFit& plane = planes[index];
+    const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
+    FaceView view{.points_mm = {}, .intensity = cloud.intensity, .band_mm = std::max(plane.band_mm, 1e-3)};
+    view.points_mm.reserve(cloud.size());
+    for (const Eigen::Vector3f& point : cloud.points_mm) {
+      view.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());
+    }
+    const std::vector<Rim> rims = rims_of(view, vision, progress);
+    const std::size_t outer = outer_side(cloud, plane, rims, options);
+    for (const Rim& rim : rims) {
+      const HoleFit hole{.centre_mm = plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,
+                         .normal = (outer == 1 ? 1.0 : -1.0) * plane.normal,
+                         .diameter_mm = 2 * rim.circle.radius,
+                         .depth_mm = rim.level_mm[1 - outer],
+                         .rms_mm = rim.rms_mm,
+                         .form_mm = rim.form_mm};
+      if (rim.filled[outer] || hole.diameter_mm < options.min_diameter_mm ||
+          hole.diameter_mm > options.max_diameter_mm)
+        continue;
+      if (std::ranges::none_of(found.holes,
+                               [&](const HoleFit& other) { return is_same_hole(hole, other); })) {
+        found.holes.push_back(hole);
+      }
+    }
+  }
+  std::ranges::sort(found.holes, {}, [](const HoleFit& hole) {
+    return std::pair(std::round(hole.centre_mm.x()), hole.centre_mm.y());
+  });
+  return found;
+}
+
+}  // namespace sheetlight

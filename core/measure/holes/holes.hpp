@@ -1,0 +1,45 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/progress.hpp"
+#include "core/cloud/point_cloud.hpp"
+
+namespace sheetlight {
+
+class Vision;
+
+struct HoleOptions {
+  double min_diameter_mm = 0;
+  double max_diameter_mm = std::numeric_limits<double>::infinity();
+  /// Roughly out of the part, to tell holes from bosses. It is needed only for a cloud without viewpoints
+  /// or normals whose face is not toward +z.
+  std::optional<Eigen::Vector3d> up;
+};
+
+/// A round hole, measured where it meets its face: a countersunk one is as wide as its countersink.
+struct HoleFit {
+  Eigen::Vector3d centre_mm = Eigen::Vector3d::Zero();
+  Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();  ///< The face's, out of the part.
+  double diameter_mm = 0;
+  /// Down to what was seen through it: its floor, or the table under a through hole.
+  std::optional<double> depth_mm;
+  /// Of the rim's points about a circle. Both include the spacing of the points.
+  double rms_mm = 0;
+  double form_mm = 0;
+};
+
+struct FoundHoles {
+  std::string failure;         ///< Empty when there was a flat face to search, even if it has no holes.
+  std::vector<HoleFit> holes;  ///< By x, then y.
+};
+
+/// Searches each flat face, in any orientation. The Hough kernel proposes circles on the face's height map,
+/// as do the map's enclosed gaps; each is then measured on the points around its rim.
+FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions& options = {},
+                      const Progress& progress = {});
+
+}  // namespace sheetlight

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "core/measure/fitting/models.hpp"
+
+namespace sheetlight::fitting {
+
+/// A cloud in the frame of one of its faces, which lies at z = 0.
+struct FaceView {
+  PointList points_mm;
+  std::vector<float> intensity;  ///< Empty, or one for each point.
+  double band_mm = 0;
+  double cell_mm = 0;  ///< About the widest gap between neighbouring points.
+};
+
+/// A round gap in a face, and what lies inside it.
+struct Rim {
+  Circle circle;
+  double rms_mm = 0;
+  double form_mm = 0;
+  /// Whether a good part of it is filled on the face's -z side, and on its +z side.
+  std::array<bool, 2> filled{};
+  /// How far from the face a level surface lies on each of those sides.
+  std::array<std::optional<double>, 2> level_mm;
+};
+
+/// Nothing unless the face ends in a circle near `guess`, for most of the way round.
+std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess);
+
+}  // namespace sheetlight::fitting

@@ -1,0 +1,76 @@
+#include <fmt/core.h>
+
+#include "core/geometry/rig.hpp"
+#include "core/measure/measurement.hpp"
+
+namespace sheetlight {
+namespace {
+
+using Kind = Datum::Kind;
+
+constexpr double kParallelDeg = 5;
+
+double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
+  return to_degrees(std::atan2(a.cross(b).norm(), std::abs(a.dot(b))));
+}
+
+Eigen::Vector3d nearest_on(const Datum& datum, const Eigen::Vector3d& point) {
+  const Eigen::Vector3d along = datum.direction * datum.direction.dot(point - datum.point_mm);
+  if (datum.kind == Kind::Plane) return point - along;
+  return datum.kind == Kind::Line ? Eigen::Vector3d(datum.point_mm + along) : datum.point_mm;
+}
+
+Measurement failed(std::string why) {
+  Measurement result;
+  result.failure = std::move(why);
+  return result;
+}
+
+}  // namespace
+
+Measurement distance_between(const Measurement& from, const Measurement& to) {
+  if (!from.datum || !to.datum) return failed("one of its two ends was not measured");
+  Datum simpler = *from.datum;
+  Datum other = *to.datum;
+  if (simpler.kind > other.kind) std::swap(simpler, other);
+  Eigen::Vector3d start = simpler.point_mm;
+  if (simpler.kind == other.kind && other.kind != Kind::Point) {
+    const double angle_deg = acute_deg(simpler.direction, other.direction);
+    if (angle_deg < kParallelDeg) {
+      // One direction for both makes the answer the same whichever comes first.
+      const double sign = simpler.direction.dot(other.direction) < 0 ? -1 : 1;
+      other.direction = (other.direction + sign * simpler.direction).normalized();
+    } else if (other.kind == Kind::Plane) {
+      return failed(
+          fmt::format("the planes are {:.1f} degrees from parallel; measure their angle", angle_deg));
+    } else {
+      const Eigen::Vector3d across = simpler.direction.cross(other.direction).cross(other.direction);
+      start += simpler.direction * across.dot(other.point_mm - start) / across.dot(simpler.direction);
+    }
+  }
+  const Eigen::Vector3d end = nearest_on(other, start);
+  Measurement result;
+  result.values = Json::object({{"distance_mm", (end - start).norm()},
+                                {"ends_mm", Json::array({Json::array_of(start), Json::array_of(end)})}});
+  result.label_mm = (start + end) / 2;
+  result.outlines_mm = {{start, end}};
+  return result;
+}
+
+Measurement angle_between(const Measurement& from, const Measurement& to) {
+  if (!from.datum || !to.datum) return failed("one of its two sides was not measured");
+  const Datum& a = *from.datum;
+  const Datum& b = *to.datum;
+  if (a.kind == Kind::Point || b.kind == Kind::Point) {
+    return failed("a point or a sphere has no direction; take planes, cylinders or holes");
+  }
+  const double between_deg = acute_deg(a.direction, b.direction);
+  const double angle_deg = a.kind == b.kind ? between_deg : 90 - between_deg;
+  Measurement result;
+  result.values = Json::object({{"angle_deg", angle_deg}, {"supplement_deg", 180 - angle_deg}});
+  result.label_mm = (a.point_mm + b.point_mm) / 2;
+  result.outlines_mm = {{a.point_mm, b.point_mm}};
+  return result;
+}
+
+}  // namespace sheetlight

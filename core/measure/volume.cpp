@@ -1,0 +1,152 @@
+#include "core/measure/volume.hpp"
+
+#include <algorithm>
+
+#include "core/cloud/height_map.hpp"
+#include "core/measure/fitting/outside.hpp"
+#include "core/measure/fitting/tools.hpp"
+#include "core/surface/mesh.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace fitting;
+
+/// The largest flat face that has next to nothing beneath it.
+std::optional<PlaneFit> find_base(const PointCloud& cloud) {
+  const PointList sample = sample_of(cloud.points_mm, 100'000);
+  std::optional<PlaneFit> best;
+  std::size_t least_beneath = sample.size() / 5;
+  for (PlaneFit plane : find_planes(sample, 5)) {
+    if (plane.inliers * 20 < sample.size()) continue;
+    const auto count_on = [&](double side) {
+      return points_where(sample,
+                          [&](const Eigen::Vector3d& p) { return side * plane.height_of(p) > plane.band_mm; })
+          .size();
+    };
+    if (const auto outward = outward_normal(cloud, plane)) {
+      plane.normal = *outward;
+    } else if (plane.normal.z() < 0.95 && count_on(-1) > count_on(1)) {
+      plane.normal = -plane.normal;
+    }
+    const std::size_t beneath = count_on(-1);
+    const bool bare = count_on(1) * 25 < sample.size();
+    if (beneath >= least_beneath || (bare && best)) continue;
+    if (bare && plane.normal.z() > 0.95 && plane.distance_mm() > 3 * plane.band_mm &&
+        beneath * 25 < sample.size()) {
+      continue;  // The top of a part whose table was removed.
+    }
+    best = plane;
+    least_beneath = beneath * 25 < sample.size() ? 0 : beneath / 2;  // strays alone are no objection
+  }
+  return best;
+}
+
+/// For each unseen cell between seen ones, the lowest of the nearest heights along its row and column,
+/// since what a camera cannot see is the foot of an edge. A gap of one cell takes their mean instead.
+std::vector<float> with_shadows_filled(const HeightMap& map) {
+  std::vector<float> filled = map.heights_mm;
+  const auto fill_line = [&](std::size_t first, std::size_t stride, int length) {
+    for (int last = -1, at = 0; at < length; ++at) {
+      const float here = map.heights_mm[first + stride * at];
+      if (std::isnan(here)) continue;
+      if (last >= 0) {
+        const float there = map.heights_mm[first + stride * last];
+        const float height = at - last == 2 ? (here + there) / 2 : std::min(here, there);
+        for (int between = last + 1; between < at; ++between) {
+          float& cell = filled[first + stride * between];
+          cell = std::fmin(cell, height);
+        }
+      }
+      last = at;
+    }
+  };
+  const auto width = static_cast<std::size_t>(map.width);
+  for (int row = 0; row < map.height; ++row) fill_line(width * row, 1, map.width);
+  for (int column = 0; column < map.width; ++column) fill_line(column, width, map.height);
+  return filled;
+}
+
+/// Forgets the cells that strays alone have filled: those that no two neighbours bear out.
+void forget_lone_cells(HeightMap& map, double band_mm) {
+  const HeightMap before = map;
+  const double step_mm = 8 * map.cell_mm + band_mm;
+  for (int y = 0; y < map.height; ++y) {
+    for (int x = 0; x < map.width; ++x) {
+      if (!before.seen(x, y)) continue;
+      int agreeing = 0;
+      for (int i = 0; i < 9; ++i) {
+        const int nx = x + i % 3 - 1;
+        const int ny = y + i / 3 - 1;
+        if (before.seen(nx, ny) && std::abs(before.at(nx, ny) - before.at(x, y)) < step_mm) ++agreeing;
+      }
+      if (agreeing < 4) map.heights_mm[static_cast<std::size_t>(y) * map.width + x] = NAN;
+    }
+  }
+}
+
+void integrate(const HeightMap& map, double band_mm, VolumeResult& result) {
+  const std::vector<float> heights = with_shadows_filled(map);
+  const double cell_mm2 = map.cell_mm * map.cell_mm;
+  double unseen_mm2 = 0;
+  std::vector<double> tops;
+  Eigen::Vector2d middle = Eigen::Vector2d::Zero();
+  for (int y = 0; y < map.height; ++y) {
+    for (int x = 0; x < map.width; ++x) {
+      const double height = heights[static_cast<std::size_t>(y) * map.width + x];
+      if (height < -band_mm) result.below_mm3 -= height * cell_mm2;
+      if (!(height > band_mm)) continue;
+      result.volume_mm3 += height * cell_mm2;
+      result.area_mm2 += cell_mm2;
+      if (!map.seen(x, y)) unseen_mm2 += cell_mm2;
+      middle += height * cell_mm2 * map.position_mm(x, y);
+      tops.push_back(height);
+    }
+  }
+  result.top_mm = result.base_mm;
+  if (tops.empty()) return;
+  middle /= result.volume_mm3;
+  result.unseen_share = unseen_mm2 / result.area_mm2;
+  result.height_mm = quantile(tops, 0.99);
+  result.top_mm = map.map_from_cloud.inverse() * Eigen::Vector3d(middle.x(), middle.y(), result.height_mm);
+}
+
+}  // namespace
+
+VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_z_mm) {
+  VolumeResult result;
+  if (!cloud.faces.empty() && !base_z_mm) {
+    const MeshTopology topology = topology_of(cloud);
+    if (topology.open_edges == 0 && topology.bad_edges == 0) {
+      result.closed_mesh = true;
+      result.volume_mm3 = std::abs(topology.volume_mm3);
+      result.top_mm = spread_of(cloud.points_mm).centre;
+      return result;
+    }
+  }
+  const PointCloud sampled = cloud.faces.empty() ? PointCloud() : sample_faces(cloud, 500'000);
+  const PointCloud& surface = sampled.empty() ? cloud : sampled;
+  if (surface.size() < 100) {
+    result.failure = "there are " + std::to_string(surface.size()) + " points, and at least 100 are needed";
+    return result;
+  }
+
+  double band_mm = 0;
+  result.base_mm.z() = base_z_mm.value_or(0);
+  if (const auto base = base_z_mm ? std::nullopt : find_base(surface)) {
+    result.base_found = true;
+    result.base_mm = base->centre_mm;
+    result.normal = base->normal;
+    band_mm = base->band_mm;
+  }
+  HeightMapOptions options;
+  options.cell_height = CellHeight::Median;
+  options.map_from_cloud.linear() = frame_about(result.normal);
+  options.map_from_cloud.translation() = -(options.map_from_cloud.linear() * result.base_mm);
+  HeightMap map = make_height_map(surface.points_mm, options);
+  forget_lone_cells(map, band_mm);
+  integrate(map, band_mm, result);
+  return result;
+}
+
+}  // namespace sheetlight

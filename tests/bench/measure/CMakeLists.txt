@@ -1,0 +1,1 @@
+sheetlight_benchmarks(measure sheetlight_measure sheetlight_vision)
