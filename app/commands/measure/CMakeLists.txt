@@ -1,0 +1,1 @@
+sheetlight_commands(commands_measure sheetlight_inspect sheetlight_surface)

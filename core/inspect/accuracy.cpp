@@ -1,0 +1,159 @@
+#include "core/inspect/accuracy.hpp"
+
+#include <fmt/core.h>
+
+#include "core/geometry/rig_file.hpp"
+#include "core/measure/fitting/consensus.hpp"
+#include "core/measure/fitting/models.hpp"
+
+namespace sheetlight {
+namespace {
+
+using namespace fitting;
+
+/// Points closer than this to an artefact belong to it, even when the fit leaves them out.
+constexpr double kNearMm = 1;
+
+/// The guideline takes the spacing from spheres of the calibrated size, so that a size error stays out of it.
+struct SphereOfKnownSize : Sphere {
+  static constexpr int kUnknowns = 3;
+  [[nodiscard]] Eigen::Vector3d gradient(const Eigen::Vector3d& p) const { return (centre - p).normalized(); }
+  [[nodiscard]] SphereOfKnownSize moved(const Vector6d& step) const {
+    return {{centre + step.head<3>(), radius}};
+  }
+};
+
+Eigen::Vector3d centre_at_known_size(const SphereFit& ball, Points points, double diameter_mm) {
+  const Sphere free{ball.centre_mm, ball.diameter_mm / 2};
+  const PointList inliers = points_where(
+      points, [&](const Eigen::Vector3d& p) { return std::abs(free.distance(p)) <= ball.band_mm; });
+  Consensus<SphereOfKnownSize> fit;
+  fit.shape = {{ball.centre_mm, diameter_mm / 2}};
+  fit.band_mm = diameter_mm;
+  for (int round = 0; round < 4; ++round) improve(fit, inliers);
+  return fit.shape.centre;
+}
+
+template <class Distance>
+double left_out_share(const Fit& fit, Points points, const Distance& distance) {
+  const auto near = points_where(points, [&](const Eigen::Vector3d& p) {
+    return std::abs(distance(p)) < std::max(kNearMm, fit.band_mm);
+  });
+  return std::max(0.0, 1 - static_cast<double>(fit.inliers) / static_cast<double>(near.size()));
+}
+
+PlanItem item_of(std::string name, MeasureKind kind, std::vector<Tolerance> checks) {
+  PlanItem item;
+  item.name = std::move(name);
+  item.request.kind = kind;
+  item.checks = std::move(checks);
+  return item;
+}
+
+Tolerance about(const char* quantity, double nominal, double tolerance) {
+  return {quantity, nominal, nominal - tolerance, nominal + tolerance};
+}
+
+}  // namespace
+
+void AccuracyOptions::validate() const {
+  for (const auto& [name, value] : {std::pair{"ball spacing", spacing_mm.value_or(1)},
+                                    {"form limit", max_form_mm},
+                                    {"size limit", max_size_mm},
+                                    {"spacing limit", max_spacing_mm},
+                                    {"flatness limit", max_flatness_mm}}) {
+    if (!(value > 0)) throw UsageError(fmt::format("the {} is {} mm, but must be above 0", name, value));
+  }
+}
+
+AccuracyTest::AccuracyTest(const AccuracyOptions& options) : options_(options) {
+  options.validate();
+  inspection_.plan_name = "Accuracy test in the style of VDI/VDE 2634 part 2";
+}
+
+void AccuracyTest::note_worst(std::string_view key, double value) {
+  if (!summary_.has(key) || std::abs(value) > std::abs(summary_[key].number())) summary_.set(key, value);
+}
+
+void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& cloud) {
+  if (!(options_.diameter_mm > 0)) {
+    throw UsageError(
+        fmt::format("the balls' diameter is {} mm; give the one on their certificate", options_.diameter_mm));
+  }
+  PointList rest = cloud.points_mm;
+  std::vector<std::pair<SphereFit, Eigen::Vector3d>> balls;
+  while (balls.size() < (options_.spacing_mm ? 2U : 1U)) {
+    const SphereFit ball = fit_sphere(rest);
+    if (!ball.ok()) {
+      throw InputError(fmt::format("{}: no {} was found: {}; crop the scan to the artefact", scan_name,
+                                   balls.empty() ? "ball" : "second ball", ball.failure));
+    }
+    balls.emplace_back(ball, centre_at_known_size(ball, rest, options_.diameter_mm));
+    const Sphere sphere{ball.centre_mm, ball.diameter_mm / 2};
+    note_worst("left_out_share",
+               left_out_share(ball, rest, [&](const Eigen::Vector3d& p) { return sphere.distance(p); }));
+    rest = points_where(
+        rest, [&](const Eigen::Vector3d& p) { return sphere.distance(p) > kNearMm + ball.band_mm; });
+  }
+  std::ranges::sort(balls, {}, [](const auto& ball) { return ball.second.x(); });
+
+  std::vector<Measurement> ends;
+  for (const auto& [ball, centre] : balls) {
+    note_worst("probing_form_mm", ball.form_mm);
+    note_worst("probing_size_mm", ball.diameter_mm - options_.diameter_mm);
+    Measurement& measurement = ends.emplace_back();
+    measurement.values = Json::object({{"diameter_mm", ball.diameter_mm},
+                                       {"form_mm", ball.form_mm},
+                                       {"rms_mm", ball.rms_mm},
+                                       {"centre_mm", Json::array_of(centre)},
+                                       {"inliers", ball.inliers}});
+    measurement.datum = {Datum::Kind::Point, centre};
+    inspection_.items.push_back(
+        judge(item_of(fmt::format("{}, ball {}", scan_name, ends.size()), MeasureKind::Sphere,
+                      {about("diameter_mm", options_.diameter_mm, options_.max_size_mm),
+                       {"form_mm", {}, {}, options_.max_form_mm}}),
+              measurement));
+  }
+  if (!options_.spacing_mm) return;
+  const Measurement spacing = distance_between(ends[0], ends[1]);
+  note_worst("sphere_spacing_mm", *spacing.quantity("distance_mm") - *options_.spacing_mm);
+  inspection_.items.push_back(
+      judge(item_of(scan_name + ", spacing", MeasureKind::Distance,
+                    {about("distance_mm", *options_.spacing_mm, options_.max_spacing_mm)}),
+            spacing));
+}
+
+void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& cloud) {
+  const PlaneFit plane = fit_plane(cloud.points_mm);
+  if (!plane.ok())
+    throw InputError(
+        fmt::format("{}: no flat was found: {}; crop the scan to the artefact", scan_name, plane.failure));
+  note_worst("flatness_mm", plane.form_mm);
+  note_worst("left_out_share", left_out_share(plane, cloud.points_mm,
+                                              [&](const Eigen::Vector3d& p) { return plane.height_of(p); }));
+  Measurement measurement;
+  measurement.values =
+      Json::object({{"flatness_mm", plane.form_mm}, {"rms_mm", plane.rms_mm}, {"inliers", plane.inliers}});
+  inspection_.items.push_back(judge(
+      item_of(scan_name + ", flat", MeasureKind::Plane, {{"flatness_mm", {}, {}, options_.max_flatness_mm}}),
+      measurement));
+}
+
+void AccuracyTest::stamp(Rig& rig) const {
+  if (!summary_.has("probing_size_mm") || !inspection_.passed()) {
+    throw InputError("a rig is stamped as verified only by a test with balls that passes");
+  }
+  const double nominal_mm = options_.spacing_mm.value_or(options_.diameter_mm);
+  const double error_mm = summary_[options_.spacing_mm ? "sphere_spacing_mm" : "probing_size_mm"].number();
+  const std::string artefact =
+      options_.spacing_mm ? fmt::format("two {} mm balls, {} mm apart", options_.diameter_mm, nominal_mm)
+                          : fmt::format("{} mm ball", options_.diameter_mm);
+  rig.extra.set("verification", Json::object({{"date", trace_now(nullptr).date},
+                                              {"artefact", artefact},
+                                              {"nominal_mm", nominal_mm},
+                                              {"measured_mm", nominal_mm + error_mm},
+                                              {"rig_hash", rig_hash(rig)},
+                                              {"errors", summary_}}));
+}
+
+}  // namespace sheetlight

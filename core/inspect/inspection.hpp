@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/inspect/plan.hpp"
+
+namespace sheetlight {
+
+struct Rig;
+
+struct CheckResult {
+  Tolerance check;
+  std::optional<double> value;  ///< What could not be measured fails.
+
+  [[nodiscard]] bool passed() const { return value && check.accepts(*value); }
+};
+
+struct ItemResult {
+  PlanItem item;
+  /// Its values are in the plan's frame; its datum, label and outlines lie on the scan.
+  Measurement measurement;
+  std::vector<CheckResult> checks;
+  std::shared_ptr<const Comparison> comparison;
+
+  [[nodiscard]] bool passed() const;
+};
+
+/// Holds each of the item's checks against the measurement.
+ItemResult judge(PlanItem item, Measurement measurement);
+
+struct Inspection {
+  std::string plan_name;
+  std::string plan_hash;
+  std::optional<PartPose> pose;  ///< For a plan with an anchor.
+  std::vector<ItemResult> items;
+
+  [[nodiscard]] bool part_found() const { return !pose || pose->found; }
+  /// Whether the part was found, and everything was measured and within its limits.
+  [[nodiscard]] bool passed() const;
+  [[nodiscard]] std::vector<std::string> failed_names() const;
+  /// Null when there is none.
+  [[nodiscard]] const ItemResult* find(std::string_view name) const;
+};
+
+/// Runs a plan on one scan. A part that is not found, or a feature that is missing, is a result that
+/// fails. `earlier` may be a run on the same cloud with the same anchor, whose pose and unchanged
+/// measurements are then reused. Throws Cancelled, or FileError or InputError for a reference.
+Inspection inspect(const PointCloud& cloud, const Plan& plan, Vision& vision, const Progress& progress = {},
+                   const Inspection* earlier = nullptr);
+
+/// Who measured what, when, and on which rig.
+struct Traceability {
+  std::string date;  ///< ISO 8601, local time with its offset.
+  std::string serial;
+  std::string operator_name;
+  std::string source;
+  std::string rig_hash = "unknown";
+  /// A date if the rig was verified as it is now, and "never" if it was not.
+  std::string rig_verified = "unknown";
+};
+
+/// Dated now. `rig` may be null.
+Traceability trace_now(const Rig* rig);
+
+Json to_json(const Inspection& inspection, const Traceability& trace);
+
+/// "8.000" or "3", and "7.900 to 8.100" or "at most 0.200"; the same in every locale.
+std::string value_text(std::string_view quantity, double value);
+std::string limits_text(const Tolerance& check);
+
+/// A table for the terminal, with a line for each check and the verdict last.
+std::string to_text(const Inspection& inspection);
+
+}  // namespace sheetlight

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/json.hpp"
+#include "core/inspect/anchor.hpp"
+#include "core/measure/compare/compare.hpp"
+#include "core/measure/measurement.hpp"
+
+/// What to measure on each part, and what to accept. docs/formats/plan.md describes the file.
+namespace sheetlight {
+
+inline constexpr int kPlanVersion = 1;
+
+/// Limits on one quantity, which count as within. At least one is set.
+struct Tolerance {
+  std::string quantity;  ///< One of quantities_of() its measurement's kind.
+  std::optional<double> nominal;
+  std::optional<double> min;
+  std::optional<double> max;
+
+  [[nodiscard]] bool accepts(double value) const {
+    return (!min || value >= *min) && (!max || value <= *max);
+  }
+  /// How far the limits lie from the nominal, when that is the same to both sides.
+  [[nodiscard]] std::optional<double> even_tolerance() const;
+};
+
+struct PlanItem {
+  std::string name;                  ///< Unique in its plan.
+  MeasureRequest request;            ///< In the frame of the scan on which the plan was made.
+  std::vector<std::string> between;  ///< For a distance or an angle, the names of two earlier items.
+  Path reference;                    ///< For a comparison, a mesh or cloud in the plan's frame.
+  CompareOptions comparison;
+  std::vector<Tolerance> checks;
+  std::string note;
+};
+
+struct Plan {
+  std::string name;
+  std::string note;
+  std::optional<PartAnchor> anchor;  ///< Without one, every part must lie in the same place.
+  std::vector<PlanItem> items;
+
+  [[nodiscard]] bool has_checks() const;
+  /// Null when there is none.
+  [[nodiscard]] const PlanItem* find(std::string_view item_name) const;
+};
+
+/// Relative references are taken from `folder`. Throws InputError, also for an unknown key, since a
+/// misspelt limit would otherwise pass every part.
+Plan plan_from_json(const Json& json, const Path& folder = {});
+Plan read_plan(const Path& path);
+
+/// References in or under `folder` are written relative to it.
+Json to_json(const Plan& plan, const Path& folder = {});
+Json to_json(const PlanItem& item, const Path& folder = {});
+void write_plan(const Path& path, const Plan& plan);
+
+/// Sixteen hex digits that change with anything in the plan.
+std::string plan_hash(const Plan& plan);
+
+}  // namespace sheetlight
