@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
-
 #include <QString>
 #include <QWidget>
+#include <memory>
 
 #include "core/base/files.hpp"
 
@@ -48,6 +47,9 @@ class InspectPanel : public QWidget {
   void saved(const QString& message);
   /// The panel shows the message too, but may be hidden.
   void failed(const QString& message);
+
+ protected:
+  void hideEvent(QHideEvent* event) override;
 
  private:
   struct Parts;

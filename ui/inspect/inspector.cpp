@@ -1,0 +1,147 @@
+#include "ui/inspect/inspector.hpp"
+
+#include "core/inspect/editing.hpp"
+#include "core/vision/vision.hpp"
+#include "ui/document/document.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+struct EditedPlan {
+  Json plan;
+  std::shared_ptr<const PlanRun> run;
+  std::string added;
+};
+
+/// A new anchor is taken in the plan's frame, so that the plan's places keep their meaning.
+void anchor_to(Plan& plan, const PlanRun& run, bool keep_base, const Progress& progress) {
+  const std::optional<PartPose>& pose = run.inspection.pose;
+  plan.anchor = make_anchor(*run.cloud, keep_base, progress);
+  if (pose && pose->found) plan.anchor->move(pose->scan_from_plan.inverse());
+}
+
+}  // namespace
+
+std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud, const Plan& plan,
+                                        const PlanRun* earlier, const Progress& progress) {
+  PlanRun run{std::move(cloud), plan.anchor ? to_json(plan)["anchor"] : Json(), {}};
+  const bool reusable = earlier != nullptr && earlier->cloud == run.cloud && earlier->anchor == run.anchor;
+  run.inspection =
+      inspect(*run.cloud, plan, *make_cpu_vision(), progress, reusable ? &earlier->inspection : nullptr);
+  return std::make_shared<const PlanRun>(std::move(run));
+}
+
+Inspector::Inspector(Document& document) : document_(document) {
+  connect(&document, &Document::plan_changed, this, &Inspector::follow_plan);
+  connect(&document, &Document::selection_changed, this, &Inspector::refresh);
+  const auto stopped = [this] {
+    // A dropped edit may have interrupted the plan's own run.
+    if (editing_) return refresh();
+    emit changed();
+  };
+  connect(&task_, &Task::cancelled, this, stopped);
+  connect(&task_, &Task::failed, this, [this, stopped](const QString& message) {
+    stopped();
+    emit failed(message);
+  });
+  follow_plan();
+}
+
+void Inspector::follow_plan() {
+  plan_ = {};
+  try {
+    if (!document_.plan().is_null()) plan_ = plan_from_json(document_.plan());
+  } catch (const Error& error) {
+    emit failed(tr("The plan cannot be used: %1").arg(to_qt(error.what())));
+  }
+  refresh();
+}
+
+void Inspector::refresh() {
+  const Scan* scan = document_.selected();
+  if (scan == nullptr || plan_.items.empty() || (run_ && run_->cloud != scan->cloud)) run_.reset();
+  current_ = editing_ = false;
+  if (scan == nullptr || plan_.items.empty()) {
+    task_.cancel();
+  } else {
+    task_.run(
+        tr("Measuring"),
+        [cloud = scan->cloud, plan = plan_, earlier = run_](const Progress& progress) {
+          return run_plan(cloud, plan, earlier.get(), progress);
+        },
+        [this](std::shared_ptr<const PlanRun> run) {
+          run_ = std::move(run);
+          current_ = true;
+          emit changed();
+        });
+  }
+  emit changed();
+}
+
+void Inspector::edit(const QString& action, const std::function<void(Plan&)>& change) {
+  Plan plan = plan_;
+  try {
+    change(plan);
+  } catch (const Error& error) {
+    emit changed();
+    emit failed(to_qt(error.what()));
+    return;
+  }
+  document_.set_plan(plan.items.empty() && plan.name.empty() ? Json() : to_json(plan), action);
+}
+
+void Inspector::edit_slowly(const QString& action, SlowEdit change) {
+  const Scan* scan = document_.selected();
+  if (scan == nullptr) return;
+  task_.run(
+      action,
+      [cloud = scan->cloud, plan = plan_, earlier = run_,
+       change = std::move(change)](const Progress& progress) {
+        const auto before = run_plan(cloud, plan, earlier.get(), progress);
+        Plan changed = plan;
+        EditedPlan edited{.added = change(changed, *before, progress)};
+        edited.plan = to_json(changed);
+        // As it is stored, with its rounding, so that the results are those of every later run.
+        edited.run = run_plan(cloud, plan_from_json(edited.plan), before.get(), progress);
+        const std::vector<ItemResult>& items = edited.run->inspection.items;
+        for (std::size_t i = plan.items.size(); i < items.size(); ++i) {
+          if (!items[i].measurement.ok()) throw InputError(items[i].measurement.failure);
+        }
+        return edited;
+      },
+      [this, action](const EditedPlan& edited) {
+        run_ = edited.run;
+        document_.set_plan(edited.plan, action);
+        if (editing_) refresh();  // nothing changed
+        if (!edited.added.empty()) emit added(edited.added);
+      });
+  editing_ = true;
+  emit changed();
+}
+
+void Inspector::set_limits(const std::string& name, const Tolerance& check) {
+  const bool first = !plan_.anchor && !plan_.has_checks() && (check.min || check.max);
+  if (!first || document_.selected() == nullptr) {
+    edit(tr("Set limits"), [&](Plan& plan) { set_check(plan, name, check); });
+    return;
+  }
+  edit_slowly(tr("Set limits"), [name, check](Plan& plan, const PlanRun& run, const Progress& progress) {
+    set_check(plan, name, check);
+    try {
+      anchor_to(plan, run, false, progress);
+    } catch (const InputError&) {
+      plan.anchor.reset();  // too sparse to be found again, which the Plan tab shows
+    }
+    return std::string();
+  });
+}
+
+void Inspector::anchor(bool keep_base) {
+  edit_slowly(tr("Anchor the plan"), [keep_base](Plan& plan, const PlanRun& run, const Progress& progress) {
+    anchor_to(plan, run, keep_base, progress);
+    return std::string();
+  });
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QObject>
+#include <QStringList>
+#include <functional>
+#include <vector>
+
+#include "ui/view/view_types.hpp"
+
+class QAbstractButton;
+
+namespace sheetlight::ui {
+
+class CloudView;
+
+/// Asks for clicks on the part, on behalf of one tool at a time.
+class Pointer : public QObject {
+  Q_OBJECT
+
+ public:
+  using Done = std::function<void(const std::vector<Pick>&)>;
+
+  explicit Pointer(CloudView& view);
+
+  /// Shows each prompt in turn, and keeps `tool` pressed meanwhile. Asking again for the same tool gives up.
+  void ask(QAbstractButton* tool, QStringList prompts, Done done);
+  void cancel();
+  /// The clicks so far.
+  [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }
+
+ signals:
+  void picks_changed();
+
+ private:
+  void take(const Pick& pick);
+
+  CloudView& view_;
+  QAbstractButton* tool_ = nullptr;
+  QStringList prompts_;
+  std::vector<Pick> picks_;
+  Done done_;
+};
+
+}  // namespace sheetlight::ui

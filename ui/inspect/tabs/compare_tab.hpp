@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QWidget>
+
+#include "ui/inspect/workbench.hpp"
+
+class QCheckBox;
+class QLabel;
+
+namespace sheetlight::ui {
+
+class NumberBox;
+class Plot;
+class ScanChoice;
+
+/// Colours the selected scan by its deviation from a reference, and gives the histogram.
+class CompareTab : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(CompareTab)
+
+ public:
+  explicit CompareTab(const Workbench& bench);
+
+ private:
+  [[nodiscard]] CompareOptions options() const;
+  void open_reference();
+  void compare();
+  void show_result(const Comparison& comparison);
+  void add_to_plan();
+
+  Workbench bench_;
+  ScanChoice* reference_;
+  NumberBox* tolerance_;
+  NumberBox* farthest_;
+  QCheckBox* align_;
+  QLabel* share_;
+  QLabel* figures_;
+  Plot* histogram_;
+  QWidget* result_;
+  std::weak_ptr<const PointCloud> compared_;
+};
+
+}  // namespace sheetlight::ui

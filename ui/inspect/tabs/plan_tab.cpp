@@ -1,0 +1,187 @@
+#include "ui/inspect/tabs/plan_tab.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDir>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSettings>
+
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+QLineEdit* remembered_line(const char* name, const QString& placeholder) {
+  const QString key = QString("inspect/") + name;
+  auto* edit = named(name, new QLineEdit(QSettings().value(key).toString()));
+  edit->setPlaceholderText(placeholder);
+  QObject::connect(edit, &QLineEdit::textChanged, edit,
+                   [key](const QString& text) { QSettings().setValue(key, text); });
+  return edit;
+}
+
+Path typed_path(const QLineEdit& edit) {
+  const QString text = edit.text().trimmed();
+  return to_path(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text);
+}
+
+/// "A-0100" after "A-0099"; unchanged when it does not end in a digit.
+QString next_serial(QString serial) {
+  qsizetype at = serial.size();
+  while (at > 0 && serial[at - 1] == '9') serial[--at] = '0';
+  if (at > 0 && serial[at - 1] >= '0' && serial[at - 1] < '9') {
+    serial[at - 1] = QChar(serial[at - 1].unicode() + 1);
+  } else if (at < serial.size()) {
+    serial.insert(at, '1');
+  }
+  return serial;
+}
+
+}  // namespace
+
+PlanTab::PlanTab(const Workbench& bench, Recorder& recorder)
+    : bench_(bench),
+      recorder_(recorder),
+      serial_(named("record_serial", new QLineEdit)),
+      count_up_(named("record_count_up", new QCheckBox(tr("Count up")))),
+      operator_(remembered_line("record_operator", {})),
+      log_(remembered_line("record_log", tr("None"))),
+      reports_(remembered_line("record_reports", tr("None"))) {
+  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 0, {make_plan(), make_records(), nullptr});
+  connect(&bench_.document, &Document::scan_finished, this, &PlanTab::finish_part);
+}
+
+QWidget* PlanTab::make_plan() {
+  auto* name = named("plan_name", new QLineEdit);
+  QComboBox* anchor =
+      named("plan_anchor",
+            make_choice({tr("None: a fixed place"), tr("The part on a table"), tr("All that was scanned")}));
+  QLabel* placement = make_label({}, Role::Muted);
+  QPushButton* open = make_button(tr("Open…"), "folder");
+  QPushButton* save = make_button(tr("Save…"), "save");
+  QPushButton* fresh = named("plan_new", make_button(tr("New"), "plus"));
+  QPushButton* demo = named("plan_demo", make_button(tr("Use the demo part's plan"), "demo"));
+  save->setToolTip(tr(
+      "The plan is kept in the project. As a file it also serves other projects, and the inspect command."));
+  fresh->setToolTip(tr("Removes every measurement. Undo brings them back."));
+  auto* section = new Section(tr("Plan"));
+  section->add(tr("Name"), name, tr("In the log and the report"));
+  section->add(
+      tr("Anchor"), anchor,
+      tr("An anchored plan finds the part wherever it lies. Choosing here learns it from the selected scan."));
+  section->add(placement);
+  section->add(row({fresh, open, save}));
+  section->add(demo);
+
+  Inspector& inspector = bench_.inspector;
+  connect(name, &QLineEdit::editingFinished, this, [name, &inspector] {
+    if (!name->isModified()) return;
+    name->setModified(false);
+    inspector.edit(tr("Rename plan"), [&](Plan& plan) { plan.name = name->text().trimmed().toStdString(); });
+  });
+  connect(anchor, &QComboBox::activated, this, [&inspector](int choice) {
+    if (choice > 0) return inspector.anchor(choice == 2);
+    inspector.edit(tr("Remove the anchor"), [](Plan& plan) { plan.anchor.reset(); });
+  });
+  connect(fresh, &QPushButton::clicked, this, [this] { bench_.document.set_plan({}, tr("New plan")); });
+  connect(demo, &QPushButton::clicked, &recorder_, &Recorder::open_demo_plan);
+  connect(open, &QPushButton::clicked, this, [this] {
+    const Path path = ask_file_to_open(this, tr("Open a plan"), tr("Plans (*.json);;All files (*)"));
+    if (!path.empty()) recorder_.open_plan(path);
+  });
+  connect(save, &QPushButton::clicked, this, [this] {
+    const Path path = ask_file_to_save(this, tr("Save the plan"), tr("Plans (*.json)"), tr("plan.json"));
+    if (!path.empty()) recorder_.save_plan(path);
+  });
+  bench_.follow(this, [=, this, &inspector] {
+    const Plan& plan = inspector.plan();
+    const QString empty = plan.items.empty() ? tr("Measure something first.") : QString();
+    if (!name->isModified()) name->setText(to_qt(plan.name));
+    if (!inspector.editing()) anchor->setCurrentIndex(plan.anchor ? std::max(anchor->currentIndex(), 1) : 0);
+    set_unavailable(anchor, empty.isEmpty() ? bench_.obstacle() : empty);
+    set_unavailable(save, empty);
+    set_unavailable(fresh, empty);
+    demo->setVisible(plan.items.empty());
+    const std::optional<PartPose> pose = inspector.run() ? inspector.run()->inspection.pose : std::nullopt;
+    placement->setVisible(pose && pose->found);
+    if (!pose) return;
+    placement->setText(tr("This part lies %1 mm and %2° from the plan's.")
+                           .arg(number_text(pose->shift_mm, 1), number_text(pose->turn_deg, 1)));
+  });
+  return section;
+}
+
+QWidget* PlanTab::make_records() {
+  count_up_->setToolTip(tr("Raise the number at the end of the serial as each scan starts"));
+  QPushButton* report = named("record_report", make_button(tr("Save report…"), "report"));
+  QPushButton* again = named("record_row", make_button(tr("Add to log"), "plus"));
+  report->setToolTip(tr("One HTML file about the selected scan, with pictures"));
+  again->setToolTip(tr("A row for the selected scan, such as one that was opened from a file"));
+  const auto ask_log = [this] {
+    return to_path(QFileDialog::getSaveFileName(
+        this, tr("Choose the log"), log_->text().isEmpty() ? tr("results.csv") : log_->text(),
+        tr("Table (*.csv)"), nullptr, QFileDialog::DontConfirmOverwrite));
+  };
+  auto* section = new Section(tr("Records of each scan"));
+  section->add(tr("Serial"), row({serial_, count_up_}),
+               tr("The part's serial number. Enter it before the scan ends."));
+  section->add(tr("Operator"), operator_, tr("Who is measuring"));
+  section->add(tr("Log"), make_place(log_, ask_log), tr("A CSV table that gets a row for each scanned part"));
+  section->add(tr("Reports"),
+               make_place(reports_, [this] { return ask_folder(this, tr("Choose the folder for reports")); }),
+               tr("A folder that gets an HTML report for each scanned part"));
+  section->add(row({again, report}));
+
+  connect(again, &QPushButton::clicked, this, [this] { record({.log = typed_path(*log_)}); });
+  connect(report, &QPushButton::clicked, this, [this] {
+    const Path path =
+        ask_file_to_save(this, tr("Save the report"), tr("Web page (*.html)"), tr("report.html"));
+    if (!path.empty()) record({.report = path});
+  });
+  const auto update = [=, this] {
+    const QString unmeasured = bench_.inspector.run() ? QString() : tr("Measure something first.");
+    set_unavailable(report, unmeasured);
+    set_unavailable(again, log_->text().trimmed().isEmpty()        ? tr("Choose a log first.")
+                           : !bench_.inspector.plan().has_checks() ? tr("Give a measurement limits first.")
+                                                                   : unmeasured);
+  };
+  connect(log_, &QLineEdit::textChanged, this, update);
+  bench_.follow(this, update);
+  return section;
+}
+
+QWidget* PlanTab::make_place(QLineEdit* edit, const std::function<Path()>& ask) {
+  QToolButton* browse = make_tool("folder", {}, tr("Choose…"));
+  connect(browse, &QToolButton::clicked, this, [edit, ask] {
+    if (const Path path = ask(); !path.empty()) edit->setText(path_text(path));
+  });
+  return row({edit, browse}, 0, 4);
+}
+
+void PlanTab::begin_part() {
+  if (count_up_->isChecked() && !serials_.empty() && serials_.rbegin()->second == serial_->text()) {
+    serial_->setText(next_serial(serial_->text()));
+  }
+}
+
+void PlanTab::finish_part(ScanId id) {
+  serials_[id] = serial_->text();
+  const Recorder::Places places{.log = typed_path(*log_), .report_folder = typed_path(*reports_)};
+  if (bench_.inspector.plan().has_checks() && !(places.log.empty() && places.report_folder.empty()))
+    record(places);
+}
+
+void PlanTab::record(const Recorder::Places& places) {
+  const Scan* scan = bench_.document.selected();
+  if (scan == nullptr) return;
+  // The field belongs to the newest part.
+  const bool older = serials_.contains(scan->id) && scan->id != serials_.rbegin()->first;
+  recorder_.record(*scan, (older ? serials_[scan->id] : serial_->text()).trimmed(),
+                   operator_->text().trimmed(), places);
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QWidget>
+#include <map>
+
+#include "ui/inspect/recorder.hpp"
+#include "ui/inspect/workbench.hpp"
+
+class QCheckBox;
+class QLineEdit;
+
+namespace sheetlight::ui {
+
+/// The plan as a whole, and the records that are kept of each scanned part.
+class PlanTab : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(PlanTab)
+
+ public:
+  PlanTab(const Workbench& bench, Recorder& recorder);
+
+  /// Counts the serial up, if that is wanted and the last part has used it.
+  void begin_part();
+  /// Of the selected scan.
+  void record(const Recorder::Places& places);
+
+ private:
+  QWidget* make_plan();
+  QWidget* make_records();
+  QWidget* make_place(QLineEdit* edit, const std::function<Path()>& ask);
+  void finish_part(ScanId id);
+
+  Workbench bench_;
+  Recorder& recorder_;
+  QLineEdit* serial_;
+  QCheckBox* count_up_;
+  QLineEdit* operator_;
+  QLineEdit* log_;
+  QLineEdit* reports_;
+  std::map<ScanId, QString> serials_;  // of the parts as they were scanned
+};
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,117 @@
+#include "ui/inspect/tabs/result_list.hpp"
+
+#include <QAction>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTreeWidget>
+
+#include "core/inspect/editing.hpp"
+#include "ui/inspect/tabs/limits_editor.hpp"
+#include "ui/inspect/wording.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
+  const Colour tint = result != nullptr ? Wording::tint(*result) : Colour::MutedText;
+  row.setIcon(0, icon(tint == Colour::Fail ? "error" : tint == Colour::Pass ? "check" : "measure", tint));
+  row.setText(1, result != nullptr ? Wording::headline(*result) : QString());
+  row.setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+  QFont font = row.font(0);
+  font.setBold(tint == Colour::Fail);
+  row.setFont(0, font);
+  row.setFont(1, font);
+  QStringList lines;
+  for (const CheckResult& judged : result != nullptr ? result->checks : std::vector<CheckResult>()) {
+    lines << ResultList::tr("%1: %2, and must be %3")
+                 .arg(Wording::quantity(judged.check.quantity),
+                      Wording::value(result->measurement, judged.check.quantity),
+                      Wording::limits(judged.check));
+  }
+  row.setToolTip(1, lines.join('\n'));
+}
+
+}  // namespace
+
+ResultList::ResultList(const Workbench& bench)
+    : bench_(bench),
+      list_(named("results", new QTreeWidget)),
+      hint_(make_label(
+          tr("Choose a tool, then click the part. Each result is labelled in the view, and joins the plan that runs after every scan."),
+          Role::Muted)) {
+  list_->setColumnCount(2);
+  list_->setHeaderHidden(true);
+  list_->setRootIsDecorated(false);
+  list_->setUniformRowHeights(true);
+  list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+  list_->setAccessibleName(tr("Measurements"));
+  list_->setMinimumHeight(80);
+  list_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+  list_->header()->setStretchLastSection(false);
+  list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  list_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+  list_->setContextMenuPolicy(Qt::ActionsContextMenu);
+
+  auto* remove = named("remove_measurement", new QAction(icon("trash"), tr("Remove"), this));
+  remove->setToolTip(tr("Remove this measurement, and the distances and angles taken from it"));
+  remove->setShortcut(QKeySequence::Delete);
+  remove->setShortcutContext(Qt::WidgetShortcut);
+  list_->addAction(remove);
+  editor_ = new LimitsEditor(bench.inspector, remove);
+  static_cast<QLabel*>(hint_)->setAlignment(Qt::AlignTop);
+  lay_out(this, QBoxLayout::TopToBottom, 0, 8, {hint_, list_, editor_})->setStretchFactor(list_, 1);
+
+  connect(remove, &QAction::triggered, this, &ResultList::remove_selected);
+  connect(list_, &QTreeWidget::itemSelectionChanged, this, &ResultList::follow_selection);
+  connect(&bench_.inspector, &Inspector::added, this, [this] {
+    list_->setCurrentItem(list_->topLevelItem(list_->topLevelItemCount() - 1), 0,
+                          QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+  });
+  bench_.follow(this, [this] { fill(); });
+}
+
+std::vector<std::string> ResultList::selected_names() const {
+  std::vector<std::string> names;
+  for (int i = 0; i < list_->topLevelItemCount(); ++i) {
+    if (list_->topLevelItem(i)->isSelected()) names.push_back(list_->topLevelItem(i)->text(0).toStdString());
+  }
+  return names;
+}
+
+void ResultList::fill() {
+  const std::vector<PlanItem>& items = bench_.inspector.plan().items;
+  const std::shared_ptr<const PlanRun> run = bench_.inspector.run();
+  {
+    // Rows are kept, so that the selection and the scroll position outlast a change.
+    const QSignalBlocker quiet(list_);
+    while (list_->topLevelItemCount() > std::ssize(items))
+      delete list_->takeTopLevelItem(list_->topLevelItemCount() - 1);
+    while (list_->topLevelItemCount() < std::ssize(items)) list_->addTopLevelItem(new QTreeWidgetItem);
+    for (int i = 0; const PlanItem& item : items) {
+      QTreeWidgetItem& row = *list_->topLevelItem(i++);
+      row.setText(0, to_qt(item.name));
+      show_in_row(row, run ? run->inspection.find(item.name) : nullptr);
+    }
+  }
+  hint_->setVisible(items.empty());
+  list_->setVisible(!items.empty());
+  follow_selection();
+}
+
+void ResultList::follow_selection() {
+  const std::vector<std::string> names = selected_names();
+  editor_->show_item(names.size() == 1 ? names[0] : std::string());
+}
+
+void ResultList::remove_selected() {
+  const std::vector<std::string> names = selected_names();
+  list_->clearSelection();
+  if (names.empty()) return;
+  bench_.inspector.edit(tr("Remove measurement"), [&](Plan& plan) {
+    for (const std::string& name : names) remove_item(plan, name);
+  });
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QString>
+
+#include "core/inspect/inspection.hpp"
+#include "ui/widgets/theme.hpp"
+
+namespace sheetlight::ui {
+
+/// Measurements in the user's language and locale.
+class Wording {
+  Q_DECLARE_TR_FUNCTIONS(Wording)
+
+ public:
+  static QString kind(MeasureKind kind);
+  static QString quantity(std::string_view key);
+  /// With its unit, or "not seen".
+  static QString value(const Measurement& measurement, std::string_view key);
+  static QString limits(const Tolerance& check);
+
+  /// The quantity that matters most: the first that fails, else the first with limits, else the main one.
+  static std::string leading_quantity(const ItemResult& result);
+  /// Its value, in a form that needs no heading: "⌀ 8.002 mm".
+  static QString headline(const ItemResult& result);
+  static Colour tint(const ItemResult& result);
+  /// One line about the whole part.
+  static QString summary(const Inspection& inspection);
+};
+
+}  // namespace sheetlight::ui
