@@ -1,1 +1,2 @@
-sheetlight_tests(rig_tools_tests FOLDERS . PRIVATE sheetlight_exchange opencv_core)
+sheetlight_tests(rig_tools_tests FOLDERS .
+  PRIVATE sheetlight_exchange  sheetlight_refine sheetlight_simulator sheetlight_pictures opencv_core)

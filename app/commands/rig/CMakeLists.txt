@@ -1,1 +1,1 @@
-sheetlight_commands(rig_commands sheetlight_exchange)
+sheetlight_commands(rig_commands sheetlight_exchange  sheetlight_refine sheetlight_setup sheetlight_sources)

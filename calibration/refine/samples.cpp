@@ -1,0 +1,139 @@
+#include "calibration/refine/samples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include <fmt/core.h>
+
+#include "calibration/refine/alignment.hpp"
+#include "core/base/error.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+constexpr std::size_t kMostPoints = 1'500'000;
+constexpr std::size_t kMeasuredPoints = 40'000;
+constexpr std::size_t kFewestPoints = 300;
+
+struct Scan {
+  std::vector<TablePoint> points;
+  std::vector<TablePoint> moving;
+  std::vector<float> steps_rad;
+};
+
+std::uint64_t cell_key(const Eigen::Vector3f& cells) {
+  std::uint64_t key = 0;
+  for (const float cell : cells)
+    key = key << 21 | (static_cast<std::uint64_t>(std::llround(cell)) & 0x1FFFFF);
+  return key;
+}
+
+/// The camera's place in the cloud tells each profile's angle, however the scan was positioned.
+Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
+  const Eigen::Vector2f camera = camera_mm.head<2>().normalized();
+  const float reach_mm = 0.8F * camera_mm.norm();
+  const float cell_mm = camera_mm.norm() / 400;
+  const std::size_t stride = cloud.point_count() / kMostPoints + 1;
+  const auto ray_cell = [&](const TablePoint& point, std::uint16_t column, float offset) {
+    return cell_key({static_cast<float>(column), (point.seen_mm - camera_mm).norm() / cell_mm + offset, 0});
+  };
+
+  Scan scan;
+  std::vector<std::uint16_t> columns;
+  std::unordered_map<std::uint64_t, std::size_t> visits;
+  std::size_t profiles = 0;
+  cloud.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+    if (profiles++ % stride != 0) return;
+    const Eigen::Vector2f view =
+        Eigen::Vector2f(profile.viewpoint_mm[0], profile.viewpoint_mm[1]).normalized();
+    TablePoint sighting{{0, 0, 0}, {view.dot(camera), view.x() * camera.y() - view.y() * camera.x()}};
+    if (!scan.points.empty()) scan.steps_rad.push_back((sighting.turn - scan.points.back().turn).norm());
+    for (const ScanPoint& point : points) {
+      sighting.seen_mm = sighting.from_cloud({point.x_mm, point.y_mm, point.z_mm});
+      if (!(sighting.seen_mm.head<2>().norm() < reach_mm)) continue;
+      scan.points.push_back(sighting);
+      columns.push_back(point.column);
+      ++visits[ray_cell(sighting, point.column, 0)];
+    }
+  });
+
+  // The table and the backdrop stay where they are while the part turns.
+  for (std::size_t i = 0; i < scan.points.size(); ++i) {
+    std::size_t count = 0;
+    for (const float offset : {-1.0F, 0.0F, 1.0F}) {
+      const auto found = visits.find(ray_cell(scan.points[i], columns[i], offset));
+      if (found != visits.end()) count += found->second;
+    }
+    if (5 * count * stride < 2 * profiles) scan.moving.push_back(scan.points[i]);
+  }
+  return scan;
+}
+
+template <class Measure>
+float median_over(const std::array<Scan, 2>& scans, const Measure& measure) {
+  std::vector<float> values;
+  for (const Scan& scan : scans) {
+    for (const TablePoint& point : scan.points) values.push_back(measure(point.seen_mm));
+  }
+  return median(values);
+}
+
+/// One mean for each cell, of the first profile to enter it, so that it still has a single angle.
+std::vector<TablePoint> thin(const std::vector<TablePoint>& points, float spacing_mm) {
+  std::unordered_map<std::uint64_t, std::size_t> cells;
+  std::vector<TablePoint> means;
+  std::vector<float> counts;
+  for (const TablePoint& point : points) {
+    const auto [cell, fresh] =
+        cells.try_emplace(cell_key(point.to_cloud(point.seen_mm) / spacing_mm), means.size());
+    if (fresh) {
+      means.push_back(point);
+      counts.push_back(1);
+    } else if (TablePoint& mean = means[cell->second]; mean.turn == point.turn) {
+      mean.seen_mm += (point.seen_mm - mean.seen_mm) / ++counts[cell->second];
+    }
+  }
+  return means;
+}
+
+}  // namespace
+
+PartSamples sample_part(const Motion& motion, const ScanCloud& first, const ScanCloud& second) {
+  PartSamples part;
+  part.camera_mm = motion.table_from_camera().translation().cast<float>();
+  if (part.camera_mm.head<2>().norm() < 1e-6F) {
+    throw InputError("the camera lies exactly on the turntable's axis; calibrate the turntable with a board");
+  }
+  std::array<Scan, 2> scans{read_scan(first, part.camera_mm), read_scan(second, part.camera_mm)};
+  // A round part on the axis stands still too, and must then be kept.
+  const bool part_moves = std::ranges::all_of(scans, [](const Scan& scan) {
+    return scan.moving.size() >= std::max(kFewestPoints, scan.points.size() / 6);
+  });
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (part_moves) scans[i].points = std::move(scans[i].moving);
+    if (scans[i].points.size() >= kFewestPoints) continue;
+    throw InputError(
+        fmt::format("the {} scan has only {} points near the turntable; check that its laser's "
+                    "number is right and that the stripe falls on the part",
+                    i == 0 ? "first" : "second", scans[i].points.size()));
+  }
+
+  part.middle_z_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.z(); });
+  const Eigen::Vector3f middle(0, 0, part.middle_z_mm);
+  part.size_mm =
+      std::max(1e-3F, median_over(scans, [&](const Eigen::Vector3f& p) { return (p - middle).norm(); }));
+  const float radius_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.head<2>().norm(); });
+  const float gap_mm = radius_mm * std::max(median(scans[0].steps_rad), median(scans[1].steps_rad));
+  part.spacing_mm = std::max(gap_mm / 2.5F, part.size_mm / 50);
+
+  for (std::size_t i = 0; i < 2; ++i) {
+    const std::vector<TablePoint>& points = scans[i].points;
+    part.scans[i].surface = thin(points, part.spacing_mm);
+    const std::size_t stride = points.size() / kMeasuredPoints + 1;
+    for (std::size_t j = 0; j < points.size(); j += stride) part.scans[i].points.push_back(points[j]);
+  }
+  return part;
+}
+
+}  // namespace sheetlight::calibration
