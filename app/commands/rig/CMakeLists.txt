@@ -1,1 +1,2 @@
-sheetlight_commands(rig_commands sheetlight_exchange  sheetlight_refine sheetlight_setup sheetlight_sources)
+sheetlight_commands(rig_commands
+  sheetlight_exchange sheetlight_print sheetlight_refine sheetlight_setup sheetlight_sources)

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_print GLUE FOLDERS . PUBLIC sheetlight_kernels sheetlight_boards)
