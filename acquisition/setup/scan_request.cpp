@@ -10,6 +10,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/scan/camera_match.hpp"
 
 namespace sheetlight {
 namespace {
@@ -139,6 +140,9 @@ ScanSetup prepare_scan(const ScanRequest& request, std::shared_ptr<Backend> back
       setup.warnings.push_back(fmt::format(
           "{} knows where its frames lie on the sensor, so the given region is not used", info.name));
     }
+    // Only by serial number: another sensor size is an error of the scan itself.
+    const std::string mismatch = camera_mismatch(rig, {.camera = input.source->info().camera});
+    if (!mismatch.empty()) setup.warnings.push_back(mismatch);
     setup.passes.push_back(
         {with_filters(input.source, request, options, rig, *setup.backend), std::move(options)});
   }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "core/geometry/rig.hpp"
+#include "core/scan/frame_source.hpp"
+
+namespace sheetlight {
+
+/// Which camera took some pictures. What is unknown is empty or 0.
+struct CameraTag {
+  std::string serial;
+  std::string model;
+  int width = 0;  ///< Of the sensor.
+  int height = 0;
+
+  static CameraTag of(const SourceInfo& source);
+  static CameraTag of(const Rig& rig);
+
+  /// Whether anything that both know differs.
+  [[nodiscard]] bool contradicts(const CameraTag& other) const;
+  /// Such as "acA1300 2345 (1280x1024)".
+  [[nodiscard]] std::string label() const;
+  /// Writes "serial" and "model" beside the rig's camera, or removes them when they are unknown.
+  void store_in(Rig& rig) const;
+
+  bool operator==(const CameraTag&) const = default;
+};
+
+/// A line for the user when the rig was made for another camera than the source's; otherwise empty.
+std::string camera_mismatch(const Rig& rig, const SourceInfo& source);
+
+}  // namespace sheetlight
