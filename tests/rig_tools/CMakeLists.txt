@@ -1,2 +1,3 @@
 sheetlight_tests(rig_tools_tests FOLDERS .
-  PRIVATE sheetlight_exchange  sheetlight_refine sheetlight_simulator sheetlight_pictures opencv_core)
+  PRIVATE sheetlight_exchange sheetlight_print sheetlight_refine sheetlight_wizard sheetlight_simulator
+          sheetlight_pictures opencv_core)

@@ -1,0 +1,205 @@
+#include "calibration/wizard/session.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "calibration/solve/evidence.hpp"
+
+namespace sheetlight::calibration {
+namespace {
+
+bool same_pattern(const Board& a, const Board& b) {
+  return a.kind == b.kind && a.columns == b.columns && a.rows == b.rows;
+}
+
+}  // namespace
+
+Session::Session(Rig rig) : rig_(std::move(rig)), lasers_(rig_.lasers.size() + 1) {
+  if (rig_.motion) motion_options_.type = rig_.motion->type;
+}
+
+StepState Session::state_of(const ViewSet& set, bool in_rig, const std::string& part) const {
+  if (!set.observations.views.empty() && !set.report) return StepState::Collecting;
+  if (!in_rig) return StepState::Waiting;
+  const std::vector<std::string> stale = stale_parts(rig_);
+  return std::ranges::find(stale, part) == stale.end() ? StepState::Done : StepState::Stale;
+}
+
+StepState Session::laser_state(int laser) const {
+  return state_of(lasers_.at(static_cast<std::size_t>(laser)), laser < std::ssize(rig_.lasers),
+                  fmt::format("laser {}", laser));
+}
+
+StepState Session::state(Step step) const {
+  switch (step) {
+    case Step::Board: return step_ > Step::Board || has_views() ? StepState::Done : StepState::Waiting;
+    case Step::Camera: return state_of(camera_, rig_.camera.width > 0, "camera");
+    case Step::Laser:
+      for (int laser = 0; laser < std::ssize(lasers_); ++laser) {
+        const StepState state = laser_state(laser);
+        if (state != StepState::Done && (laser == 0 || state != StepState::Waiting)) return state;
+      }
+      return StepState::Done;
+    case Step::Motion: {
+      const StepState state = state_of(motion_, rig_.motion.has_value(), "motion");
+      return state == StepState::Done && !table_confirmed_ ? StepState::Unconfirmed : state;
+    }
+    case Step::Verify: {
+      const std::optional<Verification> verification = stored_verification(rig_);
+      if (!verification) return StepState::Waiting;
+      return verification->passed() ? StepState::Done : StepState::Failed;
+    }
+    case Step::Save: break;
+  }
+  return !unsaved_ && rig_.camera.width > 0 ? StepState::Done : StepState::Waiting;
+}
+
+std::optional<Step> Session::obstacle(Step step) const {
+  if (step > Step::Camera && state(Step::Camera) != StepState::Done) return Step::Camera;
+  if (step > Step::Motion && state(Step::Motion) == StepState::Unconfirmed) return Step::Motion;
+  for (const Step needed : {Step::Laser, Step::Motion}) {
+    if (step == Step::Verify && state(needed) != StepState::Done) return needed;
+  }
+  return std::nullopt;
+}
+
+bool Session::go_to(Step step) {
+  if (obstacle(step)) return false;
+  step_ = step;
+  return true;
+}
+
+void Session::set_board(const Board& board) {
+  if (board == board_) return;
+  const auto update = [&](ViewSet& set) {
+    if (set.observations.board != board_ || set.observations.views.empty()) return;
+    if (same_pattern(board, board_)) {
+      set.observations.board = board;
+      set.report.reset();
+      unsaved_ = true;
+    } else if (!set.report) {
+      set = {};
+    }
+  };
+  update(camera_);
+  for (ViewSet& set : lasers_) update(set);
+  update(motion_);
+  board_ = board;
+}
+
+void Session::select_laser(int laser) { laser_ = std::clamp(laser, 0, static_cast<int>(rig_.lasers.size())); }
+
+void Session::set_motion_options(const MotionOptions& options) {
+  motion_options_ = options;
+  motion_.report.reset();
+}
+
+void Session::confirm_table() { table_confirmed_ = true; }
+
+const ViewSet& Session::views() const {
+  static const ViewSet kNone;
+  if (step_ == Step::Laser) return lasers_[static_cast<std::size_t>(laser_)];
+  if (step_ == Step::Motion) return motion_;
+  return step_ == Step::Camera ? camera_ : kNone;
+}
+
+ViewSet& Session::edit_views() {
+  if (!takes_views(step_)) throw UsageError("this step takes no views");
+  unsaved_ = true;
+  ViewSet& set = step_ == Step::Camera   ? camera_
+                 : step_ == Step::Motion ? motion_
+                                         : lasers_[static_cast<std::size_t>(laser_)];
+  set.report.reset();
+  return set;
+}
+
+int Session::recommended_views() const {
+  if (step_ != Step::Motion) return step_ == Step::Camera ? 12 : 8;
+  return motion_options_.type == MotionType::Turntable ? 10 : 6;
+}
+
+CaptureGoal Session::capture_goal() const {
+  CaptureGoal goal{.step = step_, .board = board_};
+  if (step_ > Step::Camera) goal.camera = rig_.camera;
+  if (views().observations.board != board_) return goal;
+  for (const View& view : views().observations.views) goal.captured.push_back(view.board);
+  if (step_ == Step::Camera && !goal.captured.empty())
+    goal.camera = {goal.captured[0].width, goal.captured[0].height};
+  return goal;
+}
+
+std::string Session::add_view(View view, const CameraTag& camera) {
+  ViewSet& set = edit_views();
+  if (set.observations.board != board_) set = {{.board = board_}};
+  std::vector<View>& views = set.observations.views;
+  view.index = std::max(views.empty() ? 0 : views.back().index + 1, static_cast<int>(set.pictures.size()));
+  view.name = fmt::format("view {}", view.index + 1);
+  live_camera_ = camera;
+  return views.emplace_back(std::move(view)).name;
+}
+
+void Session::set_views(Observations observations, std::vector<Path> pictures) {
+  edit_views() = {std::move(observations), std::move(pictures)};
+  if (step_ == Step::Camera) live_camera_ = {};
+}
+
+void Session::remove_view(std::size_t position) {
+  if (position >= views().observations.views.size()) return;
+  std::vector<View>& views = edit_views().observations.views;
+  views.erase(views.begin() + static_cast<std::ptrdiff_t>(position));
+}
+
+void Session::clear_views() { edit_views() = {}; }
+
+Result Session::solve(const Progress& progress) const {
+  const Observations& observations = views().observations;
+  if (step_ == Step::Camera) return solve_camera(observations, rig_, progress);
+  if (step_ == Step::Laser) return solve_laser(observations, rig_, {laser_}, progress);
+  return solve_motion(observations, rig_, motion_options_, progress);
+}
+
+void Session::accept(const Result& result) {
+  edit_views().report = result.report;
+  replace_rig(result.rig);
+  if (step_ == Step::Camera) live_camera_.store_in(rig_);
+  if (step_ == Step::Motion) table_confirmed_ = false;
+  jointly_refined_ = false;
+}
+
+bool Session::wants_joint_refinement() const {
+  return !jointly_refined_ && !obstacle(Step::Verify) && camera_.report.has_value();
+}
+
+void Session::accept_joint(const Result& result) {
+  if (result.solved()) {
+    const CameraTag camera = CameraTag::of(rig_);
+    replace_rig(result.rig);
+    camera.store_in(rig_);
+  }
+  jointly_refined_ = true;
+}
+
+void Session::replace_rig(Rig rig) {
+  rig_ = std::move(rig);
+  lasers_.resize(rig_.lasers.size() + 1);
+  select_laser(laser_);
+  jointly_refined_ = true;
+  unsaved_ = true;
+}
+
+void Session::accept(const Verification& verification) {
+  store_verification(rig_, verification);
+  unsaved_ = true;
+}
+
+CameraTag Session::camera() const {
+  return live_camera_ != CameraTag{} && has_views() ? live_camera_ : CameraTag::of(rig_);
+}
+
+bool Session::has_views() const {
+  const auto filled = [](const ViewSet& set) { return !set.observations.views.empty(); };
+  return filled(camera_) || filled(motion_) || std::ranges::any_of(lasers_, filled);
+}
+
+}  // namespace sheetlight::calibration

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "calibration/solve/solve.hpp"
+#include "calibration/wizard/capture.hpp"
+#include "calibration/wizard/step.hpp"
+#include "calibration/wizard/verify.hpp"
+#include "core/scan/camera_match.hpp"
+
+namespace sheetlight::calibration {
+
+/// The views of the camera, of one laser or of the motion.
+struct ViewSet {
+  Observations observations;
+  std::vector<Path> pictures;    ///< Those that the views were read from, by View::index; none when live.
+  std::optional<Report> report;  ///< Until the views or their settings change.
+
+  [[nodiscard]] const std::vector<RejectedView>& rejected() const {
+    return report ? report->rejected : observations.rejected;
+  }
+};
+
+enum class StepState {
+  Waiting,      ///< Nothing has been done.
+  Collecting,   ///< It has views that are not solved yet.
+  Stale,        ///< It was solved with an earlier camera.
+  Unconfirmed,  ///< The motion is solved, but the user has not confirmed which way is up.
+  Failed,       ///< The verification was out of tolerance.
+  Done,
+};
+
+inline constexpr int kSessionVersion = 1;
+
+/// A calibration from the choice of board to the saved rig, without widgets, threads or devices. It is a
+/// value: slow work runs on a copy, and its result is accepted afterwards.
+class Session {
+ public:
+  /// Keeps the parts that `rig` has, so that only some steps need be done again.
+  explicit Session(Rig rig = {});
+
+  [[nodiscard]] Step step() const { return step_; }
+  [[nodiscard]] StepState state(Step step) const;
+  [[nodiscard]] StepState laser_state(int laser) const;
+  /// The earlier step that must be done before `step` can be entered, if any.
+  [[nodiscard]] std::optional<Step> obstacle(Step step) const;
+  /// False, and no move, when there is an obstacle.
+  bool go_to(Step step);
+
+  [[nodiscard]] const Rig& rig() const { return rig_; }
+  [[nodiscard]] const Board& board() const { return board_; }
+  /// The views that are not solved yet were of the old board, and are dropped, unless only its measured pitch
+  /// was corrected: then all views stay and must be solved again.
+  void set_board(const Board& board);
+
+  [[nodiscard]] int laser() const { return laser_; }
+  /// One of the rig's lasers, or the next.
+  void select_laser(int laser);
+  [[nodiscard]] const MotionOptions& motion_options() const { return motion_options_; }
+  void set_motion_options(const MotionOptions& options);
+  void confirm_table();
+
+  /// Of the current step, as are all the methods down to accept(); empty in a step without views.
+  [[nodiscard]] const ViewSet& views() const;
+  [[nodiscard]] int recommended_views() const;
+  [[nodiscard]] CaptureGoal capture_goal() const;
+  /// Names and numbers a live view, and returns the name.
+  std::string add_view(View view, const CameraTag& camera);
+  /// Replaces the views with those from a folder.
+  void set_views(Observations observations, std::vector<Path> pictures);
+  void remove_view(std::size_t position);
+  void clear_views();
+  /// Slow. Throws Cancelled.
+  [[nodiscard]] Result solve(const Progress& progress = {}) const;
+  /// Takes a solved result.
+  void accept(const Result& result);
+
+  /// Whether solve_all() has something to add: parts were solved since it last ran.
+  [[nodiscard]] bool wants_joint_refinement() const;
+  /// A failed result leaves the parts as they were solved.
+  void accept_joint(const Result& result);
+  /// For a rig changed by other means, such as refine_turntable().
+  void replace_rig(Rig rig);
+  void accept(const Verification& verification);
+
+  /// The camera of the live views, or else of the rig.
+  [[nodiscard]] CameraTag camera() const;
+  [[nodiscard]] bool has_views() const;
+  [[nodiscard]] bool unsaved() const { return unsaved_; }
+  void mark_saved() { unsaved_ = false; }
+
+  [[nodiscard]] Json to_json() const;
+  /// Throws InputError.
+  static Session from_json(const Json& json);
+
+ private:
+  ViewSet& edit_views();
+  [[nodiscard]] StepState state_of(const ViewSet& set, bool in_rig, const std::string& part) const;
+
+  Step step_ = Step::Board;
+  Board board_;
+  Rig rig_;
+  CameraTag live_camera_;
+  ViewSet camera_;
+  std::vector<ViewSet> lasers_;  // one more than the rig has
+  int laser_ = 0;
+  ViewSet motion_;
+  MotionOptions motion_options_;
+  bool table_confirmed_ = true;
+  bool jointly_refined_ = true;
+  bool unsaved_ = false;
+};
+
+}  // namespace sheetlight::calibration
