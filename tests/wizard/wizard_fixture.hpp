@@ -1,0 +1,114 @@
+#pragma once
+
+#include <QApplication>
+#include <QDir>
+#include <QFileDialog>
+#include <QLabel>
+#include <QSettings>
+#include <QTimer>
+
+#include "core/scan/backend.hpp"
+#include "tests/support/files.hpp"
+#include "tests/wizard/walk.hpp"
+#include "ui/widgets/controls.hpp"
+
+namespace sheetlight::test {
+
+/// A wizard page, and a user's hands and eyes. With SHEETLIGHT_SCREENSHOTS set to a folder, look() leaves
+/// pictures there.
+class Wizard : public ::testing::Test {
+ protected:
+  /// What a 1366x768 screen leaves after the desktop's and the window's own bars.
+  static constexpr QSize kRoom{1350, 570};
+
+  void SetUp() override {
+    static int count = 1;
+    static char name[] = "wizard_tests";
+    static char* words[] = {name, nullptr};
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("XDG_CONFIG_HOME", folder.path().c_str());
+    application_.emplace(count, words);
+    ui::apply_theme(ui::Theme::Dark);
+    open_page();
+  }
+
+  /// As after a restart of the program.
+  void open_page() {
+    page.reset();
+    page = std::make_unique<ui::WizardPage>(make_cpu_backend(), folder / "session.json");
+    page->resize(kRoom);
+    page->show();
+  }
+
+  template <class Widget = QAbstractButton>
+  [[nodiscard]] Widget* find(const QString& name) const {
+    auto* widget = page->findChild<Widget*>("wizard_" + name);
+    if (!widget) throw Error("the wizard has no " + name.toStdString());
+    return widget;
+  }
+
+  void until(const std::function<bool()>& done) const {
+    if (!wait_in_wizard(*page, done)) throw Error("waited in vain; the hint is: " + text("hint"));
+  }
+
+  void until_usable(const QString& name) const {
+    until([widget = find<QWidget>(name)] { return widget->isEnabled(); });
+  }
+
+  void until_hint(const std::string& part) const {
+    until([&] { return text("hint").find(part) != std::string::npos; });
+  }
+
+  void click(const QString& name) const {
+    until_usable(name);
+    find(name)->click();
+  }
+
+  void type(const QString& name, const QString& keys) const {
+    auto* box = find<ui::NumberBox>(name);
+    box->selectAll();
+    QTest::keyClicks(box, keys);
+    QTest::keyClick(box, Qt::Key_Return);
+  }
+
+  /// Clicks a button that asks for a file or folder, and names `path`.
+  void choose(const QString& name, const Path& path) const {
+    QTimer hand;
+    QObject::connect(&hand, &QTimer::timeout, [&] {
+      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+      if (!dialog) return;
+      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
+      static_cast<QDialog*>(dialog)->accept();
+    });
+    hand.start(10);
+    click(name);
+  }
+
+  [[nodiscard]] std::string text(const QString& name) const {
+    const auto* banner = page->findChild<ui::Banner*>("wizard_" + name);
+    return (banner ? banner->text() : find<QLabel>(name)->text()).toStdString();
+  }
+
+  /// Checks that the page fits the screen.
+  void look(const QString& name) const {
+    QTest::qWait(0);
+    EXPECT_EQ(page->size(), kRoom) << name.toStdString();
+    const QString pictures = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
+    if (pictures.isEmpty()) return;
+    for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
+      ui::apply_theme(theme);
+      QTest::qWait(300);
+      page->grab().save(
+          QDir(pictures).filePath(name + (theme == ui::Theme::Dark ? "-dark.png" : "-light.png")));
+    }
+  }
+
+ private:
+  std::optional<QApplication> application_;
+
+ protected:
+  TemporaryFolder folder;
+  std::unique_ptr<ui::WizardPage> page;
+};
+
+}  // namespace sheetlight::test

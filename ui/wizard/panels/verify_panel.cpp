@@ -1,0 +1,187 @@
+#include "ui/wizard/panels/verify_panel.hpp"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+
+#include "acquisition/setup/scan_request.hpp"
+#include "acquisition/sources/open_source.hpp"
+#include "acquisition/stage/drive_stage.hpp"
+#include "core/scan/scan_to_end.hpp"
+#include "ui/widgets/controls.hpp"
+#include "ui/widgets/plot.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+using calibration::Artefact;
+using calibration::Step;
+using calibration::VerifiedScan;
+
+VerifiedScan scan_and_measure(const ScanRequest& request, const std::shared_ptr<Backend>& backend,
+                              const calibration::Reference& reference, const Progress& progress) {
+  const ScanSetup setup = prepare_scan(request, backend);
+  require_points(scan_to_end(setup, {}, progress), request.inputs.front().source->info().name);
+  return calibration::verify_scan(*setup.cloud, reference, *request.rig);
+}
+
+}  // namespace
+
+VerifyPanel::VerifyPanel(WizardFlow& flow)
+    : flow_(flow),
+      artefact_(make_choice({tr("Ball"), tr("Gauge block")})),
+      nominal_(new NumberBox(0.1, 1000, 3, tr("mm"))),
+      tolerance_(new NumberBox(0.001, 100, 3, tr("mm"))),
+      step_(new NumberBox(-1000, 1000, 4, tr("mm"))),
+      travel_(new NumberBox(0.1, 10'000, 1, tr("mm"))),
+      scan_(make_button(tr("Scan it"), "scan")),
+      verdict_(make_label({}, Role::PassBadge)),
+      details_(make_label({})),
+      histogram_(new Plot) {
+  artefact_->setObjectName("wizard_artefact");
+  nominal_->setObjectName("wizard_nominal");
+  tolerance_->setObjectName("wizard_tolerance");
+  scan_->setObjectName("wizard_verify");
+  verdict_->setObjectName("wizard_verdict");
+  auto* section = new Section(tr("Artefact"));
+  section->add(tr("Kind"), artefact_);
+  section->add(tr("True size"), nominal_, tr("The ball's diameter or the block's height, in mm"));
+  section->add(tr("Tolerance"), tolerance_, tr("The largest error that passes, in mm"));
+  section->add(tr("Step"), step_,
+               tr("The travel from one frame to the next, in mm or degrees; 0 takes a recording's own"));
+  section->add(tr("Travel"), travel_, tr("The length of a live scan, in mm or degrees"));
+  histogram_->set_axis_titles(tr("Distance from the true shape, mm"), tr("Points"));
+  histogram_->set_placeholder(tr("The scan's deviations appear here."));
+
+  auto* stored = make_button(tr("From files"), "folder");
+  auto* menu = new QMenu(stored);
+  menu->addAction(tr("A folder of pictures…"), this, [this] {
+    if (const Path path = ask_folder(this, tr("A scan of the artefact")); !path.empty()) scan(path);
+  });
+  menu->addAction(tr("A recording or video…"), this, [this] {
+    if (const Path path = ask_file_to_open(this, tr("A scan of the artefact"), tr("All files (*)"));
+        !path.empty())
+      scan(path);
+  });
+  stored->setMenu(menu);
+  auto* buttons = new QHBoxLayout;
+  buttons->addWidget(scan_);
+  buttons->addWidget(stored);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->addWidget(section);
+  column->addLayout(buttons);
+  column->addWidget(verdict_);
+  column->addWidget(details_);
+  column->addWidget(histogram_, 1);
+
+  connect(artefact_, &QComboBox::activated, this, [this](int index) {
+    nominal_->show_value(static_cast<Artefact>(index) == Artefact::Ball ? 25.4 : 10);
+    take_reference();
+  });
+  for (NumberBox* box : {nominal_, tolerance_})
+    connect(box, &NumberBox::valueChanged, this, &VerifyPanel::take_reference);
+  connect(scan_, &QPushButton::clicked, this, [this] { scan(); });
+  connect(&flow, &WizardFlow::changed, this, &VerifyPanel::refresh);
+  connect(&flow, &WizardFlow::entered, this, [this] {
+    const calibration::Session& session = flow_.session();
+    if (session.step() != Step::Verify) return;
+    const bool demo = flow_.mode() == WizardFlow::Mode::Demo;
+    const Motion& motion = *session.rig().motion;
+    if (demo || step_->value() == 0) step_->show_value(demo ? demo_step_mm() : motion.step.value_or(0));
+    travel_->show_value(motion.type == MotionType::Turntable ? 360 : 2.5 * nominal_->value());
+    if (demo && session.state(Step::Verify) != calibration::StepState::Done && !flow_.camera_changed())
+      scan();
+  });
+  refresh();
+}
+
+void VerifyPanel::take_reference() {
+  flow_.set_reference(
+      {static_cast<Artefact>(artefact_->currentIndex()), nominal_->value(), tolerance_->value()});
+}
+
+void VerifyPanel::scan(const Path& stored) {
+  const bool live = stored.empty() && flow_.mode() == WizardFlow::Mode::Live;
+  if (live && step_->value() == 0) {
+    emit flow_.message(Banner::Kind::Error, tr("Enter the step: the travel from one frame to the next."));
+    return;
+  }
+  ScanRequest request{.rig = flow_.session().rig()};
+  if (step_->value() != 0) request.step = step_->value();
+  const StageOptions drive{
+      .travel = travel_->value(),
+      .step = step_->value(),
+      .lasers = {flow_.session().laser() < std::ssize(request.rig->lasers) ? flow_.session().laser() : 0}};
+  const auto work = [request, stored, live, drive, reference = flow_.reference(), backend = flow_.backend(),
+                     camera = flow_.source(), stage = flow_.stage(),
+                     watcher = flow_.watcher()](const Progress& progress) {
+    ScanRequest complete = request;
+    if (!live) {
+      complete.inputs = {{stored.empty() ? demo_artefact_source(reference) : open_source(stored.string())}};
+      return scan_and_measure(complete, backend, reference, progress);
+    }
+    VerifiedScan result;
+    watcher->while_closed([&] {
+      complete.inputs = {{stage ? drive_stage(camera, stage, drive) : camera, drive.lasers.front()}};
+      if (!stage) complete.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
+      result = scan_and_measure(complete, backend, reference, progress);
+    });
+    return result;
+  };
+  flow_.task().run(tr("Scanning"), work, [this](const VerifiedScan& result) {
+    flow_.edit([&](calibration::Session& session) { session.accept(result.verification); });
+    plot(result.deviations_mm);
+  });
+}
+
+void VerifyPanel::plot(const std::vector<float>& deviations_mm) {
+  constexpr int kBins = 31;
+  if (deviations_mm.empty()) return;
+  const auto [lowest_mm, highest_mm] = std::ranges::minmax(deviations_mm);
+  const double bin_mm = std::max(double{highest_mm - lowest_mm}, 1e-6) / kBins;
+  Series bars{.style = Series::Style::Bars};
+  for (int i = 0; i < kBins; ++i) bars.points.emplace_back(lowest_mm + (i + 0.5) * bin_mm, 0);
+  for (const float deviation_mm : deviations_mm) {
+    ++bars.points[static_cast<std::size_t>(std::min((deviation_mm - lowest_mm) / bin_mm, kBins - 1.0))].ry();
+  }
+  histogram_->set_series({bars});
+  histogram_->set_marks({{.value = 0}});
+}
+
+void VerifyPanel::refresh() {
+  const calibration::Session& session = flow_.session();
+  if (session.step() != Step::Verify) return;
+  const WizardFlow::Mode mode = flow_.mode();
+  const QSignalBlocker quiet(nominal_);
+  artefact_->setCurrentIndex(static_cast<int>(flow_.reference().artefact));
+  nominal_->setMaximum(mode == WizardFlow::Mode::Demo ? kLargestDemoArtefactMm : 1000);
+  nominal_->show_value(flow_.reference().nominal_mm);
+  tolerance_->show_value(flow_.reference().tolerance_mm);
+  const bool turns = session.rig().motion && session.rig().motion->type == MotionType::Turntable;
+  for (NumberBox* box : {step_, travel_}) box->setSuffix(turns ? QStringLiteral("°") : " " + tr("mm"));
+  set_unavailable(travel_, mode == WizardFlow::Mode::Live ? QString() : tr("Only a live scan needs it."));
+  set_unavailable(scan_, flow_.watcher() && !flow_.camera_changed() ? QString() : flow_.capture_obstacle());
+
+  const auto verification = calibration::stored_verification(session.rig());
+  verdict_->setVisible(verification.has_value());
+  details_->setVisible(verification.has_value());
+  if (!verification) {
+    histogram_->set_series({});
+    return;
+  }
+  const bool passed = verification->passed();
+  set_role(verdict_, passed ? Role::PassBadge : Role::FailBadge);
+  verdict_->setText(
+      (passed ? tr("Pass: %1 mm") : tr("Fail: %1 mm")).arg(number_text(verification->measured_mm, 3)));
+  const QString error =
+      (verification->error_mm() < 0 ? tr("%1 mm too small; scatter %2 mm RMS.")
+                                    : tr("%1 mm too large; scatter %2 mm RMS."))
+          .arg(number_text(std::abs(verification->error_mm()), 3), number_text(verification->rms_mm, 3));
+  details_->setText(passed ? error : error + ' ' + tr("Check the board's measured pitch and the step."));
+}
+
+}  // namespace sheetlight::ui

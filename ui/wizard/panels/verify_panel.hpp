@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/wizard/flow/wizard_flow.hpp"
+
+class QComboBox;
+class QLabel;
+class QPushButton;
+
+namespace sheetlight::ui {
+
+class NumberBox;
+class Plot;
+
+/// Scans a ball or a gauge block with the new rig, and compares it with its known size.
+class VerifyPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit VerifyPanel(WizardFlow& flow);
+
+  /// From a folder, video or recording; an empty path scans live.
+  void scan(const Path& stored = {});
+
+ private:
+  void refresh();
+  void take_reference();
+  void plot(const std::vector<float>& deviations_mm);
+
+  WizardFlow& flow_;
+  QComboBox* artefact_;
+  NumberBox* nominal_;
+  NumberBox* tolerance_;
+  NumberBox* step_;
+  NumberBox* travel_;
+  QPushButton* scan_;
+  QLabel* verdict_;
+  QLabel* details_;
+  Plot* histogram_;
+};
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,235 @@
+#include "ui/wizard/rig_tools.hpp"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QGridLayout>
+#include <QInputDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "acquisition/setup/scan_request.hpp"
+#include "acquisition/sources/open_source.hpp"
+#include "calibration/exchange/export.hpp"
+#include "calibration/print/board_pdf.hpp"
+#include "calibration/refine/refine.hpp"
+#include "ui/widgets/controls.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+
+using calibration::Session;
+
+RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(4);
+  const auto add = [&](const char* name, const QString& text, const char* symbol, const QString& tip,
+                       const auto& action) {
+    QPushButton* button = make_button(text, symbol);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    column->addWidget(button);
+    connect(button, &QPushButton::clicked, this, action);
+    return button;
+  };
+  add("wizard_print", tr("Print board…"), "print", tr("Save the board as a true-scale PDF"),
+      &RigTools::ask_to_print);
+  add("wizard_import", tr("Import…"), "file", tr("Start from an OpenCV, ROS or FabScan calibration"), [this] {
+    if (!may_discard()) return;
+    const Path path = ask_file_to_open(this, tr("Import a calibration"),
+                                       tr("Calibrations (*.yml *.yaml *.xml *.json);;All files (*)"));
+    if (!path.empty()) import_rig(path);
+  });
+  export_ =
+      add("wizard_export", tr("Export camera…"), "export", tr("Write the camera for OpenCV or ROS"), [this] {
+        const Path path = ask_file_to_save(
+            this, tr("Export the camera"),
+            tr("OpenCV YAML (*.yml);;OpenCV XML (*.xml);;ROS camera_info (*.yaml)"), "camera");
+        if (!path.empty()) export_camera(path);
+      });
+  refine_ = add("wizard_refine", tr("Refine axis…"), "turntable",
+                tr("Correct the turntable's axis from two scans of any part"), &RigTools::ask_to_refine);
+  add("wizard_restart", tr("Start again"), "refresh", tr("Drop all views and results"),
+      &RigTools::ask_to_start_again);
+  connect(&flow, &WizardFlow::changed, this, &RigTools::refresh);
+  refresh();
+}
+
+void RigTools::set_current_rig(const std::optional<Rig>& rig) {
+  current_rig_ = rig;
+  refresh();
+}
+
+std::optional<Rig> RigTools::working_rig() const {
+  return flow_.session().rig().camera.width > 0 ? flow_.session().rig() : current_rig_;
+}
+
+void RigTools::refresh() {
+  const std::optional<Rig> rig = working_rig();
+  const bool refinable =
+      rig && rig->lasers.size() >= 2 && rig->motion && rig->motion->type == MotionType::Turntable;
+  set_unavailable(export_, rig ? QString() : tr("Calibrate the camera or open a rig first."));
+  set_unavailable(refine_, refinable ? QString() : tr("This needs a rig with a turntable and two lasers."));
+}
+
+void RigTools::report(const QString& success, const std::vector<std::string>& warnings) {
+  QString text = success;
+  for (const std::string& warning : warnings) text += '\n' + tr("Note: %1.").arg(to_qt(warning));
+  emit flow_.message(warnings.empty() ? Banner::Kind::Success : Banner::Kind::Warning, text);
+}
+
+bool RigTools::may_discard() {
+  flow_.set_capturing(false);
+  return !flow_.session().unsaved() ||
+         QMessageBox::question(this, tr("Start again"), tr("This calibration is not saved. Discard it?"),
+                               QMessageBox::Discard | QMessageBox::Cancel,
+                               QMessageBox::Cancel) == QMessageBox::Discard;
+}
+
+void RigTools::ask_to_start_again() {
+  if (may_discard()) flow_.start_over();
+}
+
+void RigTools::ask_to_print() {
+  flow_.set_capturing(false);
+  const Path path = ask_file_to_save(this, tr("Save the board for printing"), tr("PDF (*.pdf)"), "board.pdf");
+  if (!path.empty()) print_board(path);
+}
+
+void RigTools::print_board(const Path& path) {
+  flow_.task().run(
+      tr("Writing the board"),
+      [path, board = flow_.session().board()](const Progress&) {
+        const calibration::BoardPrint print = calibration::print_board(board);
+        write_file(path, print.pdf);
+        return print.paper;
+      },
+      [this, path](const calibration::Paper& paper) {
+        report(tr("Saved %1. Print it on %2 paper at actual size, and check that both rulers measure %3 mm.")
+                   .arg(path_text(path), to_qt(paper.name), number_text(calibration::kRulerMm, 0)));
+      });
+}
+
+void RigTools::import_rig(const Path& path, std::optional<calibration::PictureSize> size) {
+  flow_.task().run(
+      tr("Importing"),
+      [path, size](const Progress&) -> std::optional<calibration::ImportedRig> {
+        try {
+          return calibration::import_rig(path, size);
+        } catch (const calibration::MissingPictureSize&) {
+          return std::nullopt;
+        }
+      },
+      [this, path](const std::optional<calibration::ImportedRig>& imported) {
+        if (!imported) return ask_for_size(path);
+        flow_.start_over(imported->rig);
+        flow_.edit([&](Session& session) { session.replace_rig(imported->rig); });
+        report(tr("Imported a camera of %1 × %2 pixels. Go on with the steps that are not ticked.")
+                   .arg(imported->rig.camera.width)
+                   .arg(imported->rig.camera.height),
+               imported->warnings);
+      });
+}
+
+void RigTools::ask_for_size(const Path& path) {
+  const CameraTag live = flow_.watcher() ? flow_.watcher()->camera() : CameraTag{};
+  const QString guess = live.width > 0 ? QStringLiteral("%1x%2").arg(live.width).arg(live.height) : QString();
+  const QString answer =
+      QInputDialog::getText(this, tr("Import a calibration"),
+                            tr("The file does not give the size of its pictures. Enter it, as in 1920x1080:"),
+                            QLineEdit::Normal, guess);
+  try {
+    if (!answer.isEmpty()) import_rig(path, calibration::parse_picture_size(answer.toStdString()));
+  } catch (const UsageError&) {
+    emit flow_.message(Banner::Kind::Error, tr("\"%1\" is not a size such as 1920x1080.").arg(answer));
+  }
+}
+
+void RigTools::export_camera(const Path& path) {
+  const auto format = calibration::camera_format_for(path).value_or(calibration::CameraFormat::OpenCvYaml);
+  flow_.task().run(
+      tr("Exporting"),
+      [path, format, camera = working_rig()->camera](const Progress&) {
+        write_file(path, calibration::export_camera(camera, format));
+      },
+      [this, path] { report(tr("Exported the camera to %1.").arg(path_text(path))); });
+}
+
+void RigTools::ask_to_refine() {
+  flow_.set_capturing(false);
+  const Rig rig = *working_rig();
+  QDialog dialog(this);
+  dialog.setWindowTitle(tr("Refine the axis"));
+  dialog.setMinimumWidth(680);
+  auto* grid = new QGridLayout(&dialog);
+  grid->addWidget(
+      make_label(tr(
+          "Scan a tall, irregular part once with each laser, without moving it on the table. The scans may start at any angle.")),
+      0, 0, 1, 5);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+  const std::array paths{new QLineEdit, new QLineEdit};
+  std::array<NumberBox*, 2> lasers{};
+  for (std::size_t i = 0; i < 2; ++i) {
+    const int row = static_cast<int>(i) + 1;
+    lasers[i] = new NumberBox(0, static_cast<double>(rig.lasers.size() - 1), 0);
+    lasers[i]->setValue(row - 1);
+    auto* folder = make_button(tr("Folder…"), "folder");
+    auto* file = make_button(tr("Recording…"), "file");
+    const auto take = [field = paths[i]](const Path& path) {
+      if (!path.empty()) field->setText(path_text(path));
+    };
+    connect(folder, &QPushButton::clicked, &dialog,
+            [&dialog, take] { take(ask_folder(&dialog, tr("A scan"))); });
+    connect(file, &QPushButton::clicked, &dialog,
+            [&dialog, take] { take(ask_file_to_open(&dialog, tr("A scan"), tr("All files (*)"))); });
+    connect(paths[i], &QLineEdit::textChanged, &dialog, [paths, buttons] {
+      buttons->button(QDialogButtonBox::Ok)
+          ->setEnabled(!paths[0]->text().isEmpty() && !paths[1]->text().isEmpty());
+    });
+    int column = 0;
+    for (QWidget* widget : std::initializer_list<QWidget*>{make_label(tr("Laser"), Role::Muted), lasers[i],
+                                                           paths[i], folder, file}) {
+      grid->addWidget(widget, row, column++);
+    }
+  }
+  auto* step = new NumberBox(-360, 360, 4, QStringLiteral("°"));
+  step->setValue(rig.motion->step.value_or(0));
+  step->setToolTip(
+      tr("The turn from one frame to the next, in degrees and with its sign; 0 takes a recording's own"));
+  grid->addWidget(make_label(tr("Step"), Role::Muted), 3, 0);
+  grid->addWidget(step, 3, 1);
+  grid->addWidget(buttons, 4, 0, 1, 5);
+  grid->setColumnStretch(2, 1);
+  buttons->button(QDialogButtonBox::Ok)->setEnabled(false);
+  connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+  if (dialog.exec() != QDialog::Accepted) return;
+  refine({{{to_path(paths[0]->text()), qRound(lasers[0]->value())},
+           {to_path(paths[1]->text()), qRound(lasers[1]->value())}}},
+         step->value());
+}
+
+void RigTools::refine(const std::array<RefineInput, 2>& inputs, double step_deg) {
+  flow_.task().run(
+      tr("Refining the axis"),
+      [inputs, step_deg, rig = working_rig(), backend = flow_.backend()](const Progress& progress) {
+        ScanRequest request{.rig = rig};
+        if (step_deg != 0) request.step = step_deg;
+        for (const auto& [source, laser] : inputs)
+          request.inputs.push_back({open_source(std::filesystem::absolute(source).string()), laser});
+        return calibration::refine_turntable(prepare_scan(request, backend), progress);
+      },
+      [this](const calibration::Refinement& result) {
+        flow_.edit([&](Session& session) { session.replace_rig(result.rig); });
+        flow_.go_to(calibration::Step::Save);
+        report(
+            tr("The scans differed by %1 mm and now by %2 mm. The second one starts at %3°. Save the rig to keep this.")
+                .arg(number_text(result.before_mm, 3), number_text(result.after_mm, 3),
+                     number_text(result.start_angle_deg, 2)),
+            result.warnings);
+      });
+}
+
+}  // namespace sheetlight::ui
