@@ -1,0 +1,96 @@
+#include <QApplication>
+#include <QLibraryInfo>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QTranslator>
+#include <clocale>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "app/backends/gpu_facts.hpp"
+#include "app/cli/interruption.hpp"
+#include "app/gui/run.hpp"
+#include "core/cloud/cloud_file.hpp"
+#include "ui/view/cloud_view.hpp"
+
+namespace sheetlight::gui {
+namespace {
+
+int report(int status, QString message) {
+  std::fprintf(stderr, "sheetlight-gui: %s\n", qUtf8Printable(message.replace('\n', ' ')));
+  return status;
+}
+
+/// Without a display Qt would print several lines and abort.
+void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context*/,
+                             const QString& /*message*/) {
+  if (type != QtFatalMsg) return;
+  std::_Exit(report(
+      1,
+      QString(
+          "cannot open a window (DISPLAY is \"%1\"); run it on a desktop or under xvfb-run, or use `sheetlight scan`")
+          .arg(qEnvironmentVariable("DISPLAY"))));
+}
+
+void install_translation(const QString& name, const QString& folder) {
+  auto* translator = new QTranslator(qApp);
+  if (translator->load(QLocale(), name, "_", folder)) QApplication::installTranslator(translator);
+}
+
+int run_window(const Launch& launch, char** argv) {
+  if (!launch.output.empty()) require_cloud_output(launch.output);
+  if (launch.unattended()) require_writable(launch.screenshot);
+
+  ui::CloudView::prepare_application();
+  const QtMessageHandler usual_handler = qInstallMessageHandler(explain_missing_display);
+  int program_name_only = 1;
+  const QApplication application(program_name_only, argv);
+  qInstallMessageHandler(usual_handler);
+  std::setlocale(LC_NUMERIC, "C");  // Qt has set the user's, which libraries would write into files
+  QApplication::setOrganizationName("Sheetlight");
+  QApplication::setApplicationName("Sheetlight");
+  QApplication::setApplicationVersion(SHEETLIGHT_VERSION);
+  install_translation("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
+  install_translation("sheetlight", QApplication::applicationDirPath() + "/../share/sheetlight/translations");
+  const bool light = !launch.unattended() && QSettings().value(ui::kLightThemeKey).toBool();
+  ui::apply_theme(launch.theme.value_or(light ? ui::Theme::Light : ui::Theme::Dark));
+
+  const Path state_folder =
+      ui::to_path(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) / "sheetlight";
+  ui::MainWindow window({.make_backend = [choice = launch.backend] { return choose_backend(choice); },
+                         .search_cameras = list_cameras,
+                         .find_gpu_facts = find_gpu_facts,
+                         .state_folder = launch.unattended() ? Path() : state_folder,
+                         .remember = !launch.unattended()});
+  if (launch.size) window.resize(*launch.size);
+  Run run(window, launch);
+  const std::stop_callback on_interruption(cli::watch_for_interruption(), [&] {
+    QMetaObject::invokeMethod(&window, [&run] { run.interrupt(); }, Qt::QueuedConnection);
+  });
+  window.show();
+  QApplication::exec();
+  return run.failure().isEmpty() ? 0 : report(1, run.failure());
+}
+
+}  // namespace
+}  // namespace sheetlight::gui
+
+int main(int argc, char** argv) {
+  using namespace sheetlight;
+  // A closed pipe or a file size limit then fails the write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    QStringList words;
+    for (int i = 0; i < argc; ++i) words << QString::fromLocal8Bit(argv[i]);
+    const gui::Launch launch = gui::parse_launch(words);
+    if (launch.reply.isEmpty()) return gui::run_window(launch, argv);
+    std::fputs(qUtf8Printable(launch.reply), stdout);
+    return 0;
+  } catch (const UsageError& error) {
+    return gui::report(2, error.what());
+  } catch (const std::exception& error) {
+    return gui::report(1, error.what());
+  }
+}

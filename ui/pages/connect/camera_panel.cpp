@@ -1,0 +1,234 @@
+#include "ui/pages/connect/camera_panel.hpp"
+
+#include <QComboBox>
+#include <QPushButton>
+
+#include "acquisition/camera/stripe_tuning.hpp"
+#include "core/base/limits.hpp"
+#include "ui/widgets/banner.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/picture_view.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+constexpr int kReadingMs = 200;
+
+QString lacking(bool present) {
+  return present ? QString() : CameraPanel::tr("This camera has no such setting.");
+}
+
+void show_number(NumberBox* box, std::optional<double> value) {
+  set_unavailable(box, lacking(value.has_value()));
+  box->show_value(value.value_or(0));
+}
+
+void show_choice(QComboBox* box, const std::vector<std::string>& choices,
+                 const std::optional<std::string>& chosen) {
+  box->clear();
+  for (const std::string& choice : choices) {
+    box->addItem(choice == kTriggerOff ? CameraPanel::tr("Free running") : to_qt(choice), to_qt(choice));
+  }
+  box->setCurrentIndex(box->findData(to_qt(chosen.value_or(""))));
+  set_unavailable(box, lacking(!choices.empty()));
+}
+
+}  // namespace
+
+CameraPanel::CameraPanel(Session& session, PictureView& picture)
+    : session_(session), banner_(named("camera_banner", new Banner)), absent_(make_label({}, Role::Muted)) {
+  controls_ = column({make_exposure(), make_trigger(), make_region(picture)}, 0, 2);
+  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 6,
+          {banner_, absent_, controls_, make_focus(), nullptr});
+  connect(&session_, &Session::source_changed, this, [this] {
+    banner_->clear();
+    read_back();
+  });
+  connect(&session_, &Session::sighted, this, &CameraPanel::judge_picture);
+  since_reading_.start();
+  read_back();
+}
+
+Section* CameraPanel::make_exposure() {
+  // The camera knows the limits, and says so when a value is beyond them.
+  exposure_ = named("exposure", new NumberBox(0, 1e8, 1, tr("µs")));
+  gain_ = named("gain", new NumberBox(-100, 1000, 1, tr("dB")));
+  rate_ = named("frame_rate", new NumberBox(0, 1e6, 1, tr("frames/s")));
+  QPushButton* automatic = named("auto_exposure", make_button(tr("Auto")));
+  automatic->setToolTip(tr("Make the stripe bright without saturating it"));
+  connect(exposure_, &NumberBox::valueChanged, this, [this](double value) { apply({.exposure_us = value}); });
+  connect(gain_, &NumberBox::valueChanged, this, [this](double value) { apply({.gain_db = value}); });
+  connect(rate_, &NumberBox::valueChanged, this, [this](double value) { apply({.frames_per_s = value}); });
+  connect(automatic, &QPushButton::clicked, this, [this] {
+    tune(tr("Finding the exposure…"), [](FrameSource& source) { return auto_expose(source); });
+  });
+
+  auto* section = new Section(tr("Exposure"));
+  section->add(tr("Time"), row({exposure_, automatic}),
+               tr("How long each picture is exposed, in microseconds"));
+  section->add(tr("Gain"), gain_, tr("Amplification in decibels. It raises the noise too."));
+  section->add(tr("Rate"), rate_, tr("Frames a second while the camera runs freely"));
+  return section;
+}
+
+Section* CameraPanel::make_trigger() {
+  trigger_ = named("trigger", make_choice({}));
+  format_ = named("pixel_format", make_choice({}));
+  binning_ = new NumberBox(1, 64, 0);
+  fire_ = named("fire", make_button(tr("Fire")));
+  fire_->setToolTip(tr("Take one picture"));
+  connect(trigger_, &QComboBox::activated, this,
+          [this] { apply({.trigger = trigger_->currentData().toString().toStdString()}); });
+  connect(format_, &QComboBox::activated, this,
+          [this] { apply({.pixel_format = format_->currentData().toString().toStdString()}); });
+  connect(binning_, &NumberBox::valueChanged, this,
+          [this](double value) { apply({.binning = qRound(value)}); });
+  connect(fire_, &QPushButton::clicked, this, [this] {
+    if (!has_camera()) return;
+    worker_.post([source = session_.source()] { source->camera()->software_trigger(); }, [] {},
+                 [this](const QString& message) { fail(message); });
+  });
+
+  auto* section = new Section(tr("Frames"));
+  section->add(tr("Trigger"), row({trigger_, fire_}), tr("What makes the camera take a picture"));
+  section->add(tr("Format"), format_, tr("The pixel format. More bits cost frame rate."));
+  section->add(tr("Binning"), binning_, tr("Sensor pixels along each side of one pixel of the picture"));
+  return section;
+}
+
+Section* CameraPanel::make_region(PictureView& picture) {
+  for (NumberBox*& box : region_) {
+    box = new NumberBox(0, limits::kPictureSidePx, 0, tr("px"));
+    connect(box, &NumberBox::valueChanged, this, [this] {
+      const auto at = [this](std::size_t i) { return qRound(region_[i]->value()); };
+      apply({.region = CameraRegion{at(0), at(1), at(2), at(3)}});
+    });
+  }
+  QPushButton* drag = named("region_drag", make_button(tr("Drag"), "crop"));
+  drag->setCheckable(true);
+  drag->setToolTip(tr("Drag the region on the picture. Fewer rows give more frames a second."));
+  QPushButton* fit = named("region_fit", make_button(tr("Fit stripe")));
+  fit->setToolTip(tr("Read out only the band around the stripe"));
+  QPushButton* full = named("region_full", make_button(tr("Full")));
+  full->setToolTip(tr("Read out the whole sensor"));
+  connect(drag, &QPushButton::toggled, &picture, &PictureView::set_region_dragging);
+  connect(&picture, &PictureView::region_dragged, this, [this, drag](QRect dragged) {
+    drag->setChecked(false);
+    if (!session_.sighting().found) return;
+    const SensorRegion now = session_.sighting().found->info.region;
+    apply({.region =
+               CameraRegion{now.x_px + dragged.x() * now.binning_x, now.y_px + dragged.y() * now.binning_y,
+                            dragged.width() * now.binning_x, dragged.height() * now.binning_y}});
+  });
+  connect(fit, &QPushButton::clicked, this, [this] {
+    tune(tr("Looking for the stripe…"), [](FrameSource& source) { return fit_region(source); });
+  });
+  connect(full, &QPushButton::clicked, this, [this] { apply({.region = CameraRegion{}}); });
+
+  auto* section = new Section(tr("Region"));
+  section->add(tr("Corner"), row({region_[0], region_[1]}),
+               tr("x and y of the region on the sensor, in unbinned pixels"));
+  section->add(tr("Size"), row({region_[2], region_[3]}), tr("Its width and height, in unbinned pixels"));
+  section->add(row({drag, fit, full}));
+  return section;
+}
+
+Section* CameraPanel::make_focus() {
+  for (QLabel*& reading : readings_) reading = make_label({});
+  auto* section = new Section(tr("Stripe and focus"));
+  section->add(tr("Brightness"), readings_[0],
+               tr("The stripe's bright parts, in percent of full scale. Aim at 80%."));
+  section->add(tr("Width"), readings_[1],
+               tr("The stripe's width at half its height, in pixels. The best focus makes it least."));
+  section->add(tr("Sharpness"), readings_[2],
+               tr("Of the picture's edges, from 0 to 1. The best focus makes it greatest."));
+  return section;
+}
+
+void CameraPanel::showEvent(QShowEvent* /*event*/) {
+  read_back();
+  judge_picture();
+}
+
+bool CameraPanel::has_camera() const { return session_.source() && session_.source()->camera() != nullptr; }
+
+void CameraPanel::apply(const CameraSettings& settings) {
+  if (!has_camera()) return;
+  worker_.post([source = session_.source(), settings] { return source->camera()->apply(settings); },
+               [this](const Warnings& warnings) { conclude(warnings); },
+               [this](const QString& message) { fail(message); });
+}
+
+void CameraPanel::tune(const QString& notice, const std::function<Warnings(FrameSource&)>& work) {
+  banner_->show_message(Banner::Kind::Information, notice);
+  session_.tune(
+      work, [this](const Warnings& warnings) { conclude(warnings); },
+      [this](const QString& message) { fail(message); });
+}
+
+void CameraPanel::conclude(const Warnings& warnings) {
+  QStringList lines;
+  for (const std::string& warning : warnings) lines << to_qt(warning);
+  banner_->show_message(Banner::Kind::Warning, lines.join('\n'));
+  read_back();
+}
+
+void CameraPanel::fail(const QString& message) {
+  banner_->show_error(message);
+  read_back();
+}
+
+void CameraPanel::read_back() {
+  controls_->setVisible(has_camera());
+  absent_->setVisible(!has_camera());
+  absent_->setText(
+      session_.source()
+          ? tr("This source is no GenICam camera, so it has no exposure, trigger or region to set.")
+          : tr("Connect a camera to set its exposure, trigger and region."));
+  if (!has_camera()) return;
+  worker_.post([source = session_.source()] { return source->camera()->state(); },
+               [this](const CameraState& state) { show_state(state); },
+               [this](const QString& message) { banner_->show_error(message); });
+}
+
+void CameraPanel::show_state(const CameraState& state) {
+  const CameraSettings& settings = state.settings;
+  show_number(exposure_, settings.exposure_us);
+  show_number(gain_, settings.gain_db);
+  show_number(rate_, settings.frames_per_s);
+  show_number(binning_, settings.binning);
+  show_choice(trigger_, state.triggers, settings.trigger);
+  show_choice(format_, state.pixel_formats, settings.pixel_format);
+  fire_->setVisible(settings.trigger == kTriggerSoftware);
+  const CameraRegion region = settings.region.value_or(CameraRegion{});
+  const std::array values{region.x_px, region.y_px, region.width_px, region.height_px};
+  for (std::size_t i = 0; i < values.size(); ++i) region_[i]->show_value(values[i]);
+}
+
+void CameraPanel::judge_picture() {
+  const auto& found = session_.sighting().found;
+  if (!found) {
+    for (QLabel* reading : readings_) reading->setText("–");
+    return;
+  }
+  if (!isVisible() ||
+      (session_.status().running && (worker_.busy() || !since_reading_.hasExpired(kReadingMs))))
+    return;
+  since_reading_.restart();
+  const auto judge = [found] {
+    return std::pair(advise_exposure(found->image.view(), found->stripe),
+                     measure_focus(found->image.view(), found->stripe));
+  };
+  worker_.post(judge, [this](const std::pair<ExposureAdvice, FocusReading>& result) {
+    const auto& [advice, focus] = result;
+    const QString verdict =
+        advice.settled ? tr("%1%, good") : (advice.factor > 1 ? tr("%1%, dim") : tr("%1%, too bright"));
+    readings_[0]->setText(advice.level > 0 ? verdict.arg(qRound(100 * advice.level)) : tr("No stripe"));
+    set_role(readings_[0], advice.settled ? Role::Pass : Role::Warning);
+    readings_[1]->setText(focus.stripe_width_px > 0 ? tr("%1 px").arg(number_text(focus.stripe_width_px, 1))
+                                                    : "–");
+    readings_[2]->setText(number_text(focus.sharpness, 2));
+  });
+}
+
+}  // namespace sheetlight::ui

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QElapsedTimer>
+#include <QWidget>
+#include <array>
+#include <functional>
+
+#include "ui/session/session.hpp"
+
+class QComboBox;
+class QLabel;
+class QPushButton;
+
+namespace sheetlight::ui {
+
+class Banner;
+class NumberBox;
+class PictureView;
+class Section;
+
+/// The camera's everyday settings. Each is read back, so the controls show what the camera took.
+class CameraPanel : public QWidget {
+  Q_DECLARE_TR_FUNCTIONS(CameraPanel)
+
+ public:
+  /// The region is dragged on `picture`.
+  CameraPanel(Session& session, PictureView& picture);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  using Warnings = std::vector<std::string>;
+
+  Section* make_exposure();
+  Section* make_trigger();
+  Section* make_region(PictureView& picture);
+  Section* make_focus();
+
+  void apply(const CameraSettings& settings);
+  void tune(const QString& notice, const std::function<Warnings(FrameSource&)>& work);
+  void conclude(const Warnings& warnings);
+  void fail(const QString& message);
+  void read_back();
+  void show_state(const CameraState& state);
+  void judge_picture();
+  [[nodiscard]] bool has_camera() const;
+
+  Session& session_;
+  Banner* banner_;
+  QLabel* absent_;
+  QWidget* controls_ = nullptr;
+  NumberBox* exposure_ = nullptr;
+  NumberBox* gain_ = nullptr;
+  NumberBox* rate_ = nullptr;
+  NumberBox* binning_ = nullptr;
+  QComboBox* trigger_ = nullptr;
+  QComboBox* format_ = nullptr;
+  QPushButton* fire_ = nullptr;
+  std::array<NumberBox*, 4> region_{};
+  std::array<QLabel*, 3> readings_{};
+  QElapsedTimer since_reading_;
+  Worker worker_;
+};
+
+}  // namespace sheetlight::ui

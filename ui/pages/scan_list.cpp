@@ -1,0 +1,119 @@
+#include "ui/pages/scan_list.hpp"
+
+#include <QLabel>
+#include <QListWidget>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QShortcut>
+#include <QStyledItemDelegate>
+
+#include "ui/document/document.hpp"
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+enum DataRole { kIdRole = Qt::UserRole, kDetailRole, kVisibleRole };
+constexpr int kEyeWidth = 32;
+
+ScanId id_of(const QModelIndex& index) { return index.data(kIdRole).toULongLong(); }
+
+class ScanRow final : public QStyledItemDelegate {
+ public:
+  ScanRow(Document& document, QObject* parent) : QStyledItemDelegate(parent), document_(document) {}
+
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
+                               const QModelIndex& /*index*/) const override {
+    return {60, 2 * option.fontMetrics.height() + 14};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const bool visible = index.data(kVisibleRole).toBool();
+    if (option.state.testFlag(QStyle::State_Selected)) {
+      painter->setRenderHint(QPainter::Antialiasing);
+      painter->setPen(Qt::NoPen);
+      painter->setBrush(colour(Colour::Accent, 45));
+      painter->drawRoundedRect(option.rect.adjusted(0, 1, 0, -1), 6, 6);
+    }
+    icon(visible ? "eye" : "eye-off", visible ? Colour::Text : Colour::MutedText)
+        .paint(painter, QRect(option.rect.left() + 8, option.rect.center().y() - 8, 17, 17));
+    const QRect words = option.rect.adjusted(kEyeWidth, 6, -4, -6);
+    const auto draw = [&](int role, Qt::Alignment alignment, Colour tint) {
+      painter->setPen(colour(tint));
+      painter->drawText(
+          words, static_cast<int>(alignment),
+          option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideRight, words.width()));
+    };
+    draw(Qt::DisplayRole, Qt::AlignTop, visible ? Colour::Text : Colour::MutedText);
+    draw(kDetailRole, Qt::AlignBottom, Colour::MutedText);
+  }
+
+  void setModelData(QWidget* editor, QAbstractItemModel* /*model*/, const QModelIndex& index) const override {
+    document_.rename_scan(id_of(index), editor->property("text").toString());
+  }
+
+  bool editorEvent(QEvent* event, QAbstractItemModel* /*model*/, const QStyleOptionViewItem& option,
+                   const QModelIndex& index) override {
+    const bool pressed =
+        event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick;
+    if (!pressed || static_cast<QMouseEvent*>(event)->position().x() > option.rect.left() + kEyeWidth)
+      return false;
+    document_.set_visible(id_of(index), !index.data(kVisibleRole).toBool());
+    return true;
+  }
+
+ private:
+  Document& document_;
+};
+
+}  // namespace
+
+ScanList::ScanList(Document& document) : document_(document), list_(named("scan_list", new QListWidget)) {
+  QToolButton* remove = make_tool("trash", {}, tr("Remove the selected scan (Delete)"));
+  remove_ = remove;
+  list_->setItemDelegate(new ScanRow(document_, list_));
+  list_->setStyleSheet("QListWidget { background: transparent; border: none; }");
+  list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  QWidget* bar = row({make_label(tr("Scans"), Role::Heading), nullptr, remove});
+  bar->layout()->setContentsMargins(kPanelMargin, 5, 6, 5);
+  lay_out(this, QBoxLayout::TopToBottom, 0, 0, {bar, rule(Qt::Horizontal), column({list_}, 5)});
+
+  const auto remove_selected = [this] {
+    if (const Scan* scan = document_.selected()) document_.remove_scan(scan->id);
+  };
+  connect(remove, &QToolButton::clicked, this, remove_selected);
+  connect(new QShortcut(QKeySequence::Delete, list_, nullptr, nullptr, Qt::WidgetShortcut),
+          &QShortcut::activated, this, remove_selected);
+  connect(list_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
+    if (item == nullptr) return;
+    const ScanId id = item->data(kIdRole).toULongLong();
+    document_.select(id);
+    document_.set_visible(id, true);
+  });
+  connect(&document_, &Document::scans_changed, this, &ScanList::follow_document);
+  connect(&document_, &Document::selection_changed, this, &ScanList::follow_document);
+  follow_document();
+}
+
+void ScanList::follow_document() {
+  const QSignalBlocker quiet(list_);
+  const std::vector<Scan>& scans = document_.scans();
+  while (list_->count() > std::ssize(scans)) delete list_->takeItem(list_->count() - 1);
+  for (int i = 0; i < std::ssize(scans); ++i) {
+    const Scan& scan = scans[i];
+    QListWidgetItem* item = i < list_->count() ? list_->item(i) : new QListWidgetItem(list_);
+    const bool mesh = !scan.cloud->faces.empty();
+    const auto count = static_cast<std::int64_t>(mesh ? scan.cloud->faces.size() : scan.cloud->size());
+    item->setFlags(item->flags() | Qt::ItemIsEditable);
+    item->setText(to_qt(scan.name));
+    item->setToolTip(tr("Double-click to rename"));
+    item->setData(kIdRole, qulonglong{scan.id});
+    item->setData(kDetailRole, (mesh ? tr("%1 faces") : tr("%1 points")).arg(count_text(count)));
+    item->setData(kVisibleRole, scan.visible);
+    if (&scan == document_.selected()) list_->setCurrentItem(item);
+  }
+  set_unavailable(remove_, scans.empty() ? tr("There is no scan to remove.") : QString());
+}
+
+}  // namespace sheetlight::ui

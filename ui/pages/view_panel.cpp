@@ -1,0 +1,322 @@
+#include "ui/pages/view_panel.hpp"
+
+#include <QActionGroup>
+#include <QComboBox>
+#include <QLabel>
+#include <QMenu>
+#include <QPushButton>
+#include <QSettings>
+#include <QStandardItemModel>
+
+#include "core/cloud/cloud_edit.hpp"
+#include "ui/session/session.hpp"
+#include "ui/widgets/banner.hpp"
+#include "ui/widgets/parts.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+constexpr double kFarMm = 1e7;
+
+bool has_values(const PointCloud& cloud, ColourMode mode) {
+  switch (mode) {
+    case ColourMode::Intensity: return !cloud.intensity.empty();
+    case ColourMode::Texture: return !cloud.colours.empty();
+    case ColourMode::Confidence: return !cloud.confidence.empty();
+    case ColourMode::Deviation: return !cloud.deviation_mm.empty();
+    default: return true;
+  }
+}
+
+int main_axis(const Eigen::Vector3d& normal) {
+  int axis = 0;
+  normal.cwiseAbs().maxCoeff(&axis);
+  return axis;
+}
+
+}  // namespace
+
+ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
+    : document_(document),
+      session_(session),
+      view_(named("cloud_view", new CloudView)),
+      menu_(new QMenu(tr("&View"), this)),
+      banner_(new Banner) {
+  fill_menu(remember);
+  lay_out(this, QBoxLayout::TopToBottom, 0, 0,
+          {make_toolbar(), make_crop_bar(), make_section_bar(), banner_, rule(Qt::Horizontal), view_});
+
+  connect(&task_, &Task::failed, banner_, &Banner::show_error);
+  connect(view_, &CloudView::crop_box_changed, this, &ViewPanel::follow_tools);
+  connect(view_, &CloudView::section_changed, this, &ViewPanel::follow_tools);
+  connect(view_, &CloudView::colour_mode_changed, this,
+          [this] { colours_->setCurrentIndex(static_cast<int>(view_->colour_mode())); });
+  connect(&document_, &Document::scans_changed, this, &ViewPanel::follow_scans);
+  connect(&document_, &Document::rig_changed, this, &ViewPanel::follow_rig);
+  connect(&document_, &Document::replaced, this, [this] {
+    view_->set_crop_box({});
+    view_->set_section({});
+    view_->look(StandardView::Isometric);
+  });
+  connect(&session_, &Session::sighted, this, &ViewPanel::follow_rig);
+  connect(&session_, &Session::polled, view_, &CloudView::refresh);
+  connect(&session_, &Session::scan_began, this, [this] {
+    view_->set_crop_box({});
+    view_->set_live_cloud(session_.live_cloud());
+    follow_scans();
+  });
+  connect(&session_, &Session::scan_ended, this, [this] {
+    view_->set_live_cloud(nullptr);
+    follow_scans();
+  });
+  follow_scans();
+  follow_tools();
+}
+
+void ViewPanel::fill_menu(bool remember) {
+  menu_->addAction(icon("fit"), tr("&Fit"), QKeySequence(Qt::CTRL | Qt::Key_0), view_, &CloudView::fit);
+  const QStringList views{tr("&Isometric"), tr("&Top"),  tr("F&ront"), tr("Ri&ght"),
+                          tr("&Back"),      tr("&Left"), tr("B&ottom")};
+  for (int i = 0; i < views.size(); ++i) {
+    menu_->addAction(views[i], QKeySequence(QString("Alt+%1").arg(i + 1)), this,
+                     [this, i] { view_->look(static_cast<StandardView>(i)); });
+  }
+  menu_->addSeparator();
+
+  const auto recall = [remember](const QString& key, const QVariant& usual) {
+    return remember ? QSettings().value(key, usual) : usual;
+  };
+  const auto keep = [remember](const QString& key, const QVariant& value) {
+    if (remember) QSettings().setValue(key, value);
+  };
+  const auto add_switch = [&](const QString& text, const QString& key,
+                              const std::function<void(bool)>& apply) {
+    QAction* action = menu_->addAction(text);
+    action->setCheckable(true);
+    action->setChecked(recall(key, true).toBool());
+    apply(action->isChecked());
+    connect(action, &QAction::toggled, this, [=](bool on) {
+      keep(key, on);
+      apply(on);
+    });
+  };
+  add_switch(tr("&Eye-dome lighting"), "view/eye_dome",
+             [this](bool on) { view_->set_eye_dome_lighting(on); });
+  add_switch(tr("&Camera and laser"), "view/rig", [this](bool on) {
+    rig_enabled_ = on;
+    follow_rig();
+  });
+
+  QMenu* budgets = menu_->addMenu(tr("&Point budget"));
+  auto* group = new QActionGroup(this);
+  for (const int points : {0, 300'000, 1'000'000, 5'000'000, 15'000'000, 50'000'000}) {
+    QAction* action = budgets->addAction(
+        points == 0 ? tr("Automatic") : tr("%1 points").arg(count_text(points)), this, [=, this] {
+          keep("view/budget", points);
+          view_->set_point_budget(points);
+        });
+    action->setCheckable(true);
+    group->addAction(action);
+    if (recall("view/budget", 0).toInt() == points) action->trigger();
+  }
+}
+
+QWidget* ViewPanel::make_toolbar() {
+  colours_ = named("colour_mode", make_choice({tr("Height"), tr("Intensity"), tr("Texture"), tr("Confidence"),
+                                               tr("Deviation"), tr("Plain")}));
+  colours_->setToolTip(tr("What the colours show"));
+  with_width(colours_, 15);
+  connect(colours_, &QComboBox::currentIndexChanged, this,
+          [this](int index) { view_->set_colour_mode(static_cast<ColourMode>(index)); });
+
+  QToolButton* views = make_tool("demo", tr("View"), tr("Standard views and display options"));
+  views->setMenu(menu_);
+  views->setPopupMode(QToolButton::InstantPopup);
+  QToolButton* fit = make_tool("fit", tr("Fit"), tr("Bring everything into view (Ctrl+0)"));
+  connect(fit, &QToolButton::clicked, view_, &CloudView::fit);
+
+  crop_tool_ = named("crop_tool", make_tool("crop", tr("Crop"), tr("Drag a box around what to keep")));
+  crop_tool_->setCheckable(true);
+  connect(crop_tool_, &QToolButton::clicked, this, [this](bool on) {
+    Eigen::AlignedBox3d box = view_->bounds_mm();
+    const Eigen::Vector3d margin = Eigen::Vector3d::Constant(0.005 * box.diagonal().norm());
+    view_->set_crop_box(on && !box.isEmpty()
+                            ? std::optional(Eigen::AlignedBox3d(box.min() - margin, box.max() + margin))
+                            : std::nullopt);
+  });
+  section_tool_ =
+      named("section_tool", make_tool("section", tr("Section"), tr("Hide what lies beyond a plane")));
+  section_tool_->setCheckable(true);
+  connect(section_tool_, &QToolButton::clicked, this, [this](bool on) {
+    if (on) {
+      place_section(section_axis_->currentIndex());
+    } else {
+      view_->set_section({});
+    }
+  });
+
+  QWidget* bar =
+      row({make_caption(tr("Colour")), colours_, nullptr, crop_tool_, section_tool_, fit, views}, 0, 6);
+  bar->layout()->setContentsMargins(kPanelMargin, 5, 6, 5);
+  return bar;
+}
+
+QWidget* ViewPanel::make_crop_bar() {
+  crop_bar_ = new QWidget;
+  auto* grid = new QGridLayout(crop_bar_);
+  grid->setContentsMargins(kPanelMargin, 0, 8, 6);
+  grid->setSpacing(5);
+  for (int i = 0; i < 6; ++i) {
+    const int axis = i / 2;
+    const QChar letter('x' + axis);
+    NumberBox* limit = crop_limits_[i] = new NumberBox(-kFarMm, kFarMm, 2, tr("mm"));
+    limit->setObjectName(QString(i % 2 == 0 ? "crop_min_%1" : "crop_max_%1").arg(letter));
+    limit->setToolTip(
+        (i % 2 == 0 ? tr("The least %1 that is kept, in mm") : tr("The greatest %1 that is kept, in mm"))
+            .arg(letter));
+    if (i % 2 == 0) grid->addWidget(make_caption(letter), 0, 2 * axis, 2, 1);
+    grid->addWidget(limit, i % 2, 2 * axis + 1);
+    connect(limit, &NumberBox::valueChanged, this, [this, i, axis](double value) {
+      std::optional<Eigen::AlignedBox3d> box = view_->crop_box();
+      if (!box) return;
+      box->min()[axis] = i % 2 == 0 ? value : std::min(box->min()[axis], value);
+      box->max()[axis] = i % 2 == 1 ? value : std::max(box->max()[axis], value);
+      view_->set_crop_box(box);
+    });
+  }
+  QPushButton* apply = named("crop_apply", make_button(tr("Keep inside"), {}, Role::Primary));
+  apply->setToolTip(tr("Remove the selected scan's points outside the box. This can be undone."));
+  QPushButton* limit_scans = make_button(tr("Limit scans"));
+  limit_scans->setToolTip(tr("Keep only what is inside this box in the scans to come"));
+  connect(apply, &QPushButton::clicked, this, &ViewPanel::crop);
+  connect(limit_scans, &QPushButton::clicked, this, [this] {
+    ScanChoices choices = session_.choices();
+    const Eigen::AlignedBox3d box = *view_->crop_box();
+    choices.options.crop.box_mm = {box.min().x(), box.min().y(), box.min().z(),
+                                   box.max().x(), box.max().y(), box.max().z()};
+    session_.set_choices(choices);
+    banner_->show_message(
+        Banner::Kind::Success,
+        tr("Scans will keep only what is inside this box. Clear it under Limits on the Scan page."));
+  });
+  grid->setColumnStretch(6, 1);
+  grid->addWidget(apply, 0, 7);
+  grid->addWidget(limit_scans, 1, 7);
+  return crop_bar_;
+}
+
+QWidget* ViewPanel::make_section_bar() {
+  section_axis_ = make_choice({"x", "y", "z"});
+  section_axis_->setCurrentIndex(1);
+  section_position_ = named("section_position", new NumberBox(-kFarMm, kFarMm, 2, tr("mm")));
+  section_position_->setToolTip(tr("Where the plane lies along its axis, in mm. Its handle drags it too."));
+  QPushButton* flip = make_button(tr("Other side"));
+  connect(section_axis_, &QComboBox::activated, this, &ViewPanel::place_section);
+  connect(section_position_, &NumberBox::valueChanged, this, [this](double value) {
+    std::optional<SectionPlane> plane = view_->section();
+    if (plane) plane->point_mm[main_axis(plane->normal)] = value;
+    view_->set_section(plane);
+  });
+  connect(flip, &QPushButton::clicked, this, [this] {
+    std::optional<SectionPlane> plane = view_->section();
+    if (plane) plane->normal = -plane->normal;
+    view_->set_section(plane);
+  });
+  section_bar_ = row({make_caption(tr("Cut across")), section_axis_, make_caption(tr("at")),
+                      section_position_, flip, nullptr});
+  section_bar_->layout()->setContentsMargins(kPanelMargin, 0, 8, 6);
+  return section_bar_;
+}
+
+void ViewPanel::place_section(int axis) {
+  const Eigen::AlignedBox3d box = view_->bounds_mm();
+  // The side toward the isometric view's eye is the one cut away.
+  const Eigen::Vector3d normal = Eigen::Vector3d::Unit(axis) * (axis == 1 ? -1 : 1);
+  view_->set_section(box.isEmpty() ? std::nullopt : std::optional(SectionPlane{box.center(), normal}));
+}
+
+void ViewPanel::crop() {
+  const Scan* scan = document_.selected();
+  if (scan == nullptr || !view_->crop_box()) return;
+  banner_->clear();
+  task_.run(
+      tr("Cropping"),
+      [cloud = scan->cloud, box = view_->crop_box()->cast<float>()](const Progress&) {
+        return std::make_shared<const PointCloud>(sheetlight::crop(*cloud, box));
+      },
+      [this, id = scan->id](std::shared_ptr<const PointCloud> cropped) {
+        if (cropped->empty()) {
+          banner_->show_error(tr("The box holds no point of the selected scan, so nothing was changed."));
+          return;
+        }
+        view_->set_crop_box({});
+        document_.replace_cloud(id, std::move(cropped), tr("Crop"));
+      });
+}
+
+void ViewPanel::set_rig_wanted(bool wanted) {
+  rig_wanted_ = wanted;
+  follow_rig();
+}
+
+void ViewPanel::follow_rig() {
+  const std::optional<Rig>& rig = document_.rig();
+  const auto& found = session_.sighting().found;
+  std::optional<int> laser;
+  if (rig_wanted_ && rig_enabled_ && found)
+    laser = found->info.laser.value_or(session_.choices().options.laser);
+  view_->set_rig(rig ? &*rig : nullptr, laser, found ? found->position : 0);
+}
+
+void ViewPanel::follow_scans() {
+  std::vector<ShownCloud> shown;
+  for (const Scan& scan : document_.scans()) {
+    if (scan.visible) shown.push_back({scan.id, scan.cloud});
+  }
+  const bool live = session_.scanning();
+  const QStringList lacks{{},
+                          tr("These points have no intensity."),
+                          tr("These points have no colour. Scan with texture pictures."),
+                          tr("These points have no confidence."),
+                          tr("Compare with a reference first."),
+                          {}};
+  for (int i = 0; i < colours_->count(); ++i) {
+    const auto mode = static_cast<ColourMode>(i);
+    const bool possible = live
+                              ? mode != ColourMode::Deviation
+                              : lacks[i].isEmpty() || std::ranges::any_of(shown, [mode](const ShownCloud& s) {
+                                  return has_values(*s.cloud, mode);
+                                });
+    QStandardItem* item = static_cast<QStandardItemModel*>(colours_->model())->item(i);
+    item->setEnabled(possible);
+    item->setToolTip(possible ? QString() : lacks[i]);
+    if (!possible && view_->colour_mode() == mode) view_->set_colour_mode(ColourMode::Height);
+  }
+
+  const QString nothing = shown.empty() ? tr("There is no scan in view.") : QString();
+  set_unavailable(crop_tool_, live ? tr("Wait for the scan to end.") : nothing);
+  set_unavailable(section_tool_, live ? QString() : nothing);
+  view_->set_placeholder(live ? tr("Waiting for the first points…")
+                         : document_.scans().empty()
+                             ? tr("No scan yet. Start one, or drop a cloud here.")
+                             : tr("Every scan is hidden. Click an eye in the list to show one."));
+  view_->set_clouds(std::move(shown));
+}
+
+void ViewPanel::follow_tools() {
+  const std::optional<Eigen::AlignedBox3d> box = view_->crop_box();
+  crop_tool_->setChecked(box.has_value());
+  crop_bar_->setVisible(box.has_value());
+  for (int i = 0; box && i < 6; ++i)
+    crop_limits_[i]->show_value((i % 2 == 0 ? box->min() : box->max())[i / 2]);
+  if (!box) banner_->clear();
+
+  const std::optional<SectionPlane> plane = view_->section();
+  section_tool_->setChecked(plane.has_value());
+  section_bar_->setVisible(plane.has_value());
+  if (!plane) return;
+  section_axis_->setCurrentIndex(main_axis(plane->normal));
+  section_position_->show_value(plane->point_mm[main_axis(plane->normal)]);
+}
+
+}  // namespace sheetlight::ui

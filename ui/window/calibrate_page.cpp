@@ -1,0 +1,58 @@
+#include "ui/window/calibrate_page.hpp"
+
+#include "ui/widgets/parts.hpp"
+#include "ui/wizard/wizard_page.hpp"
+
+namespace sheetlight::ui {
+
+CalibratePage::CalibratePage(const Document& document, Session& session, Path session_file)
+    : document_(document), session_(session), session_file_(std::move(session_file)) {
+  lay_out(this, QBoxLayout::TopToBottom, 0, 0, {});
+  connect(&session_, &Session::source_changed, this, [this] {
+    source_is_stale_ = true;
+    if (wizard_ != nullptr) {
+      // A camera can be opened again only once everyone has let go of it.
+      wizard_->set_active(false);
+      wizard_->set_source(nullptr);
+    }
+    if (active_) set_active(true);
+  });
+  connect(&session_, &Session::stage_changed, this, [this] {
+    if (wizard_ != nullptr) wizard_->set_stage(session_.stage());
+  });
+  connect(&document_, &Document::rig_changed, this, [this] { rig_is_stale_ = true; });
+}
+
+void CalibratePage::set_active(bool active) {
+  active_ = active;
+  if (active) {
+    session_.lend_source([this] { hand_over(); });
+    return;
+  }
+  if (wizard_ != nullptr) wizard_->set_active(false);
+  session_.take_back_source();
+}
+
+void CalibratePage::hand_over() {
+  if (wizard_ == nullptr) {
+    wizard_ = new WizardPage(session_.backend() ? session_.backend() : make_cpu_backend(), session_file_);
+    wizard_->set_stage(session_.stage());
+    layout()->addWidget(wizard_);
+    connect(wizard_, &WizardPage::rig_saved, &session_, &Session::use_rig);
+    connect(wizard_, &WizardPage::finished, this, &CalibratePage::finished);
+    connect(wizard_, &WizardPage::unsaved_work_changed, this, &CalibratePage::unsaved_work_changed);
+  }
+  if (std::exchange(rig_is_stale_, false)) wizard_->set_rig(document_.rig(), session_.rig_path());
+  if (std::exchange(source_is_stale_, false)) {
+    if (session_.source() && session_.connection().name == "demo") {
+      wizard_->use_demo();
+    } else {
+      wizard_->set_source(session_.source_info().live ? session_.source() : nullptr);
+    }
+  }
+  wizard_->set_active(true);
+}
+
+bool CalibratePage::has_unsaved_work() const { return wizard_ != nullptr && wizard_->has_unsaved_work(); }
+
+}  // namespace sheetlight::ui

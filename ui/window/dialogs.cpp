@@ -1,0 +1,84 @@
+#include "ui/window/dialogs.hpp"
+
+#include <QCoreApplication>
+#include <QDialog>
+#include <QLineEdit>
+#include <QPushButton>
+
+#include "ui/widgets/parts.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace sheetlight::ui {
+namespace {
+
+struct Dialogs {
+  Q_DECLARE_TR_FUNCTIONS(Dialogs)
+};
+
+/// The answers, then a button that only closes it.
+void open_dialog(QWidget* parent, const QString& heading, QWidget* body, int width_digits,
+                 const std::vector<Answer>& answers, const QString& dismissal) {
+  auto* dialog = named("dialog", new QDialog(parent));
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(QCoreApplication::applicationName());
+  QPushButton* dismiss = named("dialog_dismiss", make_button(dismissal));
+  QObject::connect(dismiss, &QPushButton::clicked, dialog, &QDialog::reject);
+  QWidget* buttons = row({nullptr, dismiss}, 0, 8);
+  for (std::size_t i = answers.size(); i-- > 0;) {
+    QPushButton* button = make_button(answers[i].label, {}, i == 0 ? Role::Primary : Role::Plain);
+    button->setObjectName(QString("dialog_answer_%1").arg(i));
+    buttons->layout()->addWidget(button);
+    if (i == 0) dialog->setFocusProxy(button);
+    QObject::connect(button, &QPushButton::clicked, dialog, [dialog, action = answers[i].action] {
+      dialog->accept();
+      action();
+    });
+  }
+  QLayout* layout =
+      lay_out(dialog, QBoxLayout::TopToBottom, 22, 14, {make_label(heading, Role::Title), body, buttons});
+  const int width = dialog->fontMetrics().horizontalAdvance('0') * width_digits;
+  dialog->ensurePolished();
+  dialog->resize(width, layout->totalHeightForWidth(width));
+  dialog->open();
+  dialog->setFocus();
+}
+
+}  // namespace
+
+void ask_question(QWidget* parent, const QString& question, const QString& detail,
+                  const std::vector<Answer>& answers) {
+  open_dialog(parent, question, make_label(detail, Role::Muted), 58, answers, Dialogs::tr("Cancel"));
+}
+
+void show_checks(QWidget* parent, const std::vector<Check>& checks) {
+  // In the order of Check::Verdict.
+  const std::array words{Dialogs::tr("%1: good"), Dialogs::tr("%1: a note"), Dialogs::tr("%1: a problem")};
+  constexpr std::array kRoles{Role::Pass, Role::Warning, Role::Fail};
+  QWidget* body = column({}, 0, 12);
+  for (const Check& check : checks) {
+    const auto verdict = static_cast<std::size_t>(check.verdict);
+    QWidget* entry = column({make_label(words.at(verdict).arg(to_qt(check.name)), kRoles.at(verdict)),
+                             make_label(to_qt(check.finding))},
+                            0, 3);
+    body->layout()->addWidget(entry);
+    if (check.fix.empty()) continue;
+    auto* fix = new QLineEdit(to_qt(check.fix));
+    fix->setReadOnly(true);
+    fix->setCursorPosition(0);
+    fix->setToolTip(Dialogs::tr("Copy this command into a terminal to fix it"));
+    entry->layout()->addWidget(fix);
+  }
+  open_dialog(parent, Dialogs::tr("This computer"), body, 84, {}, Dialogs::tr("Close"));
+}
+
+void show_about(QWidget* parent) {
+  open_dialog(
+      parent, Dialogs::tr("Sheetlight %1").arg(QCoreApplication::applicationVersion()),
+      make_label(Dialogs::tr(
+          "A real-time laser-line 3D scanner, under the Apache License 2.0.\n\n"
+          "In the 3D view the left button orbits, the others pan, the wheel zooms, a click picks a point and a "
+          "double click centres on it. In a picture the wheel zooms to the pixel and a double click fits.")),
+      58, {}, Dialogs::tr("Close"));
+}
+
+}  // namespace sheetlight::ui
