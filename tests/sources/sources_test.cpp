@@ -93,6 +93,8 @@ TEST_F(Files, WhatHoldsNoPicturesSaysWhy) {
   EXPECT_CONTAINS(error_of_reading(folder_.path()), "lost.png: No such file");
   write_file(folder_ / "notes.mp4", "not a video");
   EXPECT_CONTAINS(error_of_reading(folder_ / "notes.mp4"), "notes.mp4 is not a picture, a video or");
+  write_file(folder_ / "notes.txt", std::string(5000, 'a'));
+  EXPECT_CONTAINS(error_of_reading(folder_ / "notes.txt"), "notes.txt is not a picture, a video or");
   EXPECT_CONTAINS(error_of_reading("v4l2:" + (folder_ / "video9").string()), "cannot open the webcam");
   EXPECT_CONTAINS(error_of_reading("v4l2:" + (folder_ / "notes.mp4").string()), "is not a V4L2 camera");
 }

@@ -273,8 +273,7 @@ class AravisSource final : public FrameSource, public CameraControl {
       connection_->set_text("AcquisitionMode", "Continuous");
     }
     stream_ = std::make_unique<Stream>(connection_, *allocator_, reception_,
-                                       encoder_.name.empty() ? "" : "Chunk" + encoder_.name);
-    stream_->expect(due_rate());
+                                       encoder_.name.empty() ? "" : "Chunk" + encoder_.name, due_rate());
   }
 
   std::mutex mutex_;  // held while talking to the camera

@@ -137,11 +137,13 @@ Connection::Connection(const std::string& source) : identity_{.source = source},
   identity_.model = text_of(arv_camera_get_model_name(camera(), nullptr));
   identity_.serial = text_of(arv_camera_get_device_serial_number(camera(), nullptr));
   identity_.protocol = is_gige() ? "GigEVision" : "USB3Vision";
+  if (is_gige()) take_control();
+  // A camera that a crashed program left running would refuse a new region. An idle one may refuse this.
+  arv_camera_stop_acquisition(camera(), nullptr);
   if (!is_gige()) return;
 
   ArvGvDevice* gige = ARV_GV_DEVICE(device());
   identity_.address = address_of(gige);
-  take_control();
   // Without a tick frequency Aravis puts the host's time in place of the camera's, and does not say so.
   has_clock_ = arv_gv_device_get_timestamp_tick_frequency(gige, nullptr) != 0;
   // A packet socket would need privileges, and would also see the traffic of other programs.

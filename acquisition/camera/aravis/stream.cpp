@@ -18,6 +18,8 @@ namespace {
 /// up to 0.1 s while packets are resent; the rest bridge the consumer's stalls.
 constexpr std::size_t kPoolBytes = std::size_t{256} << 20;
 constexpr std::size_t kFewestBuffers = 12;
+constexpr double kFastBytesPerS = 100e6;
+constexpr std::size_t kPageBytes = 4096;
 /// Put in a buffer before it is filled. It is still there when the frame's first packet was lost.
 constexpr guint64 kNoId = std::numeric_limits<guint64>::max();
 
@@ -52,7 +54,7 @@ int find_socket(std::uint16_t port) {
 }  // namespace
 
 Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator, Reception& reception,
-               std::string encoder_feature)
+               std::string encoder_feature, std::optional<double> frames_per_s)
     : connection_(std::move(connection)),
       reception_(reception),
       encoder_feature_(std::move(encoder_feature)),
@@ -60,7 +62,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
       payload_bytes_(read_payload_bytes(*connection_)) {
   ArvCamera* camera = connection_->camera();
   if (!encoder_feature_.empty()) chunks_.reset(arv_camera_create_chunk_parser(camera));
-  create_buffers(allocator);
+  create_buffers(allocator, frames_per_s.value_or(0));
   stream_.reset(connection_->call("open a stream", arv_camera_create_stream, camera, nullptr, nullptr));
   if (!stream_)
     throw DeviceError(fmt::format("{} refused to open a stream; run sheetlight doctor", connection_->name()));
@@ -92,6 +94,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
                         connection_->name());
           reception_.queue.fail(std::make_exception_ptr(DeviceError(message)));
         });
+    expect(frames_per_s);
   } catch (const std::exception&) {
     close();
     throw;
@@ -123,9 +126,15 @@ void Stream::expect(std::optional<double> frames_per_s) { watchdog_->expect(fram
 
 bool Stream::fits() { return read_payload_bytes(*connection_) == payload_bytes_; }
 
-void Stream::create_buffers(FrameAllocator& allocator) {
+void Stream::create_buffers(FrameAllocator& allocator, double frames_per_s) {
   pool_ = std::make_shared<FramePool>(allocator, payload_bytes_,
                                       std::clamp(kPoolBytes / payload_bytes_, kFewestBuffers, kMostBuffers));
+  // Page faults on the receiving thread would cost a fast camera packets in its first second.
+  if (frames_per_s * static_cast<double>(payload_bytes_) > kFastBytesPerS) {
+    for (std::size_t slot = 0; slot < pool_->count(); ++slot) {
+      for (std::size_t at = 0; at < payload_bytes_; at += kPageBytes) pool_->data(slot)[at] = 0;
+    }
+  }
   filling_.resize(pool_->count());
   for (std::size_t slot = 0; slot < pool_->count(); ++slot) {
     buffers_.emplace_back(arv_buffer_new(payload_bytes_, pool_->data(slot)));
@@ -184,9 +193,10 @@ void Stream::receive(ArvBuffer* buffer) {
   CountedFrame counted = reception_.frames.count(*stamp);
   if (reading) frame->info.encoder_count = reception_.encoder.unwrap(*reading);
   lock.unlock();
-  if (counted.uncertain) {
+  const bool discarded = frames_were_discarded();
+  if (counted.uncertain || (discarded && counted.lost.total() == 0)) {
     reception_.queue.warn(fmt::format(
-        "the frame ids of {} started again, and no clock measured the break; frames taken during it may be uncounted",
+        "the frame ids of {} started again, and nothing tells how many frames passed; with --step the points after that may be shifted",
         connection_->name()));
   }
   if (!room) ++counted.lost.dropped;
@@ -197,6 +207,12 @@ void Stream::receive(ArvBuffer* buffer) {
   frame->info.arrival = stamp->arrival;
   frame->lease = std::move(filled.lease);
   reception_.queue.push(std::move(*frame));
+}
+
+bool Stream::frames_were_discarded() {
+  if (!ARV_IS_GV_STREAM(stream_.get())) return false;
+  const std::uint64_t bytes = arv_stream_get_info_uint64_by_name(stream_.get(), "n_ignored_bytes");
+  return bytes - std::exchange(discarded_bytes_, bytes) > payload_bytes_;
 }
 
 void Stream::count_damaged(const std::optional<FrameStamp>& stamp) {

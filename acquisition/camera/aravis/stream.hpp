@@ -28,9 +28,10 @@ struct Reception {
 /// So Aravis never runs out, and a frame for which the consumer left no room is known to be dropped.
 class Stream {
  public:
-  /// `encoder_feature` is the chunk's feature, such as "ChunkEncoderValue", or empty.
+  /// `encoder_feature` is the chunk's feature, such as "ChunkEncoderValue", or empty; `frames_per_s` is as
+  /// for expect().
   Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator, Reception& reception,
-         std::string encoder_feature);
+         std::string encoder_feature, std::optional<double> frames_per_s);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream();
@@ -42,11 +43,14 @@ class Stream {
   bool fits();
 
  private:
-  void create_buffers(FrameAllocator& allocator);
+  void create_buffers(FrameAllocator& allocator, double frames_per_s);
   void tune_socket();
   void close();
   void give_to_aravis(FramePool::Buffer buffer);
   void receive(ArvBuffer* buffer);
+  /// Since the last call. When ids restart from below 100, Aravis takes the frames for late ones until their
+  /// ids have caught up, and so hides the restart.
+  bool frames_were_discarded();
   void count_damaged(const std::optional<FrameStamp>& stamp);
   [[nodiscard]] std::size_t slot_of(const void* data) const;
   [[nodiscard]] std::optional<Frame> picture_in(ArvBuffer* buffer) const;
@@ -57,6 +61,7 @@ class Stream {
   std::string encoder_feature_;
   FrameGeometry geometry_;
   std::size_t payload_bytes_;
+  std::uint64_t discarded_bytes_ = 0;
   std::string socket_advice_;
   std::shared_ptr<FramePool> pool_;
   std::vector<Owned<ArvBuffer>> buffers_;

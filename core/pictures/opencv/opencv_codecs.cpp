@@ -45,8 +45,12 @@ class OpenCvReader final : public VideoReader {
     auto reader = std::make_unique<OpenCvReader>();
     try {
       if (!reader->capture_.open(name, api)) return nullptr;
+      if (api != cv::CAP_FFMPEG) return reader;
+      // FFmpeg would draw a text file as the pages of a terminal.
+      if (reader->capture_.get(cv::CAP_PROP_FOURCC) == cv::VideoWriter::fourcc('a', 'n', 's', 'i'))
+        return nullptr;
       // As with pictures, the calibration describes the sensor, however the phone was held.
-      if (api == cv::CAP_FFMPEG) reader->capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0);
+      reader->capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0);
       return reader;
     } catch (const std::exception&) {
       return nullptr;
