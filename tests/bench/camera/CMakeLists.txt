@@ -1,0 +1,1 @@
+sheetlight_benchmarks(camera sheetlight_sources sheetlight_loopback_camera)
