@@ -61,7 +61,10 @@ double choose_cell_mm(const Eigen::AlignedBox2d& box_mm, std::span<const Eigen::
   const auto count = static_cast<double>(points_mm.size());
   double best_mm = std::max(std::sqrt(box_mm.volume() / count), side_mm / count);
   double best_share = 1;
-  for (double cell_mm = best_mm / 4; cell_mm < side_mm / 4 && best_share > 0.12; cell_mm *= 1.15) {
+  const double first_mm = best_mm / 4;
+  for (int step = 0; best_share > 0.12; ++step) {
+    const double cell_mm = first_mm * std::pow(1.15, step);
+    if (cell_mm >= side_mm / 4) break;
     const auto map = grid_over(box_mm, cell_mm);
     const double share = map ? gap_share(*map, points_mm) : 1;
     // Once the gaps have closed, larger cells only add to the rim.

@@ -42,7 +42,8 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
     }
   }
   Json pose = Json::array();
-  for (int row = 0; row < 4; ++row) pose.push(Json::array_of(Eigen::Vector4d(map.map_from_cloud.matrix().row(row))));
+  for (int row = 0; row < 4; ++row)
+    pose.push(Json::array_of(Eigen::Vector4d(map.map_from_cloud.matrix().row(row))));
   const Json description = Json::object({{"format", kFormat},
                                          {"version", kVersion},
                                          {"cell_mm", map.cell_mm},
@@ -69,14 +70,16 @@ HeightMap read_height_map(const Path& png) {
   if (!(map.cell_mm > 0)) description["cell_mm"].reject("above 0");
   map.origin_mm = Eigen::Vector2d(description["origin_mm"].numbers(2).data());
   for (int row = 0; row < 3; ++row) {
-    map.map_from_cloud.matrix().row(row) = Eigen::RowVector4d(description["map_from_cloud"].at(row).numbers(4).data());
+    map.map_from_cloud.matrix().row(row) =
+        Eigen::RowVector4d(description["map_from_cloud"].at(row).numbers(4).data());
   }
   const HeightScale scale{description["offset_mm"].number(), description["step_mm"].number()};
   for (int row = map.height - 1; row >= 0; --row) {
     for (int column = 0; column < map.width; ++column) {
       std::uint16_t value = 0;
       std::memcpy(&value, picture.view().row(row) + sizeof value * column, sizeof value);
-      map.heights_mm.push_back(value == 0 ? NAN : static_cast<float>(scale.offset_mm + value * scale.step_mm));
+      map.heights_mm.push_back(value == 0 ? NAN
+                                          : static_cast<float>(scale.offset_mm + value * scale.step_mm));
     }
   }
   return map;

@@ -216,7 +216,7 @@ class Body {
     if (!header_.ascii) {
       const std::size_t size = size_of(type);
       if (bytes_.size() < size) cut_short();
-      const double value = load(bytes_.data(), type, header_.big_endian);
+      const double value = load(&bytes_.front(), type, header_.big_endian);
       bytes_.remove_prefix(size);
       return value;
     }

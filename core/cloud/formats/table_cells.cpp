@@ -101,7 +101,7 @@ void split_cells(std::string_view line, char separator, Cells& cells) {
                       (cell == "mm" || ((cell.starts_with('(') || cell.starts_with('[')) &&
                                         !cells.back().ends_with(cell.back())));
     if (unit) {
-      cells.back() = {cells.back().data(), cell.data() + cell.size()};
+      cells.back() = {cells.back().begin(), cell.end()};
     } else {
       cells.push_back(cell);
     }

@@ -243,7 +243,7 @@ std::size_t find_first_row(std::span<const Line> sample, std::optional<std::size
   const std::size_t usual = sample.empty() ? 0 : sample[sample.size() * 2 / 3].cells.size();
   for (std::size_t i = heading ? *heading + 1 : 0; i < sample.size(); ++i) {
     const Line& line = sample[i];
-    if (heading ? line.values > 0
+    if (heading ? line.values > 0 && line.cells.size() > 1
                 : line.values >= 2 && (is_value(line.cells[0]) || line.cells.size() == usual)) {
       return i;
     }
