@@ -81,7 +81,7 @@ void CleanOptions::validate() const {
     if (!valid) throw UsageError(fmt::format("{} is {:g}, but must be {}", what, value, rule));
   };
   require(radius_mm.value_or(1) > 0, "the radius", radius_mm.value_or(0), "above 0 mm");
-  require(voxel_mm >= 0, "the voxel size", voxel_mm, "above 0 mm");
+  require(voxel_mm == 0 || voxel_mm >= 1e-4, "the voxel size", voxel_mm, "0.0001 mm or more");
   require(table_margin_mm >= 0, "the table's margin", table_margin_mm, "0 mm or more");
   const double confidence = min_confidence.value_or(0);
   require(confidence >= 0 && confidence <= 1, "the least confidence", confidence, "from 0 to 1");

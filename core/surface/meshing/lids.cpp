@@ -117,7 +117,7 @@ class Opening {
 
 }  // namespace
 
-std::vector<Lid> add_lids(PointCloud& samples, float cell_mm) {
+std::vector<Lid> add_lids(PointCloud& samples, float cell_mm, const Progress& progress) {
   constexpr int kMostLids = 2;
   const Vectors measured = samples.points_mm;
   std::vector<Lid> lids;
@@ -130,6 +130,7 @@ std::vector<Lid> add_lids(PointCloud& samples, float cell_mm) {
     // Parts mostly stand square to an axis, which is then more exact than the balance of the normals.
     float best_weight = 0.9F * best.weight();
     for (int side = 0; side < 6; ++side) {
+      progress.report("Closing open sides", (static_cast<double>(lids.size()) + side / 6.0) / kMostLids);
       Opening opening(hull, measured, (side < 3 ? -1.F : 1.F) * Eigen::Vector3f::Unit(side % 3));
       if (opening.weight() <= best_weight) continue;
       best_weight = opening.weight();

@@ -86,7 +86,7 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
 
   progress.report("Closing open sides", 0);
   PointCloud samples{.points_mm = measured.points_mm, .normals = measured.normals};
-  const std::vector<Lid> lids = add_lids(samples, cell_mm);
+  const std::vector<Lid> lids = add_lids(samples, cell_mm, progress);
   PointCloud mesh = poisson_surface(std::move(samples), cell_mm, progress);
 
   progress.report("Closing the surface", 0);
@@ -96,7 +96,9 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
       point -= std::max(lid.signedDistance(point), 0.F) * lid.normal();
   }
   separate_points(mesh);
-  if (mesh.faces.empty() || !topology_of(mesh).watertight()) {
+  // Around a mere sheet, Poisson blows a bubble that has nothing to do with the points.
+  const bool swollen = bounds(mesh).diagonal().norm() > 1.4F * bounds(measured).diagonal().norm();
+  if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
     throw InputError("the points enclose nothing; clean the cloud, or scan the part from more sides");
   }
   estimate_normals(mesh, {}, progress);

@@ -6,7 +6,7 @@ namespace sheetlight {
 
 Patch fit_patch(std::span<const Eigen::Vector3f> points_mm, std::span<const Neighbour> members) {
   if (members.empty()) return {};
-  const Eigen::Vector3f origin = points_mm[members[0].index];
+  const Eigen::Vector3f& origin = points_mm[members[0].index];
   Eigen::Vector3d sum = Eigen::Vector3d::Zero();
   Eigen::Vector3d squares = Eigen::Vector3d::Zero();
   Eigen::Vector3d products = Eigen::Vector3d::Zero();

@@ -57,6 +57,12 @@ struct Feature {
   bool flipped = false;   // the normal was reversed, to point to the second point's side
 };
 
+/// The bins are centred on 0, which keeps the right angles of machined parts in the middle of one.
+int bin_of(float angle, int bins) {
+  const auto count = static_cast<float>(bins);
+  return static_cast<int>((angle / (2 * kPi) + 1 + 0.5F / count) * count) % bins;
+}
+
 std::optional<Feature> feature_of(const Anchor& from, const Anchor& to, float step_mm) {
   Eigen::Vector3f line = from.frame_from_cloud * (to.place - from.place);
   const float length_mm = line.norm();
@@ -74,11 +80,10 @@ std::optional<Feature> feature_of(const Anchor& from, const Anchor& to, float st
   };
   const float twist =
       std::atan2(own.cross(other).dot(line), own.dot(other) - own.dot(line) * other.dot(line));
-  // Rounding keeps the right angles of machined parts in the middle of a bin.
-  const int twist_bin = static_cast<int>((twist / (2 * kPi) + 1) * kTwists + 0.5F) % kTwists;
+  const int twist_bin = bin_of(twist, kTwists);
   int key = static_cast<int>(length_mm / step_mm);
   key = (key * kSlopes + slope_bin(own.dot(line))) * kSlopes + slope_bin(other.dot(line));
-  const auto turn = static_cast<int>((std::atan2(line.y(), line.x()) / (2 * kPi) + 1) * 256 + 0.5F);
+  const int turn = bin_of(std::atan2(line.y(), line.x()), 256);
   return Feature{static_cast<std::uint32_t>(key * kTwists + twist_bin), 0, static_cast<std::uint8_t>(turn),
                  flipped};
 }
