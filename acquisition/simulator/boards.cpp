@@ -26,8 +26,7 @@ float length_of(float x, float y) { return std::sqrt(x * x + y * y) + 1e-9F; }
 /// The whole number from `lowest` to `highest` that is nearest to `value`.
 int nearest(float value, int lowest, int highest) {
   if (!(value > static_cast<float>(lowest))) return lowest;
-  return lowest +
-         static_cast<int>(std::min(value, static_cast<float>(highest)) - static_cast<float>(lowest) + 0.5F);
+  return static_cast<int>(std::lrint(std::min(value, static_cast<float>(highest))));
 }
 
 class Chess final : public Texture {

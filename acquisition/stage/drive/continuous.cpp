@@ -66,7 +66,7 @@ class Continuous final : public StageDriver {
           "keep that below the controller's own limit, or build Marlin with M114_REALTIME",
           stage_->name()));
     }
-    Delivery delivery = SourceFilter::next(patience);
+    Delivery delivery = next_picture(patience);
     const Clock::time_point taken = delivery.frame ? clock_.time_of(delivery.frame->info) : Clock::now();
     if (!status.busy && taken >= status.at) return end_pass(status);
     const std::optional<double> position = track_.position_at(taken);

@@ -30,6 +30,8 @@ class StageDriver : public SourceFilter {
   /// How far the stage will go from its origin, always positive.
   [[nodiscard]] virtual double reach() const = 0;
 
+  /// What the source itself delivers.
+  Delivery next_picture(Clock::duration patience) { return SourceFilter::next(patience); }
   /// Waits up to `patience`, throwing away what a live source sends meanwhile.
   Delivery idle(Clock::duration patience);
   /// Where the stage stands `distance` into the scan.

@@ -124,7 +124,7 @@ class StepAndShoot final : public StageDriver {
   }
 
   Delivery collect(const StageStatus& status, Clock::duration patience) {
-    Delivery delivery = SourceFilter::next(patience);
+    Delivery delivery = next_picture(patience);
     if (!delivery.frame) {
       const bool failed = (triggered_ && delivery.lost.total() > 0) || (live_ && Clock::now() > overdue_at_);
       if (failed && !delivery.ended) {

@@ -74,16 +74,16 @@ sim::Board printed_board(const calibration::Board& board) {
                            board.pitch_x_mm);
 }
 
-/// The board stands on a turntable, facing the camera; on a belt it lies where the camera looks.
-Eigen::Isometry3d carried_pose(const Rig& rig, const sim::Board& board) {
+/// On a turntable the board faces the camera, off the axis, with its lowest row of points at the origin's
+/// height. On a belt it lies where the camera looks.
+Eigen::Isometry3d carried_pose(const Rig& rig, const sim::Board& board, double points_height_mm) {
   const Eigen::Isometry3d camera_from_table = sim::camera_from_scene(rig);
   const Eigen::Vector3d up = camera_from_table.linear().col(2);
-  const Eigen::Vector3d origin_mm = camera_from_table.translation();
   const double dip_deg = to_degrees(std::asin(-up.z()));
   if (rig.motion->type == MotionType::Turntable) {
-    return sim::board_pose(board, origin_mm + up * (board.max_mm - board.min_mm).y() / 2, dip_deg);
+    return sim::board_pose(board, camera_from_table * Eigen::Vector3d(0, -25, points_height_mm / 2), dip_deg);
   }
-  return sim::board_pose(board, {0, 0, up.dot(origin_mm) / up.z()}, dip_deg - 90);
+  return sim::board_pose(board, {0, 0, up.dot(camera_from_table.translation()) / up.z()}, dip_deg - 90);
 }
 
 class SimulatePictures final : public Command {
@@ -185,7 +185,7 @@ class SimulatePictures final : public Command {
       add(fmt::format("laser{}", laser), poses, {.lasers = 1U << laser}, 0);
     }
     const double travel = rig.motion->type == MotionType::Turntable ? 72 : 36;
-    add("motion", std::vector(count, carried_pose(rig, board)), lit, travel / count);
+    add("motion", std::vector(count, carried_pose(rig, board, board_->extent_mm().y())), lit, travel / count);
     return all_series;
   }
 
