@@ -15,11 +15,16 @@ using namespace fitting;
 constexpr double kNearMm = 1;
 
 /// The guideline takes the spacing from spheres of the calibrated size, so that a size error stays out of it.
-struct SphereOfKnownSize : Sphere {
+struct SphereOfKnownSize {
   static constexpr int kUnknowns = 3;
-  [[nodiscard]] Eigen::Vector3d gradient(const Eigen::Vector3d& p) const { return (centre - p).normalized(); }
+  Sphere sphere;
+
+  [[nodiscard]] double distance(const Eigen::Vector3d& p) const { return sphere.distance(p); }
+  [[nodiscard]] Eigen::Vector3d gradient(const Eigen::Vector3d& p) const {
+    return (sphere.centre - p).normalized();
+  }
   [[nodiscard]] SphereOfKnownSize moved(const Vector6d& step) const {
-    return {{centre + step.head<3>(), radius}};
+    return {{sphere.centre + step.head<3>(), sphere.radius}};
   }
 };
 
@@ -31,7 +36,7 @@ Eigen::Vector3d centre_at_known_size(const SphereFit& ball, Points points, doubl
   fit.shape = {{ball.centre_mm, diameter_mm / 2}};
   fit.band_mm = diameter_mm;
   for (int round = 0; round < 4; ++round) improve(fit, inliers);
-  return fit.shape.centre;
+  return fit.shape.sphere.centre;
 }
 
 template <class Distance>

@@ -184,8 +184,8 @@ Measurement measure_hole(const PointCloud& cloud, const MeasureRequest& request,
     return std::max(off_axis_mm(hole) - hole.diameter_mm / 2, 0.0);
   };
   std::size_t searched = 0;
-  for (double reach_mm = request.at_mm.empty() ? 1e9 : 12; searched < cloud.size() && reach_mm < 1e10;
-       reach_mm *= 2) {
+  for (int round = 0; searched < cloud.size() && round < 20; ++round) {
+    const double reach_mm = std::ldexp(request.at_mm.empty() ? 1e9 : 12.0, round);
     const Eigen::Vector3d half = Eigen::Vector3d::Constant(reach_mm);
     const PointCloud near = crop(cloud, Eigen::AlignedBox3d(place - half, place + half).cast<float>());
     searched = near.size();
@@ -251,7 +251,7 @@ Measurement measure_shape(Points points, const MeasureRequest& request) {
   for (const Eigen::Vector3d& place : request.at_mm) {
     surfaces.push_back(surface_at(points, place, surface_kind));
     if (!surfaces.back().empty()) continue;
-    return failed(fmt::format("the surface at {} is no {}", place_text(place),
+    return failed(fmt::format("there is no {1} at {0}", place_text(place),
                               surface_kind == SurfaceKind::Plane ? "flat face" : name_of(request.kind)));
   }
   if (request.kind == MeasureKind::Step) {

@@ -57,6 +57,33 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
   return inliers.size() * 3 < shell.size() * 2 ? inliers : shell;
 }
 
+/// A scan curls along every edge, which is no part of a face's form. A narrow face is left whole.
+PointList without_margin(PointList face) {
+  constexpr double kPointsPerCell = 8;
+  if (face.size() < 1000) return face;
+  const Spread spread = spread_of(face);
+  const double cell_mm = std::sqrt(spread.area() * kPointsPerCell / static_cast<double>(face.size()));
+  if (!(cell_mm > 0)) return face;
+  const auto cell_at = [&](const Eigen::Vector3d& point, int across, int along) {
+    const Eigen::Vector3d local = spread.axes.transpose() * (point - spread.centre);
+    return cell_of(Eigen::Vector3d(0, local.y() + across * cell_mm, local.z() + along * cell_mm), cell_mm);
+  };
+  std::unordered_map<std::int64_t, std::optional<bool>> inner;
+  for (const Eigen::Vector3f& point : face) inner.try_emplace(cell_at(point.cast<double>(), 0, 0));
+  PointList kept;
+  for (const Eigen::Vector3f& point : face) {
+    std::optional<bool>& known = inner[cell_at(point.cast<double>(), 0, 0)];
+    if (!known) {
+      int around = 0;
+      while (around < 25 && inner.contains(cell_at(point.cast<double>(), around % 5 - 2, around / 5 - 2)))
+        ++around;
+      known = around == 25;
+    }
+    if (*known) kept.push_back(point);
+  }
+  return kept.size() * 2 > face.size() ? kept : face;
+}
+
 template <class Shape>
 PointList surface_of(Points points, const Eigen::Vector3d& place_mm, Consensus<Shape> (*search)(Points)) {
   const PointList closest = points_nearest(points, place_mm, 15);
@@ -101,7 +128,7 @@ std::vector<Eigen::Vector3f> surface_at(Points points, const Eigen::Vector3d& pl
   switch (kind) {
     case SurfaceKind::Sphere: return surface_of(points, place_mm, search_sphere);
     case SurfaceKind::Cylinder: return surface_of(points, place_mm, search_cylinder);
-    default: return surface_of(points, place_mm, search_plane);
+    default: return without_margin(surface_of(points, place_mm, search_plane));
   }
 }
 

@@ -148,7 +148,7 @@ TEST(Pointing, MeasuresTheFeatureAtThePlaceAndRelatesThem) {
   EXPECT_NEAR(main_value(angle_between(rod, ramp), Angle), 30, 0.02);
   EXPECT_CONTAINS(distance_between(table, ramp).failure, "from parallel");
   EXPECT_CONTAINS(angle_between(table, large).failure, "no direction");
-  EXPECT_CONTAINS(measured(cloud, Sphere, {{25, 0, 0}}).failure, "is no sphere");
+  EXPECT_CONTAINS(measured(cloud, Sphere, {{25, 0, 0}}).failure, "is no sphere at");
   EXPECT_FALSE(measured(cloud, Plane, {{0, 0, 90}}).ok());
 }
 

@@ -51,7 +51,9 @@ Outcome outcome_of(const Path& path, MeasureKind kind, const Measurement& measur
   if (!measurement.ok()) {
     throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}", path.string(),
                                  name_of(kind), measurement.failure,
-                                 kind == Distance || kind == Angle ? "--from and --to" : "--box"));
+                                 kind == Distance || kind == Angle ? "--from and --to"
+                                 : kind == Holes || kind == Volume ? "--box"
+                                                                   : "--at or --box"));
   }
   for (const std::string& warning : measurement.warnings) context.warn(warning);
   return {measurement.values, text_of(kind, measurement)};

@@ -21,11 +21,12 @@ h1{font-size:1.7rem;margin:0;overflow-wrap:anywhere}h2{font-size:1.1rem;margin:1
 .verdict{float:right;font-size:2rem;font-weight:700;color:#fff;padding:.4rem 1.6rem;border-radius:.4rem;margin-left:1rem}
 .verdict.pass{background:#1a7f45}.verdict.fail{background:#c62828}.muted,th,figcaption{color:#5a6675}
 table{border-collapse:collapse;width:100%;clear:both}
-th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid #dde2e8;overflow-wrap:anywhere}th{font-weight:500}
+th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid #dde2e8}th{font-weight:500}
 .number{text-align:right;font-variant-numeric:tabular-nums;white-space:nowrap}
 tr.fail{background:#fdecec}td.pass{color:#1a7f45}td.fail{color:#c62828;font-weight:700}
 figure{display:inline-block;width:49%;margin:.5% .5%;vertical-align:top;break-inside:avoid}figcaption{font-size:.85rem}
-svg{font-family:inherit}polyline{fill:none;stroke-width:3}
+svg{font-family:inherit}
+@media print{body{font-size:11px;margin:0;padding:0}}@page{margin:15mm}
 )";
 
 std::string escaped(std::string_view text) {
@@ -71,7 +72,7 @@ std::string marks(const Inspection& inspection, const Portrait& portrait) {
     const Measurement& measurement = inspection.items[i].measurement;
     const char* colour = colour_of(inspection.items[i]);
     for (const Polyline& outline : measurement.outlines_mm) {
-      lines += fmt::format(R"(<polyline stroke="{}" points=")", colour);
+      lines += fmt::format(R"(<polyline fill="none" stroke-width="3" stroke="{}" points=")", colour);
       for (const Eigen::Vector3d& point : outline) {
         const Eigen::Vector3d at = portrait.pixel_from_cloud * point;
         lines += fmt::format("{:.1f},{:.1f} ", at.x(), at.y());

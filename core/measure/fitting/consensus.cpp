@@ -9,8 +9,7 @@ double rounding_of(Points sample) {
 }
 
 double band_across_levels(const std::vector<double>& distances, double band_mm) {
-  constexpr double kCoarsestRoundingMm = 0.101;
-  for (double level = 1e-4; level < kCoarsestRoundingMm; level *= 10) {
+  for (const double level : {1e-4, 1e-3, 1e-2, 1e-1}) {
     if (level < 2 * band_mm) continue;
     const auto holds_points = [&](double at) {
       const auto count =

@@ -145,7 +145,7 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     progress.report("Finding holes", static_cast<double>(index) / static_cast<double>(planes.size()));
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
-    FaceView view{.points_mm = {}, .intensity = cloud.intensity, .band_mm = std::max(plane.band_mm, 1e-3)};
+    FaceView view{.band_mm = std::max(plane.band_mm, 1e-3)};
     view.points_mm.reserve(cloud.size());
     for (const Eigen::Vector3f& point : cloud.points_mm) {
       view.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());

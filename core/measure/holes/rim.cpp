@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/measure/fitting/search.hpp"
+#include "core/measure/holes/curl.hpp"
 
 namespace sheetlight::fitting {
 namespace {
@@ -113,8 +114,9 @@ std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
   Rim rim;
   rim.circle = fit.shape;
   const double radius = rim.circle.radius;
-  const bool round =
-      fit.rms_mm < 0.35 * cell_mm + 0.015 * radius && static_cast<double>(fit.count) > 0.7 * sectors;
+  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face);
+  const bool round = (uncurled || fit.rms_mm < 0.35 * cell_mm + 0.015 * radius) &&
+                     static_cast<double>(fit.count) > 0.7 * sectors;
   if (!round || radius < 2 * cell_mm || std::abs(radius - guess.radius) > 2 * cell_mm + 0.15 * radius)
     return std::nullopt;
 
@@ -141,6 +143,7 @@ std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
     rim.level_mm[side] = level_of(std::move(heights), face.band_mm, fewest);
   }
 
+  if (uncurled) return Rim{uncurled->circle, uncurled->rms_mm, uncurled->form_mm, rim.filled, rim.level_mm};
   std::vector<double> distances;
   for (const Eigen::Vector3f& point : fit.inliers(edge))
     distances.push_back(rim.circle.distance(point.cast<double>()));

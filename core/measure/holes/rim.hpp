@@ -9,7 +9,7 @@ namespace sheetlight::fitting {
 /// A cloud in the frame of one of its faces, which lies at z = 0.
 struct FaceView {
   PointList points_mm;
-  std::vector<float> intensity;  ///< Empty, or one for each point.
+
   double band_mm = 0;
   double cell_mm = 0;  ///< About the widest gap between neighbouring points.
 };
