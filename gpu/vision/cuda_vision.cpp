@@ -90,7 +90,7 @@ class CudaVision final : public Vision {
     return circles_.find(picture, options, tuning_, stream_);
   }
   Features find_features(const ImageView& picture, const FeatureOptions& options) override {
-    return features_.find(picture, options, stream_);
+    return features_.find(picture, options, tuning_, stream_);
   }
   std::vector<Match> match(std::span<const Descriptor> first, std::span<const Descriptor> second) override {
     return matcher_.match(first, second, stream_);

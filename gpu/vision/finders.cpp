@@ -70,8 +70,8 @@ FoundCircles CircleFinder::find(const ImageView& picture, const CircleOptions& o
   // Which circles overflow the list is a matter of timing, so the search is repeated with room for all.
   while (true) {
     const CircleWork work = prepare(plan, stream);
-    launch_votes(plan, work, tuning.shared_votes, stream);
-    launch_peaks(plan, work, stream);
+    launch_votes(plan, work, tuning.shared_votes, tuning.tile_block, stream);
+    launch_peaks(plan, work, tuning.tile_block, stream);
     launch_fits(plan, work, tuning.fast_trigonometry, stream);
     stream.synchronize();
     if (*count_.data() <= circle_room_) break;
@@ -112,14 +112,15 @@ FeatureWork FeatureFinder::prepare(const vision::FeaturePlan& plan, const Stream
   return work;
 }
 
-Features FeatureFinder::find(const ImageView& picture, const FeatureOptions& options, const Stream& stream) {
+Features FeatureFinder::find(const ImageView& picture, const FeatureOptions& options,
+                             const VisionTuning& tuning, const Stream& stream) {
   vision::FeaturePlan plan = vision::plan_features(picture.width, picture.height, options);
   if (plan.level_count == 0) return {};
   pyramid_.load(picture, std::span(plan.levels).first(static_cast<std::size_t>(plan.level_count)), stream);
   const FeatureWork work = prepare(plan, stream);
   for (int level = 1; level < plan.level_count; ++level)
     launch_shrinking(plan.levels[level - 1], plan.levels[level], stream);
-  launch_corners(plan, work, stream);
+  launch_corners(plan, work, tuning.tile_block, stream);
   launch_description(plan, work, stream);
   stream.download(host_result_.data(), result_.data(), result_bytes(plan.max_features));
   stream.synchronize();

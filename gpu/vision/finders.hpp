@@ -29,7 +29,8 @@ class CircleFinder {
 
 class FeatureFinder {
  public:
-  Features find(const ImageView& picture, const FeatureOptions& options, const Stream& stream);
+  Features find(const ImageView& picture, const FeatureOptions& options, const VisionTuning& tuning,
+                const Stream& stream);
 
  private:
   FeatureWork prepare(const vision::FeaturePlan& plan, const Stream& stream);

@@ -17,6 +17,8 @@ struct VisionTuning {
   /// once.
   bool mapped_differences = true;
   int difference_block = 256;
+  /// Threads for each tile of edges, votes or corners: 128, 256 or 512. Zero chooses by the device.
+  int tile_block = 0;
 };
 
 std::shared_ptr<Vision> make_cuda_vision(const VisionTuning& tuning);

@@ -9,6 +9,7 @@ constexpr int kTile = 32;
 constexpr int kOuter = kTile + 4;  // with the halo that a 3x3 filter and a 3x3 comparison read
 constexpr int kInner = kTile + 2;
 constexpr int kFitWarps = 4;
+constexpr unsigned kLargestTileBlock = 512;
 
 __global__ void halve(Plane finer, Plane plane) {
   const int x = thread_x();
@@ -19,7 +20,7 @@ __global__ void halve(Plane finer, Plane plane) {
 
 /// Finds a tile's edges and compacts them in shared memory, so that whole warps vote.
 template <bool InShared>
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kLargestTileBlock)
     vote(const __grid_constant__ CirclePlan plan, const __grid_constant__ CircleWork work,
          const __grid_constant__ Tiles tiles) {
   constexpr int kReach = kTile + 2 * kVotesPerEdge;
@@ -35,19 +36,20 @@ __global__ void __launch_bounds__(kBlock)
   const int left = place.column * kTile;
   const int top = place.row * kTile;
   const int thread = static_cast<int>(threadIdx.x);
+  const int block = static_cast<int>(blockDim.x);
   const auto gradient_at = [&](int x, int y) { return sobel(pixels + (y + 2) * kOuter + x + 2, kOuter); };
 
   if (thread == 0) edge_count = 0;
-  for (int i = thread; i < kOuter * kOuter; i += kBlock) {
+  for (int i = thread; i < kOuter * kOuter; i += block) {
     pixels[i] = plane.row(min(max(top + i / kOuter - 2, 0),
                               plane.height - 1))[min(max(left + i % kOuter - 2, 0), plane.width - 1)];
   }
   __syncthreads();
-  for (int i = thread; i < kInner * kInner; i += kBlock) {
+  for (int i = thread; i < kInner * kInner; i += block) {
     strengths[i] = static_cast<std::int16_t>(edge_strength(gradient_at(i % kInner - 1, i / kInner - 1)));
   }
   __syncthreads();
-  for (int i = thread; i < kTile * kTile; i += kBlock) {
+  for (int i = thread; i < kTile * kTile; i += block) {
     const int x = i % kTile;
     const int y = i / kTile;
     const std::int16_t* strength = strengths + (y + 1) * kInner + x + 1;
@@ -67,10 +69,10 @@ __global__ void __launch_bounds__(kBlock)
     atomicAdd(work.cells[place.picture] + (dark * band.cells_y + y) * band.cells_x + x, votes);
   };
   if constexpr (InShared) {
-    for (int i = thread; i < 2 * side * side; i += kBlock) near_cells[i] = 0;
+    for (int i = thread; i < 2 * side * side; i += block) near_cells[i] = 0;
     __syncthreads();
   }
-  for (int i = thread; i < 2 * edge_count; i += kBlock) {
+  for (int i = thread; i < 2 * edge_count; i += block) {
     const int dark = i >= edge_count ? 1 : 0;
     if (!plan.wanted[dark]) continue;
     const int pixel = edges[i - dark * edge_count];
@@ -88,7 +90,7 @@ __global__ void __launch_bounds__(kBlock)
   }
   if constexpr (InShared) {
     __syncthreads();
-    for (int i = thread; i < 2 * side * side; i += kBlock) {
+    for (int i = thread; i < 2 * side * side; i += block) {
       if (near_cells[i] != 0)
         add(near_left + i % side, near_top + i / side % side, i / (side * side), near_cells[i]);
     }
@@ -96,7 +98,7 @@ __global__ void __launch_bounds__(kBlock)
 }
 
 /// blockIdx.y is the polarity.
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kLargestTileBlock)
     pick_peaks(const __grid_constant__ CirclePlan plan, const __grid_constant__ CircleWork work,
                const __grid_constant__ Tiles tiles) {
   __shared__ std::uint32_t cells[kOuter * kOuter];
@@ -109,15 +111,16 @@ __global__ void __launch_bounds__(kBlock)
   const int left = place.column * kTile;
   const int top = place.row * kTile;
   const int thread = static_cast<int>(threadIdx.x);
+  const int block = static_cast<int>(blockDim.x);
   const auto inside = [&](int x, int y) { return x >= 0 && y >= 0 && x < band.cells_x && y < band.cells_y; };
 
-  for (int i = thread; i < kOuter * kOuter; i += kBlock) {
+  for (int i = thread; i < kOuter * kOuter; i += block) {
     const int x = left + i % kOuter - 2;
     const int y = top + i / kOuter - 2;
     cells[i] = inside(x, y) ? work.cells[place.picture][(dark * band.cells_y + y) * band.cells_x + x] : 0;
   }
   __syncthreads();
-  for (int i = thread; i < kInner * kInner; i += kBlock) {
+  for (int i = thread; i < kInner * kInner; i += block) {
     const std::uint32_t* corner = cells + i / kInner * kOuter + i % kInner;
     std::uint32_t counters = 0;
     for (int cell = 0; cell < 9; ++cell) counters += corner[cell / 3 * kOuter + cell % 3];
@@ -125,7 +128,7 @@ __global__ void __launch_bounds__(kBlock)
     scores[i] = static_cast<std::int16_t>(real ? peak_score(counters, band.min_votes, plan.min_sides) : 0);
   }
   __syncthreads();
-  for (int i = thread; i < kTile * kTile; i += kBlock) {
+  for (int i = thread; i < kTile * kTile; i += block) {
     if (!is_local_best(scores + (i / kTile + 1) * kInner + i % kTile + 1, kInner)) continue;
     work.candidates[atomicAdd(&work.counters->candidates, 1)] = {
         static_cast<std::uint16_t>(left + i % kTile), static_cast<std::uint16_t>(top + i / kTile),
@@ -202,6 +205,16 @@ __global__ void __launch_bounds__(kFitWarps* kLanes) keep_distinct(const __grid_
   }
 }
 
+/// A small picture cannot fill the device, so its tiles get more threads each and finish sooner.
+unsigned tile_block(unsigned tiles, int asked) {
+  if (asked != 0) return static_cast<unsigned>(asked);
+  const cudaDeviceProp& device = device_properties();
+  const auto threads = static_cast<unsigned>(device.multiProcessorCount * device.maxThreadsPerMultiProcessor);
+  unsigned block = kLargestTileBlock;
+  while (block > 128 && block * tiles > threads) block /= 2;
+  return block;
+}
+
 }  // namespace
 
 void launch_halving(const Plane& finer, const Plane& plane, const Stream& stream) {
@@ -209,22 +222,26 @@ void launch_halving(const Plane& finer, const Plane& plane, const Stream& stream
   check_launch("halving a picture");
 }
 
-void launch_votes(const CirclePlan& plan, const CircleWork& work, bool in_shared, const Stream& stream) {
+void launch_votes(const CirclePlan& plan, const CircleWork& work, bool in_shared, int block,
+                  const Stream& stream) {
   Tiles tiles;
   for (int i = 0; i < plan.band_count; ++i) {
     const Plane& plane = plan.levels[plan.bands[i].level];
     tiles.add(divide_up(plane.width, kTile), divide_up(plane.height, kTile));
   }
-  (in_shared ? vote<true> : vote<false>)<<<tiles.total(), kBlock, 0, stream.get()>>>(plan, work, tiles);
+  (in_shared ? vote<true>
+             : vote<false>)<<<tiles.total(), tile_block(tiles.total(), block), 0, stream.get()>>>(plan, work,
+                                                                                                  tiles);
   check_launch("voting for circles");
 }
 
-void launch_peaks(const CirclePlan& plan, const CircleWork& work, const Stream& stream) {
+void launch_peaks(const CirclePlan& plan, const CircleWork& work, int block, const Stream& stream) {
   Tiles tiles;
   for (int i = 0; i < plan.band_count; ++i) {
     tiles.add(divide_up(plan.bands[i].cells_x, kTile), divide_up(plan.bands[i].cells_y, kTile));
   }
-  pick_peaks<<<dim3(tiles.total(), 2), kBlock, 0, stream.get()>>>(plan, work, tiles);
+  pick_peaks<<<dim3(tiles.total(), 2), tile_block(2 * tiles.total(), block), 0, stream.get()>>>(plan, work,
+                                                                                                tiles);
   check_launch("picking circles");
 }
 

@@ -34,7 +34,8 @@ constexpr int kFirstColumn = kCornerBorder / 4 * 4;
 constexpr int kScored = (kTileWidth + 2) * (kTileHeight + 2);
 
 /// Each test leaves few pixels, so the survivors are listed and the next test again fills whole warps.
-__global__ void __launch_bounds__(kBlock)
+template <int Block>
+__global__ void __launch_bounds__(Block)
     find_corners(const __grid_constant__ FeaturePlan plan, const __grid_constant__ FeatureWork work,
                  const __grid_constant__ Tiles tiles) {
   __shared__ std::uint32_t pixel_words[kPitch * kRows / 4];
@@ -54,7 +55,7 @@ __global__ void __launch_bounds__(kBlock)
   const int threshold = plan.threshold;
 
   if (thread < 3) counts[thread] = 0;
-  for (int i = thread; i < kPitch * kRows / 4; i += kBlock) {
+  for (int i = thread; i < kPitch * kRows / 4; i += Block) {
     const std::uint8_t* row = plane.row(min(top + i / (kPitch / 4), plane.height - 1));
     pixel_words[i] =
         *reinterpret_cast<const std::uint32_t*>(row + min(left + i % (kPitch / 4) * 4, plane.pitch - 4));
@@ -62,15 +63,16 @@ __global__ void __launch_bounds__(kBlock)
   }
   __syncthreads();
 
-  // A thread walks down 16 rows of one column, and lists what it found with a single atomic.
+  // A thread walks down part of one column, and lists what it found with a single atomic.
+  constexpr int kWalk = 64 * (kTileHeight + 2) / Block;
   const int column = kHalo - 1 + thread % 64;
-  const int first_row = kHalo - 1 + thread / 64 * 16;
+  const int first_row = kHalo - 1 + thread / 64 * kWalk;
   if (thread % 64 < kTileWidth + 2 && left + column <= plane.width - kCornerBorder &&
       top + first_row <= plane.height - kCornerBorder) {
     const int first = first_row * kPitch + column;
     unsigned passed = 0;
 #pragma unroll
-    for (int i = 0; i < 16; ++i)
+    for (int i = 0; i < kWalk; ++i)
       passed |= unsigned{may_be_corner(pixels + first + i * kPitch, kPitch, threshold)} << i;
     int slot = passed == 0 ? 0 : atomicAdd(counts, __popc(passed));
     for (; passed != 0; passed &= passed - 1) {
@@ -78,18 +80,18 @@ __global__ void __launch_bounds__(kBlock)
     }
   }
   __syncthreads();
-  for (int i = thread; i < counts[0]; i += kBlock) {
+  for (int i = thread; i < counts[0]; i += Block) {
     const int sign = corner_sign(pixels + listed[i], kPitch, threshold);
     if (sign != 0) corners[atomicAdd(counts + 1, 1)] = static_cast<std::int16_t>(sign * listed[i]);
   }
   __syncthreads();
-  for (int i = thread; i < counts[1]; i += kBlock) {
+  for (int i = thread; i < counts[1]; i += Block) {
     const int at = abs(corners[i]);
     scores[at] =
         static_cast<std::uint8_t>(arc_margin(pixels + at, kPitch, corners[i] < 0 ? -1 : 1) - threshold);
   }
   __syncthreads();
-  for (int i = thread; i < counts[1]; i += kBlock) {
+  for (int i = thread; i < counts[1]; i += Block) {
     const int at = abs(corners[i]);
     const int x = at % kPitch;
     const int y = at / kPitch;
@@ -107,7 +109,7 @@ __global__ void __launch_bounds__(kBlock)
   __syncthreads();
 
   // Eight lanes for each corner, seven of which sum a row of Harris's window.
-  for (int first = thread / 32 * 4; first < count; first += kBlock / 8) {
+  for (int first = thread / 32 * 4; first < count; first += Block / 8) {
     const int i = first + thread % 32 / 8;
     const int at = listed[min(i, count - 1)];
     Structure structure;
@@ -210,6 +212,13 @@ __global__ void __launch_bounds__(kSelectBlock)
   if (level == plan.level_count - 1) *work.totals = {first_feature + quota, all_corners + counts[level]};
 }
 
+/// Shared memory limits the tiles on a multiprocessor, so a device with little of it needs larger blocks.
+int fullest_corner_block() {
+  static const int block =
+      2 * resident_blocks(find_corners<512>, 512) > resident_blocks(find_corners<256>, 256) ? 512 : 256;
+  return block;
+}
+
 }  // namespace
 
 void launch_shrinking(const Plane& finer, const Plane& plane, const Stream& stream) {
@@ -217,13 +226,16 @@ void launch_shrinking(const Plane& finer, const Plane& plane, const Stream& stre
   check_launch("shrinking a picture");
 }
 
-void launch_corners(const FeaturePlan& plan, const FeatureWork& work, const Stream& stream) {
+void launch_corners(const FeaturePlan& plan, const FeatureWork& work, int block, const Stream& stream) {
   Tiles tiles;
   for (int level = 0; level < plan.level_count; ++level) {
     tiles.add(divide_up(plan.levels[level].width - kCornerBorder - kFirstColumn, kTileWidth),
               divide_up(plan.levels[level].height - 2 * kCornerBorder, kTileHeight));
   }
-  find_corners<<<tiles.total(), kBlock, 0, stream.get()>>>(plan, work, tiles);
+  if (block == 0) block = fullest_corner_block();
+  const auto kernel =
+      block == 128 ? find_corners<128> : (block == 256 ? find_corners<256> : find_corners<512>);
+  kernel<<<tiles.total(), static_cast<unsigned>(block), 0, stream.get()>>>(plan, work, tiles);
   shortlist_corners<<<static_cast<unsigned>(plan.level_count), kSelectBlock, 0, stream.get()>>>(plan, work);
   check_launch("finding corners");
 }

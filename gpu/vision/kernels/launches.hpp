@@ -34,9 +34,10 @@ struct CircleWork {
 };
 
 void launch_halving(const Plane& finer, const Plane& plane, const Stream& stream);
-void launch_votes(const vision::CirclePlan& plan, const CircleWork& work, bool in_shared,
+/// Here and below, `block` is a VisionTuning::tile_block.
+void launch_votes(const vision::CirclePlan& plan, const CircleWork& work, bool in_shared, int block,
                   const Stream& stream);
-void launch_peaks(const vision::CirclePlan& plan, const CircleWork& work, const Stream& stream);
+void launch_peaks(const vision::CirclePlan& plan, const CircleWork& work, int block, const Stream& stream);
 void launch_fits(const vision::CirclePlan& plan, const CircleWork& work, bool fast_trigonometry,
                  const Stream& stream);
 
@@ -69,7 +70,8 @@ struct FeatureWork {
 };
 
 void launch_shrinking(const Plane& finer, const Plane& plane, const Stream& stream);
-void launch_corners(const vision::FeaturePlan& plan, const FeatureWork& work, const Stream& stream);
+void launch_corners(const vision::FeaturePlan& plan, const FeatureWork& work, int block,
+                    const Stream& stream);
 void launch_description(const vision::FeaturePlan& plan, const FeatureWork& work, const Stream& stream);
 
 /// `descriptors` holds both sets, one after the other. Each of `keys`, kNoMatch at first, becomes the

@@ -116,12 +116,16 @@ __global__ void sample_texture(cudaTextureObject_t texture, int width, int heigh
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i >= count) return;
   const Vector2 position = positions[i];
-  const auto coordinate = [](float px, int size) {
-    return static_cast<float>(texture_coordinate(px, size) + 128) / 256;
+  // The hardware keeps a weight to eight bits, which holds one fraction but not the product of two. So it
+  // blends along the rows only.
+  const float x = static_cast<float>(texture_coordinate(position.x, width) + 128) / 256;
+  const int y = texture_coordinate(position.y, height);
+  const float4 upper = tex2D<float4>(texture, x, static_cast<float>(y >> 8) + 0.5F);
+  const float4 lower = tex2D<float4>(texture, x, static_cast<float>(y >> 8) + 1.5F);
+  const auto level = [down = static_cast<float>(y & 255) / 256](float above, float below) {
+    return static_cast<std::uint32_t>((above + down * (below - above)) * 255 + 0.5F);
   };
-  const float4 colour = tex2D<float4>(texture, coordinate(position.x, width), coordinate(position.y, height));
-  const auto level = [](float share) { return static_cast<std::uint32_t>(share * 255 + 0.5F); };
-  texels[i] = level(colour.x) | level(colour.y) << 8 | level(colour.z) << 16;
+  texels[i] = level(upper.x, lower.x) | level(upper.y, lower.y) << 8 | level(upper.z, lower.z) << 16;
 }
 
 unsigned blocks_for(std::size_t threads, int block) {
