@@ -18,17 +18,6 @@ constexpr int kLeastWindowPx = 48;
 /// Losses after this many are counted, but no longer told one by one.
 constexpr int kMostToldLosses = 3;
 
-std::optional<motion::SurfacePlane> given_plane(const Motion& motion, const VisualMotionOptions& options) {
-  if (!options.plane) return motion::table_plane(motion);
-  const auto [x, y, z, distance_mm] = *options.plane;
-  const auto plane = motion::SurfacePlane::of({x, y, z}, distance_mm);
-  if (plane) return plane;
-  throw UsageError(
-      fmt::format("visual motion: {},{},{},{} is no plane in front of the camera; give its normal and its "
-                  "distance in mm",
-                  x, y, z, distance_mm));
-}
-
 class VisualMotion final : public SourceFilter {
  public:
   VisualMotion(std::shared_ptr<FrameSource> source, std::shared_ptr<Vision> vision, Rig rig,
@@ -37,11 +26,10 @@ class VisualMotion final : public SourceFilter {
         vision_(std::move(vision)),
         rig_(std::move(rig)),
         options_(options),
-        plane_(given_plane(*rig_.motion, options)) {
+        plane_(motion::table_plane(*rig_.motion)) {
     if (plane_ || (rig_.motion->type == MotionType::Linear && !rig_.lasers.empty())) return;
     throw UsageError(
-        "visual motion: the rig does not say where the table is; calibrate its motion and laser, "
-        "or give the table's plane");
+        "visual motion: the rig does not say where the table is; calibrate its motion and laser");
   }
 
   [[nodiscard]] SourceInfo info() const override {
@@ -129,7 +117,7 @@ class VisualMotion final : public SourceFilter {
           "visual motion lost track at frame {}: {}", frame.info.index,
           tracker_->has_plane()
               ? "too little of the table's texture was recognised; light it, give it a pattern, or move it more slowly"
-              : "the stripe does not show where the belt is; let it fall on the bare belt, or give the belt's plane"));
+              : "the stripe does not show where the belt is; let it fall on the bare belt, or add origin_mm and up to the rig's motion"));
     }
     tally_.lost = !position;
   }

@@ -14,8 +14,6 @@ struct VisualMotionOptions {
   /// The laser of frames that do not name theirs. Its stripe is left out of the tracking, and shows where
   /// the belt is when the rig has no table frame.
   int laser = 0;
-  /// The textured surface as nx, ny, nz, distance_mm in the camera frame. It overrides the rig's table frame.
-  std::optional<std::array<double, 4>> plane;
   /// The part of the frame in which to look, as x, y, width and height in its pixels. All of it by default.
   std::optional<std::array<double, 4>> window_px;
   /// Where frames lie on the sensor, for a source that does not know.

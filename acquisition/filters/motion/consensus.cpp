@@ -50,7 +50,9 @@ std::optional<Consensus> find_consensus(std::span<const Sighting> sightings, dou
   const auto sizeable = [](const Consensus& group, const Consensus& beside) {
     return group.support >= std::max(kLeastSupport, beside.support / 6);
   };
-  if (best.shift_px < tolerance_px && sizeable(largest_moving, best)) best = largest_moving;
+  // A sharp-edged fixture can outnumber a faint belt many times over.
+  const bool moves = sizeable(largest_moving, best) || largest_moving.support >= 2 * kLeastSupport;
+  if (best.shift_px < tolerance_px && moves) best = largest_moving;
   if (prefer_slowest && best.shift_px > 2 * tolerance_px) {
     const Consensus largest = best;
     for (const Consensus& group : groups) {

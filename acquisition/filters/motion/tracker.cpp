@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace sheetlight::motion {
 namespace {
@@ -12,12 +13,18 @@ constexpr double kMatchTolerancePx = 2;
 constexpr double kStripeClearancePx = Patch::kRadius + 9;
 constexpr double kLongestKeyShiftPx = 150;
 constexpr double kClearShiftPx = 8;
+constexpr double kFixtureCellPx = 8;
 
 double median(std::vector<double> values) {
   if (values.empty()) return 0;
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
+}
+
+std::array<int, 2> cell_of(const View& view, const Eigen::Vector3d& ray) {
+  const Eigen::Vector2d cell = view.camera.pixel(ray) / kFixtureCellPx;
+  return {static_cast<int>(cell.x()), static_cast<int>(cell.y())};
 }
 
 }  // namespace
@@ -157,6 +164,17 @@ std::vector<Tracker::RayPair> Tracker::find_landmarks(const KeyFrame& key, const
   return pairs;
 }
 
+void Tracker::note_fixtures(const View& view, const std::vector<RayPair>& pairs, double travel) {
+  for (const auto& [then, now] : pairs) {
+    const Eigen::Vector2d pixel = view.camera.pixel(now);
+    const auto point = plane_->meet(then);
+    if (point && (view.camera.pixel(then) - pixel).norm() < kMatchTolerancePx &&
+        (view.camera.pixel(moved(motion_, *point, travel)) - pixel).norm() > kClearShiftPx) {
+      fixtures_.insert(cell_of(view, now));
+    }
+  }
+}
+
 /// On a turntable a wrong height moves the centre of the turn, and with it every angle. But then points seem
 /// to change their distance from the axis, which shows the right height.
 void Tracker::correct_height(const std::vector<RayPair>& pairs) {
@@ -202,19 +220,24 @@ std::optional<Consensus> Tracker::measure(const KeyFrame& key, const View& view)
   for (const Match& match : vision_->match(key.descriptors, view.features.descriptors)) {
     const Keypoint& keypoint = view.features.keypoints[match.second];
     const auto ray = match.distance < 80 ? view.camera.ray({keypoint.x_px, keypoint.y_px}) : std::nullopt;
-    if (ray) pairs.push_back({key.rays[match.first], *ray});
+    if (ray && !fixtures_.contains(cell_of(view, *ray))) pairs.push_back({key.rays[match.first], *ray});
   }
   const std::optional<Consensus> rough = find_consensus(sightings(view, pairs), kMatchTolerancePx, linear);
   if (!rough) return std::nullopt;
 
-  pairs = find_landmarks(key, view, rough->travel);
+  const std::vector<RayPair> matched = std::exchange(pairs, find_landmarks(key, view, rough->travel));
   if (!linear && rough->shift_px > 2 && std::ssize(pairs) >= 2 * kLeastSupport) correct_height(pairs);
   const std::vector<Sighting> fine = sightings(view, pairs);
   // Height shifts a point only along its path, so the scatter across the paths is the noise alone.
   std::vector<double> asides;
   for (const Sighting& sighting : fine) asides.push_back(sighting.aside_px);
   const double tolerance_px = std::max(4.5 * median(asides), 0.15 + 0.001 * rough->shift_px);
-  return find_consensus(fine, std::min(tolerance_px, kMatchTolerancePx), linear);
+  const std::optional<Consensus> found =
+      find_consensus(fine, std::min(tolerance_px, kMatchTolerancePx), linear);
+  // Patches may only refine what the features saw. Otherwise they have slid back onto a fixture.
+  if (!found || found->shift_px < rough->shift_px / 2 - kMatchTolerancePx) return std::nullopt;
+  note_fixtures(view, matched, found->travel);
+  return found;
 }
 
 }  // namespace sheetlight::motion

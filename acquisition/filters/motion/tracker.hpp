@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "acquisition/filters/motion/consensus.hpp"
@@ -60,6 +61,7 @@ class Tracker {
   [[nodiscard]] std::vector<Sighting> sightings(const View& view, const std::vector<RayPair>& pairs) const;
   [[nodiscard]] std::vector<RayPair> find_landmarks(const KeyFrame& key, const View& view,
                                                     double travel) const;
+  void note_fixtures(const View& view, const std::vector<RayPair>& pairs, double travel);
   void correct_height(const std::vector<RayPair>& pairs);
   std::optional<Consensus> measure(const KeyFrame& key, const View& view);
 
@@ -69,6 +71,9 @@ class Tracker {
   std::optional<SurfacePlane> plane_;
   std::optional<KeyFrame> key_;
   std::optional<View> last_placed_;  ///< Unless it is the key frame.
+  /// Cells of the picture in which something stayed put while the table moved. If features there counted, a
+  /// table that is hidden or too fast would seem to stand still.
+  std::set<std::array<int, 2>> fixtures_;
   bool tracked_ = false;
   bool saw_motion_ = false;
 };
