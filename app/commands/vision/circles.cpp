@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
-#include "app/commands/vision/rounding.hpp"
-#include "core/pictures/pictures.hpp"
+#include "app/commands/vision/pictures.hpp"
 #include "core/vision/overlay.hpp"
 #include "core/vision/vision.hpp"
 
@@ -47,8 +46,8 @@ class Circles final : public Command {
 
   Outcome run(Context& context) override {
     options_.validate();
-    if (output_) require_writable(*output_);
-    const Image picture = read_picture(picture_);
+    require_png_output(output_);
+    const Image picture = read_at_own_depth(picture_);
     const auto backend = context.backend();
     const FoundCircles found = backend->make_vision()->find_circles(picture.view(), options_);
     if (found.capped) {

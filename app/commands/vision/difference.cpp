@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
-#include "core/pictures/pictures.hpp"
+#include "app/commands/vision/pictures.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight::cli {
@@ -20,7 +20,7 @@ class Subtract final : public Command {
   }
 
   Outcome run(Context& context) override {
-    if (output_) require_writable(*output_);
+    require_png_output(output_);
     Image first = read_picture(first_);
     Image second = read_picture(second_);
     if (first.width() != second.width() || first.height() != second.height()) {

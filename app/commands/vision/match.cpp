@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
-#include "app/commands/vision/rounding.hpp"
-#include "core/pictures/pictures.hpp"
+#include "app/commands/vision/pictures.hpp"
 #include "core/vision/overlay.hpp"
 #include "core/vision/vision.hpp"
 
@@ -23,9 +22,9 @@ class MatchPictures final : public Command {
 
   Outcome run(Context& context) override {
     options_.validate();
-    if (output_) require_writable(*output_);
-    const Image first_picture = read_picture(first_);
-    const Image second_picture = read_picture(second_);
+    require_png_output(output_);
+    const Image first_picture = read_at_own_depth(first_);
+    const Image second_picture = read_at_own_depth(second_);
     const auto backend = context.backend();
     const auto vision = backend->make_vision();
     const auto features_of = [&](const Image& picture, const Path& path) {

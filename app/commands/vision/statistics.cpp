@@ -7,7 +7,7 @@
 #include "acquisition/filters/source_statistics.hpp"
 #include "acquisition/sources/open_source.hpp"
 #include "app/cli/command.hpp"
-#include "core/pictures/pictures.hpp"
+#include "app/commands/vision/pictures.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -44,9 +44,8 @@ class Statistics final : public Command {
                                       {"--noisy", defect_options_.noisy_factor}}) {
       if (value <= 0) throw UsageError(fmt::format("{} is {}, but must be above 0", name, value));
     }
-    for (const auto* output : {&mean_, &variance_, &minimum_, &maximum_, &defects_}) {
-      if (*output) require_writable(**output);
-    }
+    for (const auto* output : {&mean_, &variance_, &minimum_, &maximum_, &defects_})
+      require_png_output(*output);
     const auto source = open_source(source_);
     if (!frames_ && source->info().live) frames_ = kCameraFrames;
     const auto backend = context.backend();
