@@ -79,18 +79,21 @@ class CpuStatistics final : public SequenceStatistics {
   std::vector<std::uint64_t> squares_;
 };
 
-Rgb bilinear_colour(const ImageView& picture, PixelPosition position) {
+/// `colour_of(x, y)` reads a pixel.
+template <class ColourOf>
+Rgb bilinear_colour(const ImageView& picture, PixelPosition position, const ColourOf& colour_of) {
   const int x = texture_coordinate(position.x_px, picture.width);
   const int y = texture_coordinate(position.y_px, picture.height);
   int red = 1 << 15;
   int green = red;
   int blue = red;
+  SHEETLIGHT_UNROLL
   for (int corner = 0; corner < 4; ++corner) {
     const int right = corner & 1;
     const int below = corner >> 1;
     const int weight = (right != 0 ? x & 255 : 256 - (x & 255)) * (below != 0 ? y & 255 : 256 - (y & 255));
     if (weight == 0) continue;
-    const Rgb colour = colour_at(picture, (x >> 8) + right, (y >> 8) + below);
+    const Rgb colour = colour_of((x >> 8) + right, (y >> 8) + below);
     red += weight * colour.r;
     green += weight * colour.g;
     blue += weight * colour.b;
@@ -164,11 +167,22 @@ class CpuVision final : public Vision {
 
   void sample(std::span<const PixelPosition> positions, std::span<Rgb> colours) override {
     require_colour_each(positions.size(), colours.size());
-    const bool blank = sample_count(texture_) == 0;
-    parallel_ranges(positions.size(), 16384, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        colours[i] = blank ? Rgb{} : bilinear_colour(texture_, positions[i]);
-    });
+    const auto sample_with = [&](const auto& colour_of) {
+      parallel_ranges(positions.size(), 16384, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+          colours[i] = bilinear_colour(texture_, positions[i], colour_of);
+      });
+    };
+    if (sample_count(texture_) == 0) {
+      std::ranges::fill(colours, Rgb{});
+    } else if (texture_.format == PixelFormat::Rgb8) {
+      sample_with([data = texture_.data, pitch = texture_.stride_bytes()](int x, int y) {
+        const std::uint8_t* pixel = data + pitch * static_cast<std::size_t>(y) + 3 * x;
+        return Rgb{pixel[0], pixel[1], pixel[2]};
+      });
+    } else {
+      sample_with([this](int x, int y) { return colour_at(texture_, x, y); });
+    }
   }
 
  private:

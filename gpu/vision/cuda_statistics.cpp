@@ -20,7 +20,7 @@ class CudaStatistics final : public SequenceStatistics {
     for (const ImageView& picture : pictures) vision::require_alike(layout, picture);
     if (count_ == 0) begin(layout);
     if (vision::sample_count(layout) > 0) {
-      for (const ImageView& picture : pictures) enqueue(picture);
+      for (std::size_t done = 0; done < pictures.size();) done += enqueue(pictures.subspan(done));
     }
     for (const Stream& stream : uploads_) stream.synchronize();
     count_ += std::ssize(pictures);
@@ -65,12 +65,14 @@ class CudaStatistics final : public SequenceStatistics {
           "clearing memory");
   }
 
-  [[nodiscard]] std::size_t pitch_bytes() const { return (batch_layout_.size_bytes() + 255) / 256 * 256; }
+  [[nodiscard]] std::size_t pitch_bytes() const { return batch_layout_.size_bytes(); }
   [[nodiscard]] std::size_t batch_room() const {
     return std::clamp<std::size_t>(kBatchBytes / pitch_bytes(), 1, kMostInBatch);
   }
 
-  void enqueue(const ImageView& picture) {
+  /// Uploads the first picture with those that lie right behind it, and returns their number.
+  std::size_t enqueue(std::span<const ImageView> pictures) {
+    const ImageView& picture = pictures[0];
     if (picture.layout() != batch_layout_) sum_batch();
     Batch& batch = batches_[current_];
     if (waiting_ == 0) {
@@ -79,10 +81,17 @@ class CudaStatistics final : public SequenceStatistics {
       batch.bytes.reserve(batch_room() * pitch_bytes());
       for (const Stream& stream : uploads_) batch.summed.hold(stream);
     }
+    const std::size_t most = std::min(pictures.size(), batch_room() - waiting_);
+    std::size_t run = 1;
+    while (run < most && pictures[run].layout() == batch_layout_ &&
+           pictures[run].data == pictures[run - 1].data + pitch_bytes())
+      ++run;
     // On two streams, each copy is set up while the one before it runs.
-    uploads_[waiting_ % 2].upload(batch.bytes.data() + waiting_ * pitch_bytes(), picture.data,
-                                  picture.size_bytes());
-    if (++waiting_ == batch_room()) sum_batch();
+    uploads_[copies_++ % 2].upload(batch.bytes.data() + waiting_ * pitch_bytes(), picture.data,
+                                   run * pitch_bytes());
+    waiting_ += run;
+    if (waiting_ == batch_room()) sum_batch();
+    return run;
   }
 
   void sum_batch() {
@@ -104,6 +113,7 @@ class CudaStatistics final : public SequenceStatistics {
   Event uploaded_;
   std::array<Batch, 2> batches_;
   ImageLayout batch_layout_;
+  std::size_t copies_ = 0;
   std::size_t current_ = 0;
   std::size_t waiting_ = 0;  ///< Pictures in the current batch.
 

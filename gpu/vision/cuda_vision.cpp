@@ -93,7 +93,7 @@ class CudaVision final : public Vision {
     return features_.find(picture, options, tuning_, stream_);
   }
   std::vector<Match> match(std::span<const Descriptor> first, std::span<const Descriptor> second) override {
-    return matcher_.match(first, second, stream_);
+    return matcher_.match(first, second, tuning_, stream_);
   }
 
   void subtract(const ImageView& a, const ImageView& b, Difference kind, std::uint8_t* result) override {

@@ -135,12 +135,12 @@ Features FeatureFinder::find(const ImageView& picture, const FeatureOptions& opt
 }
 
 std::vector<Match> Matcher::match(std::span<const Descriptor> first, std::span<const Descriptor> second,
-                                  const Stream& stream) {
+                                  const VisionTuning& tuning, const Stream& stream) {
   vision::require_matchable(first.size(), second.size());
   if (first.empty() || second.empty()) return {};
   constexpr std::size_t kWordsEach = sizeof(Descriptor) / sizeof(std::uint32_t);
   const std::size_t count = first.size() + second.size();
-  const std::size_t words = count * (kWordsEach + 1);
+  const std::size_t words = count * kWordsEach + (count + 3) / 4 * 4;
   host_words_.reserve(words);
   words_.reserve(words);
   std::uint32_t* host_keys = host_words_.data() + count * kWordsEach;
@@ -148,10 +148,18 @@ std::vector<Match> Matcher::match(std::span<const Descriptor> first, std::span<c
   std::memcpy(host_words_.data(), first.data(), first.size_bytes());
   std::memcpy(host_words_.data() + first.size() * kWordsEach, second.data(), second.size_bytes());
   std::fill_n(host_keys, count, vision::kNoMatch);
-  stream.upload(words_.data(), host_words_.data(), words);
+  if (tuning.mapped_matching) {
+    launch_copy(words_.data(), host_words_.data(), words, stream);
+  } else {
+    stream.upload(words_.data(), host_words_.data(), words);
+  }
   launch_matching(reinterpret_cast<const Descriptor*>(words_.data()), static_cast<int>(first.size()),
                   static_cast<int>(second.size()), keys, stream);
-  stream.download(host_keys, keys, count);
+  if (tuning.mapped_matching) {
+    launch_copy(host_keys, keys, count, stream);
+  } else {
+    stream.download(host_keys, keys, count);
+  }
   stream.synchronize();
   return vision::mutual_matches({host_keys, first.size()}, {host_keys + first.size(), second.size()});
 }

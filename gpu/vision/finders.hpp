@@ -49,7 +49,7 @@ class FeatureFinder {
 class Matcher {
  public:
   std::vector<Match> match(std::span<const Descriptor> first, std::span<const Descriptor> second,
-                           const Stream& stream);
+                           const VisionTuning& tuning, const Stream& stream);
 
  private:
   /// Both sets of descriptors and then their keys, so that they go up in one copy.

@@ -10,12 +10,14 @@ namespace sheetlight::gpu {
 /// all.
 struct VisionTuning {
   /// Circle votes gather in a tile's shared memory before they reach the accumulator.
-  bool shared_votes = false;
+  bool shared_votes = true;
   /// Directions around an outline come from __sincosf instead of a table, and so differ from the CPU's.
   bool fast_trigonometry = false;
   /// Differences read and write pinned pictures where they lie, so that the bus carries both directions at
   /// once.
   bool mapped_differences = true;
+  /// Kernels carry descriptors and matches over the bus, which saves two hand-overs with the copy engine.
+  bool mapped_matching = true;
   int difference_block = 256;
   /// Threads for each tile of edges, votes or corners: 128, 256 or 512. Zero chooses by the device.
   int tile_block = 0;

@@ -27,7 +27,8 @@ struct Tiles {
     int row;
   };
   __device__ Place of_this_block() const {
-    const int block = static_cast<int>(blockIdx.x);
+    // Coarse levels have the most in each tile. They go first, so that the launch ends on light blocks.
+    const int block = static_cast<int>(gridDim.x - 1 - blockIdx.x);
     int picture = 0;
     while (block >= first[picture + 1]) ++picture;
     const int tile = block - first[picture];

@@ -111,7 +111,21 @@ __global__ void __launch_bounds__(kBlock)
   if (thread < 32) atomicMin(keys + first_count + other_index(thread), other_keys[thread]);
 }
 
+__global__ void copy_quads(const uint4* source, uint4* target, std::size_t count) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) target[i] = source[i];
+}
+
 }  // namespace
+
+void launch_copy(std::uint32_t* target, const std::uint32_t* source, std::size_t words,
+                 const Stream& stream) {
+  constexpr unsigned kThreads = 128;
+  const std::size_t quads = (words + 3) / 4;
+  copy_quads<<<static_cast<unsigned>((quads + kThreads - 1) / kThreads), kThreads, 0, stream.get()>>>(
+      reinterpret_cast<const uint4*>(source), reinterpret_cast<uint4*>(target), quads);
+  check_launch("copying descriptors");
+}
 
 void launch_description(const FeaturePlan& plan, const FeatureWork& work, const Stream& stream) {
   const auto blocks = static_cast<unsigned>(plan.max_features + plan.level_count * kShortlistSlack);

@@ -79,6 +79,9 @@ void launch_description(const vision::FeaturePlan& plan, const FeatureWork& work
 void launch_matching(const Descriptor* descriptors, int first_count, int second_count, std::uint32_t* keys,
                      const Stream& stream);
 
+/// Copies whole groups of four words, aligned to 16 bytes, to or from pinned memory.
+void launch_copy(std::uint32_t* target, const std::uint32_t* source, std::size_t words, const Stream& stream);
+
 // Pixels
 
 void launch_brightness(const ImageView& picture, const Plane& plane, const Stream& stream);
