@@ -6,7 +6,8 @@
 #include "calibration/boards/board_map.hpp"
 #include "calibration/boards/grey.hpp"
 #include "calibration/boards/robust.hpp"
-#include "calibration/boards/stripe_course.hpp"
+#include "calibration/boards/stripe/print_map.hpp"
+#include "calibration/boards/stripe/stripe_course.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -19,8 +20,7 @@ class PatternArea {
   PatternArea(const Board& board, BoardMap map)
       : map_(std::move(map)),
         middle_mm_(board.extent_mm() / 2),
-        half_mm_(middle_mm_ +
-                 (board.has_dots() ? 0.4 : 0.8) * Eigen::Vector2d(board.pitch_x_mm, board.pitch_y_mm)) {}
+        half_mm_(middle_mm_ + 0.5 * Eigen::Vector2d(board.pitch_x_mm, board.pitch_y_mm)) {}
 
   /// How far a pixel lies beyond the pattern along the board's x and y, as a share of its size; 0 inside.
   [[nodiscard]] Eigen::Vector2d beyond(const Eigen::Vector2d& pixel) const {
@@ -63,7 +63,6 @@ struct Trace {
 
 /// The picture less its twin, scaled to the same exposure on the board's paper.
 cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection& detection) {
-  if (twin.empty()) return picture;
   const double reach = 0.4 * detection.spacing_px;
   std::vector<double> gains;
   for (const Eigen::Vector2d& point : detection.view.pixels) {
@@ -112,51 +111,66 @@ double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) 
   return last - first + 1;
 }
 
+/// Of the window across the stripe. A wider one would take in its halo, which is seldom even.
+int reach_of(double width_px) { return cvRound(0.9 * width_px) + 2; }
+
+/// The stripe in one column of its trace.
 struct Crossing {
-  double y = 0;
+  Eigen::Vector2d pixel;
   double height = 0;
-  bool on_edge = false;  // of the print, which pulls the centre toward the white side
 };
 
-std::optional<Crossing> cross_stripe(const Trace& trace, const cv::Mat1f& twin, int x, double width_px) {
+std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px) {
   const cv::Mat1f& light = trace.light;
   const int middle = cvRound(trace.course.y_at(x));
-  const int reach = cvRound(1.2 * width_px) + 3;
+  const int reach = reach_of(width_px);
   if (middle - reach - 1 < 0 || middle + reach + 1 >= light.rows) return std::nullopt;
   const double above = (light(middle - reach - 1, x) + light(middle - reach, x)) / 2;
   const double below = (light(middle + reach + 1, x) + light(middle + reach, x)) / 2;
   const double ambient = (above + below) / 2;
-  int peak = middle;
-  for (int y = middle - reach / 2; y <= middle + reach / 2; ++y) {
-    if (light(y, x) > light(peak, x)) peak = y;
-  }
-  Crossing crossing{.height = light(peak, x) - ambient};
-  if (crossing.height < 0.1 * trace.course.height) return std::nullopt;
-  const double floor = std::max(ambient + 0.15 * crossing.height, std::max(above, below));
+  double height = 0;
+  for (int y = middle - reach / 2; y <= middle + reach / 2; ++y)
+    height = std::max(height, light(y, x) - ambient);
+  if (height < 0.04 * trace.course.height) return std::nullopt;
+  const double floor = std::max({ambient + 0.22 * height, above, below});
   double sum = 0;
+  double moment = 0;
   for (int y = middle - reach; y <= middle + reach; ++y) {
     const double level = std::max(0.0, light(y, x) - floor);
     sum += level;
-    crossing.y += level * y;
+    moment += level * y;
   }
-  if (!(sum > 0)) return std::nullopt;
-  crossing.y /= sum;
-  if (std::abs(crossing.y - middle) > 0.5 * width_px + 3) return std::nullopt;
+  if (!(sum > 0) || std::abs(moment / sum - middle) > 0.5 * width_px + 2) return std::nullopt;
+  return Crossing{trace.pixel(x, std::round(moment / sum * 1000) / 1000), height};
+}
 
-  if (twin.empty()) {
-    crossing.on_edge = std::abs(above - below) > std::max(0.3 * ambient, 0.02 * crossing.height);
-    return crossing;
+/// The levels of a picture along a line across the stripe, `reach` pixels to either side of a crossing.
+std::vector<float> levels_across(const cv::Mat1f& grey, const Trace& trace, const Crossing& crossing,
+                                 int reach) {
+  std::vector<float> levels;
+  for (int i = -reach; i <= reach; ++i) {
+    const Eigen::Vector2d pixel = crossing.pixel + trace.pixel(0, i);
+    levels.push_back(grey(std::clamp(cvRound(pixel.y()), 0, grey.rows - 1),
+                          std::clamp(cvRound(pixel.x()), 0, grey.cols - 1)));
   }
-  const int core = std::min(reach, cvRound(0.6 * width_px) + 1);
-  double darkest = HUGE_VAL;
-  double brightest = 0;
-  for (int y = middle - core; y <= middle + core; ++y) {
-    const double level = trace.down ? twin(x, y) : twin(y, x);
-    darkest = std::min(darkest, level);
-    brightest = std::max(brightest, level);
+  return levels;
+}
+
+/// A board's bare margin between two dark things looks like a stripe, but is no brighter than paper.
+bool may_be_margin(const std::vector<float>& levels, double white) {
+  return std::min(levels.front(), levels.back()) < 0.7 * white && std::ranges::max(levels) < 1.4 * white;
+}
+
+/// Without those that are faint beside the rest, whose places are mostly noise.
+std::vector<Eigen::Vector2d> strong_pixels(const std::vector<Crossing>& crossings) {
+  std::vector<double> heights;
+  for (const Crossing& crossing : crossings) heights.push_back(crossing.height);
+  const double least = 0.12 * quantile(heights, 0.75);
+  std::vector<Eigen::Vector2d> pixels;
+  for (const Crossing& crossing : crossings) {
+    if (crossing.height >= least) pixels.push_back(crossing.pixel);
   }
-  crossing.on_edge = darkest < 0.7 * brightest;
-  return crossing;
+  return pixels;
 }
 
 BoardView clear_of(const Trace& trace, double width_px, const Board& board, const Detection& detection) {
@@ -196,10 +210,10 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
                                 picture.height, twin->width, twin->height);
     return stripe;
   }
-  const PatternArea area(board, std::move(*map));
-  const cv::Mat1f paper = twin != nullptr ? to_grey(*twin, Shade::Mean) : cv::Mat1f();
-  Trace trace =
-      find_trace(laser_light(to_grey(picture, Shade::Mean), paper, detection), area, detection.spacing_px);
+  const PatternArea area(board, *map);
+  const cv::Mat1f lit = to_grey(twin != nullptr ? *twin : picture, Shade::Mean);
+  Trace trace = find_trace(twin != nullptr ? laser_light(to_grey(picture, Shade::Mean), lit, detection) : lit,
+                           area, detection.spacing_px);
   // On paper that is nearly clipped, a laser changes the colour more than the brightness.
   if (is_colour(picture.format) && trace.course.height < 15) {
     Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
@@ -211,16 +225,30 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   const std::vector<Eigen::Vector2d> course = course_on_board(trace, area);
   if (course.size() < kLeastPoints) return stripe;
   const double width_px = width_of(trace, course);
-  std::vector<Eigen::Vector2d> all;
+  const int reach = reach_of(width_px);
+  const PrintMap print(board, detection, std::move(*map), lit);
+  // An edge of the print under the stripe pulls its centre toward the white side.
+  const auto on_plain_print = [&](const Crossing& crossing) {
+    if (twin == nullptr) return print.is_plain(crossing.pixel, trace.pixel(0, 0.7 * width_px + 1.5));
+    const auto [darkest, brightest] =
+        std::ranges::minmax(levels_across(lit, trace, crossing, cvRound(0.6 * width_px) + 1));
+    return darkest >= 0.7 * brightest;
+  };
+  std::vector<Crossing> all;
+  std::vector<Crossing> plain;
   for (const Eigen::Vector2d& place : course) {
-    const auto crossing = cross_stripe(trace, paper, cvRound(place.x()), width_px);
+    const auto crossing = cross_stripe(trace, cvRound(place.x()), width_px);
     if (!crossing) continue;
-    all.push_back(trace.pixel(place.x(), std::round(crossing->y * 1000) / 1000));
-    if (!crossing->on_edge) stripe.pixels.push_back(all.back());
+    const bool doubtful = twin == nullptr && !area.beyond(crossing->pixel).isZero();
+    if (doubtful &&
+        may_be_margin(levels_across(lit, trace, *crossing, reach + 1), 255 * detection.brightness))
+      continue;
+    all.push_back(*crossing);
+    if (on_plain_print(*crossing)) plain.push_back(*crossing);
   }
   // Along a row of corners every point is on an edge, but their errors alternate and cancel.
-  if (3 * stripe.pixels.size() < all.size()) stripe.pixels = all;
-  if (stripe.pixels.size() < kLeastPoints) {
+  stripe.pixels = strong_pixels(plain.size() < std::max(2 * kLeastPoints, all.size() / 8) ? all : plain);
+  if (stripe.pixels.size() < std::max(kLeastPoints, course.size() / 12)) {
     stripe.pixels.clear();
     return stripe;
   }

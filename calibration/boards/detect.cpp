@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <opencv2/imgproc.hpp>
 
-#include "calibration/boards/finders.hpp"
-#include "calibration/boards/refine.hpp"
+#include "calibration/boards/search/finders.hpp"
+#include "calibration/boards/search/refine.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -69,7 +69,7 @@ class Search {
     // A poorer look at a larger board may happen to see just this much of it.
     if (largest.marks > board_.point_count()) return false;
     detection = refine(grey_, board_, seen);
-    const int needed = board_.kind == BoardKind::Charuco ? 6 : std::max(6, board_.point_count() / 2);
+    const int needed = board_.kind == BoardKind::Charuco ? 6 : std::max(6, board_.point_count() / 3);
     hidden = static_cast<int>(detection.view.ids.size()) < needed;
     return !hidden;
   }
@@ -123,9 +123,13 @@ Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& sear
   const double white = level_at(grey, 0.98);
   const double range = white - level_at(grey, 0.02);
   Detection detection{.view = {.width = grey.cols, .height = grey.rows}, .brightness = white / 255};
-  // Any clutter holds a few marks in rows.
-  if (!search.hidden && search.largest.marks >= std::clamp(board.point_count() / 3, 8, 16)) {
-    return other_size(detection, search.largest, board);
+  // Any clutter holds a few marks in rows, and a dark picture's noise holds many, but with gaps.
+  const Sighting& seen = search.largest;
+  const double fill =
+      board.kind == BoardKind::Charuco ? 1 : seen.marks / std::max(1.0, 1.0 * seen.columns * seen.rows);
+  if (!search.hidden && seen.marks >= std::clamp(board.point_count() / 3, 8, 16) &&
+      fill >= (white < 20 ? 0.97 : 0.75)) {
+    return other_size(detection, seen, board);
   }
   if (white < 20) {
     return failed(detection, DetectionFault::TooDark,

@@ -1,4 +1,4 @@
-#include "calibration/boards/refine.hpp"
+#include "calibration/boards/search/refine.hpp"
 
 #include <map>
 #include <numbers>
@@ -47,6 +47,7 @@ struct Point {
   double white = 0;
   double contrast = 0;
   double blur_px = 0;
+  double asymmetry = 0;  // the RMS difference between opposite sides
 };
 
 class PointFit {
@@ -133,11 +134,14 @@ class PointFit {
     const double scale = std::max(4 * kSigmaPerMedian * median(misses), 0.05 * point_.contrast);
     Eigen::Matrix4d normal = Eigen::Matrix4d::Zero();
     Eigen::Vector4d gradient = Eigen::Vector4d::Zero();
+    double squares = 0;
     for (const auto& [terms, miss] : rows_) {
       const Eigen::Vector4d weighted = terms / (1 + miss * miss / (scale * scale));
       normal += weighted * terms.transpose();
       gradient += weighted * miss;
+      squares += miss * miss;
     }
+    point_.asymmetry = std::sqrt(squares / static_cast<double>(rows_.size() + 1));
     const auto close = std::ranges::count_if(misses, [&](double m) { return m < 0.25 * point_.contrast; });
     symmetric_share_ = static_cast<double>(close) / static_cast<double>(misses.size() + 1);
     // Edges that all run one way leave the point free to slide along them.
@@ -188,6 +192,20 @@ double median_of(const std::map<int, Point>& points, double Point::* member) {
   return median(values);
 }
 
+/// Drops the points that a stripe, a glare or a blot has pulled aside, as long as the rest fix the board.
+void drop_disturbed(std::map<int, Point>& points, const Board& board, const cv::Mat1f& grey) {
+  const double usual_contrast = median_of(points, &Point::contrast);
+  const auto share = [&](const Point& point) {
+    return point.asymmetry / std::min(point.contrast, 1.5 * usual_contrast);
+  };
+  std::vector<double> shares;
+  for (const auto& [id, point] : points) shares.push_back(share(point));
+  const double limit = std::max(0.06, 4 * quantile(shares, 0.3));
+  std::map<int, Point> kept = points;
+  std::erase_if(kept, [&](const auto& entry) { return share(entry.second) > limit; });
+  if (3 * kept.size() >= points.size() && BoardMap::fit(board, view_of(kept, grey))) points = std::move(kept);
+}
+
 }  // namespace
 
 Detection refine(const cv::Mat1f& grey, const Board& board, const Sighting& sighting) {
@@ -227,6 +245,7 @@ Detection refine(const cv::Mat1f& grey, const Board& board, const Sighting& sigh
     }
     const double contrast = median_of(points, &Point::contrast);
     std::erase_if(points, [&](const auto& entry) { return entry.second.contrast < 0.2 * contrast; });
+    drop_disturbed(points, board, grey);
     detection.view = view_of(points, grey);
     map = BoardMap::fit(board, detection.view);
     if (!map) return {};

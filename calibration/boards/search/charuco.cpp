@@ -4,7 +4,7 @@
 #include <opencv2/aruco.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "calibration/boards/finders.hpp"
+#include "calibration/boards/search/finders.hpp"
 
 namespace sheetlight::calibration {
 namespace {

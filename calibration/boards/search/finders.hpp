@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "calibration/boards/grey.hpp"
-#include "calibration/boards/lattice.hpp"
+#include "calibration/boards/search/lattice.hpp"
 
 /// The coarse search for each kind of board. Results are in the full picture's pixels.
 namespace sheetlight::calibration {

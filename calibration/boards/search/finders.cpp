@@ -1,4 +1,4 @@
-#include "calibration/boards/finders.hpp"
+#include "calibration/boards/search/finders.hpp"
 
 #include <array>
 #include <mutex>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calibration/boards/grey.hpp"
-#include "calibration/boards/lattice.hpp"
+#include "calibration/boards/search/lattice.hpp"
 
 namespace sheetlight::calibration {
 

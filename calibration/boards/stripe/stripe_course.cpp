@@ -1,4 +1,4 @@
-#include "calibration/boards/stripe_course.hpp"
+#include "calibration/boards/stripe/stripe_course.hpp"
 
 #include <opencv2/imgproc.hpp>
 

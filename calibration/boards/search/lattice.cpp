@@ -1,4 +1,4 @@
-#include "calibration/boards/lattice.hpp"
+#include "calibration/boards/search/lattice.hpp"
 
 #include <array>
 #include <climits>
