@@ -115,6 +115,10 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
 Result concluded(Result result, const Rig& scope, std::optional<int> laser = {}) {
   if (!result.solved()) return result;
   Report& report = result.report;
+  if (report.rejected.size() > report.views.size()) {
+    report.warnings.push_back(
+        fmt::format("most pictures could not be used; {}", commonest_rejection(report)));
+  }
   report.uncertainty = uncertainty_of(scope, laser);
   if (report.uncertainty && std::ranges::count(report.uncertainty->unknown, "camera") > 0) {
     report.warnings.emplace_back(

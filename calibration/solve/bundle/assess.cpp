@@ -58,14 +58,18 @@ Misses misses_of(Sight& sight, const Model& model) {
 
 }  // namespace
 
-std::string too_few_views(std::size_t usable, const Report& report, std::string_view need) {
-  if (report.rejected.empty())
-    return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
+std::string commonest_rejection(const Report& report) {
   std::map<std::string_view, int> counts;
   for (const RejectedView& view : report.rejected) ++counts[view.reason];
   const auto commonest =
       std::ranges::max_element(report.rejected, {}, [&](auto& view) { return counts[view.reason]; });
-  const std::string example = fmt::format("{}: {}", commonest->name, commonest->reason);
+  return fmt::format("{}: {}", commonest->name, commonest->reason);
+}
+
+std::string too_few_views(std::size_t usable, const Report& report, std::string_view need) {
+  if (report.rejected.empty())
+    return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
+  const std::string example = commonest_rejection(report);
   const std::size_t total = usable + report.rejected.size();
   if (usable > 0) return fmt::format("only one of {} pictures can be used ({}); {}", total, example, need);
   return total == 1 ? example : fmt::format("none of the {} pictures can be used; {}", total, example);

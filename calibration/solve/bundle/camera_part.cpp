@@ -98,7 +98,7 @@ void check_coverage(const Bundle& bundle, Report& report) {
                      !camera.unproject({0, camera.height - 1}) ||
                      !camera.unproject({camera.width - 1, camera.height - 1});
   const std::size_t percent = 100 * covered.size() / kCells / kCells;
-  if (percent < 50) {
+  if (percent < 40) {
     report.warnings.push_back(fmt::format(
         "the board covered only {}% of the picture; add views near its edges and corners", percent));
   } else if (folds) {

@@ -25,6 +25,9 @@ Motion orient_stage(Bundle& bundle, const MotionOptions& options, const std::opt
 /// Also measures the step.
 void check_stage(const Bundle& bundle, const MotionOptions& options, Report& report);
 
+/// "FILE: REASON" for one of the views that were rejected for the commonest reason; there must be some.
+std::string commonest_rejection(const Report& report);
+
 /// "only 1 of 12 pictures can be used...", with the commonest reason.
 std::string too_few_views(std::size_t usable, const Report& report, std::string_view need);
 

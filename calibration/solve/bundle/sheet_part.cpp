@@ -16,6 +16,7 @@ struct Segment {
   StripeLine stripe;
   std::array<Eigen::Vector3d, 2> rays;
   Eigen::Vector3d board;  // its plane
+  double scatter_px = 0;
 
   [[nodiscard]] Eigen::Vector3d point_mm(int end) const { return rays[end] / board.dot(rays[end]); }
 
@@ -48,7 +49,8 @@ bool fit_line(Segment& segment, const Camera& camera) {
     std::vector<double> misses;
     for (const Eigen::Vector2d& point : points) misses.push_back(std::abs(across.dot(point - middle)));
     const double sigma = kSigmaPerMedian * median(misses) + 1e-3 / camera.fx;
-    segment.stripe.sigma_px = std::max(1e-3, camera.fx * sigma * std::sqrt(2 / count));
+    segment.scatter_px = camera.fx * sigma;
+    segment.stripe.sigma_px = std::max(1e-3, segment.scatter_px * std::sqrt(2 / count));
     std::erase_if(points, [&](auto& point) { return std::abs(across.dot(point - middle)) > 3.5 * sigma; });
   }
   segment.stripe.ends_px = {camera.project(segment.rays[0]), camera.project(segment.rays[1])};
@@ -97,19 +99,24 @@ std::optional<Eigen::Vector3d> best_plane(const std::vector<Segment>& segments, 
 
 std::string add_sheet(Bundle& bundle, const Observations& observations, int laser, Report& report) {
   const Camera& camera = bundle.camera;
+  // Tolerances are in pixels, of a 2-megapixel camera when this one has more.
+  const double pixel = std::max(1.0, std::hypot(camera.width, camera.height) / 2000) / camera.fx;
   std::vector<Segment> segments;
   for (auto& [view, sight] : sights_of(observations, camera, report.rejected)) {
     Segment segment{.sight = sight, .stripe = {laser, view->name, view->stripe_px}, .board = sight.plane()};
-    if (fit_line(segment, camera)) {
-      segments.push_back(std::move(segment));
-    } else {
+    if (!fit_line(segment, camera)) {
       report.rejected.push_back(
           {view->name, "too little of the stripe is on the board; aim it across the pattern"});
+    } else if (segment.scatter_px > 1.8 * pixel * camera.fx) {
+      report.rejected.push_back(
+          {view->name,
+           "no straight stripe was found; check that the laser is on and in focus, the board flat, and the rig this camera's"});
+    } else {
+      segments.push_back(std::move(segment));
     }
   }
   if (segments.size() < 2) return too_few_views(segments.size(), report, kNeed);
 
-  const double pixel = std::max(1.0, std::hypot(camera.width, camera.height) / 2000) / camera.fx;
   double tolerance = 3 * pixel;
   std::optional<Eigen::Vector3d> plane = best_plane(segments, tolerance);
   if (!plane) return fmt::format("the stripe lies on one line in all {} views; {}", segments.size(), kNeed);
@@ -131,7 +138,11 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
   }
   const auto agreeing =
       std::ranges::count_if(segments, [&](auto& segment) { return miss(segment) <= tolerance; });
-  if (agreeing < 2) return fmt::format("the stripes lie on no one sheet; {}", kNeed);
+  // Among many lines, some two nearly meet by chance.
+  if (agreeing < (segments.size() < 6 ? 2 : 3)) {
+    return fmt::format(
+        "the stripes lie on no one sheet; check that the laser is on and falls on the board: {}", kNeed);
+  }
   if (3 * agreeing < 2 * std::ssize(segments)) {
     report.warnings.push_back(fmt::format(
         "only {} of {} stripes lie on one sheet; check that they fall on the board, and that each "

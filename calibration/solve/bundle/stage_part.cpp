@@ -93,7 +93,9 @@ Eigen::Vector3d likely_up(const Eigen::Vector3d& axis) {
   return size.z() > 0.15 ? -Eigen::Vector3d::UnitZ() : -Eigen::Vector3d::UnitX();
 }
 
-void measure_step(const std::vector<const Sight*>& stops, std::string_view unit, Report& report) {
+/// `noise` is how well one position is known.
+void measure_step(const std::vector<const Sight*>& stops, double noise, std::string_view unit,
+                  Report& report) {
   const auto count = static_cast<double>(stops.size());
   Eigen::Vector2d mean = Eigen::Vector2d::Zero();
   for (const Sight* stop : stops) mean += Eigen::Vector2d(*stop->stop, stop->position) / count;
@@ -111,9 +113,19 @@ void measure_step(const std::vector<const Sight*>& stops, std::string_view unit,
   const double slope = spread(0, 1) / spread(0, 0);
   const double squares = std::max(0.0, spread(1, 1) - slope * spread(0, 1));
   report.step_sigma = count > 2 ? std::sqrt(squares / (count - 2) / spread(0, 0)) : 0;
+  double worst = 0;
+  for (const Sight* stop : stops) {
+    worst = std::max(worst, std::abs(stop->position - mean.y() - slope * (*stop->stop - mean.x())));
+  }
   const auto [least, most] = std::ranges::minmax(steps);
-  if (most - least < 0.3 * std::abs(slope)) {
+  // A stage that sticks catches up at the next stop, but one picture too few shifts all that follow.
+  if (worst < 0.3 * std::abs(slope) && most - least < 0.6 * std::abs(slope)) {
     report.step = slope;
+    if (worst < std::max(0.05 * std::abs(slope), 5 * noise)) return;
+    report.warnings.push_back(fmt::format(
+        "the stage moved unevenly, in steps of {:.3f} to {:.3f} {}, which would smear a scan; check its "
+        "drive for slip and play",
+        least, most, unit));
     return;
   }
   report.warnings.push_back(
@@ -210,7 +222,8 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
   const std::vector<const Sight*> stops = stops_of(bundle);
   const bool turns = stage.type == MotionType::Turntable;
   const std::string_view unit = turns ? "degrees" : "mm";
-  measure_step(stops, unit, report);
+  measure_step(stops, turns ? to_degrees(stage.wobble_mm / stage.half_size_mm.mean()) : stage.wobble_mm, unit,
+               report);
   const double step = *report.step;
   if (options.expected_step &&
       std::abs(step - *options.expected_step) > std::max(0.005 * std::abs(step), 4 * report.step_sigma)) {
