@@ -1,0 +1,1 @@
+sheetlight_benchmarks(calibration sheetlight_test_studio sheetlight_pictures)
