@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kStartsTried = 8;
 constexpr double kLeastOverlap = 0.2;
+constexpr double kUsualTiltDeg = 1.5;
 constexpr double kLargestTiltDeg = 10;
 
 double start_deg(const Alignment& alignment) {
@@ -79,6 +80,12 @@ void add_warnings(const PartSamples& part, Refinement& result) {
         fmt::format("these scans determine only {} of the axis's 4 tilts and shifts, and "
                     "the rest were left alone; a tall, irregular part determines them all",
                     result.axis_freedoms_determined));
+  }
+  // With the wrong sign both scans show the part's mirror image, and a tilted axis makes them agree too.
+  if (result.axis_tilt_deg > kUsualTiltDeg) {
+    result.warnings.push_back(fmt::format(
+        "the axis was tilted by {:.1f} degrees, more than a calibration is usually off; check the step's sign",
+        result.axis_tilt_deg));
   }
   if (result.after_mm > part.size_mm / 100) {
     result.warnings.push_back(
