@@ -11,9 +11,9 @@
 namespace sheetlight::calibration {
 namespace {
 
-const Field& calibration_of(const Field& document) {
+const Field* calibration_of(const Field& document) {
   const Field* section = document.child({"calibration"});
-  return section ? *section : document;
+  return section ? section : &document;
 }
 
 /// Empty for what FabScan has not calibrated, which it writes as an empty list or as zeros.
@@ -87,16 +87,16 @@ void transpose(Rig& rig) {
 }  // namespace
 
 bool is_fabscan(const Field& document) {
-  return calibration_of(document).child({"laserplanes", "platformrotation"}) != nullptr;
+  return calibration_of(document)->child({"laserplanes", "platformrotation"}) != nullptr;
 }
 
 ImportedRig import_fabscan(const Field& document, const std::string& origin,
                            std::optional<PictureSize> size) {
   ImportedRig imported;
   Rig& rig = imported.rig;
-  rig.camera = find_intrinsics(calibration_of(document), origin, imported.warnings);
-  read_lasers(calibration_of(document), origin, imported);
-  read_table(calibration_of(document), origin, imported);
+  rig.camera = find_intrinsics(*calibration_of(document), origin, imported.warnings);
+  read_lasers(*calibration_of(document), origin, imported);
+  read_table(*calibration_of(document), origin, imported);
 
   const Field* camera = document.child({"camera"});
   const std::optional<PictureSize> sensor = camera ? find_picture_size(*camera, origin) : std::nullopt;

@@ -32,7 +32,7 @@ bool CameraTag::contradicts(const CameraTag& other) const {
 }
 
 std::string CameraTag::label() const {
-  const std::string name(trim(model + " " + serial));
+  std::string name(trim(model + " " + serial));
   if (width == 0) return name;
   return name.empty() ? fmt::format("{}x{}", width, height) : fmt::format("{} ({}x{})", name, width, height);
 }

@@ -15,7 +15,8 @@ std::string error_importing(std::string_view text, std::optional<PictureSize> si
 }
 
 TEST(Import, ReadsTheUsualSpellings) {
-  const std::string texts[] = {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): each file spans several literals
+  const std::vector<std::string_view> texts = {
       "mtx: [[500.5, 0, 322], [0, 501.25, 238.5], [0, 0, 1]]\ndist: [[-0.25, 0.125, 1e-5, -0.002, 0.5]]\n"
       "image_size: [640, 480]",
       "%YAML:1.0\r\nBoard_Width: 9\r\nimage_Width: 640\r\nimage_Height: 480\r\nCamera_Matrix: !!opencv-matrix\r\n"
@@ -34,7 +35,9 @@ TEST(Import, ReadsTheUsualSpellings) {
       R"({"board": {"width": 9, "height": 6}, "lens": {"w": 640, "h": 480, "distCoeffs": [-0.25, 0.125, 1e-5,
          -0.002, 0.5, 0, 0, 0, 0, 0, 0, 0, 0, 0], "cameraMatrix": [[500.5, 0, 0], [0, 501.25, 0], [322, 238.5, 1]]}})",
   };
-  for (const std::string& text : texts) EXPECT_EQ(import_rig_text(text, "lens").rig.camera, kCamera) << text;
+  // NOLINTEND(bugprone-suspicious-missing-comma)
+  for (const std::string_view text : texts)
+    EXPECT_EQ(import_rig_text(text, "lens").rig.camera, kCamera) << text;
 }
 
 TEST(Import, NamesWhatItCannotUse) {

@@ -27,6 +27,7 @@ class Wizard : public ::testing::Test {
     static char* words[] = {name, nullptr};
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("XDG_CONFIG_HOME", folder.path().c_str());
+    qputenv("XDG_RUNTIME_DIR", folder.path().c_str());
     application_.emplace(count, words);
     ui::apply_theme(ui::Theme::Dark);
     open_page();

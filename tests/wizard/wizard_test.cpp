@@ -1,3 +1,4 @@
+#include <QComboBox>
 #include <QPushButton>
 #include <QTabWidget>
 #include <QToolButton>
@@ -44,6 +45,17 @@ class HeldPictures final : public FrameSource {
   std::string serial_;
   std::list<Image> pictures_;
   std::atomic<const Image*> shown_ = nullptr;
+};
+
+class AsLive final : public SourceFilter {
+ public:
+  using SourceFilter::SourceFilter;
+
+  [[nodiscard]] SourceInfo info() const override {
+    SourceInfo info = SourceFilter::info();
+    info.live = true;
+    return info;
+  }
 };
 
 TEST_F(Wizard, ANewcomerCalibratesTheDemoRig) {
@@ -122,6 +134,29 @@ TEST_F(Wizard, CapturesLiveResumesAndNoticesAnotherCamera) {
   EXPECT_CONTAINS(text("mismatch"), "A1, but the one connected is B2");
   EXPECT_FALSE(find("auto_capture")->isEnabled());
   look("mismatch");
+}
+
+TEST_F(Wizard, VerifiesTheOpenRigOnALiveGaugeBlock) {
+  const Rig rig = sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250, .step_mm = 0.5});
+  page->set_rig(rig);
+  page->set_source(std::make_shared<AsLive>(sim::make_simulated_source(
+      sim::gauge_block(10).add(sim::table()), rig, {.frame_count = 64, .paced = true, .endless = true})));
+  page->set_active(true);
+  click("keep_rig");
+  click("step_verify");
+  QTest::keyClick(find<QComboBox>("artefact"), Qt::Key_Down);
+  type("travel", "30");
+  const auto verdict_for = [&](const QString& nominal_mm) {
+    type("nominal", nominal_mm);
+    click("verify");
+    until_usable("verify");
+    return text("verdict");
+  };
+  EXPECT_EQ(verdict_for("10,5"), "Fail");
+  EXPECT_FALSE(find("next")->isEnabled());
+  look("failed");
+  EXPECT_EQ(verdict_for("10"), "Pass");
+  EXPECT_TRUE(find("next")->isEnabled());
 }
 
 TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {

@@ -30,6 +30,7 @@ RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
     QPushButton* button = make_button(text, symbol);
     button->setObjectName(name);
     button->setToolTip(tip);
+    button->setStyleSheet("QPushButton { text-align: left; }");
     column->addWidget(button);
     connect(button, &QPushButton::clicked, this, action);
     return button;

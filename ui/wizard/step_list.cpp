@@ -126,7 +126,7 @@ QString StepList::instructions() const {
     case Step::Save: break;
   }
   return tr(
-      "The rig file holds the calibration and its evidence. It holds while camera, lens and laser stay as they are.");
+      "The rig file holds the calibration and its evidence. It stays valid while camera, lens and laser stay as they are.");
 }
 
 }  // namespace sheetlight::ui

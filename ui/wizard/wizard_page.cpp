@@ -6,6 +6,7 @@
 #include <QStackedWidget>
 
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/icons.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/board_panel.hpp"
 #include "ui/wizard/panels/capture_panel.hpp"
@@ -193,6 +194,7 @@ class WizardPage::Parts {
       save_panel_->propose(rig_path_);
       if (flow.watcher()) capture_->clear_choice();
     }
+    if (flow.mode() != std::exchange(shown_mode_, flow.mode()) && flow.watcher()) capture_->clear_choice();
     if (!flow.can_resume() || session.unsaved()) resume_->clear();
     show_mismatch();
     title_->setText(StepList::title(step));
@@ -212,6 +214,10 @@ class WizardPage::Parts {
     next_->setText(awaits_confirmation() ? tr("Yes, go on") : tr("Next"));
     set_unavailable(next_, why_not_next());
     save_->setVisible(last);
+    if (last) {
+      set_role(save_, done ? Role::Plain : Role::Primary);
+      save_->setIcon(icon("save", done ? Colour::Text : Colour::OnAccent));
+    }
     finish_->setVisible(last && done);
     if (session.unsaved() != std::exchange(unsaved_, session.unsaved()))
       emit page_.unsaved_work_changed(unsaved_);
@@ -221,6 +227,7 @@ class WizardPage::Parts {
   std::optional<Rig> current_rig_;
   Path rig_path_;
   Step shown_step_ = Step::Board;
+  WizardFlow::Mode shown_mode_ = WizardFlow::Mode::Folders;
   QString mismatch_text_;
   bool unsaved_ = false;
   StepList* steps_ = new StepList(flow);
@@ -240,7 +247,7 @@ class WizardPage::Parts {
   QPushButton* skip_ = make_button(tr("Skip"));
   QPushButton* next_ = make_button(tr("Next"), "next", Role::Primary);
   QPushButton* save_ = make_button(tr("Save the rig"), "save", Role::Primary);
-  QPushButton* finish_ = make_button(tr("Go on to scan"), "scan");
+  QPushButton* finish_ = make_button(tr("Go on to scan"), "scan", Role::Primary);
 };
 
 WizardPage::WizardPage(std::shared_ptr<Backend> backend, Path session_file, QWidget* parent)

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <QWidget>
 #include <memory>
 #include <optional>
-
-#include <QWidget>
 
 #include "core/base/files.hpp"
 #include "core/geometry/rig.hpp"

@@ -10,6 +10,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/picture_view.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
 
@@ -112,9 +113,7 @@ void BoardPanel::refresh() {
                          : !current_rig_ && !keep_->isChecked() ? tr("No rig is open.")
                                                                 : QString());
   preview_->setVisible(flow_.mode() != WizardFlow::Mode::Folders);
-  set_unavailable(marker_, kind_->currentIndex() == static_cast<int>(BoardKind::Charuco)
-                               ? QString()
-                               : tr("Only ChArUco boards have markers."));
+  show_form_row(*section_->form(), marker_, kind_->currentIndex() == static_cast<int>(BoardKind::Charuco));
   problem_->setVisible(!problem().isEmpty());
   const Board& board = session.board();
   if (shown_ == board) return;

@@ -67,23 +67,24 @@ void paint_table(QPainter& painter, const QTransform& widget_from_picture, const
   };
   painter.setRenderHint(QPainter::Antialiasing);
   const Eigen::Vector3d origin_mm = motion.origin_mm.value_or(Eigen::Vector3d(0, 0, 8 * radius_mm));
+  if (motion.origin_mm) {
+    const Eigen::Isometry3d camera_from_table = motion.table_from_camera().inverse();
+    QPolygonF ring;
+    for (int degrees = 0; degrees <= 360; degrees += 6) {
+      const double angle = to_radians(degrees);
+      ring << seen(camera_from_table *
+                   Eigen::Vector3d(radius_mm * std::cos(angle), radius_mm * std::sin(angle), 0));
+    }
+    paint_line(painter, ring, Colour::Pass);
+    paint_tag(painter, ring.front(), QCoreApplication::translate("sheetlight::ui::PicturePanel", "Table"),
+              Colour::Pass);
+    paint_arrow(painter, seen(origin_mm), seen(camera_from_table * Eigen::Vector3d(0, 0, radius_mm)),
+                QCoreApplication::translate("sheetlight::ui::PicturePanel", "Up"), Colour::Pass);
+  }
   if (motion.type == MotionType::Linear) {
     paint_arrow(painter, seen(origin_mm), seen(origin_mm + 0.8 * radius_mm * motion.direction),
                 QCoreApplication::translate("sheetlight::ui::PicturePanel", "Travel"), Colour::Accent);
   }
-  if (!motion.origin_mm) return;
-  const Eigen::Isometry3d camera_from_table = motion.table_from_camera().inverse();
-  QPolygonF ring;
-  for (int degrees = 0; degrees <= 360; degrees += 6) {
-    const double angle = to_radians(degrees);
-    ring << seen(camera_from_table *
-                 Eigen::Vector3d(radius_mm * std::cos(angle), radius_mm * std::sin(angle), 0));
-  }
-  paint_line(painter, ring, Colour::Pass);
-  paint_tag(painter, ring.front(), QCoreApplication::translate("sheetlight::ui::PicturePanel", "Table"),
-            Colour::Pass);
-  paint_arrow(painter, seen(origin_mm), seen(camera_from_table * Eigen::Vector3d(0, 0, radius_mm)),
-              QCoreApplication::translate("sheetlight::ui::PicturePanel", "Up"), Colour::Pass);
 }
 
 }  // namespace sheetlight::ui

@@ -6,6 +6,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
 
@@ -21,6 +22,7 @@ ResultPanel::ResultPanel()
   warnings_->setObjectName("wizard_warnings");
   per_view_->setObjectName("wizard_residuals");
   scatter_->set_axis_titles(tr("Point error across, px"), tr("Down, px"));
+  for (Plot* plot : {per_view_, scatter_}) shrink_before_scrolling(*plot);
   auto* headline = new QHBoxLayout;
   headline->setSpacing(10);
   headline->addWidget(figure_);

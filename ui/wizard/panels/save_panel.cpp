@@ -1,6 +1,7 @@
 #include "ui/wizard/panels/save_panel.hpp"
 
 #include <QDir>
+#include <QEvent>
 #include <QFileInfo>
 #include <QGridLayout>
 #include <QLabel>
@@ -99,6 +100,15 @@ void SavePanel::save() {
   }
   set_path(path);
   flow_.save(path);
+}
+
+void SavePanel::changeEvent(QEvent* event) {
+  // The symbols are pixmaps in the theme's colours.
+  if (event->type() == QEvent::PaletteChange) {
+    assessed_hash_.clear();
+    refresh();
+  }
+  QWidget::changeEvent(event);
 }
 
 void SavePanel::describe_lasers() {

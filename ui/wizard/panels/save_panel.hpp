@@ -21,6 +21,9 @@ class SavePanel : public QWidget {
   void propose(const Path& path);
   void save();
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   struct Row {
     QLabel* symbol = nullptr;

@@ -6,6 +6,7 @@
 #include <QLabel>
 
 #include "ui/widgets/controls.hpp"
+#include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
 
@@ -67,11 +68,6 @@ StepOptions::StepOptions(WizardFlow& flow)
   refresh();
 }
 
-void StepOptions::show_row(QWidget* field, bool shown) {
-  field->setVisible(shown);
-  if (QWidget* label = form_->labelForField(field)) label->setVisible(shown);
-}
-
 void StepOptions::take_motion_options() {
   if (flow_.task().busy() || flow_.session().step() != Step::Motion) return;
   calibration::MotionOptions options{.type = static_cast<MotionType>(type_->currentIndex()),
@@ -95,14 +91,14 @@ void StepOptions::refresh() {
   const bool turns = options.type == MotionType::Turntable;
   const bool has_table = turns || options.origin_height_mm;
   setVisible(lasers || motion);
-  show_row(laser_, lasers);
-  show_row(light_, lasers && driven);
-  show_row(type_, motion && !demo);
-  show_row(step_, motion && !demo);
-  show_row(follow_, motion && driven);
-  show_row(flat_, motion && !turns);
-  show_row(height_, motion && has_table);
-  show_row(flip_, motion && has_table);
+  show_form_row(*form_, laser_, lasers);
+  show_form_row(*form_, light_, lasers && driven);
+  show_form_row(*form_, type_, motion && !demo);
+  show_form_row(*form_, step_, motion && !demo);
+  show_form_row(*form_, follow_, motion && driven);
+  show_form_row(*form_, flat_, motion && !turns);
+  show_form_row(*form_, height_, motion && has_table);
+  show_form_row(*form_, flip_, motion && has_table);
 
   const int count = static_cast<int>(session.rig().lasers.size());
   if (laser_->count() != count + 1) {

@@ -22,7 +22,6 @@ class StepOptions : public QWidget {
  private:
   void refresh();
   void take_motion_options();
-  void show_row(QWidget* field, bool shown);
 
   WizardFlow& flow_;
   QFormLayout* form_;

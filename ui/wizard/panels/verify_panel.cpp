@@ -13,6 +13,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -32,6 +33,7 @@ VerifiedScan scan_and_measure(const ScanRequest& request, const std::shared_ptr<
 
 VerifyPanel::VerifyPanel(WizardFlow& flow)
     : flow_(flow),
+      section_(new Section(tr("Artefact"))),
       artefact_(make_choice({tr("Ball"), tr("Gauge block")})),
       nominal_(new NumberBox(0.1, 1000, 3, tr("mm"))),
       tolerance_(new NumberBox(0.001, 100, 3, tr("mm"))),
@@ -44,16 +46,18 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
   artefact_->setObjectName("wizard_artefact");
   nominal_->setObjectName("wizard_nominal");
   tolerance_->setObjectName("wizard_tolerance");
+  step_->setObjectName("wizard_scan_step");
+  travel_->setObjectName("wizard_travel");
   scan_->setObjectName("wizard_verify");
   verdict_->setObjectName("wizard_verdict");
-  auto* section = new Section(tr("Artefact"));
-  section->add(tr("Kind"), artefact_);
-  section->add(tr("True size"), nominal_, tr("The ball's diameter or the block's height, in mm"));
-  section->add(tr("Tolerance"), tolerance_, tr("The largest error that passes, in mm"));
-  section->add(tr("Step"), step_,
-               tr("The travel from one frame to the next, in mm or degrees; 0 takes a recording's own"));
-  section->add(tr("Travel"), travel_, tr("The length of a live scan, in mm or degrees"));
+  section_->add(tr("Kind"), artefact_);
+  section_->add(tr("True size"), nominal_, tr("The ball's diameter or the block's height, in mm"));
+  section_->add(tr("Tolerance"), tolerance_, tr("The largest error that passes, in mm"));
+  section_->add(tr("Step"), step_,
+                tr("The travel from one frame to the next, in mm or degrees; 0 takes a recording's own"));
+  section_->add(tr("Travel"), travel_, tr("The length of a live scan, in mm or degrees"));
   histogram_->set_axis_titles(tr("Distance from the true shape, mm"), tr("Points"));
+  shrink_before_scrolling(*histogram_);
   histogram_->set_placeholder(tr("The scan's deviations appear here."));
 
   auto* stored = make_button(tr("From files"), "folder");
@@ -72,7 +76,7 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
   buttons->addWidget(stored);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
-  column->addWidget(section);
+  column->addWidget(section_);
   column->addLayout(buttons);
   column->addWidget(verdict_);
   column->addWidget(details_);
@@ -116,6 +120,7 @@ void VerifyPanel::scan(const Path& stored) {
       .travel = travel_->value(),
       .step = step_->value(),
       .lasers = {flow_.session().laser() < std::ssize(request.rig->lasers) ? flow_.session().laser() : 0}};
+  if (!stored.empty() && flow_.mode() == WizardFlow::Mode::Demo) request.step.reset();
   const auto work = [request, stored, live, drive, reference = flow_.reference(), backend = flow_.backend(),
                      camera = flow_.source(), stage = flow_.stage(),
                      watcher = flow_.watcher()](const Progress& progress) {
@@ -163,7 +168,8 @@ void VerifyPanel::refresh() {
   tolerance_->show_value(flow_.reference().tolerance_mm);
   const bool turns = session.rig().motion && session.rig().motion->type == MotionType::Turntable;
   for (NumberBox* box : {step_, travel_}) box->setSuffix(turns ? QStringLiteral("°") : " " + tr("mm"));
-  set_unavailable(travel_, mode == WizardFlow::Mode::Live ? QString() : tr("Only a live scan needs it."));
+  show_form_row(*section_->form(), step_, mode != WizardFlow::Mode::Demo);
+  show_form_row(*section_->form(), travel_, mode == WizardFlow::Mode::Live);
   set_unavailable(scan_, flow_.watcher() && !flow_.camera_changed() ? QString() : flow_.capture_obstacle());
 
   const auto verification = calibration::stored_verification(session.rig());
@@ -175,12 +181,12 @@ void VerifyPanel::refresh() {
   }
   const bool passed = verification->passed();
   set_role(verdict_, passed ? Role::PassBadge : Role::FailBadge);
-  verdict_->setText(
-      (passed ? tr("Pass: %1 mm") : tr("Fail: %1 mm")).arg(number_text(verification->measured_mm, 3)));
+  verdict_->setText(passed ? tr("Pass") : tr("Fail"));
   const QString error =
-      (verification->error_mm() < 0 ? tr("%1 mm too small; scatter %2 mm RMS.")
-                                    : tr("%1 mm too large; scatter %2 mm RMS."))
-          .arg(number_text(std::abs(verification->error_mm()), 3), number_text(verification->rms_mm, 3));
+      (verification->error_mm() < 0 ? tr("It measures %1 mm, %2 mm too small, with a scatter of %3 mm RMS.")
+                                    : tr("It measures %1 mm, %2 mm too large, with a scatter of %3 mm RMS."))
+          .arg(number_text(verification->measured_mm, 3), number_text(std::abs(verification->error_mm()), 3),
+               number_text(verification->rms_mm, 3));
   details_->setText(passed ? error : error + ' ' + tr("Check the board's measured pitch and the step."));
 }
 

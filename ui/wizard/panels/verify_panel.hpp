@@ -12,6 +12,7 @@ namespace sheetlight::ui {
 
 class NumberBox;
 class Plot;
+class Section;
 
 /// Scans a ball or a gauge block with the new rig, and compares it with its known size.
 class VerifyPanel : public QWidget {
@@ -29,6 +30,7 @@ class VerifyPanel : public QWidget {
   void plot(const std::vector<float>& deviations_mm);
 
   WizardFlow& flow_;
+  Section* section_;
   QComboBox* artefact_;
   NumberBox* nominal_;
   NumberBox* tolerance_;
