@@ -1,5 +1,6 @@
 #include "calibration/wizard/session.hpp"
 
+#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/simulator/demo.hpp"
 #include "calibration/wizard/coverage.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -111,6 +112,17 @@ TEST(Session, KeepsItsStepsInOrderAndNoticesWhatIsStale) {
   session.set_board(Board::parse("chess:9x6:5.51"));
   EXPECT_EQ(session.state(Step::Camera), StepState::Collecting);
   EXPECT_EQ(session.views().observations.views.size(), 6U);
+}
+
+TEST(CameraMatch, AScanWarnsOfAnotherSerialNumber) {
+  struct Camera final : SourceFilter {
+    using SourceFilter::SourceFilter;
+    [[nodiscard]] SourceInfo info() const override { return {.camera = Json::object({{"serial", "B2"}})}; }
+  };
+  ScanRequest request{.inputs = {{std::make_shared<Camera>(nullptr)}}, .rig = small_rig()};
+  EXPECT_EQ(prepare_scan(request, make_cpu_backend()).warnings.size(), 0U);
+  CameraTag{.serial = "A1"}.store_in(*request.rig);
+  EXPECT_CONTAINS(prepare_scan(request, make_cpu_backend()).warnings.at(0), "made for the camera A1");
 }
 
 TEST(Session, OpensVersionOne) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "acquisition/simulator/demo.hpp"
+#include "acquisition/stage/simulated_controller.hpp"
 #include "calibration/exchange/export.hpp"
 #include "calibration/exchange/import.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -157,6 +158,34 @@ TEST_F(Wizard, VerifiesTheOpenRigOnALiveGaugeBlock) {
   look("failed");
   EXPECT_EQ(verdict_for("10"), "Pass");
   EXPECT_TRUE(find("next")->isEnabled());
+}
+
+TEST_F(Wizard, SwitchesTheLaserAndMovesTheStage) {
+  const Rig rig = sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250});
+  const sim::SimulatedController controller;
+  const auto camera = std::make_shared<HeldPictures>("A1");
+  page->set_rig(rig);
+  page->set_source(camera);
+  page->set_stage(open_stage({.port = controller.port(), .speed_per_s = 100, .reply_timeout_s = 30}));
+  page->set_active(true);
+  type("board_pitch", "5.5");
+  click("keep_rig");
+  click("step_laser");
+  click("light_laser");
+  until([&] { return controller.state().lasers == 1; });
+  look("stage-laser");
+  click("step_motion");
+  until([&] { return controller.state().lasers == 0; });
+
+  type("motion_step", "2");
+  click("stage_follows");
+  click("auto_capture");
+  camera->hold(sim::Renderer(rig).render(kHeldBoard, sim::board_pose(kHeldBoard, {0, 0, 240}, 20)));
+  until([&] { return std::abs(controller.state().position - 2) < 1e-3; });
+  until_hint("Move the stage");
+  EXPECT_EQ(find<QTreeWidget>("views")->topLevelItemCount(), 1);
+  look("stage-motion");
+  page.reset();
 }
 
 TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {
