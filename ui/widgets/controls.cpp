@@ -57,7 +57,8 @@ NumberBox::NumberBox(double lowest, double highest, int decimals, const QString&
   setRange(lowest, highest);
   if (!unit.isEmpty()) setSuffix(unit == QStringLiteral("°") ? unit : " " + unit);
   if (decimals > 0) setStepType(AdaptiveDecimalStepType);
-  setButtonSymbols(NoButtons);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+ setButtonSymbols(NoButtons);
   setKeyboardTracking(false);
   setCorrectionMode(CorrectToNearestValue);
   setFocusPolicy(Qt::StrongFocus);
@@ -164,8 +165,8 @@ QPushButton* make_button(const QString& text, const QString& icon_name, Role rol
   auto* button = new QPushButton(text);
   if (!icon_name.isEmpty())
     button->setIcon(icon(icon_name, role == Role::Primary ? Colour::OnAccent : Colour::Text));
-  button->setFocusPolicy(Qt::TabFocus);
-  set_role(button, role);
+  if (!text.isEmpty()) button->setIconSize({20, 16});
+ button->setFocusPolicy(Qt::TabFocus); set_role(button, role);
   return button;
 }
 

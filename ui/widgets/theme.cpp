@@ -245,7 +245,8 @@ void set_role(QWidget* widget, Role role) {
   if (!widget->testAttribute(Qt::WA_WState_Polished)) return;
   widget->style()->unpolish(widget);
   widget->style()->polish(widget);
-  widget->update();
+  QEvent restyled(QEvent::StyleChange);  // without it a label loses its padding
+  QApplication::sendEvent(widget, &restyled);
 }
 
 }  // namespace sheetlight::ui

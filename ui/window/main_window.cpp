@@ -166,9 +166,8 @@ void MainWindow::connect_files() {
 
   const auto notify = [this](const QString& message) { statusBar()->showMessage(message, kNoticeMs); };
   connect(inspection_, &InspectPanel::saved, this, notify);
-  connect(exporter_, &ExportPanel::exported, this, [this](const QString& message) {
-    if (page_ != Page::Export && banner_->text().isEmpty())
-      banner_->show_message(Banner::Kind::Success, message);
+  connect(exporter_, &ExportPanel::exported, this, [this, notify](const QString& message) {
+ notify(message);
     exported_revision_ = document_.revision();
     follow_state();
   });

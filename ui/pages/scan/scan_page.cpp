@@ -44,7 +44,7 @@ ScanPage::ScanPage(const Document& document, Session& session)
       {make_transport(), rule(Qt::Horizontal), make_scrolling(new ScanSettingsPanel(document_, session_))}, 0,
       0);
   QSplitter* work = make_splitter("scan_columns", Qt::Horizontal, {{make_pictures(), 40}, {view_slot_, 60}});
-  lay_out(this, QBoxLayout::LeftToRight, 0, 0, {work, rule(Qt::Vertical), with_width(side, 38)});
+  lay_out(this, QBoxLayout::LeftToRight, 0, 0, {work, rule(Qt::Vertical), with_width(side, 40)});
 
   connect(&session_, &Session::state_changed, this, &ScanPage::follow_state);
   connect(&document_, &Document::scans_changed, this, &ScanPage::follow_state);
@@ -103,7 +103,7 @@ QWidget* ScanPage::make_transport() {
   stop_->setAccessibleName(tr("Stop"));
   for (QPushButton* button : {start_, pause_, stop_}) {
     button->setFixedHeight(fontMetrics().height() + 22);
-    button->setIconSize({18, 18});
+    button->setIconSize({button == start_ ? 22 : 18, 18});
   }
   start_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   connect(start_, &QPushButton::clicked, &session_, &Session::start);

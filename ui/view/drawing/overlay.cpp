@@ -181,8 +181,10 @@ void Overlay::paint_annotations() {
         painter_.drawPolyline(run);
       }
     }
-    if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm))
+    if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm)) {
       taken_.emplace_back(*anchor - QPointF(12, 12), QSizeF(24, 24));
+      features_ |= taken_.back().adjusted(-30, -30, 30, 30);
+    }
   }
   for (const Annotation& annotation : all) {
     const auto anchor = scene_.viewpoint.project(annotation.anchor_mm);
@@ -202,7 +204,7 @@ void Overlay::paint_label(const Annotation& annotation, QPointF anchor) {
         QRectF place({}, size);
         place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
                                           way.y() * (reach + size.height() / 2)));
-        double cost = reach + 2 * (area_of(place) - area_of(place & view));
+        double cost = reach + 0.06 * area_of(place & features_) + 2 * (area_of(place) - area_of(place & view));
         for (const QRectF& other : taken_) cost += area_of(place & other);
         if (cost >= least) continue;
         least = cost;

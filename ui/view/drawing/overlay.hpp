@@ -33,6 +33,7 @@ class Overlay {
 
   QPainter& painter_;
   const Scene& scene_;
+  QRectF features_;  // around all that is labelled, which labels had better not cover
   std::vector<QRectF> taken_;  // what labels keep clear of
 };
 

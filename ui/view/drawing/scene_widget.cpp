@@ -45,7 +45,7 @@ uniform float focal_px;
 float distance_of(float depth) { return near_mm * far_mm / (far_mm - depth * (far_mm - near_mm)); }
 
 void main() {
-  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  ivec2 pixel = ivec2(texCoord * vec2(textureSize(colours, 0)));
   vec3 shown = texelFetch(colours, pixel, 0).rgb;
   float depth = texelFetch(depths, pixel, 0).r;
   if (reach_px > 0.0 && depth < 1.0) {
