@@ -44,7 +44,7 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
       banner_(new Banner) {
   fill_menu(remember);
   lay_out(this, QBoxLayout::TopToBottom, 0, 0,
-          {make_toolbar(), make_crop_bar(), make_section_bar(), banner_, rule(Qt::Horizontal), view_});
+          {make_toolbar(), make_crop_bar(), make_section_bar(), new TaskBar(task_), banner_, rule(Qt::Horizontal), view_});
 
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
   connect(view_, &CloudView::crop_box_changed, this, &ViewPanel::follow_tools);

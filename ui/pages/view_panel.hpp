@@ -31,6 +31,7 @@ class ViewPanel : public QWidget {
   [[nodiscard]] QMenu& menu() const { return *menu_; }
   /// Whether the camera and the laser's sheet belong on the present page.
   void set_rig_wanted(bool wanted);
+  [[nodiscard]] bool busy() const { return task_.busy(); }
 
  private:
   QWidget* make_toolbar();

@@ -291,7 +291,7 @@ void MainWindow::keep_layout() const {
 bool MainWindow::settled() const {
   return !session_.scanning() && session_.state() != Session::State::Connecting &&
          (session_.idle() || session_.source_info().live) && !files_->busy() && !exporter_->busy() &&
-         !inspection_->busy() && !task_.busy() && view().statistics().settled;
+         !inspection_->busy() && !task_.busy() && !view_panel_->busy() && view().statistics().settled;
 }
 
 void MainWindow::when_quiet(const std::function<void()>& then) {
