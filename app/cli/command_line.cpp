@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
+#include "app/cli/manual.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -60,6 +61,24 @@ std::pair<const CLI::App*, std::string> innermost(const CLI::App& program) {
   return {app, words};
 }
 
+CommandHelp help_of(const CLI::App& app, const std::string& words) {
+  CommandHelp help{words, app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) continue;  // hidden from --help
+    OptionHelp& entry = help.options.emplace_back(
+        OptionHelp{.value = option->get_expected_min() == 0 ? "" : option->get_type_name(),
+                   .help = option->get_description(),
+                   .heading = option->get_group(),
+                   .required = option->get_required(),
+                   .repeated = option->get_expected_max() > 1});
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+  }
+  for (const CLI::App* inner : app.get_subcommands({}))
+    help.commands.push_back(help_of(*inner, words + ' ' + inner->get_name()));
+  return help;
+}
+
 ExitStatus run_command(Command& command, const CommonOptions& common) {
   Outcome outcome;
   {
@@ -80,6 +99,8 @@ ExitStatus parse_and_run(int argc, char** argv) {
   CLI::App program("A real-time laser-line 3D scanner. Millimetres and degrees throughout.", "sheetlight");
   program.set_version_flag("--version", "sheetlight " SHEETLIGHT_VERSION);
   program.require_subcommand(0, 1);
+  std::string manual_folder;  // for the build, which installs what this writes
+  program.add_option("--write-manual", manual_folder)->group("");
   CommonOptions common;
   const std::vector<Declared> commands = declare_commands(program, common);
   try {
@@ -89,6 +110,10 @@ ExitStatus parse_and_run(int argc, char** argv) {
     return ExitStatus::Done;
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), innermost(program).second));
+  }
+  if (!manual_folder.empty()) {
+    write_manual(help_of(program, program.get_name()), manual_folder);
+    return ExitStatus::Done;
   }
   const auto [named, words] = innermost(program);
   const auto found = std::ranges::find(commands, named, &Declared::app);
