@@ -104,11 +104,20 @@ Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourI
   std::vector<Neighbour> trial_room(options.neighbours);
   const int first = pyramid.first_useful_level(trial_room);
 
+  // A dense cloud bends so little from point to point that those in the midst of a good patch share its
+  // normal.
+  const bool dense = points_mm.size() > 300'000;
   Vectors normals(points_mm.size());
   parallel_ranges(points_mm.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.report("Fitting normals", static_cast<double>(begin) / static_cast<double>(points_mm.size()));
     std::vector<Neighbour> room(options.neighbours);
+    std::uint32_t fitted = 0;
+    float shared_mm2 = 0;
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
+      if ((points_mm[i] - points_mm[fitted]).squaredNorm() < shared_mm2) {
+        normals[i] = normals[fitted];
+        continue;
+      }
       float least = NeighbourIndex::kAnyDistance;
       normals[i] = Eigen::Vector3f::UnitZ();
       for (int level = first; level < std::min(first + 4, kLevels) && least > kTolerableDoubt; ++level) {
@@ -118,6 +127,8 @@ Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourI
         least = doubt_of(*patch);
         normals[i] = patch->normal;
       }
+      fitted = i;
+      shared_mm2 = dense && least < 1 ? room[room.size() / 3].squared_mm2 : 0;
     }
   });
   return normals;

@@ -79,6 +79,13 @@ TEST(Normals, SurviveNoiseAboveTheSpacing) {
   EXPECT_GT(share_within(cloud.normals, truth.normals, 0.95F), 0.98);
 }
 
+TEST(Normals, OfADenseCloudAreWithinADegree) {
+  const PointCloud truth = ball(30, 310'000, 1);
+  PointCloud cloud = truth;
+  estimate_normals(cloud);
+  EXPECT_GT(share_within(cloud.normals, truth.normals, 0.99985F), 0.99);
+}
+
 TEST(Clean, RemovesStraysAndSparesThePart) {
   constexpr std::size_t kStrays = 2000;
   for (const PointCloud& truth : {figure(4, 40'000, 1), machined_part(4, 60'000, 1)}) {

@@ -1,10 +1,12 @@
 #include "core/surface/points/sampling.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
+#include <utility>
 
 namespace sheetlight {
 
@@ -39,34 +41,49 @@ Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm) {
 }
 
 Voxels::Voxels(std::span<const Eigen::Vector3f> points_mm, float side_mm)
-    : of_point_(points_mm.size()), slots_(1024, kNone) {
+    : of_point_(points_mm.size()), slots_(1024) {
   const double per_mm = 1 / std::max<double>(side_mm, 1e-12);
-  for (std::size_t i = 0; i < points_mm.size(); ++i) {
-    Eigen::Vector3i cell;
-    for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = static_cast<int>(std::floor(std::clamp(points_mm[i][axis] * per_mm, -2e9, 2e9)));
+  // In batches, so that the table's cache misses overlap.
+  std::array<Eigen::Vector3i, 32> batch;
+  for (std::size_t first = 0; first < points_mm.size(); first += batch.size()) {
+    if (2 * (cells_.size() + batch.size()) > slots_.size()) grow();
+    const std::size_t count = std::min(batch.size(), points_mm.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const double place = std::clamp(points_mm[first + i][axis] * per_mm, -2e9, 2e9);
+        batch[i][axis] = static_cast<int>(place) - (place < static_cast<int>(place) ? 1 : 0);
+      }
+      __builtin_prefetch(&slots_[home_of(batch[i])]);
     }
-    if (2 * cells_.size() >= slots_.size()) {
-      slots_.assign(2 * slots_.size(), kNone);
-      for (std::uint32_t voxel = 0; voxel < cells_.size(); ++voxel) slots_[slot_of(cells_[voxel])] = voxel;
+    for (std::size_t i = 0; i < count; ++i) {
+      Slot& slot = slots_[slot_of(batch[i])];
+      if (slot.voxel == kNone) {
+        slot = {batch[i], static_cast<std::uint32_t>(cells_.size())};
+        cells_.push_back(batch[i]);
+      }
+      of_point_[first + i] = slot.voxel;
     }
-    std::uint32_t& slot = slots_[slot_of(cell)];
-    if (slot == kNone) {
-      slot = static_cast<std::uint32_t>(cells_.size());
-      cells_.push_back(cell);
-    }
-    of_point_[i] = slot;
   }
 }
 
-std::size_t Voxels::slot_of(const Eigen::Vector3i& cell) const {
+void Voxels::grow() {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  for (const Slot& slot : old) {
+    if (slot.voxel != kNone) slots_[slot_of(slot.cell)] = slot;
+  }
+}
+
+std::size_t Voxels::home_of(const Eigen::Vector3i& cell) const {
   std::uint64_t hash = 0;
   for (const int coordinate : cell) {
     hash = std::rotl((hash ^ static_cast<std::uint32_t>(coordinate)) * 0x9E3779B97F4A7C15, 28);
   }
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t at = hash & mask;
-  while (slots_[at] != kNone && cells_[slots_[at]] != cell) at = (at + 1) & mask;
+  return hash & (slots_.size() - 1);
+}
+
+std::size_t Voxels::slot_of(const Eigen::Vector3i& cell) const {
+  std::size_t at = home_of(cell);
+  while (slots_[at].voxel != kNone && slots_[at].cell != cell) at = (at + 1) & (slots_.size() - 1);
   return at;
 }
 

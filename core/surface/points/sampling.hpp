@@ -31,7 +31,7 @@ class Voxels {
   [[nodiscard]] std::uint32_t of_point(std::size_t point) const { return of_point_[point]; }
   /// The voxel `offset` cubes from `voxel`, or kNone.
   [[nodiscard]] std::uint32_t beside(std::uint32_t voxel, const Eigen::Vector3i& offset) const {
-    return slots_[slot_of(cells_[voxel] + offset)];
+    return slots_[slot_of(cells_[voxel] + offset)].voxel;
   }
 
   /// For each voxel, the mean of a vector that each point has.
@@ -40,11 +40,18 @@ class Voxels {
   [[nodiscard]] std::vector<std::uint32_t> central_points(std::span<const Eigen::Vector3f> points_mm) const;
 
  private:
+  struct Slot {
+    Eigen::Vector3i cell = Eigen::Vector3i::Zero();
+    std::uint32_t voxel = kNone;
+  };
+
+  void grow();
+  [[nodiscard]] std::size_t home_of(const Eigen::Vector3i& cell) const;
   [[nodiscard]] std::size_t slot_of(const Eigen::Vector3i& cell) const;
 
   std::vector<std::uint32_t> of_point_;
   std::vector<Eigen::Vector3i> cells_;
-  std::vector<std::uint32_t> slots_;
+  std::vector<Slot> slots_;
 };
 
 /// The side of the voxels of which a surface fills about `count`, or somewhat fewer if it has few points.

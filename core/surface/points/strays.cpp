@@ -19,19 +19,45 @@ struct Surroundings {
   bool stands_off = false;
 };
 
-Surroundings surroundings_of(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index,
-                             std::uint32_t i) {
-  Room room;
-  const auto others = index.nearest(points[i], room).subspan(1);
-  float reach_mm = 0;
-  for (const Neighbour& other : others) reach_mm += std::sqrt(other.squared_mm2) / kNeighbours;
-  const Patch patch = fit_patch(points, others);
-  const float off = std::pow(patch.normal.dot(points[i] - patch.centre_mm), 2.F);
-  const Eigen::Vector3f& variances = patch.variances_mm2;
-  // The second limit spares the tip of a corner, and clouds without any noise.
-  return {reach_mm, variances[0] < 0.03F * variances[2] && off < 0.25F * variances[2],
-          off > 36 * variances[0] && off > 3 * (variances[1] + variances[2])};
-}
+/// Looks at one point after another, in spatial order.
+class Surveyor {
+ public:
+  Surveyor(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index)
+      : points_(points), index_(index) {}
+
+  Surroundings surroundings_of(std::uint32_t i) {
+    // A point in the midst of the last patch, and on its plane, has the same surroundings: that spares most
+    // searches.
+    if ((points_[i] - place_).squaredNorm() < midst_mm2_ && off_mm2(i) < 6 * patch_.variances_mm2[0])
+      return last_;
+    place_ = points_[i];
+    Room room;
+    const auto others = index_.nearest(place_, room).subspan(1);
+    float reach_mm = 0;
+    for (const Neighbour& other : others) reach_mm += std::sqrt(other.squared_mm2) / kNeighbours;
+    patch_ = fit_patch(points_, others);
+    const float off = off_mm2(i);
+    const Eigen::Vector3f& variances = patch_.variances_mm2;
+    // The second limit spares the tip of a corner, and clouds without any noise.
+    last_ = {reach_mm, variances[0] < 0.03F * variances[2] && off < 0.25F * variances[2],
+             off > 36 * variances[0] && off > 3 * (variances[1] + variances[2])};
+    const bool on_a_surface = variances[0] < 0.15F * variances[2] && off < 0.25F * variances[2];
+    midst_mm2_ = on_a_surface ? others[others.size() / 2].squared_mm2 : 0;
+    return last_;
+  }
+
+ private:
+  [[nodiscard]] float off_mm2(std::uint32_t i) const {
+    return std::pow(patch_.normal.dot(points_[i] - patch_.centre_mm), 2.F);
+  }
+
+  std::span<const Eigen::Vector3f> points_;
+  const NeighbourIndex& index_;
+  Eigen::Vector3f place_ = Eigen::Vector3f::Zero();
+  float midst_mm2_ = 0;
+  Patch patch_;
+  Surroundings last_;
+};
 
 /// For a point that is much farther from its neighbours than most are.
 bool floats(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index,
@@ -95,8 +121,9 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
   std::vector<Surroundings> all(count);
   parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.report("Finding strays", static_cast<double>(begin) / static_cast<double>(count));
+    Surveyor surveyor(points_mm, index);
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
-      all[i] = surroundings_of(points_mm, index, i);
+      all[i] = surveyor.surroundings_of(i);
     }
   });
 

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <ctime>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -19,6 +20,7 @@ constexpr float kFigureNoiseMm = 0.05F;
 
 struct Cost {
   double seconds = 0;
+  double cpu_seconds = 0;
   double peak_mb = 0;  // of the whole process, with the input
 };
 
@@ -26,8 +28,10 @@ Cost cost_of(const std::function<void()>& work) {
   ::malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
   const auto start = std::chrono::steady_clock::now();
+  const std::clock_t cpu_start = std::clock();
   work();
-  Cost cost{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  Cost cost{std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+            static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC};
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {
     if (word == "VmHWM:" && status >> cost.peak_mb) cost.peak_mb /= 1000;
@@ -98,9 +102,13 @@ Cost align_cost(std::size_t count, double& error_mm) {
 
 void cloud_work(Session& session) {
   double error_mm = 0;
-  session.add(within("Clean 1 M points (strays, normals)", clean_cost(kMillion).seconds, "s", 5));
-  session.add(
-      within("Align 1 M points to 1 M, with no guess", align_cost(kMillion, error_mm).seconds, "s", 5));
+  const auto add = [&](std::string work, const Cost& cost) {
+    Row row = within(std::move(work), cost.seconds, "s", 5);
+    row.versus = fmt::format("{:.1f} s of CPU", cost.cpu_seconds);
+    session.add(std::move(row));
+  };
+  add("Clean 1 M points (strays, normals)", clean_cost(kMillion));
+  add("Align 1 M points to 1 M, with no guess", align_cost(kMillion, error_mm));
   session.add(within("Its worst point on the 150 mm figure", error_mm, "mm", 0.1));
 }
 
@@ -113,7 +121,7 @@ void cloud_growth(Session& session) {
                    fmt::format("ten times 1 M, {:.3g} {} each", of_small, unit), 10 * of_small / value,
                    ">= 0.7x", 10 * of_small / value >= 0.7});
     };
-    row("time", large.seconds, "s", small.seconds);
+    row("CPU time", large.cpu_seconds, "s", small.cpu_seconds);
     row("peak memory", large.peak_mb, "MB", small.peak_mb);
   };
   double error_mm = 0;
