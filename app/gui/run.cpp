@@ -61,7 +61,9 @@ void Run::watch_for_failures() {
 }
 
 void Run::fail(const QString& message) {
-  if (failure_.isEmpty()) failure_ = message;
+  if (!failure_.isEmpty()) return;
+  const bool not_set_up = window_.session().backend() && message == window_.session().why_not_start();
+  failure_ = not_set_up ? message + " The options for that are --rig and --step." : message;
 }
 
 void Run::interrupt() {

@@ -13,7 +13,7 @@
 namespace sheetlight::ui {
 namespace {
 
-constexpr std::string_view kSignature = "SHEETLIGHT-JRNL1";
+constexpr std::string_view kJournalSignature = "SHEETLIGHT-JRNL1";
 constexpr std::size_t kProfilesAtOnce = 256;
 /// The journal must not be what fills the disk.
 constexpr std::uintmax_t kSpareBytes = std::uintmax_t{512} << 20;
@@ -29,7 +29,7 @@ static_assert(sizeof(StoredProfile) == 20);
 
 void follow(const Path& path, const ScanCloud& cloud, const std::stop_token& stop) {
   std::ofstream file(path, std::ios::binary);
-  file << kSignature;
+  file << kJournalSignature;
   const auto write = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
     const StoredProfile stored{profile.frame, profile.point_count, profile.laser, profile.coloured,
                                profile.viewpoint_mm};
@@ -70,8 +70,8 @@ std::shared_ptr<ScanCloud> read_journal(const Path& path) {
   const auto read = [&](void* data, std::size_t bytes) {
     return static_cast<bool>(file.read(static_cast<char*>(data), static_cast<std::streamsize>(bytes)));
   };
-  std::string signature(kSignature.size(), '\0');
-  if (read(signature.data(), signature.size()) && signature != kSignature) {
+  std::string signature(kJournalSignature.size(), '\0');
+  if (read(signature.data(), signature.size()) && signature != kJournalSignature) {
     throw InputError(path.string() +
                      ": is not a journal that this version wrote; recover it with the version that did");
   }

@@ -44,7 +44,8 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
       banner_(new Banner) {
   fill_menu(remember);
   lay_out(this, QBoxLayout::TopToBottom, 0, 0,
-          {make_toolbar(), make_crop_bar(), make_section_bar(), new TaskBar(task_), banner_, rule(Qt::Horizontal), view_});
+          {make_toolbar(), make_crop_bar(), make_section_bar(), new TaskBar(task_), banner_,
+           rule(Qt::Horizontal), view_});
 
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
   connect(view_, &CloudView::crop_box_changed, this, &ViewPanel::follow_tools);
@@ -166,6 +167,8 @@ QWidget* ViewPanel::make_crop_bar() {
   auto* grid = new QGridLayout(crop_bar_);
   grid->setContentsMargins(kPanelMargin, 0, 8, 6);
   grid->setSpacing(5);
+  grid->addWidget(make_caption(tr("From")), 0, 0);
+  grid->addWidget(make_caption(tr("To")), 1, 0);
   for (int i = 0; i < 6; ++i) {
     const int axis = i / 2;
     const QChar letter('x' + axis);
@@ -174,8 +177,8 @@ QWidget* ViewPanel::make_crop_bar() {
     limit->setToolTip(
         (i % 2 == 0 ? tr("The least %1 that is kept, in mm") : tr("The greatest %1 that is kept, in mm"))
             .arg(letter));
-    if (i % 2 == 0) grid->addWidget(make_caption(letter), 0, 2 * axis, 2, 1);
-    grid->addWidget(limit, i % 2, 2 * axis + 1);
+    limit->setPrefix(letter + QString("  "));
+    grid->addWidget(with_width(limit, 15), i % 2, axis + 1);
     connect(limit, &NumberBox::valueChanged, this, [this, i, axis](double value) {
       std::optional<Eigen::AlignedBox3d> box = view_->crop_box();
       if (!box) return;
@@ -199,9 +202,9 @@ QWidget* ViewPanel::make_crop_bar() {
         Banner::Kind::Success,
         tr("Scans will keep only what is inside this box. Clear it under Limits on the Scan page."));
   });
-  grid->setColumnStretch(6, 1);
-  grid->addWidget(apply, 0, 7);
-  grid->addWidget(limit_scans, 1, 7);
+  grid->setColumnStretch(4, 1);
+  grid->addWidget(apply, 0, 5);
+  grid->addWidget(limit_scans, 1, 5);
   return crop_bar_;
 }
 

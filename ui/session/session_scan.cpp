@@ -41,14 +41,14 @@ QString Session::why_not_start() const {
   if (state_ == State::Connecting) return tr("The source is being opened.");
   if (!source_) return tr("Connect a camera, a recording or the demo rig first.");
   if (lent_) return tr("Calibration is using the camera. Go to Scan first.");
-  if (!rig) return tr("%1 has no rig. Calibrate it, or open a rig file (--rig).").arg(to_qt(info_.name));
+  if (!rig) return tr("%1 has no rig. Calibrate it, or open a rig file.").arg(to_qt(info_.name));
   if (rig->lasers.empty()) return tr("The rig has no laser yet. Calibrate the laser first.");
   if (!rig->motion) return tr("The rig has no motion yet. Calibrate the turntable or the stage first.");
   if (choices_.drive_stage && !stage_) return tr("Connect the stage first, or do not let the scan drive it.");
   const bool travel_known = choices_.travel_by != TravelBy::Automatic || choices_.drive_stage ||
                             rig->motion->step || info_.knows_position || !info_.scan.is_null() ||
                             !info_.rig.is_null();
-  if (!travel_known) return tr("Say under Motion how far the part moves between frames (--step).");
+  if (!travel_known) return tr("Say under Motion how far the part moves between frames.");
   return {};
 }
 

@@ -72,6 +72,7 @@ MainWindow::MainWindow(WindowOptions options)
   QWidget* centre = column({steps_, rule(Qt::Horizontal), new BannerSlot(banner_), pages_}, 0, 0);
   static_cast<QBoxLayout*>(centre->layout())->setStretch(3, 1);
   setCentralWidget(centre);
+  pages_->setFocus();
   statusBar()->setSizeGripEnabled(false);
   for (Task* task : {&files_->reading(), &files_->writing(), &task_})
     statusBar()->addPermanentWidget(new TaskBar(*task));
@@ -92,8 +93,9 @@ MainWindow::MainWindow(WindowOptions options)
 
 MainWindow::~MainWindow() {
   // The pages refer to the document and the session, which would otherwise go first.
-  for (QObject* sender : std::initializer_list<QObject*>{&document_, &session_, files_.get(), inspection_})
+  for (QObject* sender : std::initializer_list<QObject*>{&document_, &session_, files_.get()})
     sender->disconnect();
+  inspection_->disconnect(this);
   delete inspection_;
   delete centralWidget();
 }
@@ -167,7 +169,7 @@ void MainWindow::connect_files() {
   const auto notify = [this](const QString& message) { statusBar()->showMessage(message, kNoticeMs); };
   connect(inspection_, &InspectPanel::saved, this, notify);
   connect(exporter_, &ExportPanel::exported, this, [this, notify](const QString& message) {
- notify(message);
+    notify(message);
     exported_revision_ = document_.revision();
     follow_state();
   });
@@ -190,6 +192,7 @@ void MainWindow::show_page(Page page) {
   if (page_ == Page::Calibrate || page == Page::Calibrate)
     calibrate_page_->set_active(page == Page::Calibrate);
   page_ = page;
+  if (!steps_->isAncestorOf(focusWidget())) pages_->setFocus();  // or the page's first button would get it
   const std::array<QWidget*, 6> view_slots{nullptr,       nullptr,     nullptr, &scan_page_->view_slot(),
                                            inspect_slot_, export_slot_};
   if (QWidget* slot = view_slots.at(static_cast<std::size_t>(page))) slot->layout()->addWidget(view_panel_);
@@ -254,7 +257,7 @@ void MainWindow::follow_state() {
   }
   steps_->set_note(Page::Export, exported_revision_ == document_.revision()
                                      ? tr("Exported")
-                                     : (scan != nullptr ? tr("Not yet") : tr("Nothing yet")));
+                                     : (scan != nullptr ? tr("Not exported") : tr("Nothing yet")));
 }
 
 void MainWindow::follow_recent() {
