@@ -1,0 +1,166 @@
+#include <QListWidget>
+#include <QTreeWidget>
+
+#include "acquisition/camera/loopback/simulated_camera.hpp"
+#include "acquisition/stage/simulated_controller.hpp"
+#include "core/geometry/rig_file.hpp"
+#include "tests/gui/operator.hpp"
+#include "ui/widgets/picture_view.hpp"
+
+namespace sheetlight::test {
+namespace {
+
+class CameraGui : public Operator {
+ protected:
+  void SetUp() override {
+    sim::Simulation simulation = sim::demo_simulation();
+    simulation.options.frame_count = 6;
+    simulation.options.step = 8;
+    simulation.options.frames_per_s = 20;
+    write_rig(folder / "rig.json", simulation.rig);
+    camera = std::make_unique<LoopbackCamera>(loopback_options_for(simulation));
+  }
+
+  void TearDown() override { window.reset(); }
+
+  void connect_by_address() {
+    open_window();
+    click("start_camera");
+    type("camera_address", "127.0.0.1");
+    wait_until("a picture", [&] { return window->session().sighting().found != nullptr; });
+  }
+
+  [[nodiscard]] CameraSettings settings() const {
+    return window->session().source()->camera()->state().settings;
+  }
+
+  std::unique_ptr<LoopbackCamera> camera;
+};
+
+TEST_F(CameraGui, KeepsTheScanWhenTheCameraVanishesAndConnectsAgain) {
+  connect_by_address();
+  const ui::Session& session = window->session();
+  click("step_scan");
+  EXPECT_FALSE(find("scan_start").isEnabled());
+  EXPECT_CONTAINS(text_of("scan_hint"), "has no rig");
+  review("scan-no-rig");
+  drop({folder / "rig.json"});
+  click("scan_start");
+  wait_until("points", [&] { return session.scanning() && session.status().points > 5000; });
+
+  camera->set_plugged(false);
+  settle();
+  EXPECT_EQ(window->banner().kind(), ui::Banner::Kind::Error);
+  EXPECT_CONTAINS(text_of("window_banner"), "127.0.0.1");
+  EXPECT_CONTAINS(text_of("window_banner"), "are kept");
+  ASSERT_EQ(window->document().scans().size(), 1U);
+  EXPECT_GT(window->document().selected()->cloud->size(), 5000U);
+  EXPECT_FALSE(window->document().selected()->origin["complete"].boolean());
+  EXPECT_EQ(session.state(), ui::Session::State::Disconnected);
+  review("scan-camera-lost");
+
+  camera->set_plugged(true);
+  click("banner_offer");
+  wait_until("the camera", [&] { return session.why_not_start().isEmpty(); });
+  click("scan_start");
+  wait_until("more points",
+             [&] { return session.state() == ui::Session::State::Scanning && session.status().points > 0; });
+  click("scan_stop");
+  settle();
+  EXPECT_EQ(window->document().scans().size(), 2U);
+}
+
+TEST_F(CameraGui, SetsExposureRegionAndFeaturesOnTheCameraItself) {
+  connect_by_address();
+  wait_until("the exposure", [&] { return text_of("exposure").starts_with("500"); });
+  type("exposure", "423,0");
+  wait_until("the rounded exposure", [&] { return text_of("exposure").starts_with("420"); });
+  EXPECT_EQ(settings().exposure_us, 420);
+  review("connect-camera");
+
+  const CameraRegion before = settings().region.value();
+  auto& picture = find<ui::PictureView>("connect_picture");
+  click("region_drag");
+  drag(picture, picture.widget_from_picture().map(QPointF(200, 100)),
+       picture.widget_from_picture().map(QPointF(1000, 300)));
+  wait_until("a smaller picture", [&] { return picture.picture().width() < 1000; });
+  const CameraRegion dragged = settings().region.value();
+  EXPECT_NEAR(dragged.x_px, before.x_px + 200, 4);
+  EXPECT_NEAR(dragged.y_px, before.y_px + 100, 4);
+  EXPECT_NEAR(dragged.width_px, 800, 6);
+  EXPECT_NEAR(dragged.height_px, 200, 6);
+
+  click("auto_exposure");
+  wait_until("another exposure",
+             [&] { return text_of("camera_banner").find("Finding") == std::string::npos; });
+  EXPECT_NE(find<ui::Banner>("camera_banner").kind(), ui::Banner::Kind::Error) << text_of("camera_banner");
+  const auto last_seen = window->session().sighting().found;
+  wait_until("pictures after tuning", [&] { return window->session().sighting().found != last_seen; });
+
+  choose("connect_tabs", "Features");
+  auto& tree = find<QTreeWidget>("feature_tree");
+  wait_until("the features", [&] { return tree.topLevelItemCount() > 0; });
+  type("feature_search", "exposure time");
+  QList<QTreeWidgetItem*> found;
+  for (QTreeWidgetItemIterator item(&tree,
+                                    QTreeWidgetItemIterator::NotHidden | QTreeWidgetItemIterator::NoChildren);
+       *item != nullptr; ++item)
+    found << *item;
+  ASSERT_EQ(found.size(), 1);
+  tree.setCurrentItem(found[0]);
+  type("feature_value", "300,0");
+  wait_until("the new value", [&] { return tree.currentItem()->text(1).startsWith("300"); });
+  EXPECT_EQ(settings().exposure_us, 300);
+  review("connect-features");
+  type("feature_value", "long");
+  wait_until("a refusal", [&] { return !text_of("feature_banner").empty(); });
+  EXPECT_CONTAINS(text_of("feature_banner"), "long");
+}
+
+TEST_F(CameraGui, ListsWhatASearchFindsAndOnlySearchesWhenAsked) {
+  const auto searches = std::make_shared<std::atomic<int>>(0);
+  open_window({.search_cameras = [searches] {
+    ++*searches;
+    return std::vector<CameraIdentity>{{.source = kLoopbackSource, .vendor = "<b>Maker</b>", .model = "M1"}};
+  }});
+  click("step_connect");
+  settle();
+  EXPECT_EQ(*searches, 0);
+  click("camera_search");
+  auto& list = find<QListWidget>("camera_list");
+  wait_until("the list", [&] { return !list.findItems("<b>Maker</b> M1", Qt::MatchStartsWith).isEmpty(); });
+  list.setCurrentRow(list.count() - 1);
+  click("camera_connect");
+  wait_until("the camera", [&] { return window->session().source() != nullptr; });
+  EXPECT_EQ(text_of("present_source"), "Connected to gige:127.0.0.1");
+}
+
+TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
+  const sim::SimulatedController controller;
+  connect_by_address();
+  drop({folder / "rig.json"});
+  choose("connect_tabs", "Stage");
+  review("connect-stage-setup");
+  type("stage_port", ui::path_text(controller.port()));
+  click("stage_connect");
+  click("stage_forward");
+  wait_until("the jog", [&] { return text_of("stage_position") == "1.000"; });
+  EXPECT_NEAR(controller.state().position, 1, 1e-3);
+  review("connect-stage");
+
+  click("step_scan");
+  ui::ScanChoices choices = window->session().choices();
+  choices.drive_stage = true;
+  choices.stage_travel = 1;
+  choices.settle_ms = 0;
+  window->session().set_choices(choices);
+  click("scan_start");
+  settle();
+  EXPECT_EQ(window->session().status().processed, 5) << text_of("window_banner");
+  EXPECT_NEAR(controller.state().position, 1.8, 1e-3);
+  wait_until("the lasers to go off", [&] { return controller.state().lasers == 0; });
+  window.reset();
+}
+
+}  // namespace
+}  // namespace sheetlight::test

@@ -1,0 +1,156 @@
+#include "tests/gui/operator.hpp"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QTabWidget>
+#include <QTest>
+#include <cmath>
+
+namespace sheetlight::test {
+
+void wait_until(const char* what, const std::function<bool()>& done) {
+  if (QTest::qWaitFor(done, qEnvironmentVariableIsSet("SHEETLIGHT_SCREENSHOTS") ? 60'000 : 180'000)) return;
+  std::string message = std::string("waited in vain for ") + what;
+  for (const QWidget* widget : QApplication::allWidgets()) {
+    const auto* banner = qobject_cast<const ui::Banner*>(widget);
+    if (banner != nullptr && !banner->text().isEmpty())
+      message += "; the window says: " + banner->text().toStdString();
+  }
+  throw std::runtime_error(message);
+}
+
+void drag(QWidget& widget, QPointF from, QPointF to, Qt::MouseButton button) {
+  QTest::mousePress(&widget, button, {}, from.toPoint());
+  QMouseEvent move(QEvent::MouseMove, to, widget.mapToGlobal(to), Qt::NoButton, button, {});
+  QApplication::sendEvent(&widget, &move);
+  QTest::mouseRelease(&widget, button, {}, to.toPoint());
+}
+
+std::shared_ptr<const PointCloud> wavy_sheet(int side) {
+  auto cloud = std::make_shared<PointCloud>();
+  for (int row = -side / 2; row < side - side / 2; ++row) {
+    for (int column = -side / 2; column < side - side / 2; ++column) {
+      const Eigen::Vector2f at = 0.5F * Eigen::Vector2i(column, row).cast<float>();
+      cloud->points_mm.emplace_back(at.x(), at.y(), 3 * std::sin(at.x() / 8));
+      cloud->intensity.push_back(100 + at.y());
+    }
+  }
+  return cloud;
+}
+
+void Operator::open_window(ui::WindowOptions options) {
+  window.reset();
+  window = std::make_unique<ui::MainWindow>(std::move(options));
+  window->show();
+  window->activateWindow();
+  ASSERT_TRUE(QTest::qWaitForWindowActive(window.get(), 60'000));
+}
+
+QWidget& Operator::usable(const QString& name) const {
+  wait_until(qPrintable(name), [&] {
+    return window->findChild<QWidget*>(name) != nullptr && find(name).isVisible() && find(name).isEnabled();
+  });
+  return find(name);
+}
+
+void Operator::click(const QString& name) const {
+  QWidget& control = usable(name);
+  // A check box answers only near its left end.
+  QTest::mouseClick(&control, Qt::LeftButton, {}, {std::min(10, control.width() / 2), control.height() / 2});
+}
+
+void Operator::type(const QString& name, const QString& text) const {
+  QWidget& field = usable(name);
+  QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClick(&field, Qt::Key_Backspace);
+  QTest::keyClicks(&field, text);
+  QTest::keyClick(&field, Qt::Key_Return);
+}
+
+void Operator::choose(const QString& name, const QString& entry) const {
+  QWidget& control = usable(name);
+  if (auto* tabs = qobject_cast<QTabWidget*>(&control)) {
+    for (int i = 0; i < tabs->count(); ++i) {
+      if (tabs->tabText(i) == entry) tabs->setCurrentIndex(i);
+    }
+    ASSERT_EQ(tabs->tabText(tabs->currentIndex()), entry);
+    return;
+  }
+  auto& box = dynamic_cast<QComboBox&>(control);
+  const int index = box.findText(entry);
+  for (int i = 0; i < box.count() && box.currentIndex() != index; ++i) {
+    QTest::keyClick(&box, box.currentIndex() < index ? Qt::Key_Down : Qt::Key_Up);
+  }
+  ASSERT_EQ(box.currentText().toStdString(), entry.toStdString());
+}
+
+void Operator::press(const QKeySequence& keys) const {
+  window->activateWindow();
+  wait_until("the keyboard", [&] { return QApplication::activeWindow() == window.get(); });
+  QTest::keySequence(window.get(), keys);
+}
+
+void Operator::click_part(const Eigen::Vector3d& point_mm) const {
+  QTest::mouseClick(&window->view(), Qt::LeftButton, {}, window->view().project(point_mm).value().toPoint());
+}
+
+void Operator::pick_file(const Path& path, const std::function<void()>& opener) const {
+  bool asked = false;
+  QTimer answer;
+  answer.callOnTimeout([&] {
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    if (dialog == nullptr || std::exchange(asked, true)) return;
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
+    static_cast<QDialog*>(dialog)->accept();
+  });
+  answer.start(10);
+  opener();
+  EXPECT_TRUE(asked) << "no file dialog was opened for " << path;
+}
+
+void Operator::drop(const std::vector<Path>& files) const {
+  QList<QUrl> urls;
+  for (const Path& file : files) urls << QUrl::fromLocalFile(ui::path_text(file));
+  QMimeData data;
+  data.setUrls(urls);
+  QDragEnterEvent enter({50, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window.get(), &enter);
+  ASSERT_TRUE(enter.isAccepted());
+  QDropEvent release({50, 200}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window.get(), &release);
+}
+
+std::string Operator::text_of(const QString& name) const {
+  const QWidget& widget = find(name);
+  const auto* banner = qobject_cast<const ui::Banner*>(&widget);
+  return (banner != nullptr ? banner->text() : widget.property("text").toString()).toStdString();
+}
+
+void Operator::settle() const {
+  QApplication::processEvents();
+  wait_until("the window to settle", [&] { return window->settled(); });
+}
+
+void Operator::review(const QString& name) const {
+  QApplication::processEvents();
+  const QSize least = window->minimumSizeHint();
+  // The title bar and a desktop's panel take their share of the screen.
+  EXPECT_TRUE(least.width() <= 1366 && least.height() <= 700)
+      << qPrintable(name) << " needs " << least.width() << "x" << least.height();
+
+  const QString shots = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
+  if (shots.isEmpty()) return;
+  for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
+    ui::apply_theme(theme);
+    QTest::qWait(400);
+    QWidget* shown =
+        QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : window.get();
+    shown->grab().save(shots + "/" + name + (theme == ui::Theme::Light ? "-light.png" : "-dark.png"));
+  }
+}
+
+}  // namespace sheetlight::test
