@@ -193,6 +193,8 @@ Holdings settled_holdings() {
 
 void start_stop_and_reconnect(Session& session) {
   reserve_loopback_camera();
+  // malloc_trim() leaves the free top of each thread's arena resident, which would pass for growth.
+  ::mallopt(M_ARENA_MAX, 1);
   Soak soak;
   // The first rounds fill the libraries' caches.
   for (int i = 0; i < 5; ++i) soak.round();
