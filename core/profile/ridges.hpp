@@ -48,11 +48,20 @@ struct BlockMaxima {
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE Ridge next_ridge(int threshold,
                                                         Ridge previous = {INT32_MAX, -1}) const {
     Ridge best{threshold - 1, -1};
-    for (int block = 0; block < count; ++block) {
-      if ((*this)[block] <= best.height) continue;
-      const int height = ridge(block);
-      const bool seen = height > previous.height || (height == previous.height && block <= previous.block);
-      if (height > best.height && !seen) best = {height, block};
+    const auto& m = *this;
+    // A ridge is no higher than its block, which rules most out four at a time. The padding allows the
+    // overreach.
+    SHEETLIGHT_SHORT_LOOP
+    for (int first = 0; first < count; first += 4) {
+      if (greater(greater(m[first], m[first + 1]), greater(m[first + 2], m[first + 3])) <= best.height)
+        continue;
+      SHEETLIGHT_SHORT_LOOP
+      for (int block = first; block < lesser(first + 4, count); ++block) {
+        if (m[block] <= best.height) continue;
+        const int height = ridge(block);
+        const bool seen = height > previous.height || (height == previous.height && block <= previous.block);
+        if (height > best.height && !seen) best = {height, block};
+      }
     }
     return best;
   }

@@ -7,11 +7,17 @@
 #include "core/image/pixel_access.hpp"
 #include "core/profile/profile_options.hpp"
 
-/// For a shared function that is too long to repeat at each of its many calls.
+/// For a shared function that is too long to repeat at each of its many calls, and for a loop that is too
+/// short to repay unrolling.
 #ifdef __CUDACC__
 #define SHEETLIGHT_OUT_OF_LINE __host__ __device__ __noinline__
 #else
 #define SHEETLIGHT_OUT_OF_LINE
+#endif
+#ifdef __CUDA_ARCH__
+#define SHEETLIGHT_SHORT_LOOP _Pragma("unroll 1")
+#else
+#define SHEETLIGHT_SHORT_LOOP
 #endif
 
 /// One line of a frame as a sequence of integers, on the host and on the device. Each kind offers
@@ -29,7 +35,9 @@ struct Mono8Line {
   int step_bytes;
   int length;
 
-  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int value(int i) const { return first[i * step_bytes]; }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int value(int i) const {
+    return first[std::ptrdiff_t{i} * step_bytes];
+  }
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int search(int i) const { return value(i); }
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int raw(int i) const { return value(i); }
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE static constexpr int scale() { return 1; }

@@ -37,9 +37,12 @@ __device__ __forceinline__ unsigned max_bytes(const uint4 (&rows)[kBlockPx], uns
   return __byte_perm(high_bytes(8), high_bytes(0), 0x7351);
 }
 
-__device__ __forceinline__ std::uint8_t max_of_eight_bytes(unsigned a, unsigned b) {
-  const unsigned halves = max_halves(__vmaxu2(a, b), a << 8, b << 8);
-  return static_cast<std::uint8_t>(max(halves, halves << 16) >> 24);
+__device__ __forceinline__ std::uint16_t max_of_each_eight_bytes(uint4 words) {
+  const auto halves = [](unsigned a, unsigned b) { return max_halves(__vmaxu2(a, b), a << 8, b << 8); };
+  const unsigned first = halves(words.x, words.y);
+  const unsigned second = halves(words.z, words.w);
+  const unsigned both = __vmaxu2(__byte_perm(first, second, 0x5410), __byte_perm(first, second, 0x7632));
+  return static_cast<std::uint16_t>(__byte_perm(both, 0, 0x4431));
 }
 
 /// Mono8 in aligned rows, a stripe across: a thread reads 16 columns of 8 rows, all in flight at once.
@@ -72,12 +75,13 @@ __device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
   }
 }
 
-/// Mono8 in aligned rows of a multiple of 16 pixels, a stripe down: a warp reads along 8 rows at once.
+/// Mono8 in aligned rows of a multiple of 16 pixels, a stripe down: half a warp reads along 8 rows at once.
 __device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const Tile<std::uint8_t>& tile) {
   constexpr int kRows = 8;
-  for (int first = static_cast<int>(threadIdx.x) / 32 * kRows; first < tile.lines;
-       first += kMostTileLines / 32 * kRows) {
-    for (int block = static_cast<int>(threadIdx.x) % 32 * 2; block < tile.blocks; block += 64) {
+  constexpr int kTeam = 16;
+  for (int first = static_cast<int>(threadIdx.x) / kTeam * kRows; first < tile.lines;
+       first += kMostTileLines / kTeam * kRows) {
+    for (int block = static_cast<int>(threadIdx.x) % kTeam * 2; block < tile.blocks; block += 2 * kTeam) {
       uint4 rows[kRows];
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
@@ -86,8 +90,8 @@ __device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const
       }
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
-        tile.at(first + i, block) = max_of_eight_bytes(rows[i].x, rows[i].y);
-        tile.at(first + i, block + 1) = max_of_eight_bytes(rows[i].z, rows[i].w);
+        *reinterpret_cast<std::uint16_t*>(tile.block0 + (first + i) * tile.line_step + block) =
+            max_of_each_eight_bytes(rows[i]);
       }
     }
   }

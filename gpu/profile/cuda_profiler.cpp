@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "core/base/parallel.hpp"
@@ -12,17 +11,13 @@
 namespace sheetlight::gpu {
 namespace {
 
-int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}
-
 /// The bus reaches its full rate with copies of about this size.
-const std::size_t kBatchBytes = static_cast<std::size_t>(knob("K_BATCH", 32)) << 20;
+constexpr std::size_t kBatchBytes = std::size_t{32} << 20;
 /// Results up to this size are written straight to host memory, which saves starting a download.
-const std::size_t kDirectResultBytes = static_cast<std::size_t>(knob("K_DIRECT", 256)) << 10;
-/// A lone frame up to this size is read straight from host memory, which saves starting an upload.
-const std::size_t kDirectFrameBytes = static_cast<std::size_t>(knob("K_FRAME", 0)) << 10;
+constexpr std::size_t kDirectResultBytes = std::size_t{256} << 10;
+/// A lone frame up to this size is read straight from host memory, which saves starting an upload. Only
+/// the kernel's wide loads are worth sending over the bus.
+constexpr std::size_t kDirectFrameBytes = std::size_t{512} << 10;
 /// The same as FramePool's, so that neighbouring buffers upload as one copy.
 constexpr std::size_t kPitchBytes = 256;
 constexpr std::size_t kStagingPieceBytes = std::size_t{512} << 10;
@@ -81,12 +76,13 @@ class CudaProfiler final : public Profiler {
   void submit(std::size_t lane_index, std::span<const BatchPicture> pictures,
               std::span<const FrameTask> tasks) override {
     Lane& lane = lanes_[lane_index];
-    const bool direct_frame =
-        pictures.size() == 1 && pictures[0].from_allocator && pitch_bytes_ <= kDirectFrameBytes;
+    const TileShape shape = tile_shape(job_, ignored_pixels_ || pictures.size() > tasks.size());
+    const bool direct_frame = shape.plain_mono8 && job_.layout.stride_bytes() % 16 == 0 &&
+                              job_.layout.width % 16 == 0 && pictures.size() == 1 &&
+                              pictures[0].from_allocator && pitch_bytes_ <= kDirectFrameBytes;
     if (!direct_frame) upload(lane, pictures);
     std::ranges::copy(tasks, lane.tasks.data());
 
-    const TileShape shape = tile_shape(job_, ignored_pixels_ || pictures.size() > tasks.size());
     const std::size_t slots = tasks.size() * job_.slots_per_frame();
     const bool direct_results = slots * sizeof(ScanPoint) <= kDirectResultBytes;
     lane.results = {lane.points.data(), lane.peaks.data(), lane.counts.data(), shape.lines, shape.per_frame};

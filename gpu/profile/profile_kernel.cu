@@ -1,6 +1,7 @@
 #include <type_traits>
 
 #include "gpu/profile/block_maxima.cuh"
+#include "gpu/profile/windowed_row.cuh"
 
 namespace sheetlight::gpu {
 namespace {
@@ -42,7 +43,7 @@ __device__ __forceinline__ void write_packed(const ScanPoint& point, bool found,
 }
 
 template <bool kPlainMono8, int kPeaks>
-__global__ void __launch_bounds__(kMostTileLines)
+__global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     profile_tiles(const __grid_constant__ ProfileLaunch launch) {
   using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
   extern __shared__ uint4 shared_maxima[];
@@ -80,12 +81,13 @@ __global__ void __launch_bounds__(kMostTileLines)
                          shape.line_step,
                          shape.block_step,
                          block_count(frame.line_length())};
+  const bool aligned =
+      (reinterpret_cast<std::uintptr_t>(frame.image.data) | frame.image.stride_bytes()) % 16 == 0;
+  const bool packed_rows = aligned && !frame.across() && frame.image.width % 16 == 0;
   if constexpr (kPlainMono8) {
-    const bool aligned =
-        (reinterpret_cast<std::uintptr_t>(frame.image.data) | frame.image.stride_bytes()) % 16 == 0;
     if (aligned && frame.across()) {
       reduce_packed_columns(frame.image, tile);
-    } else if (aligned && frame.image.width % 16 == 0) {
+    } else if (packed_rows) {
       reduce_packed_rows(frame.image, tile);
     } else {
       reduce_any(frame.across(), tile, line_at);
@@ -101,8 +103,19 @@ __global__ void __launch_bounds__(kMostTileLines)
   Peak peaks[kPeaks];
   if (own < tile.lines) {
     const BlockMaxima<Level> blocks{&tile.at(own, 0), tile.block_step, tile.blocks};
-    find_line_peaks<kPeaks>(line_at(line), blocks, blocks.next_ridge(task.levels.threshold), job.rules,
-                            task.levels.threshold, peaks);
+    const Ridge highest = blocks.next_ridge(task.levels.threshold);
+    const auto measure = [&](const auto& pixels) {
+      find_line_peaks<kPeaks>(pixels, blocks, highest, job.rules, task.levels.threshold, peaks);
+    };
+    if constexpr (kPlainMono8) {
+      if (packed_rows && frame.image.width >= WindowedRow::kPixels) {
+        measure(WindowedRow::around(highest.block, frame.image.row(line), frame.image.width));
+      } else {
+        measure(line_at(line));
+      }
+    } else {
+      measure(line_at(line));
+    }
     for (int i = 0; i < kPeaks; ++i) {
       const std::size_t slot = first_slot + own * kPeaks + i;
       if (kPeaks > 1 || job.return_peaks) launch.results.peaks[slot] = peaks[i];

@@ -7,7 +7,7 @@ namespace sheetlight::gpu {
 namespace {
 
 TileShape shape_with(const ProfileJob& job, bool plain_mono8, int lines) {
-  constexpr std::size_t kOtherSharedBytes = 4096;
+  constexpr std::size_t kOtherSharedBytes = 10 << 10;
   const cudaDeviceProp& device = device_properties();
   const std::size_t budget_bytes =
       std::min(device.sharedMemPerBlock, device.sharedMemPerMultiprocessor / 4) - kOtherSharedBytes;
