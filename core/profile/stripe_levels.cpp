@@ -96,7 +96,18 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
   int depth = bit_depth(frame.image.format);
   if (depth == 16) depth = std::max(static_cast<int>(std::bit_width(static_cast<unsigned>(brightest_))), 10);
   const int floor = depth == 8 ? 10 : (1 << depth) / 64;
-  return std::min(std::max({floor, noise, clutter}), full_scale(frame.image.format));
+  const int least = std::max({floor, noise, clutter});
+
+  // Where the sheet grazes a surface only its flank gives light, and the centre of that lies off the part. So
+  // the faintest tenth of the range counts only when the stripe itself is dim, along a good part of its
+  // length.
+  // A tint's range is about half, since a bright stripe whitens.
+  const int tenth = (3 << depth) / (frame.colour == LaserColour::White ? 32 : 64);
+  const int height = quantile(stripe_heights_, 0.95);
+  if (height >= 3 * tenth || quantile(stripe_heights_, 0.8) >= least)
+    stripe_height_ = std::max(stripe_height_, height);
+  const int flanks = has_seen_stripe() ? std::min(tenth, stripe_height_ / 3) : tenth;
+  return std::min(std::max(least, flanks), full_scale(frame.image.format));
 }
 
 StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& options) {

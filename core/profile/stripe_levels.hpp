@@ -16,6 +16,9 @@ class LevelMeter {
   /// `frame.colour` is not used.
   StripeLevels measure(FrameSignal frame, const ProfileOptions& options);
 
+  /// Until it has, its threshold suits a bright stripe.
+  [[nodiscard]] bool has_seen_stripe() const { return stripe_height_ > 0; }
+
  private:
   LaserColour vote_for_colour(FrameSignal frame);
   int vote_for_threshold(const FrameSignal& frame, bool several_peaks);
@@ -24,6 +27,7 @@ class LevelMeter {
   BlockMaxima<int> read_line(int length, const Level& level_at);
 
   std::array<std::int64_t, 4> colour_votes_{};
+  int stripe_height_ = 0;
   int brightest_ = 0;
   std::vector<int> levels_;
   std::vector<int> maxima_;

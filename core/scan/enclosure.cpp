@@ -22,7 +22,8 @@ Piece piece_from(std::span<const ScanPoint> profile, std::size_t begin, float ga
   do {
     piece.mean_intensity += static_cast<float>(profile[piece.end].intensity);
     piece.lowest_mm = std::min(piece.lowest_mm, profile[piece.end].z_mm);
-  } while (++piece.end < profile.size() &&
+    ++piece.end;
+  } while (piece.end < profile.size() &&
            (place(piece.end) - place(piece.end - 1)).squaredNorm() < gap_mm * gap_mm);
   piece.mean_intensity /= static_cast<float>(piece.end - begin);
   return piece;

@@ -15,6 +15,7 @@ namespace {
 /// Levels are measured on frames 0, 1, 2, 4, 8 ... of a laser and then at this period: by count, never by
 /// time or batch, so that a replay on any back end gives the same cloud.
 constexpr std::int64_t kLevelPeriodFrames = 256;
+constexpr std::int64_t kSearchPeriodFrames = 16;  ///< Until a stripe has been seen.
 
 void require_same_size(const Image& picture, const ImageLayout& frames, std::string_view role) {
   if (picture.width() == frames.width && picture.height() == frames.height) return;
@@ -85,7 +86,9 @@ const std::uint8_t* ProfilePipeline::laser_off(const ImageLayout& layout) {
 StripeLevels ProfilePipeline::levels_for(const Frame& frame, const std::uint8_t* subtracted) {
   LaserLevels& laser = levels_[static_cast<std::size_t>(*frame.info.laser)];
   const std::int64_t seen = laser.frames++;
-  if (seen % kLevelPeriodFrames == 0 || std::has_single_bit(static_cast<std::uint64_t>(seen))) {
+  const bool settled = laser.meter.has_seen_stripe() || options_.profile.threshold;
+  if (seen % (settled ? kLevelPeriodFrames : kSearchPeriodFrames) == 0 ||
+      std::has_single_bit(static_cast<std::uint64_t>(seen))) {
     const std::uint8_t* ignored = options_.ignored_pixels ? options_.ignored_pixels->view().data : nullptr;
     laser.levels = laser.meter.measure(
         {.image = frame.image, .laser_off = subtracted, .ignored = ignored, .direction = job_->direction},
@@ -199,8 +202,11 @@ void ProfilePipeline::finish_oldest() {
   totals_.latency = Clock::now() - batch.pending.back().arrival;
   for (Pending& pending : batch.pending) {
     if (pending.record.coloured) colour(pending);
-    if (leaves_enclosure_out)
-      pending.gathered.points = without_enclosure(pending.gathered.points, *rig_.motion);
+    if (leaves_enclosure_out) {
+      const std::span<ScanPoint> kept = without_enclosure(pending.gathered.points, *rig_.motion);
+      totals_.enclosure_points += std::ssize(pending.gathered.points) - std::ssize(kept);
+      pending.gathered.points = kept;
+    }
     pending.record.point_count =
         static_cast<std::uint16_t>(std::min<std::size_t>(pending.gathered.points.size(), UINT16_MAX));
     sink_(pending.record, pending.gathered.points);

@@ -23,7 +23,8 @@ class ProfilePipeline {
     std::int64_t frames = 0;  ///< Whose points were handed on.
     std::int64_t frames_with_stripe = 0;
     std::int64_t points = 0;
-    Clock::duration latency{};  ///< Of the newest of them.
+    std::int64_t enclosure_points = 0;  ///< Left out by without_enclosure().
+    Clock::duration latency{};          ///< Of the newest of them.
   };
 
   /// The rig must outlive it.

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include <fmt/core.h>
+
 #include "core/base/error.hpp"
 #include "core/scan/previewer.hpp"
 #include "core/scan/profile_pipeline.hpp"
@@ -226,6 +228,11 @@ class Scanner::Engine {
     }
     const ProfilePipeline::Totals totals =
         turn.pipeline ? turn.pipeline->totals() : ProfilePipeline::Totals{};
+    if (last && totals.enclosure_points > 0) {
+      warnings.push_back(fmt::format(
+          "{} faint points far from the part were taken for walls and left out; setting a threshold keeps them",
+          totals.enclosure_points));
+    }
     const std::scoped_lock lock(mutex_);
     status_.warnings.insert(status_.warnings.end(), warnings.begin(), warnings.end());
     status_.processed = turn.before.processed + turn.taken - turn.queued + totals.frames;

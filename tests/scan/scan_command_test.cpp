@@ -169,6 +169,8 @@ TEST(ScanOfBust, IsAsItsDescriptionSays) {
     if (point.head<2>().norm() <= 60 && point.z() > 1) heights_mm.push_back(point.z());
   }
   ASSERT_NEAR(static_cast<double>(heights_mm.size()), 82'000, 2'500);
+  // The cabinet's ceiling may leave a few points far above the head.
+  EXPECT_LT(std::erase_if(heights_mm, [](float z_mm) { return z_mm > 120; }), 400U);
   EXPECT_NEAR(*std::ranges::max_element(heights_mm), 92, 1);
 }
 

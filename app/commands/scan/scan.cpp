@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/setup/partial_path.hpp"
 #include "app/cli/command.hpp"
 #include "app/commands/scan/scan_arguments.hpp"
 #include "core/cloud/cloud_file.hpp"
@@ -35,16 +36,6 @@ Workload workload_of(const ScanRequest& request) {
     return info.live || request.visual_motion || info.frame_count.value_or(0) >= kLongReplayFrames;
   });
   return sustained ? Workload::Sustained : Workload::Brief;
-}
-
-/// A free name beside `output`, so that a scan that failed does not replace a good one.
-Path partial_path(const Path& output) {
-  for (int i = 1;; ++i) {
-    Path path = output;
-    path.replace_extension(
-        fmt::format(".partial{}{}", i == 1 ? "" : std::to_string(i), output.extension().string()));
-    if (!std::filesystem::exists(path)) return path;
-  }
 }
 
 class Scan final : public Command {
@@ -110,7 +101,7 @@ class Scan final : public Command {
       if (!source.live) throw;
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): reported below
     }
-    const Path kept = std::filesystem::exists(output_) ? partial_path(output_) : output_;
+    const Path kept = partial_scan_path(output_);
     write_scan(kept, cloud, write_options_);
     throw Error(fmt::format("{}; the {} points scanned until then are kept in {}", status.error,
                             status.points, kept.string()));
