@@ -8,6 +8,9 @@
 /// The readers and writers behind cloud_file.hpp. Readers take bytes without a byte-order mark.
 namespace sheetlight::formats {
 
+/// The advice for a damaged file.
+inline constexpr std::string_view kAgain = "export or copy it again";
+
 bool looks_like_ply(std::string_view bytes);
 bool looks_like_pcd(std::string_view bytes);
 

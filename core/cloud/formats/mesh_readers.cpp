@@ -10,7 +10,6 @@
 namespace sheetlight::formats {
 namespace {
 
-constexpr std::string_view kAgain = "export or copy it again";
 constexpr std::size_t kStlHeaderBytes = 84;
 constexpr std::size_t kStlFaceBytes = 50;
 

@@ -11,8 +11,6 @@
 namespace sheetlight::formats {
 namespace {
 
-constexpr std::string_view kAgain = "export or copy it again";
-
 struct PcdField {
   std::optional<Field> field;
   bool packed_colour = false;
@@ -22,7 +20,7 @@ struct PcdField {
   [[nodiscard]] std::size_t bytes() const { return count * size_of(type); }
 };
 
-struct Header {
+struct PcdHeader {
   std::vector<PcdField> fields;
   std::size_t points = 0;
   std::string encoding;
@@ -36,7 +34,7 @@ std::optional<Scalar> scalar_of(std::string_view kind, std::string_view size) {
   return static_cast<Scalar>(found - kCodes.begin());
 }
 
-Header read_header(LineCursor& lines, const CloudBuilder& builder) {
+PcdHeader read_pcd_header(LineCursor& lines, const CloudBuilder& builder) {
   std::map<std::string, std::vector<std::string_view>> entries;
   while (!entries.contains("data")) {
     if (lines.done()) builder.fail("it has no DATA line; check that it is a whole PCD file");
@@ -54,7 +52,7 @@ Header read_header(LineCursor& lines, const CloudBuilder& builder) {
                              excerpt(word(key, i, otherwise)), kAgain));
   };
 
-  Header header{.encoding = to_lower(word("data", 0, ""))};
+  PcdHeader header{.encoding = to_lower(word("data", 0, ""))};
   header.points =
       entries.contains("points") ? count("points", 0, "") : count("width", 0, "") * count("height", 0, "1");
   for (std::size_t i = 0; i < entries["fields"].size(); ++i) {
@@ -71,7 +69,7 @@ Header read_header(LineCursor& lines, const CloudBuilder& builder) {
 }
 
 /// A packed colour is three columns: its bytes, from the lowest.
-std::vector<FileColumn> columns_of(const Header& header) {
+std::vector<FileColumn> columns_of(const PcdHeader& header) {
   std::vector<FileColumn> columns;
   for (const PcdField& field : header.fields) {
     if (!field.packed_colour) columns.push_back({field.field, field.type});
@@ -80,7 +78,7 @@ std::vector<FileColumn> columns_of(const Header& header) {
   return columns;
 }
 
-[[noreturn]] void refuse_claim(const Header& header, std::size_t held, const CloudBuilder& builder) {
+[[noreturn]] void refuse_claim(const PcdHeader& header, std::size_t held, const CloudBuilder& builder) {
   builder.fail(fmt::format("the header claims {} points, but the file is cut short and holds at most {}; {}",
                            header.points, held, kAgain));
 }
@@ -92,7 +90,7 @@ std::uint32_t colour_bits(double value) {
                  : std::bit_cast<std::uint32_t>(static_cast<float>(value));
 }
 
-void read_text(const Header& header, LineCursor& lines, CloudBuilder& builder) {
+void read_text(const PcdHeader& header, LineCursor& lines, CloudBuilder& builder) {
   std::size_t values = 0;
   for (const PcdField& field : header.fields) values += field.count;
   const std::size_t most = (lines.rest().size() + 1) / (2 * values);
@@ -151,7 +149,7 @@ bool expand_lzf(std::string_view packed, std::size_t size, std::string& out) {
   return out.size() == size;
 }
 
-void read_binary(const Header& header, std::string_view data, bool compressed, CloudBuilder& builder) {
+void read_binary(const PcdHeader& header, std::string_view data, bool compressed, CloudBuilder& builder) {
   constexpr std::size_t kMostExpansion = 88;
   std::size_t row_bytes = 0;
   for (const PcdField& field : header.fields) row_bytes += field.bytes();
@@ -192,7 +190,7 @@ bool looks_like_pcd(std::string_view bytes) { return bytes.starts_with("# .PCD")
 
 void read_pcd(std::string_view bytes, CloudBuilder& builder) {
   LineCursor lines(bytes);
-  const Header header = read_header(lines, builder);
+  const PcdHeader header = read_pcd_header(lines, builder);
   if (header.encoding == "ascii") {
     read_text(header, lines, builder);
   } else if (header.encoding == "binary" || header.encoding == "binary_compressed") {

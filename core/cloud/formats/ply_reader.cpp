@@ -9,8 +9,6 @@
 namespace sheetlight::formats {
 namespace {
 
-constexpr std::string_view kAgain = "export or copy it again";
-
 struct Property {
   std::string name;
   Scalar type = Scalar::Float32;
@@ -33,7 +31,7 @@ struct Element {
   }
 };
 
-struct Header {
+struct PlyHeader {
   bool ascii = false;
   bool big_endian = false;
   std::vector<Element> elements;
@@ -65,8 +63,8 @@ std::optional<Property> property_of(const std::vector<std::string_view>& words) 
   return Property{std::string(words[list ? 4 : 2]), *type, length_type};
 }
 
-Header read_header(LineCursor& lines, const CloudBuilder& builder) {
-  Header header;
+PlyHeader read_ply_header(LineCursor& lines, const CloudBuilder& builder) {
+  PlyHeader header;
   bool has_format = false;
   lines.next();
   while (!lines.done()) {
@@ -100,7 +98,7 @@ Header read_header(LineCursor& lines, const CloudBuilder& builder) {
   builder.fail(fmt::format("the header has no end_header line, so the file is cut short; {}", kAgain));
 }
 
-void check_claims(const Header& header, std::size_t body_bytes, const CloudBuilder& builder) {
+void check_claims(const PlyHeader& header, std::size_t body_bytes, const CloudBuilder& builder) {
   std::size_t left = body_bytes + (header.ascii ? 1 : 0);
   for (const Element& element : header.elements) {
     const std::size_t row = element.least_row_bytes(header.ascii);
@@ -116,7 +114,7 @@ void check_claims(const Header& header, std::size_t body_bytes, const CloudBuild
 /// The values after the header, one by one.
 class Body {
  public:
-  Body(const Header& header, const LineCursor& lines, std::string_view bytes, CloudBuilder& builder)
+  Body(const PlyHeader& header, const LineCursor& lines, std::string_view bytes, CloudBuilder& builder)
       : header_(header), lines_(lines), bytes_(bytes), builder_(builder) {}
 
   void read(const Element& element, bool as_points) {
@@ -238,7 +236,7 @@ class Body {
                               row_ + 1, value, kAgain));
   }
 
-  const Header& header_;
+  const PlyHeader& header_;
   LineCursor lines_;
   std::string_view line_;
   std::string_view bytes_;
@@ -260,7 +258,7 @@ void read_ply(std::string_view bytes, CloudBuilder& builder) {
                              excerpt(LineCursor(bytes).next())));
   }
   LineCursor lines(bytes);
-  const Header header = read_header(lines, builder);
+  const PlyHeader header = read_ply_header(lines, builder);
   // Where lines end in a lone CR, a first byte of data that happens to be LF is not part of the header.
   const bool lone_cr = bytes[3] == '\r' && bytes[4] != '\n';
   const std::string_view data =

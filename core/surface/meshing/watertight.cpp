@@ -12,7 +12,7 @@
 namespace sheetlight {
 namespace {
 
-constexpr std::size_t kLeastPoints = 50;
+constexpr std::size_t kLeastMeshPoints = 50;
 constexpr std::size_t kUsualCells = 120'000;
 constexpr std::size_t kMostCells = 3'000'000;
 constexpr float kMostCellsAcross = 3400;
@@ -74,10 +74,10 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
   }
   const PointCloud points = surface_points(cloud, options.resolution_mm, progress);
   const auto require_enough = [](std::size_t count) {
-    if (count >= kLeastPoints) return;
+    if (count >= kLeastMeshPoints) return;
     throw InputError(
         fmt::format("only {} distinct points lie on a surface, and a mesh needs {}; scan more of the part",
-                    count, kLeastPoints));
+                    count, kLeastMeshPoints));
   };
   require_enough(points.size());
   const float cell_mm = choose_cell_mm(points, options.resolution_mm);

@@ -12,10 +12,10 @@ namespace {
 
 constexpr std::size_t kMostGuides = 80'000;
 
-using Links = std::vector<std::vector<std::uint32_t>>;
+using NeighbourLists = std::vector<std::vector<std::uint32_t>>;
 
-Links link_neighbours(const Vectors& points, const NeighbourIndex& index) {
-  Links links(points.size());
+NeighbourLists link_neighbours(const Vectors& points, const NeighbourIndex& index) {
+  NeighbourLists links(points.size());
   std::array<Neighbour, 14> room;
   for (const std::uint32_t i : index.spatial_order()) {
     for (const Neighbour& other : index.nearest(points[i], room)) {
@@ -29,7 +29,7 @@ Links link_neighbours(const Vectors& points, const NeighbourIndex& index) {
 
 /// Spreads the side of `seed` to all that is linked to it, surest points first, and returns them. Each
 /// point follows the votes of all its settled neighbours, so one bad normal cannot turn a region over.
-std::vector<std::uint32_t> spread_from(std::uint32_t seed, const Vectors& points, const Links& links,
+std::vector<std::uint32_t> spread_from(std::uint32_t seed, const Vectors& points, const NeighbourLists& links,
                                        Vectors& normals, std::vector<float>& votes,
                                        std::vector<bool>& settled) {
   std::vector<std::uint32_t> piece;
@@ -75,7 +75,7 @@ float bulge(const Vectors& points, const Vectors& normals, std::span<const std::
 
 void orient_guides(const Vectors& points, const NeighbourIndex& index, Vectors& normals,
                    const Progress& progress) {
-  const Links links = link_neighbours(points, index);
+  const NeighbourLists links = link_neighbours(points, index);
   const Eigen::Vector3f middle = centre_of(points, index.spatial_order());
   std::vector<float> votes(points.size());
   std::vector<bool> settled(points.size());
