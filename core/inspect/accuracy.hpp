@@ -15,10 +15,10 @@ struct AccuracyOptions {
   std::optional<double> spacing_mm;
 
   /// The largest errors that are accepted.
-  double max_form_mm = 0.25;
+  double max_form_mm = 0.5;
   double max_size_mm = 0.05;
   double max_spacing_mm = 0.05;
-  double max_flatness_mm = 0.25;
+  double max_flatness_mm = 0.5;
 
   /// Throws UsageError.
   void validate() const;

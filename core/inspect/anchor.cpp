@@ -16,7 +16,7 @@ namespace {
 
 using namespace fitting;
 
-constexpr std::size_t kFewestPoints = 200;
+constexpr std::size_t kFewestPartPoints = 200;
 constexpr std::size_t kAnchorPoints = 400;
 constexpr double kLeastMatchedShare = 0.7;
 
@@ -25,7 +25,7 @@ PointList surface_points(const PointCloud& cloud) {
   constexpr std::size_t kMostPoints = 200'000;
   PointList points = cloud.faces.empty() ? sample_of(cloud.points_mm, kMostPoints)
                                          : sample_faces(cloud, kMostPoints).points_mm;
-  if (points.size() < kFewestPoints) return points;
+  if (points.size() < kFewestPartPoints) return points;
   const NeighbourIndex index(points);
   const float reach_mm = 3 * index.spacing_mm();
   std::vector<std::uint8_t> crowded(points.size());
@@ -45,7 +45,6 @@ PointList surface_points(const PointCloud& cloud) {
 PointList without_table(const PointCloud& cloud, const PointList& points,
                         const std::vector<PlaneFit>& planes) {
   constexpr double kTableFrameSlackMm = 3;
-  constexpr double kCameraDistanceMm = 80;
   for (const PlaneFit& plane : planes) {
     const bool raised = plane.distance_mm() > kTableFrameSlackMm && plane.distance_mm() < kCameraDistanceMm;
     if ((plane.normal.z() > 0.95 && raised) || plane.inliers * 20 < points.size()) continue;
@@ -60,7 +59,7 @@ PointList without_table(const PointCloud& cloud, const PointList& points,
     const bool far = plane.distance_mm() >= kCameraDistanceMm;
     if (outward ? outward->dot(plane.normal) < 0 : far && beneath.size() > above.size())
       std::swap(above, beneath);
-    if (above.size() >= std::max(kFewestPoints, points.size() / 50) && beneath.size() * 10 < above.size())
+    if (above.size() >= std::max(kFewestPartPoints, points.size() / 50) && beneath.size() * 10 < above.size())
       return above;
   }
   return points;
@@ -164,10 +163,10 @@ void PartAnchor::move(const Eigen::Isometry3d& new_from_old) {
 PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& progress) {
   progress.report("Learning the part", 0);
   PointList points = surface_points(cloud);
-  if (points.size() < kFewestPoints) {
+  if (points.size() < kFewestPartPoints) {
     throw InputError(fmt::format(
         "a plan is anchored to at least {} points of the part, and there are {}; scan it more densely",
-        kFewestPoints, points.size()));
+        kFewestPartPoints, points.size()));
   }
   PartAnchor anchor;
   const std::vector<PlaneFit> planes = find_planes(points, 4);
@@ -203,7 +202,7 @@ PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& 
 PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const Progress& progress) {
   progress.report("Finding the part", 0);
   const PointList points = surface_points(cloud);
-  if (points.size() < kFewestPoints || anchor.points_mm.empty()) return {};
+  if (points.size() < kFewestPartPoints || anchor.points_mm.empty()) return {};
   const Matcher matcher(anchor, points);
   const Eigen::Vector3d middle = spread_of(without_table(cloud, points, find_planes(points, 4))).centre;
   progress.report("Finding the part", 0.5);

@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Datum::Kind;
 
-constexpr double kParallelDeg = 5;
+constexpr double kAsParallelDeg = 5;
 
 double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
   return to_degrees(std::atan2(a.cross(b).norm(), std::abs(a.dot(b))));
@@ -20,7 +20,7 @@ Eigen::Vector3d nearest_on(const Datum& datum, const Eigen::Vector3d& point) {
   return datum.kind == Kind::Line ? Eigen::Vector3d(datum.point_mm + along) : datum.point_mm;
 }
 
-Measurement failed(std::string why) {
+Measurement unrelated(std::string why) {
   Measurement result;
   result.failure = std::move(why);
   return result;
@@ -29,19 +29,19 @@ Measurement failed(std::string why) {
 }  // namespace
 
 Measurement distance_between(const Measurement& from, const Measurement& to) {
-  if (!from.datum || !to.datum) return failed("one of its two ends was not measured");
+  if (!from.datum || !to.datum) return unrelated("one of its two ends was not measured");
   Datum simpler = *from.datum;
   Datum other = *to.datum;
   if (simpler.kind > other.kind) std::swap(simpler, other);
   Eigen::Vector3d start = simpler.point_mm;
   if (simpler.kind == other.kind && other.kind != Kind::Point) {
     const double angle_deg = acute_deg(simpler.direction, other.direction);
-    if (angle_deg < kParallelDeg) {
+    if (angle_deg < kAsParallelDeg) {
       // One direction for both makes the answer the same whichever comes first.
       const double sign = simpler.direction.dot(other.direction) < 0 ? -1 : 1;
       other.direction = (other.direction + sign * simpler.direction).normalized();
     } else if (other.kind == Kind::Plane) {
-      return failed(
+      return unrelated(
           fmt::format("the planes are {:.1f} degrees from parallel; measure their angle", angle_deg));
     } else {
       const Eigen::Vector3d across = simpler.direction.cross(other.direction).cross(other.direction);
@@ -58,11 +58,11 @@ Measurement distance_between(const Measurement& from, const Measurement& to) {
 }
 
 Measurement angle_between(const Measurement& from, const Measurement& to) {
-  if (!from.datum || !to.datum) return failed("one of its two sides was not measured");
+  if (!from.datum || !to.datum) return unrelated("one of its two sides was not measured");
   const Datum& a = *from.datum;
   const Datum& b = *to.datum;
   if (a.kind == Kind::Point || b.kind == Kind::Point) {
-    return failed("a point or a sphere has no direction; take planes, cylinders or holes");
+    return unrelated("a point or a sphere has no direction; take planes, cylinders or holes");
   }
   const double between_deg = acute_deg(a.direction, b.direction);
   const double angle_deg = a.kind == b.kind ? between_deg : 90 - between_deg;

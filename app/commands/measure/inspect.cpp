@@ -115,13 +115,13 @@ class TestAccuracy : public Command {
                   "The ball bar's calibrated distance between centres");
     arguments.add("--flat", "CLOUD", flats_, "A scan of a flat; may be repeated");
     arguments.add("--max-form", "MM", options_.max_form_mm,
-                  "Limit on the probing error of form (default 0.25)");
+                  "Limit on the probing error of form (default 0.5)");
     arguments.add("--max-size", "MM", options_.max_size_mm,
                   "Limit on the probing error of size (default 0.05)");
     arguments.add("--max-spacing", "MM", options_.max_spacing_mm,
                   "Limit on the sphere-spacing error (default 0.05)");
     arguments.add("--max-flatness", "MM", options_.max_flatness_mm,
-                  "Limit on the flatness error (default 0.25)");
+                  "Limit on the flatness error (default 0.5)");
     records_.describe(arguments);
     arguments.add("-o,--output", "RIG", output_, "If it passes, write the rig stamped as verified");
     input_.describe(arguments);

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
 #include "core/base/parallel.hpp"
 #include "core/measure/compare/triangle_tree.hpp"
+#include "core/measure/fitting/outside.hpp"
 #include "core/measure/fitting/tools.hpp"
 #include "core/surface/align.hpp"
 #include "core/surface/neighbours.hpp"
@@ -39,6 +41,27 @@ std::vector<float> from_mesh(Points points, const PointCloud& mesh, const Progre
   });
 }
 
+/// A relief's shape cannot tell its inside from its outside. One that lies near z = 0, as on a table, was
+/// seen from above.
+void turn_relief_upward(PointCloud& cloud) {
+  const fitting::PointList sample = fitting::sample_of(cloud.points_mm, 50'000);
+  const fitting::Spread spread = fitting::spread_of(sample);
+  const double cell_mm = std::sqrt(8 * spread.area() / static_cast<double>(sample.size()));
+  if (spread.centre.z() > fitting::kCameraDistanceMm || !(cell_mm > 0)) return;
+  std::unordered_map<std::int64_t, double> first_heights_mm;
+  std::size_t layered = 0;
+  for (const Eigen::Vector3f& point : sample) {
+    const double first_mm =
+        first_heights_mm.try_emplace(fitting::cell_of({point.x(), point.y(), 0}, cell_mm), point.z())
+            .first->second;
+    if (std::abs(point.z() - first_mm) > 3 * cell_mm) ++layered;
+  }
+  if (layered * 4 > sample.size()) return;
+  for (Eigen::Vector3f& normal : cloud.normals) {
+    if (normal.z() < -0.2F) normal = -normal;
+  }
+}
+
 std::vector<float> from_cloud(Points points, const PointCloud& reference, const Progress& progress) {
   const auto is_unit = [](const Eigen::Vector3f& normal) { return std::abs(normal.norm() - 1) < 1e-3F; };
   PointCloud oriented;
@@ -47,6 +70,7 @@ std::vector<float> from_cloud(Points points, const PointCloud& reference, const 
     oriented.normals = reference.normals;
     oriented.viewpoints_mm = reference.viewpoints_mm;
     estimate_normals(oriented, {}, progress);
+    if (reference.normals.empty() && reference.viewpoints_mm.empty()) turn_relief_upward(oriented);
   }
   const std::vector<Eigen::Vector3f>& normals = oriented.empty() ? reference.normals : oriented.normals;
   const NeighbourIndex index(reference.points_mm);

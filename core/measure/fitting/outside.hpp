@@ -7,6 +7,9 @@
 
 namespace sheetlight::fitting {
 
+/// A cloud that lies farther than this along +z is taken to be in a camera's frame, and not a table's.
+inline constexpr double kCameraDistanceMm = 80;
+
 /// The plane's normal or its opposite, whichever points out of the part, when the viewpoints or normals
 /// of the cloud's points on the plane tell.
 inline std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud, const PlaneFit& plane) {

@@ -33,10 +33,9 @@ struct CurledCircle {
 
 }  // namespace
 
-std::optional<Rim> uncurl(Points off_face, const Circle& seen, const FaceView& face) {
-  const double cell_mm = face.cell_mm;
+std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, double cell_mm) {
   PointList points = points_where(off_face, [&](const Eigen::Vector3d& p) {
-    return std::abs(seen.distance(p)) < 2.5 * cell_mm && std::abs(p.z()) < face.band_mm + 3 * cell_mm;
+    return std::abs(seen.distance(p)) < 2.5 * cell_mm && std::abs(p.z()) < band_mm + 3 * cell_mm;
   });
   const auto count = static_cast<double>(points.size());
   Eigen::Vector2d travel = Eigen::Vector2d::Zero();
@@ -54,7 +53,7 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, const FaceView& f
   for (Eigen::Vector3f& point : points) {
     const Eigen::Vector2d offset = point.head<2>().cast<double>() - seen.centre;
     const double height_mm = point.z();
-    const double curl = std::copysign(std::sqrt(std::abs(height_mm)) - std::sqrt(face.band_mm), height_mm);
+    const double curl = std::copysign(std::sqrt(std::abs(height_mm)) - std::sqrt(band_mm), height_mm);
     point = Eigen::Vector3d(travel.dot(offset), stripe.dot(offset), curl).cast<float>();
   }
 
@@ -75,12 +74,13 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, const FaceView& f
     distances.push_back(fit.shape.distance(point.cast<double>()));
     curls.push_back(std::abs(point.z()));
   }
-  if (static_cast<double>(curls.size()) < 0.6 * count || fit.rms_mm > 0.2 * cell_mm) return std::nullopt;
+  if (static_cast<double>(curls.size()) < 0.6 * count) return std::nullopt;
   // The true edge lies within the curl's own length. A slot's end lies farther out.
   const Vector6d& values = fit.shape.values;
   const double early_mm = (values[2] - values[4]) / 2;
-  const double length_mm = -(values[3] + values[5]) / 2 * quantile(curls, 0.95);
-  if (early_mm < -0.25 * cell_mm || early_mm > 2 * std::abs(length_mm)) return std::nullopt;
+  const double length_mm = std::abs(values[3] + values[5]) / 2 * quantile(curls, 0.95);
+  if (early_mm < -0.25 * cell_mm || early_mm > 2 * length_mm || fit.rms_mm > 0.12 * length_mm)
+    return std::nullopt;
 
   Rim rim;
   rim.circle = {seen.centre + travel * (values[2] + values[4]) / 2 + stripe * values[1], values[0]};

@@ -14,7 +14,7 @@
 namespace sheetlight::fitting {
 
 /// The true circle, with its RMS and form. `seen` is where the flat face ends, and `off_face` are the points
-/// around it that lie outside the face's band. Nothing when they show no such curl.
-std::optional<Rim> uncurl(Points off_face, const Circle& seen, const FaceView& face);
+/// around it that lie outside the face's band. Nothing when they show no such curl within a few cells.
+std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, double cell_mm);
 
 }  // namespace sheetlight::fitting

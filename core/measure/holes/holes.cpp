@@ -14,7 +14,7 @@ using fitting::FaceView;
 using fitting::PointList;
 using fitting::Rim;
 
-constexpr int kMostFaces = 8;
+constexpr int kMostDrilledFaces = 8;
 constexpr std::uint8_t kFace = 255;
 
 /// The face's own points, without the few strays that happen to lie in its plane far away.
@@ -84,7 +84,7 @@ std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& visio
   options.max_radius_px = std::min(100.0, std::min(map.width, map.height) / 2.0);
   std::vector<fitting::Circle> circles;
   if (options.max_radius_px > options.min_radius_px) {
-    for (const Circle& found : vision.find_circles(picture.view(), options).circles) {
+    for (const auto& found : vision.find_circles(picture.view(), options).circles) {
       circles.push_back({{found.x_px, found.y_px}, found.radius_px});
     }
   }
@@ -122,8 +122,7 @@ std::size_t outer_side(const PointCloud& cloud, const PlaneFit& plane, const std
     return std::ranges::count_if(rims, [=](const Rim& rim) { return rim.filled[side]; });
   };
   // A level face is seen from above, unless it lies as far along +z as it would in a camera's frame.
-  constexpr double kCameraDistanceMm = 80;
-  if (plane.normal.z() > 0.95 && plane.distance_mm() < kCameraDistanceMm) return 1;
+  if (plane.normal.z() > 0.95 && plane.distance_mm() < fitting::kCameraDistanceMm) return 1;
   return filled(1) > filled(0) ? 0 : 1;
 }
 
@@ -139,7 +138,7 @@ bool is_same_hole(const HoleFit& a, const HoleFit& b) {
 FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions& options,
                       const Progress& progress) {
   FoundHoles found;
-  const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostFaces);
+  const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
   if (planes.empty()) found.failure = "there is no flat face: " + fit_plane(cloud.points_mm).failure;
   for (std::size_t index = 0; index < planes.size(); ++index) {
     progress.report("Finding holes", static_cast<double>(index) / static_cast<double>(planes.size()));

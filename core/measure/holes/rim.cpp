@@ -93,11 +93,9 @@ std::optional<double> level_of(std::vector<double> heights, double band_mm, doub
   return densest[densest.size() / 2];
 }
 
-}  // namespace
-
-std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
-  const double cell_mm = face.cell_mm;
-  const Surroundings around = surroundings_of(face, guess, 6 * cell_mm + 0.2 * guess.radius);
+/// Searches on the scale of `cell_mm`, which is at least the face's own.
+std::optional<Rim> rim_among(const Surroundings& around, const FaceView& face, const Circle& guess,
+                             double cell_mm) {
   const int sectors = std::clamp(static_cast<int>(kPi * guess.radius / cell_mm), 12, 720);
 
   Consensus<Circle> fit;
@@ -114,7 +112,7 @@ std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
   Rim rim;
   rim.circle = fit.shape;
   const double radius = rim.circle.radius;
-  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face);
+  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face.band_mm, cell_mm);
   const bool round = (uncurled || fit.rms_mm < 0.35 * cell_mm + 0.015 * radius) &&
                      static_cast<double>(fit.count) > 0.7 * sectors;
   if (!round || radius < 2 * cell_mm || std::abs(radius - guess.radius) > 2 * cell_mm + 0.15 * radius)
@@ -143,13 +141,28 @@ std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
     rim.level_mm[side] = level_of(std::move(heights), face.band_mm, fewest);
   }
 
-  if (uncurled) return Rim{uncurled->circle, uncurled->rms_mm, uncurled->form_mm, rim.filled, rim.level_mm};
+  if (uncurled)
+    return Rim{uncurled->circle, uncurled->rms_mm, uncurled->form_mm, rim.filled, rim.level_mm, true};
   std::vector<double> distances;
   for (const Eigen::Vector3f& point : fit.inliers(edge))
     distances.push_back(rim.circle.distance(point.cast<double>()));
   rim.rms_mm = fit.rms_mm;
   rim.form_mm = form_of(distances);
   rim.circle.radius = radius_by_counting(around, rim.circle, face);
+  return rim;
+}
+
+}  // namespace
+
+std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
+  const Surroundings around = surroundings_of(face, guess, 16 * face.cell_mm + 0.2 * guess.radius);
+  std::optional<Rim> rim = rim_among(around, face, guess, face.cell_mm);
+  // A curl is as long as the laser sheet is thick, however densely the part was scanned.
+  for (const double scale : {2.0, 4.0}) {
+    if (rim && rim->uncurled) break;
+    const std::optional<Rim> coarser = rim_among(around, face, guess, scale * face.cell_mm);
+    if (coarser && coarser->uncurled) rim = coarser;
+  }
   return rim;
 }
 

@@ -23,6 +23,7 @@ struct Rim {
   std::array<bool, 2> filled{};
   /// How far from the face a level surface lies on each of those sides.
   std::array<std::optional<double>, 2> level_mm;
+  bool uncurled = false;  ///< Whether the circle is corrected as curl.hpp describes.
 };
 
 /// Nothing unless the face ends in a circle near `guess`, for most of the way round.
