@@ -206,6 +206,13 @@ TEST(Compare, WithAMeshIsExactAtFacesEdgesAndCorners) {
   EXPECT_EQ(std::reduce(result.histogram.counts.begin(), result.histogram.counts.end()), 3000U);
 }
 
+TEST(Compare, WithABareClosedCloudIsPositiveOutside) {
+  const Comparison result = compare(cloud_of(Surfaces(0).cap({0, 0, 0}, 20.6, 180, 2000)),
+                                    cloud_of(Surfaces(0).cap({0, 0, 0}, 20, 180, 20000)));
+  EXPECT_EQ(result.above_share, 1);
+  EXPECT_NEAR(result.median_mm, 0.3, 0.01);
+}
+
 TEST(Compare, WithACoarseCloudGivesSignAndShare) {
   const PointCloud reference = cloud_of(Surfaces(0).relief(44, 44, 1, level));
   const auto relief = [](double x, double) { return x > 10 ? 0.3 : x < -16 ? -0.5 : 0; };

@@ -73,9 +73,8 @@ QWidget* PlanTab::make_plan() {
   section->add(
       tr("Anchor"), anchor,
       tr("An anchored plan finds the part wherever it lies. Choosing here learns it from the selected scan."));
-  section->add(placement);
-  section->add(row({fresh, open, save}));
-  section->add(demo);
+  // One row, since a form with hidden rows and wrapping text misjudges its height.
+  section->add(column({placement, row({fresh, open, save}), demo}, 0, 6));
 
   Inspector& inspector = bench_.inspector;
   connect(name, &QLineEdit::editingFinished, this, [name, &inspector] {

@@ -46,6 +46,18 @@ Prepared cleaned(const PointCloud& cloud, const CleanOptions& options, const Pro
   return result;
 }
 
+/// The library's own words name the commands' options.
+QString why_not_aligned(AlignStatus status) {
+  if (status == AlignStatus::TooFewPoints)
+    return PrepareTab::tr("One of the scans has too few points to align.");
+  if (status == AlignStatus::Ambiguous) {
+    return PrepareTab::tr(
+        "The scans fit in more than one way. Scan a feature that both show, or tick \"The part is symmetric\".");
+  }
+  return PrepareTab::tr(
+      "The scans do not fit each other. Remove the table from both, and see that about half of their surface is in common.");
+}
+
 Prepared meshed(const PointCloud& cloud, bool watertight, double size_mm, const Progress& progress) {
   Prepared result{watertight ? mesh_watertight(cloud, {size_mm}, progress)
                              : mesh_grid(cloud, {size_mm}, progress)};
@@ -161,8 +173,7 @@ void PrepareTab::align(const Scan& fixed, bool merge, bool allow_ambiguous) {
     const auto vision = make_cpu_vision();
     const Alignment found = sheetlight::align(
         *moving.cloud, *fixed.cloud, {.allow_ambiguous = allow_ambiguous, .vision = vision.get()}, progress);
-    if (!found.aligned())
-      throw InputError(tr("The scans were not aligned: %1").arg(to_qt(found.problem)).toStdString());
+    if (!found.aligned()) throw InputError(why_not_aligned(found.status).toStdString());
     Prepared result{*moving.cloud,
                     tr("Aligned to %1 mm RMS, with %2% in common.")
                         .arg(number_text(found.rms_mm, 3), number_text(100 * found.overlap, 0))};
