@@ -11,7 +11,7 @@
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kNeed = "capture the board in ten or more tilted poses";
+constexpr std::string_view kCameraNeed = "capture the board in ten or more tilted poses";
 
 /// The commonest picture size, no distortion, and the focal length for which each board's axes are square
 /// and equally long. Views without tilt say nothing of it, and leave that of a normal lens.
@@ -116,17 +116,18 @@ std::string add_camera(Bundle& bundle, const Observations& observations, Report&
   bundle.camera_guess = bundle.camera;
   for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected))
     bundle.add(std::move(sight));
-  if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, kNeed);
+  if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, kCameraNeed);
   do {
     if (!settle(bundle, progress))
-      return fmt::format("no camera explains these views; check the board, and {}", kNeed);
+      return fmt::format("no camera explains these views; check the board, and {}", kCameraNeed);
   } while (reject_worst_view(bundle, report));
   return {};
 }
 
 void check_camera(const Bundle& bundle, Report& report) {
   if (bundle.sights.size() < 8) {
-    report.warnings.push_back(fmt::format("the camera has only {} views; {}", bundle.sights.size(), kNeed));
+    report.warnings.push_back(
+        fmt::format("the camera has only {} views; {}", bundle.sights.size(), kCameraNeed));
   }
   check_tilt(bundle, report);
   check_coverage(bundle, report);

@@ -6,9 +6,9 @@
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kNeed =
+constexpr std::string_view kSheetNeed =
     "a sheet needs the stripe on the board in two or more poses, nearer and farther";
-constexpr std::size_t kMostPairedViews = 40;
+constexpr std::size_t kMostPairedStripes = 40;
 
 /// A view's stripe as a line on its board.
 struct Segment {
@@ -75,7 +75,7 @@ Eigen::Vector3d plane_through(const std::vector<const Segment*>& segments) {
 std::optional<Eigen::Vector3d> best_plane(const std::vector<Segment>& segments, double tolerance) {
   std::optional<Eigen::Vector3d> best;
   double least = HUGE_VAL;
-  const std::size_t stride = 1 + segments.size() / kMostPairedViews;
+  const std::size_t stride = 1 + segments.size() / kMostPairedStripes;
   for (std::size_t i = 0; i < segments.size(); i += stride) {
     for (std::size_t j = i + 1; j < segments.size(); ++j) {
       if (segments[j].distance_from(segments[i].rays[0].cross(segments[i].rays[1])) < tolerance) continue;
@@ -115,11 +115,12 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
       segments.push_back(std::move(segment));
     }
   }
-  if (segments.size() < 2) return too_few_views(segments.size(), report, kNeed);
+  if (segments.size() < 2) return too_few_views(segments.size(), report, kSheetNeed);
 
   double tolerance = 3 * pixel;
   std::optional<Eigen::Vector3d> plane = best_plane(segments, tolerance);
-  if (!plane) return fmt::format("the stripe lies on one line in all {} views; {}", segments.size(), kNeed);
+  if (!plane)
+    return fmt::format("the stripe lies on one line in all {} views; {}", segments.size(), kSheetNeed);
   const auto miss = [&](const Segment& segment) { return segment.distance_from(*plane - segment.board); };
   std::vector<double> misses;
   for (const Segment& segment : segments) misses.push_back(miss(segment));
@@ -141,7 +142,7 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
   // Among many lines, some two nearly meet by chance.
   if (agreeing < (segments.size() < 6 ? 2 : 3)) {
     return fmt::format(
-        "the stripes lie on no one sheet; check that the laser is on and falls on the board: {}", kNeed);
+        "the stripes lie on no one sheet; check that the laser is on and falls on the board: {}", kSheetNeed);
   }
   if (3 * agreeing < 2 * std::ssize(segments)) {
     report.warnings.push_back(fmt::format(

@@ -6,8 +6,8 @@
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kNeed = "capture the board at five or more stops of the stage";
-constexpr std::size_t kMostPairedViews = 16;
+constexpr std::string_view kStageNeed = "capture the board at five or more stops of the stage";
+constexpr std::size_t kMostPairedStops = 16;
 
 Eigen::AngleAxisd turn_between(const Six& from, const Six& to) {
   return Eigen::AngleAxisd(
@@ -49,7 +49,7 @@ std::optional<Stage> stage_through(Stage stage, const Sight& from, const Sight& 
 std::optional<Stage> best_stage(const Stage& blank, const std::vector<Sight>& sights, double pixel_mm) {
   std::optional<Stage> best;
   double least = HUGE_VAL;
-  const std::size_t stride = 1 + sights.size() / kMostPairedViews;
+  const std::size_t stride = 1 + sights.size() / kMostPairedStops;
   for (std::size_t i = 0; i < sights.size(); i += stride) {
     for (std::size_t j = i + 1; j < sights.size(); j += stride) {
       std::optional<Stage> stage = stage_through(blank, sights[i], sights[j], pixel_mm);
@@ -142,7 +142,7 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
     sight.stop = view->index;
     sights.push_back(std::move(sight));
   }
-  if (sights.size() < 2) return too_few_views(sights.size(), report, kNeed);
+  if (sights.size() < 2) return too_few_views(sights.size(), report, kStageNeed);
   std::ranges::stable_sort(sights, {}, &Sight::stop);
   const std::size_t ways = observations.board.symmetries().size();
   std::vector<double> turns_deg;
@@ -162,7 +162,7 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   }
   if (!stage) {
     return fmt::format("the board does not {} between the {} pictures; {}", turns ? "turn" : "move",
-                       sights.size(), kNeed);
+                       sights.size(), kStageNeed);
   }
   const bool can_outvote = sights.size() >= 4;
   std::erase_if(sights, [&](const Sight& sight) {
@@ -233,7 +233,7 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
         step, unit, *options.expected_step, turns ? " and which way is up" : " and the board's size"));
   }
   if (stops.size() < 5)
-    report.warnings.push_back(fmt::format("the motion has only {} views; {}", stops.size(), kNeed));
+    report.warnings.push_back(fmt::format("the motion has only {} views; {}", stops.size(), kStageNeed));
 
   const auto [low, high] = std::ranges::minmax(stops, {}, &Sight::position);
   const double span = high->position - low->position;
