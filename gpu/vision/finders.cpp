@@ -1,6 +1,7 @@
 #include "gpu/vision/finders.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/vision/circles/plan.hpp"
@@ -138,28 +139,18 @@ std::vector<Match> Matcher::match(std::span<const Descriptor> first, std::span<c
                                   const VisionTuning& tuning, const Stream& stream) {
   vision::require_matchable(first.size(), second.size());
   if (first.empty() || second.empty()) return {};
-  constexpr std::size_t kWordsEach = sizeof(Descriptor) / sizeof(std::uint32_t);
   const std::size_t count = first.size() + second.size();
-  const std::size_t words = count * kWordsEach + (count + 3) / 4 * 4;
-  host_words_.reserve(words);
-  words_.reserve(words);
-  std::uint32_t* host_keys = host_words_.data() + count * kWordsEach;
-  std::uint32_t* keys = words_.data() + count * kWordsEach;
-  std::memcpy(host_words_.data(), first.data(), first.size_bytes());
-  std::memcpy(host_words_.data() + first.size() * kWordsEach, second.data(), second.size_bytes());
-  std::fill_n(host_keys, count, vision::kNoMatch);
-  if (tuning.mapped_matching) {
-    launch_copy(words_.data(), host_words_.data(), words, stream);
-  } else {
-    stream.upload(words_.data(), host_words_.data(), words);
-  }
-  launch_matching(reinterpret_cast<const Descriptor*>(words_.data()), static_cast<int>(first.size()),
-                  static_cast<int>(second.size()), keys, stream);
-  if (tuning.mapped_matching) {
-    launch_copy(host_keys, keys, count, stream);
-  } else {
-    stream.download(host_keys, keys, count);
-  }
+  const auto room_in = [count](auto& buffer) {
+    buffer.reserve(std::bit_ceil(count));
+    return buffer.data();
+  };
+  Descriptor* staged = room_in(host_descriptors_);
+  std::uint32_t* host_keys = room_in(host_keys_);
+  std::memcpy(staged, first.data(), first.size_bytes());
+  std::memcpy(staged + first.size(), second.data(), second.size_bytes());
+  launch_matching({static_cast<int>(first.size()), static_cast<int>(second.size()), staged,
+                   room_in(descriptors_), host_keys},
+                  tuning.tensor_cores, stream);
   stream.synchronize();
   return vision::mutual_matches({host_keys, first.size()}, {host_keys + first.size(), second.size()});
 }

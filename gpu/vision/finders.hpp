@@ -52,9 +52,9 @@ class Matcher {
                            const VisionTuning& tuning, const Stream& stream);
 
  private:
-  /// Both sets of descriptors and then their keys, so that they go up in one copy.
-  PinnedBuffer<std::uint32_t> host_words_;
-  DeviceBuffer<std::uint32_t> words_;
+  PinnedBuffer<Descriptor> host_descriptors_;
+  DeviceBuffer<Descriptor> descriptors_;
+  PinnedBuffer<std::uint32_t> host_keys_;
 };
 
 }  // namespace sheetlight::gpu

@@ -16,8 +16,8 @@ struct VisionTuning {
   /// Differences read and write pinned pictures where they lie, so that the bus carries both directions at
   /// once.
   bool mapped_differences = true;
-  /// Kernels carry descriptors and matches over the bus, which saves two hand-overs with the copy engine.
-  bool mapped_matching = true;
+  /// Hamming distances come from tensor cores, on a device that multiplies matrices of bits.
+  bool tensor_cores = true;
   int difference_block = 256;
   /// Threads for each tile of edges, votes or corners: 128, 256 or 512. Zero chooses by the device.
   int tile_block = 0;

@@ -10,6 +10,7 @@
 #ifdef SHEETLIGHT_HAS_CUDA
 #include "gpu/runtime/resources.hpp"
 #include "gpu/vision/cuda_vision.hpp"
+#include "gpu/vision/tuning.hpp"
 #endif
 
 namespace sheetlight::test {

@@ -222,5 +222,24 @@ TEST_F(OrbTwins, GiveTheSameKeypointsAndBits) {
   }
 }
 
+#ifdef SHEETLIGHT_HAS_CUDA
+TEST_F(OrbTwins, MatchAlikeWithAndWithoutTensorCores) {
+  const std::vector<Descriptor> first =
+      cpu->find_features(draw_leaves(320, 240, 11).view(), {.max_features = 333}).descriptors;
+  const std::vector<Descriptor> second =
+      cpu->find_features(draw_leaves(320, 240, 12).view(), {.max_features = 517}).descriptors;
+  const auto fields = [](const Match& match) {
+    return std::tuple(match.first, match.second, match.distance);
+  };
+  const std::vector<Match> expected = cpu->match(first, second);
+  ASSERT_GT(expected.size(), 50U);
+  for (const bool tensor_cores : {true, false}) {
+    const std::vector<Match> found =
+        gpu::make_cuda_vision({.tensor_cores = tensor_cores})->match(first, second);
+    EXPECT_TRUE(std::ranges::equal(found, expected, {}, fields, fields)) << tensor_cores;
+  }
+}
+#endif
+
 }  // namespace
 }  // namespace sheetlight::test

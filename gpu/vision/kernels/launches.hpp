@@ -74,13 +74,15 @@ void launch_corners(const vision::FeaturePlan& plan, const FeatureWork& work, in
                     const Stream& stream);
 void launch_description(const vision::FeaturePlan& plan, const FeatureWork& work, const Stream& stream);
 
-/// `descriptors` holds both sets, one after the other. Each of `keys`, kNoMatch at first, becomes the
-/// match_key() of that descriptor's nearest in the other set.
-void launch_matching(const Descriptor* descriptors, int first_count, int second_count, std::uint32_t* keys,
-                     const Stream& stream);
-
-/// Copies whole groups of four words, aligned to 16 bytes, to or from pinned memory.
-void launch_copy(std::uint32_t* target, const std::uint32_t* source, std::size_t words, const Stream& stream);
+/// Each array holds the first set followed by the second.
+struct MatchWork {
+  int first_count;
+  int second_count;
+  const Descriptor* host_descriptors;
+  Descriptor* descriptors;
+  std::uint32_t* host_keys;  ///< Each becomes the match_key() of its descriptor's nearest in the other set.
+};
+void launch_matching(const MatchWork& work, bool tensor_cores, const Stream& stream);
 
 // Pixels
 

@@ -137,13 +137,13 @@ void orb(Session& session) {
         {fmt::format("  features, blocks of {}", block), variant_ms, "ms", "the default", ms / variant_ms});
   }
   const std::size_t match_count = cpu->match(expected, other.descriptors).size();
-  for (const bool mapped : {true, false}) {
-    const auto tuned = gpu::make_cuda_vision({.mapped_matching = mapped});
+  for (const bool tensor : {true, false}) {
+    const auto tuned = gpu::make_cuda_vision({.tensor_cores = tensor});
     const auto match = [&] {
       require(tuned->match(expected, other.descriptors).size() == match_count, "the matches");
     };
-    session.add({mapped ? "  matched in mapped memory" : "  matched by copies up and down",
-                 median_ms(301, match), "ms"});
+    session.add(
+        {tensor ? "  matched by tensor cores" : "  matched by counting bits", median_ms(301, match), "ms"});
   }
 #endif
 }
