@@ -11,6 +11,13 @@ constexpr int kPointWords = sizeof(ScanPoint) / sizeof(unsigned);
 constexpr int kTaskWords = sizeof(FrameTask) / sizeof(unsigned);
 constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
+SHEETLIGHT_HOST_DEVICE bool in_aligned_rows(const ProfileLaunch& launch) {
+  return (reinterpret_cast<std::uintptr_t>(launch.pictures) | launch.picture_pitch_bytes |
+          launch.job.layout.stride_bytes()) %
+             16 ==
+         0;
+}
+
 /// Packs the block's points in order, and writes them as whole words side by side, which also suits host
 /// memory.
 __device__ __forceinline__ void write_packed(const ScanPoint& point, bool found, ScanPoint* points,
@@ -42,7 +49,9 @@ __device__ __forceinline__ void write_packed(const ScanPoint& point, bool found,
   if (threadIdx.x == 0) counts = {static_cast<std::uint16_t>(peaks), static_cast<std::uint16_t>(total)};
 }
 
-template <bool kPlainMono8, int kPeaks>
+/// kPackedRows: plain Mono8 with the stripe down, in rows that suit a WindowedRow. It is a kernel of its own
+/// because the windows take shared memory from the cache that the other direction relies on.
+template <bool kPlainMono8, int kPeaks, bool kPackedRows = false>
 __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     profile_tiles(const __grid_constant__ ProfileLaunch launch) {
   using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
@@ -81,14 +90,11 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
                          shape.line_step,
                          shape.block_step,
                          block_count(frame.line_length())};
-  const bool aligned =
-      (reinterpret_cast<std::uintptr_t>(frame.image.data) | frame.image.stride_bytes()) % 16 == 0;
-  const bool packed_rows = aligned && !frame.across() && frame.image.width % 16 == 0;
-  if constexpr (kPlainMono8) {
-    if (aligned && frame.across()) {
+  if constexpr (kPackedRows) {
+    reduce_packed_rows(frame.image, tile);
+  } else if constexpr (kPlainMono8) {
+    if (frame.across() && in_aligned_rows(launch)) {
       reduce_packed_columns(frame.image, tile);
-    } else if (packed_rows) {
-      reduce_packed_rows(frame.image, tile);
     } else {
       reduce_any(frame.across(), tile, line_at);
     }
@@ -107,12 +113,8 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     const auto measure = [&](const auto& pixels) {
       find_line_peaks<kPeaks>(pixels, blocks, highest, job.rules, task.levels.threshold, peaks);
     };
-    if constexpr (kPlainMono8) {
-      if (packed_rows && frame.image.width >= WindowedRow::kPixels) {
-        measure(WindowedRow::around(highest.block, frame.image.row(line), frame.image.width));
-      } else {
-        measure(line_at(line));
-      }
+    if constexpr (kPackedRows) {
+      measure(WindowedRow::around(highest.block, frame.image.row(line), frame.image.width));
     } else {
       measure(line_at(line));
     }
@@ -135,8 +137,12 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
 void launch_profiling(const ProfileLaunch& launch, std::size_t task_count, cudaStream_t stream) {
   const TileShape& shape = launch.shape;
   const bool several = launch.job.rules.peaks_per_line > 1;
+  const int width = launch.job.layout.width;
+  const bool packed_rows = shape.plain_mono8 && launch.job.direction == StripeDirection::Down &&
+                           in_aligned_rows(launch) && width % 16 == 0 && width >= WindowedRow::kPixels;
   // Several peaks a line are rare enough to share the general kernel.
   const auto kernel = several             ? profile_tiles<false, kMaxPeaks>
+                      : packed_rows       ? profile_tiles<true, 1, true>
                       : shape.plain_mono8 ? profile_tiles<true, 1>
                                           : profile_tiles<false, 1>;
   const auto blocks = static_cast<unsigned>(task_count * static_cast<std::size_t>(shape.per_frame));
