@@ -62,6 +62,7 @@ Laser laser_from(const Json& json) {
   const double length = length_of_direction(json["normal"]);
   const double distance_mm = json["distance_mm"].number();
   if (distance_mm == 0) json["distance_mm"].reject("above 0: a sheet through the lens gives no depth");
+  if (!std::isnormal(distance_mm / length)) json["distance_mm"].reject("a distance in mm");
   return {.normal = vector_from_json(json["normal"]) / std::copysign(length, distance_mm),
           .distance_mm = std::abs(distance_mm) / length,
           .extra = without(json, {"normal", "distance_mm"})};

@@ -13,6 +13,7 @@ using enum MeasureKind;
 constexpr std::string_view kFormat = "sheetlight-plan";
 constexpr std::size_t kMostAnchorPoints = 100'000;
 constexpr double kFarthestMm = 1e7;
+constexpr double kLargestNumber = 1e15;
 
 std::string joined(std::span<const std::string_view> words) {
   std::string text;
@@ -30,7 +31,9 @@ void require_known_keys(const Json& json, const std::vector<std::string_view>& k
 }
 
 std::optional<double> number_if(const Json& json, std::string_view key) {
-  return json.has(key) ? std::optional(json[key].number()) : std::nullopt;
+  if (!json.has(key)) return std::nullopt;
+  if (std::abs(json[key].number()) > kLargestNumber) json[key].reject("between -1e15 and 1e15");
+  return json[key].number();
 }
 
 std::vector<double> coordinates(const Json& json, std::size_t count) {

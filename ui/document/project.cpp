@@ -99,6 +99,9 @@ class Reader {
         counts[name].reject("the number of points");
       read(array, count);
     });
+    if (!std::ranges::all_of(cloud->points_mm,
+                             [](const Eigen::Vector3f& point) { return point.allFinite(); }))
+      fail("is damaged: a point has no finite position; open another copy of it");
     const auto dangles = [&](const Triangle& face) { return std::ranges::max(face) >= cloud->size(); };
     if (std::ranges::any_of(cloud->faces, dangles))
       fail("has a face whose corner is not among its points; open another copy of it");
