@@ -82,9 +82,9 @@ struct Renderer::Model {
   void expose_lit_room(const View& view, const LaserLight& light, float level, std::uint64_t key,
                        std::uint8_t* data) const {
     // A band of four rows ends on a byte in every packed format, so no two threads write the same one.
-    parallel_ranges(layout.height, Optics::kCellPx, [&](std::size_t begin, std::size_t end) {
+    parallel_ranges(layout.height, kCellPx, [&](std::size_t begin, std::size_t end) {
       thread_local std::vector<Shade> band;
-      band.resize(static_cast<std::size_t>(layout.width) * Optics::kCellPx);
+      band.resize(static_cast<std::size_t>(layout.width) * kCellPx);
       shade_band(view, static_cast<int>(begin), band);
       const Shade* shade = band.data();
       for (int y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {

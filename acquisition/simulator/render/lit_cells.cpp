@@ -20,7 +20,7 @@ class LitCells::Search {
         length_(sheet.across ? view.optics.height() : view.optics.width()) {}
 
   void run() {
-    cells_.words_per_line_ = length_ / Optics::kCellPx / 64 + 1;
+    cells_.words_per_line_ = length_ / kCellPx / 64 + 1;
     cells_.words_.assign(static_cast<std::size_t>(lines_) * cells_.words_per_line_, 0);
     if (sheet_.fan.empty()) return;
     const double reach_mm = kSheetReach * view_.options.sheet_sigma_mm;
@@ -95,7 +95,7 @@ class LitCells::Search {
     if (first_px > last_px) return;
     const int last_line = last(high.x(), lines_);
     for (int line = first(low.x()); line <= last_line; ++line) {
-      for (int cell = first_px / Optics::kCellPx; cell <= last_px / Optics::kCellPx; ++cell) {
+      for (int cell = first_px / kCellPx; cell <= last_px / kCellPx; ++cell) {
         cells_.words_[line * cells_.words_per_line_ + cell / 64] |= std::uint64_t{1} << cell % 64;
       }
     }

@@ -11,7 +11,7 @@ namespace sheetlight::sim {
 inline constexpr double kSheetReach = 3.8;
 
 /// For each line of a frame (a column, or a row for a stripe that runs down), a bit for each run of
-/// Optics::kCellPx pixels on which the sheet's light may fall.
+/// kCellPx pixels on which the sheet's light may fall.
 class LitCells {
  public:
   void find(const Sheet& sheet, const View& view);

@@ -16,12 +16,12 @@ Eigen::Vector2d sensor_pixel(const Camera& camera, const Eigen::Vector2d& direct
 /// The direction (x, y, 1) that a sensor pixel sees; NaN where there is none.
 Eigen::Vector3d sensor_ray(const Camera& camera, const Eigen::Vector2d& pixel);
 
+/// The table of rays has a node at every fourth pixel corner, and the renderer works in cells of that size.
+inline constexpr int kCellPx = 4;
+
 /// The rays of one frame, tabulated. Coordinates are the frame's own pixels.
 class Optics {
  public:
-  /// The table has a node at every fourth pixel corner, and the renderer works in cells of that size.
-  static constexpr int kCellPx = 4;
-
   Optics(const Camera& camera, const SensorRegion& region, int width, int height);
 
   [[nodiscard]] int width() const { return width_; }

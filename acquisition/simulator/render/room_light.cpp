@@ -10,8 +10,6 @@ namespace {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-constexpr int kCellPx = Optics::kCellPx;
-
 struct Corner {
   Hit hit;
   Vector3d point;

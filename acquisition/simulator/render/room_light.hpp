@@ -12,7 +12,7 @@ struct Shade {
   const Eigen::Vector3f* tint = nullptr;  ///< Null is white.
 };
 
-/// Shades the Optics::kCellPx rows from `top`, a multiple of that, into `band`, row by row.
+/// Shades the kCellPx rows from `top`, a multiple of that, into `band`, row by row.
 void shade_band(const View& view, int top, std::span<Shade> band);
 
 }  // namespace sheetlight::sim

@@ -12,7 +12,6 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr int kCellPx = Optics::kCellPx;
 constexpr double kFanSpacingPx = 6;
 
 /// Integrates the sheet's light over the pixels of one line.
