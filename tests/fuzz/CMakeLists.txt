@@ -1,0 +1,6 @@
+# Replays the seeds and past findings through the fuzzer's checks. scripts/fuzz builds the fuzzer itself.
+find_package(ZLIB REQUIRED)
+
+sheetlight_tests(fuzz_tests FOLDERS .
+  PRIVATE sheetlight_calibration sheetlight_cloud sheetlight_exchange sheetlight_inspect sheetlight_pictures
+          sheetlight_recording sheetlight_setup sheetlight_stage sheetlight_ui_document ZLIB::ZLIB)

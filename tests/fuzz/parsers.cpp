@@ -1,0 +1,197 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <stdexcept>
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "acquisition/recording/record_format.hpp"
+#include "acquisition/recording/recording.hpp"
+#include "acquisition/setup/scan_settings.hpp"
+#include "acquisition/stage/controller/replies.hpp"
+#include "calibration/exchange/import.hpp"
+#include "calibration/solve/observations.hpp"
+#include "core/base/text.hpp"
+#include "core/cloud/cloud_file.hpp"
+#include "core/geometry/rig_file.hpp"
+#include "core/inspect/plan.hpp"
+#include "core/pictures/pictures.hpp"
+#include "ui/document/project.hpp"
+#include "ui/document/scan_journal.hpp"
+
+namespace sheetlight::fuzz {
+namespace {
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(fmt::format("broken promise: {}", promise));
+}
+
+/// For the parsers that read only files.
+Path as_file(std::string_view bytes) {
+  static const int file = ::memfd_create("input", MFD_CLOEXEC);
+  require(::ftruncate(file, 0) == 0 && ::pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
+          "the input can be stored");
+  return fmt::format("/proc/self/fd/{}", file);
+}
+
+Json json_of(std::string_view bytes) { return Json::parse(decode_text(std::string(bytes)), "input"); }
+
+/// What `read` makes of `written` once that has been through a file.
+template <class Read>
+auto read_back(const Json& written, const Read& read) {
+  try {
+    return read(Json::parse(written.pretty(), "rewritten"));
+  } catch (const Error& error) {
+    throw std::logic_error(fmt::format("what was accepted does not open once saved: {}", error.what()));
+  }
+}
+
+void check_rig(const Rig& rig) {
+  const Rig again = read_back(to_json(rig), rig_from_json);
+  require(again.lasers.size() == rig.lasers.size(), "a saved rig keeps its lasers");
+  for (const Laser& laser : again.lasers) {
+    require(std::abs(laser.normal.norm() - 1) < 1e-9 && laser.distance_mm > 0,
+            "a laser has a unit normal and a positive distance");
+  }
+}
+
+void check_cloud(const PointCloud& cloud) {
+  for (const std::size_t size :
+       {cloud.normals.size(), cloud.colours.size(), cloud.intensity.size(), cloud.confidence.size(),
+        cloud.deviation_mm.size(), cloud.grid.size(), cloud.viewpoints_mm.size()}) {
+    require(size == 0 || size == cloud.size(), "an attribute is empty or has an entry for each point");
+  }
+  for (const Eigen::Vector3f& point : cloud.points_mm) require(point.allFinite(), "points are finite");
+  for (const Triangle& face : cloud.faces) require(std::ranges::max(face) < cloud.size(), "corners exist");
+}
+
+void read_cloud_as(std::string_view bytes, const char* name) { check_cloud(parse_cloud(bytes, name).cloud); }
+
+/// Without this, no mutated head would get past its checksum.
+std::string with_mended_checksums(std::string bytes) {
+  constexpr std::size_t kHead = recording::RecordHead::kBytes;
+  for (std::size_t at = bytes.find(recording::kMarker); at < bytes.size() && at + kHead <= bytes.size();
+       at = bytes.find(recording::kMarker, at + 1)) {
+    const auto sum =
+        static_cast<std::uint32_t>(::crc32(0, reinterpret_cast<Bytef*>(&bytes[at + 8]), kHead - 8));
+    std::memcpy(&bytes[at + 4], &sum, sizeof sum);
+  }
+  return bytes;
+}
+
+void replay(std::string_view bytes) {
+  const auto source = open_recording(as_file(with_mended_checksums(std::string(bytes))));
+  source->start(make_heap_allocator());
+  std::int64_t offered = 0;
+  std::int64_t index = 0;
+  for (bool ended = false; !ended;) {
+    const Delivery delivery = source->next(std::chrono::seconds(1));
+    ended = delivery.ended;
+    const FrameLosses& lost = delivery.lost;
+    require(std::min({lost.damaged, lost.dropped, lost.missing}) >= 0, "losses are not negative");
+    offered += lost.total();
+    if (!delivery.frame) continue;
+    const Frame& frame = *delivery.frame;
+    require(std::exchange(index, frame.info.index) <= frame.info.index, "indices never fall");
+    require(convert(frame.image, PixelFormat::Mono8).width() == frame.image.width, "each pixel can be read");
+    if (frame.info.lighting != Lighting::Texture) ++offered;
+  }
+  require(offered == source->info().frame_count, "every frame is accounted for");
+}
+
+void read_settings(std::string_view bytes) {
+  const Json written = to_json(scan_options_from_json(json_of(bytes)));
+  require(to_json(read_back(written, scan_options_from_json)) == written, "saved settings stay the same");
+}
+
+void read_netpbm(std::string_view bytes) {
+  if (!bytes.starts_with('P') || bytes.find_first_of("2356") != 1)
+    throw InputError("another kind of picture");
+  require(decode_picture(bytes, "input").bytes().size() <= 2 * bytes.size(), "it holds what it claims");
+}
+
+void read_replies(std::string_view bytes) {
+  for (const std::string_view line : split(bytes, '\n')) {
+    std::vector<double> numbers{stage::parse_marlin_position(line, 'X').value_or(0),
+                                stage::parse_marlin_position(line, 'Z').value_or(0),
+                                stage::parse_grbl_setting(line).value_or(std::pair(0, 0.0)).second};
+    if (const auto status = stage::parse_grbl_status(line)) {
+      for (const auto& list : {status->machine_position, status->work_position, status->work_offset}) {
+        numbers.insert(numbers.end(), list.begin(), list.end());
+      }
+    }
+    require(std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); }), "numbers are finite");
+    if (stage::kind_of(line) == stage::ReplyKind::Other) continue;
+    require(std::ranges::all_of(stage::explain(line), [](char c) { return c >= ' ' && c <= '~'; }),
+            "a message is plain text");
+  }
+}
+
+void read_board(std::string_view bytes) {
+  const auto board = calibration::Board::parse(bytes);
+  const auto parse = [](const Json& spec) { return calibration::Board::parse(spec.text()); };
+  require(read_back(board.spec(), parse) == board, "a board's spec gives the same board");
+  require(board.point_count() > 0 && board.extent_mm().minCoeff() > 0, "a board has an area");
+}
+
+void read_observations(std::string_view bytes) {
+  const auto observations = calibration::observations_from_json(json_of(bytes));
+  require(read_back(to_json(observations), calibration::observations_from_json) == observations,
+          "saved observations stay the same");
+}
+
+void read_plan_text(std::string_view bytes) {
+  const Plan plan = plan_from_json(json_of(bytes), "/plans");
+  const Plan again =
+      read_back(to_json(plan, "/plans"), [](const Json& json) { return plan_from_json(json, "/plans"); });
+  require(again.items.size() == plan.items.size(), "a saved plan keeps its measurements");
+}
+
+void read_project_file(std::string_view bytes) {
+  const ui::Project project = ui::read_project(as_file(bytes));
+  for (const ui::Scan& scan : project.scans) check_cloud(*scan.cloud);
+  if (project.rig) check_rig(*project.rig);
+}
+
+constexpr Parser kParsers[] = {
+    {"rig", [](std::string_view bytes) { check_rig(rig_from_json(json_of(bytes))); }},
+    {"ply", [](std::string_view bytes) { read_cloud_as(bytes, "input.ply"); }},
+    {"pcd", [](std::string_view bytes) { read_cloud_as(bytes, "input.pcd"); }},
+    {"table", [](std::string_view bytes) { read_cloud_as(bytes, "input.csv"); }},
+    {"stl", [](std::string_view bytes) { read_cloud_as(bytes, "input.stl"); }},
+    {"obj", [](std::string_view bytes) { read_cloud_as(bytes, "input.obj"); }},
+    {"recording", replay},
+    {"settings", read_settings},
+    {"import",
+     [](std::string_view bytes) {
+       check_rig(calibration::import_rig_text(decode_text(std::string(bytes)), "input").rig);
+     }},
+    {"observations", read_observations},
+    {"plan", read_plan_text},
+    {"board", read_board},
+    {"netpbm", read_netpbm},
+    {"replies", read_replies},
+    {"project", read_project_file},
+    {"journal",
+     [](std::string_view bytes) { check_cloud(to_point_cloud(*ui::read_journal(as_file(bytes)))); }},
+};
+
+}  // namespace
+
+bool Parser::accepts(std::string_view bytes) const {
+  try {
+    parse_and_check(bytes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::span<const Parser> parsers() { return kParsers; }
+
+}  // namespace sheetlight::fuzz
