@@ -50,6 +50,18 @@ TEST(Repair, ClosesHolesFinsAndPinches) {
   EXPECT_NEAR(topology.volume_mm3, 2000, 0.1);
 }
 
+TEST(Repair, DropsAShellThatFewPointsSupport) {
+  PointCloud mesh = cube();
+  append(mesh, cube(20));
+  append(mesh, cube(40));
+  PointCloud measured = sample_faces(cube(), 1000);
+  append(measured, sample_faces(cube(20), 200));
+  append(measured, sample_faces(cube(40), 10));
+  drop_scraps(mesh, measured.points_mm);
+  EXPECT_EQ(mesh.faces.size(), 24U);
+  EXPECT_EQ(bounds(mesh).max().x(), 30);
+}
+
 TEST(GridMesh, LeavesHolesStepsAndLostFramesOpen) {
   const auto part = [](float x, float y) {
     if (std::hypot(x - 5, y - 5) < 2 || std::abs(y - 15) < 0.1F) return NAN;

@@ -9,6 +9,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/meshing/half_edges.hpp"
+#include "core/surface/neighbours.hpp"
 
 namespace sheetlight {
 namespace {
@@ -53,13 +54,18 @@ void fill_holes(PointCloud& mesh, const std::vector<std::uint32_t>& opposite) {
   }
 }
 
-void keep_solids(PointCloud& mesh) {
-  constexpr double kCrumbShare = 0.002;
+Groups shells_of(const PointCloud& mesh) {
   Groups shells(mesh.size());
   for (const Triangle& face : mesh.faces) {
     shells.join(face[0], face[1]);
     shells.join(face[0], face[2]);
   }
+  return shells;
+}
+
+void keep_solids(PointCloud& mesh) {
+  constexpr double kCrumbShare = 0.002;
+  Groups shells = shells_of(mesh);
   std::vector<double> volumes(mesh.size());
   for (const Triangle& face : mesh.faces) {
     const std::uint32_t shell = shells.leader_of(face[0]);
@@ -101,6 +107,19 @@ void close_surface(PointCloud& mesh) {
   split_pinches(mesh, opposite);
   fill_holes(mesh, opposite);
   keep_solids(mesh);
+}
+
+void drop_scraps(PointCloud& mesh, std::span<const Eigen::Vector3f> measured_mm) {
+  constexpr double kScrapShare = 0.03;
+  if (mesh.empty()) return;
+  Groups shells = shells_of(mesh);
+  const NeighbourIndex index(mesh.points_mm);
+  std::vector<double> support(mesh.size());
+  for (const Eigen::Vector3f& point : measured_mm) ++support[shells.leader_of(index.nearest(point)->index)];
+  const double least = kScrapShare * std::ranges::max(support);
+  std::vector<std::uint8_t> keep(mesh.size());
+  for (std::uint32_t i = 0; i < mesh.size(); ++i) keep[i] = support[shells.leader_of(i)] >= least ? 1 : 0;
+  keep_only(mesh, keep);
 }
 
 void separate_points(PointCloud& mesh) {

@@ -91,6 +91,7 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
 
   progress.report("Closing the surface", 0);
   close_surface(mesh);
+  drop_scraps(mesh, measured.points_mm);
   for (const Lid& lid : lids) {
     for (Eigen::Vector3f& point : mesh.points_mm)
       point -= std::max(lid.signedDistance(point), 0.F) * lid.normal();
