@@ -13,7 +13,7 @@
 namespace sheetlight::test {
 
 void wait_until(const char* what, const std::function<bool()>& done) {
-  if (QTest::qWaitFor(done, qEnvironmentVariableIsSet("SHEETLIGHT_SCREENSHOTS") ? 60'000 : 180'000)) return;
+  if (QTest::qWaitFor(done, 180'000)) return;
   std::string message = std::string("waited in vain for ") + what;
   for (const QWidget* widget : QApplication::allWidgets()) {
     const auto* banner = qobject_cast<const ui::Banner*>(widget);

@@ -177,8 +177,9 @@ TEST_F(ViewGui, FindsCirclesInAPictureAndChecksTheComputer) {
   open_window();
   press(QKeySequence("Ctrl+T"));
   pick_file(folder / "dots.png", [&] { click("picture_tool_first"); });
-  pick_file(folder / "found", [&] { click("picture_tool_save"); });
+  wait_until("the circles", [&] { return !text_of("picture_tool_banner").empty(); });
   EXPECT_EQ(text_of("picture_tool_banner"), "Circles found: 3");
+  pick_file(folder / "found", [&] { click("picture_tool_save"); });
   wait_until("the file", [&] { return std::filesystem::exists(folder / "found.png"); });
   review("picture-tools");
   find("picture_tool").window()->close();

@@ -134,7 +134,7 @@ void Recovery::begin_scan(std::shared_ptr<const ScanCloud> cloud) {
 
 void Recovery::end_scan() {
   if (!journal_) return;
-  journal_.reset();
+  journal_->stop();
   supersede(journal_path(folder_, journal_count_));
 }
 

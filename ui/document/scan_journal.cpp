@@ -60,7 +60,7 @@ ScanJournal::ScanJournal(Path path, std::shared_ptr<const ScanCloud> cloud,
         try {
           follow(path, *cloud, stop);
         } catch (const std::exception& error) {
-          failed(error.what());
+          if (!stop.stop_requested()) failed(error.what());
         }
       }) {}
 

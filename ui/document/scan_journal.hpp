@@ -18,6 +18,9 @@ class ScanJournal {
   ScanJournal(Path path, std::shared_ptr<const ScanCloud> cloud,
               std::function<void(const std::string&)> failed);
 
+  /// Returns at once; the destructor waits for a write that the disk holds up.
+  void stop() { thread_.request_stop(); }
+
  private:
   std::jthread thread_;
 };

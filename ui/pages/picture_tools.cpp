@@ -95,6 +95,7 @@ PictureTools::PictureTools(std::shared_ptr<Backend> backend, QWidget* parent)
       ->setStretch(0, 1);
   for (QPushButton* button : findChildren<QPushButton*>()) button->setAutoDefault(false);
   resize(1040, 600);
+  tool_->setFocus();
 
   connect(tool_, &QComboBox::currentIndexChanged, this, &PictureTools::follow_tool);
   for (const NumberBox* box : {radii_[0], radii_[1], features_})

@@ -58,7 +58,7 @@ NumberBox::NumberBox(double lowest, double highest, int decimals, const QString&
   if (!unit.isEmpty()) setSuffix(unit == QStringLiteral("°") ? unit : " " + unit);
   if (decimals > 0) setStepType(AdaptiveDecimalStepType);
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
- setButtonSymbols(NoButtons);
+  setButtonSymbols(NoButtons);
   setKeyboardTracking(false);
   setCorrectionMode(CorrectToNearestValue);
   setFocusPolicy(Qt::StrongFocus);
@@ -166,7 +166,8 @@ QPushButton* make_button(const QString& text, const QString& icon_name, Role rol
   if (!icon_name.isEmpty())
     button->setIcon(icon(icon_name, role == Role::Primary ? Colour::OnAccent : Colour::Text));
   if (!text.isEmpty()) button->setIconSize({20, 16});
- button->setFocusPolicy(Qt::TabFocus); set_role(button, role);
+  button->setFocusPolicy(Qt::TabFocus);
+  set_role(button, role);
   return button;
 }
 

@@ -30,7 +30,8 @@ class SvgIcon final : public QIconEngine {
     const bool disabled = mode == QIcon::Disabled;
     const QString ink = colour(disabled ? Colour::MutedText : tint_).name();
     const int side = std::min(size.width(), size.height());
-    const QString key = QString("%1 %2 %3 %4 %5").arg(resource_, ink).arg(side).arg(size.width()).arg(disabled);
+    const QString key =
+        QString("%1 %2 %3 %4 %5").arg(resource_, ink).arg(side).arg(size.width()).arg(disabled);
     QPixmap result;
     QFile file(resource_);
     if (side <= 0 || QPixmapCache::find(key, &result) || !file.open(QIODevice::ReadOnly)) return result;
@@ -39,7 +40,8 @@ class SvgIcon final : public QIconEngine {
     result.fill(Qt::transparent);
     QPainter painter(&result);
     painter.setOpacity(disabled ? 0.55 : 1);
-    QSvgRenderer(file.readAll().replace("currentColor", ink.toLatin1())).render(&painter, QRectF(0, 0, side, side));
+    QSvgRenderer(file.readAll().replace("currentColor", ink.toLatin1()))
+        .render(&painter, QRectF(0, 0, side, side));
     painter.end();
     QPixmapCache::insert(key, result);
     return result;

@@ -231,7 +231,7 @@ void MainWindow::follow_state() {
                      session_.source() ? Colour::Warning : Colour::MutedText);
   } else {
     steps_->set_note(Page::Calibrate, session_.rig_path().empty()
-                                          ? tr("Built-in rig")
+                                          ? (source == "demo" ? tr("Built-in rig") : tr("Stored rig"))
                                           : path_text(session_.rig_path().filename()));
   }
 

@@ -177,7 +177,8 @@ void LayerPainter::set_uniforms(const Scene& scene, const Eigen::Matrix4d& clip_
 }
 
 LayerPainter::Outcome LayerPainter::paint(const Scene& scene, const Eigen::Matrix4d& clip_from_world,
-                                          std::size_t budget, double pixel_ratio) {
+                                          std::size_t budget, double pixel_ratio, bool draw) {
+  drawing_ = draw;
   forget_layers_other_than(scene.layers);
   const std::size_t allowed = std::max<std::size_t>(scene.moving ? budget / kMovingDivisor : budget, 1);
   const QMatrix4x4 frustum = to_gl(clip_from_world);
@@ -252,7 +253,7 @@ void LayerPainter::paint_chunk(const PointLayer& layer, const Chunk& chunk, Buff
     outcome.uploaded += staging_.size();
     outcome.upload_ms += std::chrono::duration<double, std::milli>(Clock::now() - start).count();
   }
-  if (buffer.filled == 0) return;
+  if (buffer.filled == 0 || !drawing_) return;
 
   constexpr std::size_t kLargestStep = 2048 / sizeof(Vertex);  // the stride that OpenGL guarantees
   const std::size_t step = natural ? std::min(skip, kLargestStep) : 1;

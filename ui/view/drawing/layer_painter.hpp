@@ -27,9 +27,9 @@ class LayerPainter : private QOpenGLExtraFunctions {
   LayerPainter& operator=(const LayerPainter&) = delete;
   ~LayerPainter();
 
-  /// `budget` is for a picture at rest.
+  /// `budget` is for a picture at rest. Without `draw` it only uploads what that picture will need.
   Outcome paint(const Scene& scene, const Eigen::Matrix4d& clip_from_world, std::size_t budget,
-                double pixel_ratio);
+                double pixel_ratio, bool draw = true);
 
  private:
   struct Buffer {
@@ -49,6 +49,7 @@ class LayerPainter : private QOpenGLExtraFunctions {
   QOpenGLVertexArrayObject vertex_array_;
   std::map<std::uint64_t, std::vector<Buffer>> buffers_;  // by the layer's serial
   std::size_t resident_ = 0;
+  bool drawing_ = true;
   std::vector<Vertex> staging_;
 };
 

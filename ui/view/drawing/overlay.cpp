@@ -186,43 +186,50 @@ void Overlay::paint_annotations() {
       features_ |= taken_.back().adjusted(-30, -30, 30, 30);
     }
   }
+  // All leaders come first, so that none crosses a label's text.
+  std::vector<std::pair<const Annotation*, QRectF>> labels;
   for (const Annotation& annotation : all) {
     const auto anchor = scene_.viewpoint.project(annotation.anchor_mm);
-    if (anchor && QRectF({}, scene_.viewpoint.size).contains(*anchor)) paint_label(annotation, *anchor);
+    if (!anchor || !QRectF({}, scene_.viewpoint.size).contains(*anchor)) continue;
+    if (!annotation.text.isEmpty()) {
+      const QRectF box = labels.emplace_back(&annotation, place_label(annotation.text, *anchor)).second;
+      painter_.setPen(QPen(colour(annotation.tint), 1.2));
+      painter_.drawLine(*anchor, QPointF(std::clamp(anchor->x(), box.left() + 4, box.right() - 4),
+                                         std::clamp(anchor->y(), box.top(), box.bottom())));
+    }
+    painter_.setPen(QPen(colour(Colour::Panel), 1.5));
+    painter_.setBrush(colour(annotation.tint));
+    painter_.drawEllipse(*anchor, 4, 4);
+  }
+  for (const auto& [annotation, box] : labels) {
+    painter_.setPen(QPen(colour(annotation->tint), 1.2));
+    painter_.setBrush(colour(Colour::Panel, 245));
+    painter_.drawRoundedRect(box, 5, 5);
+    painter_.setPen(colour(Colour::Text));
+    painter_.drawText(box.adjusted(9, 0, 0, 0), Qt::AlignVCenter, annotation->text);
   }
 }
 
-void Overlay::paint_label(const Annotation& annotation, QPointF anchor) {
-  if (!annotation.text.isEmpty()) {
-    const QSizeF size = painter_.fontMetrics().size(0, annotation.text) + QSize(18, 8);
-    const QRectF view({}, scene_.viewpoint.size);
-    QRectF box;
-    double least = std::numeric_limits<double>::infinity();
-    for (const double reach : {22, 50, 85, 130, 180}) {
-      for (const QPointF way :
-           {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1), QPointF(0, 1)}) {
-        QRectF place({}, size);
-        place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
-                                          way.y() * (reach + size.height() / 2)));
-        double cost = reach + 0.06 * area_of(place & features_) + 2 * (area_of(place) - area_of(place & view));
-        for (const QRectF& other : taken_) cost += area_of(place & other);
-        if (cost >= least) continue;
-        least = cost;
-        box = place;
-      }
+QRectF Overlay::place_label(const QString& text, QPointF anchor) {
+  const QSizeF size = painter_.fontMetrics().size(0, text) + QSize(18, 8);
+  const QRectF view({}, scene_.viewpoint.size);
+  QRectF box;
+  double least = std::numeric_limits<double>::infinity();
+  for (const double reach : {22, 50, 85, 130, 180}) {
+    for (const QPointF way :
+         {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1), QPointF(0, 1)}) {
+      QRectF place({}, size);
+      place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
+                                        way.y() * (reach + size.height() / 2)));
+      double cost = reach + 0.06 * area_of(place & features_) + 2 * (area_of(place) - area_of(place & view));
+      for (const QRectF& other : taken_) cost += area_of(place & other);
+      if (cost >= least) continue;
+      least = cost;
+      box = place;
     }
-    taken_.push_back(box.adjusted(-3, -3, 3, 3));
-    painter_.setPen(QPen(colour(annotation.tint), 1.2));
-    painter_.drawLine(anchor, QPointF(std::clamp(anchor.x(), box.left() + 4, box.right() - 4),
-                                      std::clamp(anchor.y(), box.top(), box.bottom())));
-    painter_.setBrush(colour(Colour::Panel, 238));
-    painter_.drawRoundedRect(box, 5, 5);
-    painter_.setPen(colour(Colour::Text));
-    painter_.drawText(box.adjusted(9, 0, 0, 0), Qt::AlignVCenter, annotation.text);
   }
-  painter_.setPen(QPen(colour(Colour::Panel), 1.5));
-  painter_.setBrush(colour(annotation.tint));
-  painter_.drawEllipse(anchor, 4, 4);
+  taken_.push_back(box.adjusted(-3, -3, 3, 3));
+  return box;
 }
 
 }  // namespace sheetlight::ui

@@ -28,12 +28,12 @@ class Overlay {
   void paint_handles(std::optional<int> active_handle);
   void paint_annotations();
   void paint_prompt();
-  void paint_label(const Annotation& annotation, QPointF anchor);
+  QRectF place_label(const QString& text, QPointF anchor);
   void paint_line(const Eigen::Vector3d& from, const Eigen::Vector3d& to);
 
   QPainter& painter_;
   const Scene& scene_;
-  QRectF features_;  // around all that is labelled, which labels had better not cover
+  QRectF features_;            // around all that is labelled, which labels had better not cover
   std::vector<QRectF> taken_;  // what labels keep clear of
 };
 

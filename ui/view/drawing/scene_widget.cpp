@@ -3,6 +3,7 @@
 #include <QOpenGLContext>
 #include <QTimer>
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <vtkAutoInit.h>
@@ -138,6 +139,10 @@ class SceneWidget::Pipeline {
     return outcome;
   }
 
+  LayerPainter::Outcome upload(const Scene& scene, std::size_t budget) {
+    return painter_->paint(scene, scene.viewpoint.clip_from_world(near_mm_, far_mm_), budget, 1, false);
+  }
+
  private:
   void aim_camera(const Scene& scene, const Eigen::AlignedBox3d& contents_mm) {
     const Viewpoint& viewpoint = scene.viewpoint;
@@ -186,6 +191,8 @@ class SceneWidget::Pipeline {
 };
 
 SceneWidget::SceneWidget(const Scene& scene, QWidget* parent) : QOpenGLWidget(parent), scene_(scene) {
+  uploading_.setSingleShot(true);
+  uploading_.callOnTimeout(this, &SceneWidget::upload_more);
   // Qt draws the whole window with OpenGL once it holds this widget.
   connect(this, &QOpenGLWidget::aboutToCompose, this, [this] { composing_since_ = Clock::now(); });
   connect(this, &QOpenGLWidget::frameSwapped, this,
@@ -222,10 +229,9 @@ void SceneWidget::paintGL() {
   statistics_.settled = true;
   if (!pipeline_) return;
   const Clock::time_point start = Clock::now();
-  const std::size_t usual_budget = statistics_.software_gl ? kSoftwareBudget : kHardwareBudget;
-  const LayerPainter::Outcome outcome =
-      pipeline_->render(scene_, scene_.point_budget > 0 ? scene_.point_budget : usual_budget,
-                        devicePixelRatioF(), size() * devicePixelRatioF(), defaultFramebufferObject());
+
+  const LayerPainter::Outcome outcome = pipeline_->render(
+      scene_, budget(), devicePixelRatioF(), size() * devicePixelRatioF(), defaultFramebufferObject());
   if (statistics_.software_gl) context()->functions()->glFinish();  // so that the time is counted here
 
   statistics_.picture_ms = milliseconds_since(start);
@@ -234,7 +240,24 @@ void SceneWidget::paintGL() {
   statistics_.uploaded_points += outcome.uploaded;
   statistics_.settled = outcome.complete;
   ++statistics_.pictures;
-  if (!outcome.complete) QTimer::singleShot(0, this, &SceneWidget::redraw);
+  if (outcome.complete) return;
+  next_picture_ = Clock::now() + std::chrono::milliseconds(4 * std::lround(statistics_.picture_ms));
+  uploading_.start();
+}
+
+/// Where pictures are slow, drawing one after each slice of uploads would take most of the time.
+void SceneWidget::upload_more() {
+  if (!pipeline_) return;
+  makeCurrent();
+  const LayerPainter::Outcome outcome = pipeline_->upload(scene_, budget());
+  doneCurrent();
+  statistics_.uploaded_points += outcome.uploaded;
+  outcome.complete || Clock::now() > next_picture_ ? redraw() : uploading_.start();
+}
+
+std::size_t SceneWidget::budget() const {
+  if (scene_.point_budget > 0) return scene_.point_budget;
+  return statistics_.software_gl ? kSoftwareBudget : kHardwareBudget;
 }
 
 }  // namespace sheetlight::ui

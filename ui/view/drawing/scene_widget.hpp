@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QOpenGLWidget>
+#include <QTimer>
 #include <memory>
 
 #include "ui/view/cloud_view.hpp"
@@ -30,11 +31,15 @@ class SceneWidget : public QOpenGLWidget {
   class Pipeline;
 
   void release();
+  void upload_more();
+  [[nodiscard]] std::size_t budget() const;
 
   const Scene& scene_;
   std::unique_ptr<Pipeline> pipeline_;
   ViewStatistics statistics_;
   Clock::time_point composing_since_;
+  Clock::time_point next_picture_;
+  QTimer uploading_;
 };
 
 }  // namespace sheetlight::ui
