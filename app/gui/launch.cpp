@@ -22,6 +22,7 @@ QList<QCommandLineOption> launch_options() {
       {"backend", "auto, cpu or cuda (default auto)", "NAME"},
       {"plan", "Judge each scan by this plan", "PLAN"},
       {"start", "Scan at once; the demo rig when there is no SOURCE"},
+      {"demo", "Scan the demo rig unless a SOURCE or FILE is given"},
       {{"o", "output"}, "Write each scan's cloud here", "OUT.ply"},
       {"screenshot", "Open no dialog; when all is done, save a picture of the window and quit", "PNG"},
       {"page", "Show welcome, connect, calibrate, scan, inspect or export", "NAME"},
@@ -144,6 +145,7 @@ Launch parse_launch(const QStringList& words) {
       throw UsageError(QString("%1 and %2 are both sources; give one").arg(source, name).toStdString());
     }
   }
+  if (parser.isSet("demo") && parser.positionalArguments().isEmpty()) launch.source.start = true;
   if (source.isEmpty() && launch.source.start) source = "demo";
   if (source.isEmpty() && launch.source.rig) launch.files << ui::path_text(*launch.source.rig);
   if (launch.unattended() && !launch.output.empty() && !launch.source.start && launch.files.isEmpty()) {

@@ -135,6 +135,21 @@ TEST_F(CameraGui, ListsWhatASearchFindsAndOnlySearchesWhenAsked) {
   EXPECT_EQ(text_of("present_source"), "Connected to gige:127.0.0.1");
 }
 
+TEST_F(CameraGui, RemembersACamerasRigAndOpensWithoutOneThatHasGoneBad) {
+  const auto connect_with = [&](const std::optional<Path>& rig) {
+    open_window({.remember = true});
+    window->open_source({.name = kLoopbackSource, .rig = rig});
+    wait_until("the camera", [&] { return window->session().source() != nullptr; });
+  };
+  connect_with(folder / "rig.json");
+  connect_with({});
+  EXPECT_EQ(window->session().rig_path(), folder / "rig.json");
+  write_file(folder / "rig.json", "{");
+  connect_with({});
+  EXPECT_FALSE(window->document().rig().has_value());
+  EXPECT_CONTAINS(text_of("window_banner"), "rig.json");
+}
+
 TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
   const sim::SimulatedController controller;
   connect_by_address();

@@ -21,7 +21,7 @@ void expect_refusal(const ProgramRun& run, int status, const std::string& cause)
 
 TEST(ProgramGui, ScansSavesAPictureAndTheCloudAndQuits) {
   const TemporaryFolder folder;
-  const ProgramRun run = run_gui({"demo", "--step=-0.5", "--frames", "41", "--start", "--screenshot",
+  const ProgramRun run = run_gui({"--demo", "--step=-0.5", "--frames", "41", "--screenshot",
                                   folder / "shot.png", "-o", folder / "out.ply"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_CONTAINS(run.out, "41 offered, 41 processed, 0 damaged");

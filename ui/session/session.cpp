@@ -38,6 +38,17 @@ struct Session::Opened {
   std::optional<Rig> rig;
   Path rig_path;
   ScanChoices choices;
+  QString warning;
+
+  /// A rig that has gone bad must not keep its camera from being opened and calibrated again.
+  void recall_rig(const Path& path) {
+    try {
+      rig = read_rig(path);
+      rig_path = path;
+    } catch (const Error& error) {
+      warning = tr("The rig that was last used with this source was not opened: %1").arg(to_qt(error.what()));
+    }
+  }
 };
 
 Session::Session(Document& document, BackendMaker make_backend, bool remember, QObject* parent)
@@ -87,7 +98,7 @@ void Session::open(const Connection& connection) {
     opened.info = opened.source->info();
     opened.choices = ScanChoices::for_source(opened.info);
     if (!opened.rig && !opened.info.rig.is_null()) opened.rig = rig_from_json(opened.info.rig);
-    if (!opened.rig && std::filesystem::exists(last_rig)) opened.rig = read_rig(opened.rig_path = last_rig);
+    if (!opened.rig && !last_rig.empty()) opened.recall_rig(last_rig);
     if (!opened.info.live) opened.stills = std::make_shared<Stills>(opened.source, to_path(wanted.name));
     return opened;
   };
@@ -136,6 +147,7 @@ void Session::adopt(Opened opened) {
   emit choices_changed();
   emit source_changed();
   emit polled();
+  if (!opened.warning.isEmpty()) emit warned(opened.warning);
   if (connection_.start && why_not_start().isEmpty()) {
     start();
     return;

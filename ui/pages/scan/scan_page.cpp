@@ -59,6 +59,10 @@ ScanPage::ScanPage(const Document& document, Session& session)
     follow_state();
   });
   connect(&session_, &Session::scan_began, profile_, &Plot::reset_range);
+  connect(&session_, &Session::scan_ended, this, [this](bool complete) {
+    if (complete && session_.still_count() > 1)
+      slider_->setValue(static_cast<int>(std::min<std::int64_t>(session_.status().processed - 1, INT32_MAX)));
+  });
   follow_state();
 }
 
