@@ -211,7 +211,9 @@ TEST_P(Scans, SubtractAndTakeColourFromEachFramesOwnLaserOffPicture) {
   std::vector<Image> lit;
   std::vector<Image> unlit;
   for (const int at_line : {10, 105}) {
-    picture_.ambient = [at_line](int, int at) { return std::abs(at - at_line) < 2 ? 250.0 : at_line / 2; };
+    picture_.ambient = [at_line](int, int at) {
+      return std::abs(at - at_line) < 2 ? 250.0 : std::floor(at_line / 2.0);
+    };
     picture_.stripes[0].tint = {0.4, 0.4, 0.4};
     lit.push_back(picture_.render());
     test::StripePicture dark = picture_;

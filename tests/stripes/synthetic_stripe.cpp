@@ -36,7 +36,7 @@ Image StripePicture::render() const {
         for (std::size_t c = 0; c < 3; ++c) light[c] += level * (colour ? stripes[i].tint[c] : 1);
       }
       const auto sensed = [&](double level) {
-        return std::clamp(static_cast<int>((level + noise * draw()) * top / 255 + 0.5), 0, top);
+        return std::clamp(static_cast<int>(std::lrint((level + noise * draw()) * top / 255)), 0, top);
       };
       const auto [x, y] = direction == StripeDirection::Across ? std::pair(line, at) : std::pair(at, line);
       if (!colour) store_sample(drawn.data(), layout, x, y, sensed(light[0]));

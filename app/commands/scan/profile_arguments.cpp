@@ -25,18 +25,15 @@ void ProfileArguments::describe(Arguments& arguments) {
 }
 
 ProfileOptions ProfileArguments::applied_to(ProfileOptions options) const {
-  const auto apply = [](auto& target, const auto& given) {
-    if (given) target = *given;
-  };
-  apply(options.detector, detector_);
-  apply(options.colour, colour_);
-  apply(options.selection, selection_);
-  apply(options.threshold, threshold_);
-  apply(options.ambient, ambient_);
-  apply(options.saturation, saturation_);
-  apply(options.min_width_px, min_width_px_);
-  apply(options.max_width_px, max_width_px_);
-  apply(options.min_confidence, min_confidence_);
+  options.detector = detector_.value_or(options.detector);
+  options.colour = colour_.value_or(options.colour);
+  options.selection = selection_.value_or(options.selection);
+  if (threshold_) options.threshold = threshold_;
+  if (ambient_) options.ambient = ambient_;
+  if (saturation_) options.saturation = saturation_;
+  options.min_width_px = min_width_px_.value_or(options.min_width_px);
+  options.max_width_px = max_width_px_.value_or(options.max_width_px);
+  options.min_confidence = min_confidence_.value_or(options.min_confidence);
   options.validate();
   return options;
 }

@@ -69,6 +69,8 @@ class Scan final : public Command {
           "{} of {} frames were lost ({} damaged, {} dropped, {} missing) and leave gaps; see sheetlight doctor",
           lost.total(), status.offered(), lost.damaged, lost.dropped, lost.missing));
     }
+    if (request.colour && !setup.cloud->coloured())
+      context.warn("no frame had the laser off, so the points have no colour; add --alternate or --texture");
     if (context.interruption().stop_requested()) context.note("Stopped; keeping what was scanned.");
     const Progress uninterruptible(
         [&](std::string_view stage, double fraction) { context.show_progress(stage, fraction); }, {});

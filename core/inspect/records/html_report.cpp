@@ -229,7 +229,7 @@ std::string html_report(const Inspection& inspection, const Traceability& trace,
       : passed ? R"(<div class="verdict pass">PASS</div>)"
                : R"(<div class="verdict fail">FAIL</div>)",
       !judged  ? "no tolerances were set."
-      : passed ? fmt::format("all {} measurements are in tolerance.", count)
+      : passed ? std::string("every measurement is in tolerance.")
                : fmt::format("{} of {} measurements failed.", inspection.failed_names().size(), count));
   html += facts(inspection, trace);
   if (!cloud.empty()) html += "<h2>The scan</h2>" + pictures(inspection, cloud);
