@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 option(SHEETLIGHT_DEVELOPER "Treat warnings as errors and compile CUDA for one architecture" OFF)
 option(SHEETLIGHT_CUDA "Build the CUDA back end when nvcc is found" ON)
 option(SHEETLIGHT_TESTS "Build the tests" ON)
+option(SHEETLIGHT_UNITY "Compile several sources of a target as one unit, which halves a full build" ON)
 set(SHEETLIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 # VTK's package files need C.

@@ -10,6 +10,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_UNITY_BUILD ${SHEETLIGHT_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -18,6 +20,8 @@ set(SHEETLIGHT_CXX_FLAGS -Wall -Wextra -Wconversion -Wno-missing-field-initializ
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 raises these two falsely inside std::string's operator+, std::stop_source and std::optional.
   list(APPEND SHEETLIGHT_CXX_FLAGS -Wno-restrict -Wno-maybe-uninitialized)
+  # In a unity build it takes each source for a header.
+  list(APPEND SHEETLIGHT_CXX_FLAGS -Wno-subobject-linkage)
 else()
   # Clang's -Wconversion includes sign conversion; GCC's does not.
   list(APPEND SHEETLIGHT_CXX_FLAGS -Wno-sign-conversion)
