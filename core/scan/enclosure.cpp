@@ -12,6 +12,7 @@ struct Piece {
   std::size_t end = 0;
   float mean_intensity = 0;
   float lowest_mm = 0;
+  float span_mm = 0;  ///< From its first point to its last.
 };
 
 Piece piece_from(std::span<const ScanPoint> profile, std::size_t begin, float gap_mm) {
@@ -26,6 +27,7 @@ Piece piece_from(std::span<const ScanPoint> profile, std::size_t begin, float ga
   } while (piece.end < profile.size() &&
            (place(piece.end) - place(piece.end - 1)).squaredNorm() < gap_mm * gap_mm);
   piece.mean_intensity /= static_cast<float>(piece.end - begin);
+  piece.span_mm = (place(piece.end - 1) - place(begin)).norm();
   return piece;
 }
 
@@ -43,7 +45,8 @@ std::span<ScanPoint> without_enclosure(std::span<ScanPoint> profile, const Motio
   std::size_t kept = 0;
   for (std::size_t begin = 0; begin < profile.size();) {
     const Piece piece = piece_from(profile, begin, gap_mm);
-    const bool enclosure = piece.lowest_mm > gap_mm && 2 * piece.mean_intensity < brightest;
+    const bool enclosure =
+        piece.span_mm > gap_mm && piece.lowest_mm > gap_mm && 2 * piece.mean_intensity < brightest;
     for (; begin < piece.end; ++begin) {
       if (!enclosure) profile[kept++] = profile[begin];
     }
