@@ -157,7 +157,8 @@ class CudaProfiler final : public Profiler {
   std::size_t capacity_ = 0;
   std::shared_ptr<const Image> ignored_pixels_;
   DeviceBuffer<std::uint8_t> ignored_;
-  std::array<Lane, 3> lanes_;
+  /// One uploads, one downloads or is read, and two leave time for the slowest kernels.
+  std::array<Lane, 4> lanes_;
 };
 
 }  // namespace

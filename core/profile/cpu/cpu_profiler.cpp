@@ -48,7 +48,10 @@ class CpuProfiler final : public Profiler {
       const cpu::LineRange range{first, std::min(results_.tile_lines, lines - first)};
       const std::size_t slot =
           index * job_.slots_per_frame() + static_cast<std::size_t>(first * job_.rules.peaks_per_line);
-      cpu::find_peaks(frame, range, job_.rules, task.levels.threshold, &peaks_[slot]);
+      // The cores take frames in turn, so this one's next is most likely a round ahead.
+      const std::size_t next = index + static_cast<std::size_t>(worker_count());
+      cpu::find_peaks(frame, range, job_.rules, task.levels.threshold, &peaks_[slot],
+                      next < tasks.size() ? pictures[tasks[next].picture].data : nullptr);
       counts_[unit] = cpu::triangulate_tile(job_, task.pose, range, &peaks_[slot], &points_[slot]);
     });
   }
