@@ -35,5 +35,5 @@ install(FILES resources/sheetlight.svg DESTINATION ${data}/icons/hicolor/scalabl
 install(FILES resources/linux/70-sheetlight-usb3-vision.rules DESTINATION lib/udev/rules.d)
 install(DIRECTORY resources/plans DESTINATION ${data}/sheetlight FILES_MATCHING PATTERN *.json)
 install(FILES resources/linux/copyright DESTINATION ${data}/doc/sheetlight)
-install(FILES README.md OPTIONAL DESTINATION ${data}/doc/sheetlight)
+install(FILES README.md DESTINATION ${data}/doc/sheetlight)
 install(DIRECTORY docs examples DESTINATION ${data}/doc/sheetlight)
