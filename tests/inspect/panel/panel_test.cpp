@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QLocale>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QTabWidget>
 #include <QTest>
@@ -204,6 +205,36 @@ TEST_F(Panel, MeasuresWhatIsPointedAtAndUndoesIt) {
   photograph("section");
 }
 
+TEST_F(Panel, MeasuresFacesCylindersHolesAndVolume) {
+  // A ramp of 45 degrees, half a rod and a drilled block, on a table.
+  const auto part = [](double x, double y) {
+    if (std::abs(y) > 10) return 0.0;
+    if (x > -30 && x < -20) return x + 30;
+    if (std::abs(x) < 6) return std::sqrt(36 - x * x);
+    return x > 14 && x < 30 && std::hypot(x - 22, y) > 3 ? 4.0 : 0.0;
+  };
+  scan(std::make_shared<const PointCloud>(
+      PointCloud{.points_mm = Surfaces().relief(80, 40, 0.2, part).points}));
+  measure("measure_plane", {{-25, 0, 5}});
+  EXPECT_LT(labelled("Plane 1"), 0.2) << message();
+  measure("measure_cylinder", {{0, 0, 6}});
+  EXPECT_NEAR(labelled("Cylinder 1"), 12, 0.02) << message();
+  measure("measure_angle", {{-25, 2, 5}, {10, -15, 0}});
+  measure("measure_holes", {});
+  measure("measure_volume", {});
+
+  const QTreeWidget& list = the<QTreeWidget>("results");
+  const auto listed = [&](const QString& name) {
+    const QList<QTreeWidgetItem*> rows = list.findItems(name, Qt::MatchExactly);
+    if (rows.isEmpty()) return double{NAN};
+    return QRegularExpression("[0-9.]+").match(rows[0]->text(list.columnCount() - 1)).captured().toDouble();
+  };
+  EXPECT_NEAR(listed("Angle 1"), 45, 0.1) << message();
+  EXPECT_EQ(listed("All holes 1"), 1) << message();
+  EXPECT_NEAR(listed("Volume 1"), 1000 + 360 * std::numbers::pi + 1280 - 36 * std::numbers::pi, 70)
+      << message();
+}
+
 TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   scan(plate_and_ball(6));
   measure("measure_hole", {{-6.6, 3, 4}});
@@ -288,6 +319,17 @@ TEST_F(Panel, AlignsComparesAndCleans) {
   EXPECT_GT(bounds(*document.selected()->cloud).min().z(), 0.05) << message();
   document.undo_stack().undo();
   EXPECT_EQ(document.selected()->cloud->size(), reference->size());
+
+  press("align_merge");
+  EXPECT_EQ(document.selected()->cloud->size(), 2 * reference->size()) << message();
+}
+
+TEST_F(Panel, MakesAWatertightSolid) {
+  scan(std::make_shared<const PointCloud>(
+      PointCloud{.points_mm = Surfaces().cap({0, 0, 10}, 20, 180, 6000).points}));
+  open(kPrepare);
+  press("mesh_apply");
+  EXPECT_CONTAINS(message(), "A watertight solid");
 }
 
 TEST_F(Panel, TheDemoPartPassesItsPlanAndIsMeshed) {
