@@ -4,6 +4,9 @@
 #include <bitset>
 #include <tuple>
 
+#include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -92,6 +95,17 @@ void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old) {
   }
   const Eigen::Matrix3f rotation = new_from_old.linear().cast<float>();
   for (Eigen::Vector3f& normal : cloud.normals) normal = rotation * normal;
+}
+
+void scale(PointCloud& cloud, double factor) {
+  if (factor == 1) return;
+  const auto times = static_cast<float>(factor);
+  for (Eigen::Vector3f& point : cloud.points_mm) {
+    point *= times;
+    if (!point.allFinite()) throw UsageError(phrase("a scale of {:g} is too large for this cloud", factor));
+  }
+  for (Eigen::Vector3f& viewpoint : cloud.viewpoints_mm) viewpoint *= times;
+  for (float& deviation : cloud.deviation_mm) deviation *= times;
 }
 
 void append(PointCloud& cloud, const PointCloud& other) {

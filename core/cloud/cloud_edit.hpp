@@ -25,6 +25,9 @@ PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3f& box_mm);
 /// Moves points and viewpoints, and turns normals.
 void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old);
 
+/// Multiplies every length. Throws UsageError when a point would no longer be finite.
+void scale(PointCloud& cloud, double factor);
+
 /// The gap in a grid's frames at which another scan begins.
 inline constexpr std::uint32_t kFramesBetweenScans = 1000;
 

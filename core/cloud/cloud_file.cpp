@@ -16,15 +16,24 @@ enum class Format { Ply, Pcd, Xyz, Csv, Stl, Obj };
 
 constexpr std::string_view kExtensions = ".ply, .pcd, .xyz, .csv, .stl or .obj";
 
+constexpr std::array<std::pair<std::string_view, Format>, 12> kFormats{{{".ply", Format::Ply},
+                                                                        {".pcd", Format::Pcd},
+                                                                        {".xyz", Format::Xyz},
+                                                                        {".csv", Format::Csv},
+                                                                        {".stl", Format::Stl},
+                                                                        {".obj", Format::Obj},
+                                                                        {".txt", Format::Xyz},
+                                                                        {".asc", Format::Xyz},
+                                                                        {".pts", Format::Xyz},
+                                                                        {".tsv", Format::Xyz},
+                                                                        {".xyzn", Format::Xyz},
+                                                                        {".xyzrgb", Format::Xyz}}};
+
 std::optional<Format> format_of(const Path& path) {
   const std::string extension = lower_extension(path);
-  if (extension == ".ply" || extension.empty()) return Format::Ply;
-  if (extension == ".pcd") return Format::Pcd;
-  if (extension == ".csv") return Format::Csv;
-  if (extension == ".stl") return Format::Stl;
-  if (extension == ".obj") return Format::Obj;
-  for (const char* table : {".xyz", ".txt", ".asc", ".pts", ".tsv", ".xyzn", ".xyzrgb"}) {
-    if (extension == table) return Format::Xyz;
+  if (extension.empty()) return Format::Ply;
+  for (const auto& [known, format] : kFormats) {
+    if (extension == known) return format;
   }
   return std::nullopt;
 }
@@ -150,6 +159,16 @@ LoadedCloud load_cloud(const Path& path, const ReadOptions& options, const Progr
 
 PointCloud read_cloud(const Path& path, const Progress& progress) {
   return load_cloud(path, {}, progress).cloud;
+}
+
+std::vector<std::string> cloud_extensions() {
+  std::vector<std::string> extensions;
+  for (const auto& [extension, format] : kFormats) extensions.emplace_back(extension);
+  return extensions;
+}
+
+bool names_table(const Path& path) {
+  return format_of(path) == Format::Xyz || format_of(path) == Format::Csv;
 }
 
 bool holds_faces(const Path& path) {

@@ -53,6 +53,11 @@ std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptio
 /// The points that `scan` holds now, with intensity, confidence, grid, viewpoints and any colour.
 PointCloud to_point_cloud(const ScanCloud& scan);
 
+/// Every extension that is read, in lower case and with its dot.
+std::vector<std::string> cloud_extensions();
+/// Whether the name stands for a text table, to which ReadOptions apply.
+bool names_table(const Path& path);
+
 /// Whether the format that the name stands for keeps a mesh's faces.
 bool holds_faces(const Path& path);
 

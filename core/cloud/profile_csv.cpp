@@ -9,11 +9,12 @@
 
 namespace sheetlight {
 
-PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, int laser) {
+PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, std::optional<int> laser) {
   if (cloud.grid.empty()) {
     throw InputError(
         "the cloud does not say which frame saw each point; use the PLY that `sheetlight scan` wrote");
   }
+  if (!laser) laser = cloud.grid.front().laser;
   std::vector<std::uint32_t> indices;
   for (std::uint32_t i = 0; i < cloud.size(); ++i) {
     if (cloud.grid[i].frame == frame && cloud.grid[i].laser == laser) indices.push_back(i);
@@ -23,7 +24,7 @@ PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, int laser) {
     throw InputError(
         fmt::format("the cloud has no point of frame {} and laser {}; its frames run from {} to {}, "
                     "and it starts with laser {}",
-                    frame, laser, first.frame, last.frame, first.laser));
+                    frame, *laser, first.frame, last.frame, first.laser));
   }
   std::ranges::stable_sort(indices, {}, [&](std::uint32_t i) { return cloud.grid[i].column; });
   return select(cloud, indices);
