@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "acquisition/stage/drive_stage.hpp"
 #include "core/scan/scanner.hpp"
 
 namespace sheetlight {
@@ -52,10 +53,23 @@ struct ScanRequest {
 /// for what cannot be used.
 ScanSetup prepare_scan(const ScanRequest& request, std::shared_ptr<Backend> backend);
 
+/// Whether the request, its rig or the source says how far the part moves between frames.
+bool knows_travel(const ScanRequest& request, const SourceInfo& source);
+
+/// The options that prepare_scan() would give `input`, for looking at frames before a scan. It needs no rig,
+/// and a part whose travel is not known stands still. Throws Error.
+ScanOptions options_for(const ScanRequest& request, const ScanInput& input);
+
+/// `options` with the scan's step, for drive_stage(). Throws UsageError for what a stage cannot do.
+StageOptions stage_options_for(const ScanRequest& request, const SourceInfo& source, StageOptions options);
+
 /// The options with which a recording was made; the defaults for any other source.
 ScanOptions recorded_options(const SourceInfo& info);
 
 /// Throws the scan's failure, or an InputError that says why a finished scan has no points.
 void require_points(const ScanStatus& status, const std::string& source_name);
+
+/// The frames that were offered, processed, damaged, dropped and missing, under those keys.
+Json frame_counts(const ScanStatus& status);
 
 }  // namespace sheetlight

@@ -207,7 +207,8 @@ class Scanner::Engine {
     const std::optional<std::string> mismatch =
         setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : "there is no rig";
     if (mismatch && keeps_points()) throw InputError(*mismatch);
-    const double position = keeps_points() ? turn.positions.position_of(info, turn.info.name) : 0;
+    const double position =
+        keeps_points() ? turn.positions.position_of(info, turn.info.name) : info.position.value_or(0);
     if (info.lighting == Lighting::LaserOff && !mismatch) return turn.pipeline->add_unlit(std::move(frame));
 
     if (previewer_.wanted()) {

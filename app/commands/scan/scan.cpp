@@ -50,11 +50,11 @@ class Scan final : public Command {
     require_cloud_output(output_);
     // From here on Ctrl-C is an orderly stop, which also switches a stage's lasers off.
     context.interruption();
-    const ScanRequest request = arguments_.open();
-    if (request.record &&
-        std::filesystem::weakly_canonical(*request.record) == std::filesystem::weakly_canonical(output_)) {
+    if (const std::optional<Path>& record = arguments_.record();
+        record && std::filesystem::weakly_canonical(*record) == std::filesystem::weakly_canonical(output_)) {
       throw UsageError(fmt::format("--record and -o both name {}; give each its own file", output_.string()));
     }
+    const ScanRequest request = arguments_.open();
     const std::shared_ptr<Backend> backend = context.backend(workload_of(request));
     const ScanSetup setup = prepare_scan(request, backend);
     Scanner scanner(setup);
@@ -76,14 +76,9 @@ class Scan final : public Command {
         [&](std::string_view stage, double fraction) { context.show_progress(stage, fraction); }, {});
     write_scan(output_, *setup.cloud, write_options_, uninterruptible);
 
-    const Json frames = Json::object({{"offered", status.offered()},
-                                      {"processed", status.processed},
-                                      {"damaged", lost.damaged},
-                                      {"dropped", lost.dropped},
-                                      {"missing", lost.missing}});
     return {.json = Json::object({{"backend", backend->name()},
                                   {"device", backend->device_name()},
-                                  {"frames", frames},
+                                  {"frames", frame_counts(status)},
                                   {"points", status.points},
                                   {"seconds", status.seconds},
                                   {"output", output_.string()}}),
@@ -95,12 +90,14 @@ class Scan final : public Command {
  private:
   /// Files can be scanned again, so a bad one just fails. What a camera or a GPU took with it cannot.
   void keep_after_failure(const ScanStatus& status, const ScanCloud& cloud, const SourceInfo& source) const {
+    // A stage that steps waits for the scanner, so that its camera is not live.
+    const bool from_camera = source.live || names_camera(source.name);
     try {
       std::rethrow_exception(status.failure);
     } catch (const InputError&) {
-      if (!source.live) throw;
+      if (!from_camera) throw;
     } catch (const FileError&) {
-      if (!source.live) throw;
+      if (!from_camera) throw;
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): reported below
     }
     const Path kept = partial_scan_path(output_);

@@ -103,11 +103,6 @@ StageOptions ScanArguments::stage_options() const {
   if (!scans_.empty())
     throw UsageError(
         "a stage switches the lasers itself; give one SOURCE and --stage-lasers in place of --scan");
-  if (request_.speed_per_s || request_.visual_motion || request_.alternate) {
-    throw UsageError(
-        "a stage places and lights its own frames; give --stage-speed and --stage-laser-off in place of "
-        "--speed, --motion visual and --alternate");
-  }
   StageOptions options = stage_;
   if (laser_ && options.lasers != std::vector{0} && options.lasers != std::vector{*laser_})
     throw UsageError("--stage-lasers names the lasers; leave --laser out");
@@ -127,12 +122,7 @@ std::shared_ptr<FrameSource> ScanArguments::open_driven(const std::string& name,
   const std::shared_ptr<Stage> lit = tunes ? open_lit_stage(options) : nullptr;
   std::shared_ptr<FrameSource> source = open_source(name, source_options_);
   if (lit) lit->set_lasers(0);
-  const Json rig = request.rig ? to_json(*request.rig) : source->info().rig;
-  const bool has_step = rig.has("motion") && rig["motion"].has("step");
-  // A continuous scan takes only its direction from the step, and only from one that was given.
-  options.step = request.step.value_or(
-      has_step && options.mode == StageMode::StepAndShoot ? rig["motion"]["step"].number() : 0);
-  options.validate();
+  options = stage_options_for(request, source->info(), options);
   return drive_stage(std::move(source), lit ? lit : open_stage(options.settings), options);
 }
 

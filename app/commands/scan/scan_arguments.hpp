@@ -16,6 +16,7 @@ class ScanArguments {
  public:
   void describe(Arguments& arguments);
 
+  [[nodiscard]] const std::optional<Path>& record() const { return request_.record; }
   /// Reads the rig, and opens the sources and the stage.
   [[nodiscard]] ScanRequest open() const;
 
