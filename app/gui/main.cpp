@@ -53,6 +53,7 @@ int run_window(const Launch& launch, char** argv) {
   QApplication::setApplicationVersion(SHEETLIGHT_VERSION);
   install_translation("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
   install_translation("sheetlight", QApplication::applicationDirPath() + "/../share/sheetlight/translations");
+  ui::translate_phrases();
   const bool light = !launch.unattended() && QSettings().value(ui::kLightThemeKey).toBool();
   ui::apply_theme(launch.theme.value_or(light ? ui::Theme::Light : ui::Theme::Dark));
 

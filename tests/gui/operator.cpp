@@ -8,6 +8,7 @@
 #include <QMimeData>
 #include <QTabWidget>
 #include <QTest>
+#include <QToolButton>
 #include <cmath>
 
 namespace sheetlight::test {
@@ -86,6 +87,12 @@ void Operator::choose(const QString& name, const QString& entry) const {
     QTest::keyClick(&box, box.currentIndex() < index ? Qt::Key_Down : Qt::Key_Up);
   }
   ASSERT_EQ(box.currentText().toStdString(), entry.toStdString());
+}
+
+void Operator::unfold(const QString& heading) const {
+  for (QToolButton* button : window->findChildren<QToolButton*>()) {
+    if (button->isVisible() && button->text() == heading) button->setChecked(true);
+  }
 }
 
 void Operator::press(const QKeySequence& keys) const {

@@ -40,6 +40,8 @@ class Operator : public testing::Test {
   /// Replaces the text, and presses Enter.
   void type(const QString& name, const QString& text) const;
   void choose(const QString& name, const QString& entry) const;
+  /// Opens the folded section with this heading.
+  void unfold(const QString& heading) const;
   void press(const QKeySequence& keys) const;
   void click_part(const Eigen::Vector3d& point_mm) const;
   /// Answers the file dialog that `opener` opens.

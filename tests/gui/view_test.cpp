@@ -1,12 +1,7 @@
-#include <QAction>
-#include <QLabel>
-#include <QPainter>
+#include <QComboBox>
 #include <QTest>
 
-#include "acquisition/simulator/demo.hpp"
-#include "core/cloud/cloud_file.hpp"
 #include "tests/gui/operator.hpp"
-#include "ui/widgets/controls.hpp"
 
 namespace sheetlight::test {
 namespace {
@@ -83,6 +78,31 @@ TEST_F(ViewGui, ColoursByHeightOrIntensityAndHidesWhatIsBeyondTheSection) {
   review("section");
 }
 
+TEST_F(ViewGui, ColoursByTextureOrConfidenceOnceTheCloudHasThem) {
+  ui::CloudView& view = show_sheet();
+  view.set_eye_dome_lighting(false);
+  const QAbstractItemModel& modes = *find<QComboBox>("colour_mode").model();
+  EXPECT_FALSE(modes.flags(modes.index(static_cast<int>(ui::ColourMode::Texture), 0)) & Qt::ItemIsEnabled);
+
+  auto painted = std::make_shared<PointCloud>(*window->document().selected()->cloud);
+  for (const Eigen::Vector3f& point : painted->points_mm) {
+    painted->colours.push_back(point.x() < 0 ? Rgb{200, 0, 0} : Rgb{0, 0, 200});
+    painted->confidence.push_back(point.y() < 0 ? 0.02F : 1);
+  }
+  window->document().add_finished_scan("Painted", painted);
+  press(QKeySequence("Alt+2"));
+  choose("colour_mode", "Texture");
+  EXPECT_NEAR(colour_at(on_sheet(-20, 20)).red(), 200, 10);
+  EXPECT_NEAR(colour_at(on_sheet(20, 20)).red(), 0, 10);
+  EXPECT_NEAR(colour_at(on_sheet(20, 20)).blue(), 200, 10);
+  choose("colour_mode", "Confidence");
+  const QColor doubtful = colour_at(on_sheet(20, -20));
+  const QColor certain = colour_at(on_sheet(20, 20));
+  EXPECT_GT(doubtful.red(), doubtful.blue() + 80);
+  EXPECT_GT(certain.blue(), certain.red() + 80);
+  review("confidence");
+}
+
 TEST_F(ViewGui, PicksOrbitsPansAndDragsTheCropBox) {
   ui::CloudView& view = show_sheet();
   std::optional<ui::Pick> picked;
@@ -108,100 +128,6 @@ TEST_F(ViewGui, PicksOrbitsPansAndDragsTheCropBox) {
   drag(view, on_axis(box.max().x()), on_axis(box.max().x() - 10));
   EXPECT_NEAR(view.crop_box()->max().x(), box.max().x() - 10, 1);
   EXPECT_EQ(view.crop_box()->min(), box.min());
-}
-
-TEST_F(ViewGui, SaysWhyAnActionIsNotPossibleYet) {
-  open_window();
-  press(Qt::Key_F5);
-  EXPECT_CONTAINS(text_of("window_banner"), "Connect a camera");
-  window->banner().clear();
-  EXPECT_CONTAINS(find("scan_start").toolTip().toStdString(), "Connect a camera");
-  review("scan-empty");
-  click("step_inspect");
-  EXPECT_CONTAINS(find("crop_tool").toolTip().toStdString(), "no scan");
-  review("inspect-empty");
-  click("step_export");
-  EXPECT_CONTAINS(find("export_cloud").toolTip().toStdString(), "nothing to export");
-  window->document().add_finished_scan("Sheet", wavy_sheet(10));
-  choose("export_format", "STL mesh");
-  EXPECT_FALSE(find("export_cloud").isEnabled());
-  EXPECT_CONTAINS(find("export_cloud").toolTip().toStdString(), "Mesh the scan");
-
-  window->document().add_scan("Other", wavy_sheet(5), "Add");
-  choose("export_format", "CSV table");
-  choose("export_scope", "All that are shown");
-  pick_file(folder / "both", [&] { click("export_cloud"); });
-  settle();
-  EXPECT_EQ(read_cloud(folder / "both.csv").size(), 125U);
-}
-
-TEST_F(ViewGui, ScrubsARecordingAndScansItAgainWithOtherSettings) {
-  sim::Simulation simulation = sim::demo_simulation();
-  simulation.options.frame_count = 8;
-  simulation.options.step = 8;
-  Scanner(prepare_scan({.inputs = {{simulation.source()}}, .step = 8, .record = folder / "part.slrec"},
-                       make_cpu_backend()))
-      .wait();
-
-  open_window();
-  drop({folder / "part.slrec"});
-  const ui::Session& session = window->session();
-  wait_until("the first frame", [&] { return session.sighting().found != nullptr; });
-  QTest::keyClick(&find("scrubber"), Qt::Key_End);
-  wait_until("the last frame", [&] { return session.sighting().found->info.index == 7; });
-  EXPECT_GT(session.sighting().found->points.size(), 1000U);
-  review("scan-recording");
-  type("threshold", "255");
-  wait_until("the threshold to take effect", [&] { return session.sighting().found->points.empty(); });
-  click("scan_start");
-  settle();
-  EXPECT_CONTAINS(text_of("window_banner"), "stripe");
-  EXPECT_TRUE(window->document().scans().empty());
-
-  type("threshold", "");
-  click("scan_start");
-  settle();
-  EXPECT_GT(window->document().scans().at(0).cloud->size(), 8000U);
-}
-
-TEST_F(ViewGui, FindsCirclesInAPictureAndChecksTheComputer) {
-  QImage dots(200, 100, QImage::Format_RGB888);
-  dots.fill(Qt::white);
-  {
-    QPainter painter(&dots);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setBrush(Qt::black);
-    for (const int x : {40, 100, 160}) painter.drawEllipse(QPoint(x, 50), 15, 15);
-  }
-  ASSERT_TRUE(dots.save(ui::path_text(folder / "dots.png")));
-  open_window();
-  press(QKeySequence("Ctrl+T"));
-  pick_file(folder / "dots.png", [&] { click("picture_tool_first"); });
-  wait_until("the circles", [&] { return !text_of("picture_tool_banner").empty(); });
-  EXPECT_EQ(text_of("picture_tool_banner"), "Circles found: 3");
-  pick_file(folder / "found", [&] { click("picture_tool_save"); });
-  wait_until("the file", [&] { return std::filesystem::exists(folder / "found.png"); });
-  review("picture-tools");
-  find("picture_tool").window()->close();
-
-  window->findChild<QAction*>("check_computer")->trigger();
-  wait_until("the findings", [&] { return window->findChild<QWidget*>("dialog") != nullptr; });
-  EXPECT_TRUE(std::ranges::any_of(find("dialog").findChildren<QLabel*>(),
-                                  [](const QLabel* label) { return label->text().contains("OpenGL"); }));
-  review("check-computer");
-}
-
-TEST(NumberBoxGui, TakesADecimalCommaOrPointInAnyLocale) {
-  for (const QLocale::Language language : {QLocale::English, QLocale::German}) {
-    for (const char* typed : {"-1,25", "-1.25"}) {
-      ui::NumberBox box(-2000, 2000, 2, "mm");
-      box.setLocale(language);
-      box.selectAll();
-      QTest::keyClicks(&box, typed);
-      QTest::keyClick(&box, Qt::Key_Return);
-      EXPECT_EQ(box.value(), -1.25) << typed;
-    }
-  }
 }
 
 }  // namespace

@@ -8,9 +8,8 @@
 #include <fstream>
 #include <type_traits>
 
-#include <fmt/core.h>
-
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::ui {
@@ -60,21 +59,23 @@ class Reader {
     std::error_code error;
     size_ = left_ = std::filesystem::file_size(path, error);
     if (error || !stream_) {
-      throw FileError(fmt::format("{}: cannot be read ({}); check the name and its permissions", name_,
-                                  error ? error.message() : std::strerror(errno)));
+      throw FileError(phrase("{}: cannot be read ({}); check the name and its permissions", name_,
+                             error ? error.message() : std::strerror(errno)));
     }
   }
 
   template <class Array>
   void read(Array& array, std::uint64_t count) {
     constexpr std::size_t kItemBytes = sizeof(typename Array::value_type);
-    if (count > left_ / kItemBytes) fail("is cut short or damaged; open another copy of it");
+    if (count > left_ / kItemBytes) fail(phrase("is cut short or damaged; open another copy of it"));
     array.resize(count);
     for (std::size_t first = 0; first < count; first += kSliceItems) {
-      progress_.report("opening the project", 1 - static_cast<double>(left_) / static_cast<double>(size_));
+      progress_.report(phrase("opening the project"),
+                       1 - static_cast<double>(left_) / static_cast<double>(size_));
       const std::size_t bytes = std::min(kSliceItems, count - first) * kItemBytes;
       stream_.read(reinterpret_cast<char*>(array.data() + first), static_cast<std::streamsize>(bytes));
-      if (!stream_) throw FileError(name_ + ": reading failed part of the way through; check the disk");
+      if (!stream_)
+        throw FileError(phrase("{}: reading failed part of the way through; check the disk", name_));
       left_ -= bytes;
     }
   }
@@ -82,10 +83,10 @@ class Reader {
   Json read_header() {
     std::string text;
     if (left_ >= kSignature.size()) read(text, kSignature.size());
-    if (text != kSignature) fail("is not a Sheetlight project; choose a file that the window saved");
+    if (text != kSignature) fail(phrase("is not a Sheetlight project; choose a file that the window saved"));
     std::vector<std::uint64_t> length;
     read(length, 1);
-    if (length[0] > limits::kJsonBytes) fail("is cut short or damaged; open another copy of it");
+    if (length[0] > limits::kJsonBytes) fail(phrase("is cut short or damaged; open another copy of it"));
     read(text, length[0]);
     return Json::parse(text, name_);
   }
@@ -101,17 +102,15 @@ class Reader {
     });
     if (!std::ranges::all_of(cloud->points_mm,
                              [](const Eigen::Vector3f& point) { return point.allFinite(); }))
-      fail("is damaged: a point has no finite position; open another copy of it");
+      fail(phrase("is damaged: a point has no finite position; open another copy of it"));
     const auto dangles = [&](const Triangle& face) { return std::ranges::max(face) >= cloud->size(); };
     if (std::ranges::any_of(cloud->faces, dangles))
-      fail("has a face whose corner is not among its points; open another copy of it");
+      fail(phrase("has a face whose corner is not among its points; open another copy of it"));
     return cloud;
   }
 
  private:
-  [[noreturn]] void fail(std::string_view problem) const {
-    throw InputError(fmt::format("{}: {}", name_, problem));
-  }
+  [[noreturn]] void fail(const std::string& problem) const { throw InputError(name_ + ": " + problem); }
 
   std::string name_;
   const Progress& progress_;
@@ -151,7 +150,8 @@ void write_project(const Path& path, const Project& project, const Progress& pro
   for (const Scan& scan : project.scans) {
     for_each_array(*scan.cloud, [&](std::string_view /*name*/, const auto& array) {
       for (std::size_t first = 0; first < array.size(); first += kSliceItems) {
-        progress.report("saving the project", static_cast<double>(written) / static_cast<double>(total));
+        progress.report(phrase("saving the project"),
+                        static_cast<double>(written) / static_cast<double>(total));
         const std::size_t count = std::min(kSliceItems, array.size() - first);
         write_slice(file, array.data() + first, count);
         written += count;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -44,7 +45,7 @@ void follow(const Path& path, const ScanCloud& cloud, const std::stop_token& sto
   for (std::size_t next = 0; !stop.stop_requested();) {
     const std::size_t first = std::exchange(next, cloud.visit(next, write, kProfilesAtOnce));
     if (!file.flush() || std::filesystem::space(path).available < kSpareBytes) {
-      throw FileError(path.parent_path().string() + " is full or cannot be written");
+      throw FileError(phrase("{} is full or cannot be written", path.parent_path().string()));
     }
     if (next - first < kProfilesAtOnce)
       nap.wait_for(lock, stop, std::chrono::milliseconds(250), [] { return false; });
@@ -66,14 +67,14 @@ ScanJournal::ScanJournal(Path path, std::shared_ptr<const ScanCloud> cloud,
 
 std::shared_ptr<ScanCloud> read_journal(const Path& path) {
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw FileError(path.string() + ": cannot be read; check its permissions");
+  if (!file) throw FileError(phrase("{}: cannot be read; check its permissions", path.string()));
   const auto read = [&](void* data, std::size_t bytes) {
     return static_cast<bool>(file.read(static_cast<char*>(data), static_cast<std::streamsize>(bytes)));
   };
   std::string signature(kJournalSignature.size(), '\0');
   if (read(signature.data(), signature.size()) && signature != kJournalSignature) {
-    throw InputError(path.string() +
-                     ": is not a journal that this version wrote; recover it with the version that did");
+    throw InputError(phrase(
+        "{}: is not a journal that this version wrote; recover it with the version that did", path.string()));
   }
 
   auto cloud = std::make_shared<ScanCloud>();

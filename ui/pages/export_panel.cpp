@@ -12,6 +12,7 @@
 #include "core/cloud/height_map.hpp"
 #include "core/cloud/profile_csv.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -53,6 +54,7 @@ struct ExportPanel::Job {
   WriteOptions options;
   double cell_mm = 0;
   std::optional<std::uint32_t> frame;
+  std::optional<int> laser;
 
   /// Returns the number of points.
   std::size_t operator()(const Progress& progress) const {
@@ -63,7 +65,7 @@ struct ExportPanel::Job {
     if (lower_extension(path) == ".png") {
       write_height_map(path, make_height_map(cloud.points_mm, {.cell_mm = cell_mm}));
     } else if (frame) {
-      const PointCloud profile = profile_of(cloud, *frame, cloud.grid.empty() ? 0 : cloud.grid[0].laser);
+      const PointCloud profile = profile_of(cloud, *frame, laser);
       write_profile_csv(path, profile);
       return profile.size();
     } else {
@@ -81,17 +83,21 @@ ExportPanel::ExportPanel(const Document& document)
       about_(make_label({}, Role::Muted)),
       ascii_(named("export_ascii", new QCheckBox(tr("Text in place of binary")))),
       cell_(new NumberBox(0, 1000, 3, tr("mm"))),
-      frame_(new NumberBox(0, UINT32_MAX, 0)),
+      frame_(named("export_frame", new NumberBox(0, UINT32_MAX, 0))),
+      laser_(new NumberBox(-1, 255, 0)),
       reason_(make_label({}, Role::Warning)),
       extras_(column({make_label(tr("Also"), Role::Heading)})),
       banner_(named("export_banner", new Banner)) {
   for (const FormatWords& words : format_words()) format_->addItem(words.name);
   ascii_->setToolTip(tr("Larger and slower, but readable in an editor"));
+  laser_->setSpecialValueText(tr("The scan's first"));
+  laser_->setValue(laser_->minimum());
   cell_->setSpecialValueText(tr("Automatic"));
   choices_->add(tr("What"), scope_, tr("Several scans are joined into one file as they lie"));
   choices_->add(tr("Format"), format_);
   choices_->add(tr("Pixel"), cell_, tr("The side of one pixel of the height map, in mm"));
   choices_->add(tr("Frame"), frame_, tr("Counted from 0"));
+  choices_->add(tr("Laser"), laser_, tr("Whose profile it is, counted from 0"));
   choices_->add(about_);
   choices_->add(ascii_);
   QPushButton* button = named("export_cloud", make_button(tr("Export…"), "export", Role::Primary));
@@ -167,6 +173,7 @@ void ExportPanel::export_to(const Path& path) {
   Job job{path, chosen_clouds(), {.ascii = ascii_->isChecked()}, cell_->value()};
   if (format_->currentIndex() == kProfile && lower_extension(path) == ".csv")
     job.frame = static_cast<std::uint32_t>(frame_->value());
+  if (laser_->value() >= 0) job.laser = qRound(laser_->value());
   start(std::move(job));
 }
 
@@ -197,7 +204,7 @@ void ExportPanel::follow() {
   about_->setText(format_words().at(format).about);
   choices_->form()->setRowVisible(ascii_, format == kPly || format == kPcd || format == kStl);
   choices_->form()->setRowVisible(cell_, format == kHeightMap);
-  choices_->form()->setRowVisible(frame_, format == kProfile);
+  for (NumberBox* box : {frame_, laser_}) choices_->form()->setRowVisible(box, format == kProfile);
   const QString reason = why_not();
   reason_->setText(reason);
   reason_->setVisible(!reason.isEmpty());

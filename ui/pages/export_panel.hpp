@@ -55,6 +55,7 @@ class ExportPanel : public QWidget {
   QCheckBox* ascii_;
   NumberBox* cell_;
   NumberBox* frame_;
+  NumberBox* laser_;
   QWidget* button_;
   QLabel* reason_;
   QWidget* extras_;

@@ -8,6 +8,7 @@
 #include "core/pictures/pictures.hpp"
 #include "core/vision/overlay.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/picture_view.hpp"
 #include "ui/widgets/text.hpp"
@@ -110,11 +111,8 @@ QWidget* PictureTools::make_input(std::size_t number) {
       named(number == 0 ? "picture_tool_first" : "picture_tool_second", make_button({}));
   button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   connect(button, &QPushButton::clicked, this, [this, number] {
-    const Path path =
-        takes_folder(tool_->currentIndex())
-            ? ask_folder(this, tr("Pictures of a still scene"))
-            : ask_file_to_open(this, tr("Open a picture"),
-                               tr("Pictures (*.png *.jpg *.jpeg *.tif *.tiff *.bmp *.pgm);;All files (*)"));
+    const Path path = takes_folder(tool_->currentIndex()) ? ask_folder(this, tr("Pictures of a still scene"))
+                                                          : ask_picture(this, tr("Open a picture"));
     if (path.empty()) return;
     paths_.at(number) = path;
     follow_tool();

@@ -15,6 +15,7 @@ enum Mark { kFound, kSaturated, kRejected };
 
 /// They lie on the camera's picture, so they do not follow the theme.
 constexpr std::array<QRgb, 3> kMarkColours{0x1fc873, 0xf04fd0, 0xf0a020};
+constexpr QRgb kGuideColour = 0x5aa2ff;
 
 Mark mark_of(const Peak& peak) {
   if (peak.state == PeakState::Rejected) return kRejected;
@@ -44,6 +45,7 @@ StripeView::StripeView(const Session& session)
     marks_shown_ = on;
     picture_->update();
   });
+  connect(&session_, &Session::choices_changed, this, &StripeView::follow);
   connect(&session_, &Session::sighted, this, &StripeView::follow);
   connect(&session_, &Session::state_changed, this, &StripeView::follow);
 }
@@ -86,8 +88,14 @@ void StripeView::paint_marks(QPainter& painter, const QTransform& widget_from_pi
     return widget_from_picture.map(across ? QPointF(line, position) : QPointF(position, line));
   };
   painter.setRenderHint(QPainter::Antialiasing, false);
+  if (const ScanChoices& choices = session_.choices();
+      choices.travel_by == TravelBy::Sight && choices.track_window_px) {
+    const auto [x, y, width, height] = *choices.track_window_px;
+    painter.setPen(QColor(kGuideColour));
+    painter.drawRect(widget_from_picture.mapRect(QRectF(x - 0.5, y - 0.5, width, height)));
+  }
   if (line_) {
-    painter.setPen(QPen(QColor(0x5a, 0xa2, 0xff), 1, Qt::DashLine));
+    painter.setPen(QPen(QColor(kGuideColour), 1, Qt::DashLine));
     painter.drawLine(place(*line_, -0.5),
                      place(*line_, (across ? found->image.height() : found->image.width()) - 0.5));
   }

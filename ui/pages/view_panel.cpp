@@ -18,16 +18,6 @@ namespace {
 
 constexpr double kFarMm = 1e7;
 
-bool has_values(const PointCloud& cloud, ColourMode mode) {
-  switch (mode) {
-    case ColourMode::Intensity: return !cloud.intensity.empty();
-    case ColourMode::Texture: return !cloud.colours.empty();
-    case ColourMode::Confidence: return !cloud.confidence.empty();
-    case ColourMode::Deviation: return !cloud.deviation_mm.empty();
-    default: return true;
-  }
-}
-
 int main_axis(const Eigen::Vector3d& normal) {
   int axis = 0;
   normal.cwiseAbs().maxCoeff(&axis);

@@ -283,6 +283,7 @@ void Session::watch() {
                   }
                   ScanOptions options = choices_.options;
                   options.frame_limit.reset();
+                  options.crop.box_mm.reset();  // where the part stands is not known before a scan
                   scanner_ = std::make_shared<Scanner>(ScanSetup{
                       .backend = backend_, .passes = {{source_, options}}, .rig = rig_for_previews()});
                   warnings_told_ = 0;
@@ -299,8 +300,8 @@ void Session::refresh_still() {
   still_is_stale_ = stills_ && state_ == State::Ready;
   if (!still_is_stale_ || pictures_.busy()) return;
   still_is_stale_ = false;
-  present([stills = stills_, number = still_number_, rig = rig_for_previews(), options = choices_.options] {
-    return stills->preview(number, rig, options);
+  present([stills = stills_, number = still_number_, rig = rig_for_previews(), choices = choices_] {
+    return stills->preview(number, rig, choices);
   });
 }
 

@@ -14,11 +14,7 @@ Json origin_of(const SourceInfo& source, const Rig& rig, const ScanStatus& statu
   return Json::object({{"source", source.name},
                        {"time", QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString()},
                        {"rig_hash", rig_hash(rig)},
-                       {"frames", Json::object({{"offered", status.offered()},
-                                                {"processed", status.processed},
-                                                {"damaged", status.lost.damaged},
-                                                {"dropped", status.lost.dropped},
-                                                {"missing", status.lost.missing}})},
+                       {"frames", frame_counts(status)},
                        {"complete", !status.failure}});
 }
 
@@ -45,10 +41,8 @@ QString Session::why_not_start() const {
   if (rig->lasers.empty()) return tr("The rig has no laser yet. Calibrate the laser first.");
   if (!rig->motion) return tr("The rig has no motion yet. Calibrate the turntable or the stage first.");
   if (choices_.drive_stage && !stage_) return tr("Connect the stage first, or do not let the scan drive it.");
-  const bool travel_known = choices_.travel_by != TravelBy::Automatic || choices_.drive_stage ||
-                            rig->motion->step || info_.knows_position || !info_.scan.is_null() ||
-                            !info_.rig.is_null();
-  if (!travel_known) return tr("Say under Motion how far the part moves between frames.");
+  if (!choices_.drive_stage && !knows_travel(choices_.plain_request(source_, rig), info_))
+    return tr("Say under Motion how far the part moves between frames.");
   return {};
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/scan/scan_geometry.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -19,6 +21,17 @@ class OnePicture final : public FrameSource {
     return {.frame = Frame{picture_.image.view(), picture_.info}, .ended = true};
   }
   void stop() override {}
+
+  /// Gives the picture the position that a scan which began with `first` would, or 0 where that would fail.
+  void place(const Positioning& positioning, const FrameInfo& first) {
+    PositionTracker positions(positioning);
+    try {
+      positions.position_of(first, info_.name);
+      picture_.info.position = positions.position_of(picture_.info, info_.name);
+    } catch (const InputError&) {
+      picture_.info.position = 0;
+    }
+  }
 
  private:
   SourceInfo info_;
@@ -38,8 +51,9 @@ std::optional<RecordedFrame> first_picture(FrameSource& source) {
 
 Stills::Stills(const std::shared_ptr<FrameSource>& source, const Path& name)
     : info_(source->info()), recording_(std::dynamic_pointer_cast<Recording>(source)) {
-  if (recording_) return;
-  if (name != "demo" && std::filesystem::is_directory(name)) {
+  if (recording_) {
+    if (recording_->picture_count() > 0) first_ = recording_->picture(0);
+  } else if (name != "demo" && std::filesystem::is_directory(name)) {
     files_ = list_pictures(name);
   } else {
     first_ = first_picture(*source);
@@ -51,15 +65,17 @@ std::int64_t Stills::count() const {
 }
 
 std::shared_ptr<const ScanPreview> Stills::preview(std::int64_t number, const std::optional<Rig>& rig,
-                                                   ScanOptions options) const {
+                                                   const ScanChoices& choices) const {
   std::optional<RecordedFrame> picture = recording_ ? recording_->picture(number) : first_;
   if (!files_.empty()) picture = {read_picture(files_.at(number)), {.index = number}};
   if (!picture) return nullptr;
 
+  const auto source = std::make_shared<OnePicture>(info_, std::move(*picture));
+  const ScanRequest request = choices.plain_request(source, rig);
+  ScanOptions options = options_for(request, request.inputs.front());
   options.frame_limit.reset();
-  Scanner scanner({.backend = make_cpu_backend(),
-                   .passes = {{std::make_shared<OnePicture>(info_, std::move(*picture)), std::move(options)}},
-                   .rig = rig});
+  source->place(options.positioning, first_ ? first_->info : FrameInfo{});
+  Scanner scanner({.backend = make_cpu_backend(), .passes = {{source, std::move(options)}}, .rig = rig});
   if (const ScanStatus status = scanner.wait(); status.failure) std::rethrow_exception(status.failure);
   return scanner.preview();
 }

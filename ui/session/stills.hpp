@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "acquisition/recording/recording.hpp"
-#include "core/scan/scanner.hpp"
+#include "ui/session/scan_choices.hpp"
 
 namespace sheetlight::ui {
 
@@ -23,7 +23,7 @@ class Stills {
 
   /// What a scan would find in that picture; null when it is damaged. Throws Error.
   [[nodiscard]] std::shared_ptr<const ScanPreview> preview(std::int64_t number, const std::optional<Rig>& rig,
-                                                           ScanOptions options) const;
+                                                           const ScanChoices& choices) const;
 
  private:
   SourceInfo info_;

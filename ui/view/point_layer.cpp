@@ -141,13 +141,8 @@ void PointLayer::fill(const Chunk& chunk, Order order, std::size_t first, std::s
 }
 
 bool PointLayer::has(ColourMode mode) const {
-  switch (mode) {
-    case ColourMode::Intensity: return live_ || !shown_.cloud->intensity.empty();
-    case ColourMode::Confidence: return live_ || !shown_.cloud->confidence.empty();
-    case ColourMode::Texture: return live_ ? live_->coloured() : !shown_.cloud->colours.empty();
-    case ColourMode::Deviation: return !live_ && !shown_.cloud->deviation_mm.empty();
-    default: return true;
-  }
+  if (!live_) return has_values(*shown_.cloud, mode);
+  return mode == ColourMode::Texture ? live_->coloured() : mode != ColourMode::Deviation;
 }
 
 }  // namespace sheetlight::ui

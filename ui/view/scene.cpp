@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/quantile.hpp"
 #include "core/geometry/rig.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -21,12 +22,7 @@ std::optional<std::pair<double, double>> bulk_range(const Layers& layers, Colour
     }
   }
   if (values.empty()) return {};
-  const auto ranked = [&](std::size_t rank) {
-    std::nth_element(values.data(), values.data() + rank, values.data() + values.size());
-    return double{values[rank]};
-  };
-  const std::size_t strays = values.size() / 500;
-  return std::pair{ranked(strays), ranked(values.size() - 1 - strays)};
+  return std::pair<double, double>{quantile_in_place(values, 0.002), quantile_in_place(values, 0.998)};
 }
 
 }  // namespace

@@ -16,6 +16,16 @@ namespace sheetlight::ui {
 /// A cloud that lacks the attribute is drawn grey.
 enum class ColourMode { Height, Intensity, Texture, Confidence, Deviation, Plain };
 
+inline bool has_values(const PointCloud& cloud, ColourMode mode) {
+  switch (mode) {
+    case ColourMode::Intensity: return !cloud.intensity.empty();
+    case ColourMode::Texture: return !cloud.colours.empty();
+    case ColourMode::Confidence: return !cloud.confidence.empty();
+    case ColourMode::Deviation: return !cloud.deviation_mm.empty();
+    default: return true;
+  }
+}
+
 enum class StandardView { Isometric, Top, Front, Right, Back, Left, Bottom };
 
 /// A cloud, or a mesh when it has faces.

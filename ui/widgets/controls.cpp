@@ -2,12 +2,10 @@
 
 #include <QAction>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QSettings>
 #include <QToolButton>
 #include <QWheelEvent>
 
@@ -29,18 +27,6 @@ void explain(Control* control, const QString& reason) {
     control->setProperty(kOwnTip, {});
   }
   control->setEnabled(reason.isEmpty());
-}
-
-Path ask(QFileDialog& dialog, const QString& name = {}) {
-  constexpr const char* kFolderKey = "files/folder";
-  if (const QString folder = QSettings().value(kFolderKey).toString(); !folder.isEmpty()) {
-    dialog.setDirectory(folder);
-  }
-  if (!name.isEmpty()) dialog.selectFile(name);
-  if (dialog.exec() != QDialog::Accepted || dialog.selectedFiles().isEmpty()) return {};
-  const QString chosen = dialog.selectedFiles().constFirst();
-  QSettings().setValue(kFolderKey, QFileInfo(chosen).absolutePath());
-  return to_path(chosen);
 }
 
 /// Scrolling a panel must not change the choices that pass under the pointer.
@@ -197,29 +183,6 @@ void set_unavailable(QWidget* control, const QString& reason) { explain(control,
 void set_unavailable(QAction* action, const QString& reason) {
   explain(action, reason);
   action->setStatusTip(reason);
-}
-
-Path ask_file_to_open(QWidget* parent, const QString& title, const QString& filters) {
-  QFileDialog dialog(parent, title, {}, filters);
-  dialog.setFileMode(QFileDialog::ExistingFile);
-  return ask(dialog);
-}
-
-Path ask_file_to_save(QWidget* parent, const QString& title, const QString& filters, const QString& name) {
-  QFileDialog dialog(parent, title, {}, filters);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  const auto follow = [&dialog](const QString& filter) {
-    dialog.setDefaultSuffix(filter.section("*.", 1, 1).section(')', 0, 0).trimmed());
-  };
-  QObject::connect(&dialog, &QFileDialog::filterSelected, follow);
-  follow(dialog.selectedNameFilter());
-  return ask(dialog, name);
-}
-
-Path ask_folder(QWidget* parent, const QString& title) {
-  QFileDialog dialog(parent, title);
-  dialog.setFileMode(QFileDialog::Directory);
-  return ask(dialog);
 }
 
 }  // namespace sheetlight::ui

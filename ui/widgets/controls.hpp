@@ -4,7 +4,6 @@
 #include <QWidget>
 #include <functional>
 
-#include "core/base/files.hpp"
 #include "ui/widgets/theme.hpp"
 
 class QAbstractButton;
@@ -69,11 +68,5 @@ QWidget* make_scrolling(QWidget* content);
 /// Disables a control and puts the reason in its tooltip; an empty reason makes it usable again.
 void set_unavailable(QWidget* control, const QString& reason);
 void set_unavailable(QAction* action, const QString& reason);
-
-/// File dialogs that start in the folder used last. Each returns an empty path when it is dismissed.
-/// `filters` is as for QFileDialog; a name typed without an extension gets the chosen filter's.
-Path ask_file_to_open(QWidget* parent, const QString& title, const QString& filters);
-Path ask_file_to_save(QWidget* parent, const QString& title, const QString& filters, const QString& name);
-Path ask_folder(QWidget* parent, const QString& title);
 
 }  // namespace sheetlight::ui

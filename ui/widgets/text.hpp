@@ -3,7 +3,9 @@
 #include <QString>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/files.hpp"
 
@@ -11,8 +13,13 @@
 namespace sheetlight::ui {
 
 QString to_qt(std::string_view text);
+/// Messages, a line each.
+QString lines_text(const std::vector<std::string>& lines);
 QString path_text(const Path& path);
 Path to_path(const QString& text);
+
+/// From now on the library's phrases go through the application's translators, in the empty context.
+void translate_phrases();
 
 /// In the user's locale, and never "-0.00".
 QString number_text(double value, int decimals);

@@ -1,5 +1,6 @@
 #include "ui/window/dialogs.hpp"
 
+#include <QComboBox>
 #include <QCoreApplication>
 #include <QDialog>
 #include <QLineEdit>
@@ -48,6 +49,39 @@ void open_dialog(QWidget* parent, const QString& heading, QWidget* body, int wid
 void ask_question(QWidget* parent, const QString& question, const QString& detail,
                   const std::vector<Answer>& answers) {
   open_dialog(parent, question, make_label(detail, Role::Muted), 58, answers, Dialogs::tr("Cancel"));
+}
+
+void ask_how_to_read(QWidget* parent, const Path& path, bool table,
+                     const std::function<void(const CloudReading&)>& then) {
+  QComboBox* unit = named("import_unit", make_choice({}));
+  unit->addItem(Dialogs::tr("Millimetres"), 1.0);
+  unit->addItem(Dialogs::tr("Metres"), 1000.0);
+  unit->addItem(Dialogs::tr("Centimetres"), 10.0);
+  unit->addItem(Dialogs::tr("Micrometres"), 0.001);
+  unit->addItem(Dialogs::tr("Inches"), 25.4);
+  auto* form = new Section(Dialogs::tr("How to read it"));
+  form->add(Dialogs::tr("Unit"), unit, Dialogs::tr("Of the lengths in the file. They become millimetres."));
+
+  QComboBox* mark = nullptr;
+  QLineEdit* columns = nullptr;
+  if (table) {
+    mark = named("import_decimal", make_choice({}));
+    mark->addItem(Dialogs::tr("From the file"), QChar());
+    mark->addItem(Dialogs::tr("Point"), QChar('.'));
+    mark->addItem(Dialogs::tr("Comma"), QChar(','));
+    form->add(Dialogs::tr("Decimal mark"), mark, Dialogs::tr("Needed only where the file leaves it open"));
+    columns = named("import_columns", new QLineEdit);
+    columns->setPlaceholderText(Dialogs::tr("From the file, or such as _,x,y,z,intensity"));
+    form->add(Dialogs::tr("Columns"), columns, Dialogs::tr("What the columns hold, in order; _ skips one"));
+  }
+  const auto answer = [=] {
+    CloudReading reading{.mm_per_unit = unit->currentData().toDouble()};
+    if (table)
+      reading.table = {mark->currentData().toChar().toLatin1(), columns->text().trimmed().toStdString()};
+    then(reading);
+  };
+  open_dialog(parent, Dialogs::tr("Import %1").arg(path_text(path.filename())), form, 62,
+              {{Dialogs::tr("Import"), answer}}, Dialogs::tr("Cancel"));
 }
 
 void show_checks(QWidget* parent, const std::vector<Check>& checks) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "acquisition/camera/doctor.hpp"
+#include "core/cloud/cloud_file.hpp"
 
 class QWidget;
 
@@ -19,6 +20,16 @@ struct Answer {
 /// Offers the answers and Cancel. The first answer is the one that Enter gives.
 void ask_question(QWidget* parent, const QString& question, const QString& detail,
                   const std::vector<Answer>& answers);
+
+/// What a cloud's file does not say about itself.
+struct CloudReading {
+  double mm_per_unit = 1;
+  ReadOptions table;
+};
+
+/// Asks for the unit and, of a text `table`, the decimal mark and the columns.
+void ask_how_to_read(QWidget* parent, const Path& path, bool table,
+                     const std::function<void(const CloudReading&)>& then);
 
 /// What `sheetlight doctor` prints.
 void show_checks(QWidget* parent, const std::vector<Check>& checks);

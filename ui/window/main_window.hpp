@@ -88,7 +88,10 @@ class MainWindow : public QMainWindow {
   /// `why_not` gives the reason while the action is not possible, and otherwise nothing.
   QAction* guard(QAction* action, std::function<QString()> why_not);
   void save_view_picture();
+  void save_frame();
   void save_rig();
+  /// Runs `write` on another thread, and tells how it went.
+  void save_file(const Path& path, std::function<void()> write);
   void start_scan();
 
   WindowOptions options_;

@@ -4,11 +4,13 @@
 #include <QUndoStack>
 
 #include "core/geometry/rig_file.hpp"
+#include "core/pictures/pictures.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/pages/picture_tools.hpp"
 #include "ui/pages/view_panel.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
@@ -52,6 +54,8 @@ void MainWindow::add_file_menu() {
       menu->addAction(icon("folder"), tr("&Open…"), QKeySequence::Open, files, &ProjectFiles::ask_and_open);
   open->setToolTip(tr("Open a project, cloud, recording, rig or plan (Ctrl+O)"));
   recent_menu_ = named("recent_menu", menu->addMenu(tr("Open &recent")));
+  named("import_cloud", menu->addAction(tr("I&mport a cloud…"), files, &ProjectFiles::ask_and_import_cloud))
+      ->setToolTip(tr("Open a cloud in another unit, or a table whose columns you name"));
   guard(menu->addAction(tr("Open a ri&g…"), files, &ProjectFiles::ask_and_open_rig), between_scans);
   menu->addSeparator();
   QAction* save = menu->addAction(icon("save"), tr("&Save project"), QKeySequence::Save, this,
@@ -82,6 +86,9 @@ void MainWindow::add_file_menu() {
   QAction* picture = guard(menu->addAction(icon("camera"), tr("Save a picture of the &view…"), this,
                                            &MainWindow::save_view_picture),
                            with_a_scan);
+  guard(
+      named("save_frame", menu->addAction(tr("Save the &camera's picture…"), this, &MainWindow::save_frame)),
+      [this] { return session_.source() ? QString() : tr("Nothing is connected."); });
   QAction* rig = guard(menu->addAction(icon("calibrate"), tr("Save the r&ig…"), this, &MainWindow::save_rig),
                        [this] { return document_.rig() ? QString() : tr("There is no rig yet."); });
   menu->addSeparator();
@@ -181,17 +188,29 @@ void MainWindow::save_view_picture() {
   if (!view().isVisible()) show_page(Page::Export);
   const Path path =
       ask_file_to_save(this, tr("Save a picture of the view"), tr("Pictures (*.png)"), tr("View") + ".png");
-  if (path.empty()) return;
-  task_.run(
-      tr("Saving"), [path, picture = view().snapshot()](const Progress&) { write_picture(path, picture); },
-      [this, path] { banner_->show_message(Banner::Kind::Success, tr("Wrote %1").arg(path_text(path))); });
+  if (!path.empty()) save_file(path, [path, picture = view().snapshot()] { write_picture(path, picture); });
+}
+
+void MainWindow::save_frame() {
+  const std::shared_ptr<const ScanPreview> found = session_.sighting().found;
+  if (!found) {
+    banner_->show_message(Banner::Kind::Information, tr("The source has sent no picture yet."));
+    return;
+  }
+  const Path path =
+      ask_file_to_save(this, tr("Save the camera's picture"), tr("Pictures (*.png)"), tr("Frame") + ".png");
+  if (!path.empty()) save_file(path, [path, found] { write_png(path, found->image.view()); });
 }
 
 void MainWindow::save_rig() {
   const Path path = ask_file_to_save(this, tr("Save the rig"), tr("Rigs (*.json)"), "rig.json");
-  if (path.empty() || !document_.rig()) return;
+  if (!path.empty() && document_.rig())
+    save_file(path, [path, rig = *document_.rig()] { write_rig(path, rig); });
+}
+
+void MainWindow::save_file(const Path& path, std::function<void()> write) {
   task_.run(
-      tr("Saving"), [path, rig = *document_.rig()](const Progress&) { write_rig(path, rig); },
+      tr("Saving"), [write = std::move(write)](const Progress&) { write(); },
       [this, path] { banner_->show_message(Banner::Kind::Success, tr("Wrote %1").arg(path_text(path))); });
 }
 

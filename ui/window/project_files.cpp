@@ -4,11 +4,11 @@
 #include <QFileInfo>
 #include <QSettings>
 
-#include "core/cloud/cloud_file.hpp"
+#include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "ui/widgets/banner.hpp"
-#include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/window/dialogs.hpp"
 
 namespace sheetlight::ui {
@@ -17,10 +17,10 @@ namespace {
 constexpr const char* kRecentKey = "files/recent";
 constexpr int kMostRecent = 10;
 
-const QStringList& cloud_extensions() {
-  static const QStringList extensions{".ply", ".pcd", ".xyz", ".csv", ".stl",
-                                      ".obj", ".txt", ".asc", ".pts", ".tsv"};
-  return extensions;
+QString cloud_patterns() {
+  QStringList patterns;
+  for (const std::string& extension : cloud_extensions()) patterns << "*" + to_qt(extension);
+  return patterns.join(' ');
 }
 
 bool is_height_map(const Path& path) {
@@ -40,7 +40,14 @@ ProjectFiles::ProjectFiles(QWidget& window, Document& document, Session& session
   if (remember_) recent_ = QSettings().value(kRecentKey).toStringList();
   for (const Task* task : {&reading_, &writing_}) connect(task, &Task::failed, &banner_, &Banner::show_error);
   connect(&reading_, &Task::busy_changed, this, &ProjectFiles::open_next, Qt::QueuedConnection);
-  connect(&reading_, &Task::cancelled, this, [this] { waiting_.clear(); });
+  connect(&reading_, &Task::cancelled, this, [this] {
+    waiting_.clear();
+    table_being_read_.clear();
+  });
+  connect(&reading_, &Task::failed, this, [this] {
+    if (const Path table = std::exchange(table_being_read_, {}); !table.empty())
+      banner_.offer(tr("Say how to read it…"), [this, table] { import_cloud(table); });
+  });
   connect(&document_, &Document::replaced, this, [this] { ++project_number_; });
   connect(&session_, &Session::source_changed, this, [this] {
     if (session_.source()) add_recent(session_.connection().name);
@@ -57,7 +64,7 @@ bool ProjectFiles::names_source(const QString& name) {
   if (names_camera(name.toStdString()) || QFileInfo(name).isDir()) return true;
   const std::string extension = lower_extension(to_path(name));
   return extension != kProjectExtension && extension != ".json" &&
-         !cloud_extensions().contains(to_qt(extension)) && !is_height_map(to_path(name));
+         std::ranges::count(cloud_extensions(), extension) == 0 && !is_height_map(to_path(name));
 }
 
 void ProjectFiles::open(const QString& name) {
@@ -77,14 +84,14 @@ void ProjectFiles::open_next() {
     } else if (lower_extension(path) == ".json") {
       open_json(path);
     } else {
-      open_cloud(path);
+      open_cloud(path, {});
     }
   }
 }
 
 void ProjectFiles::ask_and_open() {
-  const QString clouds = "*" + cloud_extensions().join(" *");
-  const QString sources = "*.slrec *.mp4 *.avi *.mkv *.mov *.png *.jpg *.jpeg *.tif *.tiff *.bmp";
+  const QString clouds = cloud_patterns();
+  const QString sources = QString(kRecordingPatterns) + " " + kPicturePatterns;
   const QStringList filters{tr("All that Sheetlight opens (*.sheetlight %1 %2 *.json)").arg(clouds, sources),
                             tr("Projects (*.sheetlight)"),
                             tr("Clouds and meshes (%1)").arg(clouds),
@@ -93,6 +100,17 @@ void ProjectFiles::ask_and_open() {
                             tr("All files (*)")};
   const Path path = ask_file_to_open(&window_, tr("Open"), filters.join(";;"));
   if (!path.empty()) open(path_text(path));
+}
+
+void ProjectFiles::ask_and_import_cloud() {
+  const Path path = ask_file_to_open(&window_, tr("Import a cloud"),
+                                     tr("Clouds and meshes (%1);;All files (*)").arg(cloud_patterns()));
+  if (!path.empty()) import_cloud(path);
+}
+
+void ProjectFiles::import_cloud(const Path& path) {
+  ask_how_to_read(&window_, path, names_table(path),
+                  [this, path](const CloudReading& reading) { open_cloud(path, reading); });
 }
 
 void ProjectFiles::ask_and_open_rig() {
@@ -126,23 +144,24 @@ void ProjectFiles::open_project(const Path& path) {
       });
 }
 
-void ProjectFiles::open_cloud(const Path& path) {
-  const auto load = [path](const Progress& progress) {
+void ProjectFiles::open_cloud(const Path& path, const CloudReading& reading) {
+  const auto load = [path, reading](const Progress& progress) {
     LoadedCloud loaded = is_height_map(path) ? LoadedCloud{to_point_cloud(read_height_map(path))}
-                                             : load_cloud(path, {}, progress);
+                                             : load_cloud(path, reading.table, progress);
     if (loaded.cloud.empty()) throw InputError(tr("%1 holds no points.").arg(path_text(path)).toStdString());
+    scale(loaded.cloud, reading.mm_per_unit);
     return loaded;
   };
+  table_being_read_ = names_table(path) ? path : Path();
   reading_.run(tr("Opening"), load, [this, path](LoadedCloud loaded) {
+    table_being_read_.clear();
     const bool had_work = document_.modified();
     document_.add_scan(path_text(path.stem()), std::make_shared<const PointCloud>(std::move(loaded.cloud)),
                        tr("Open a cloud"),
                        Json::object({{"file", std::filesystem::absolute(path).string()}}));
     // Only looking at a file is no work that could be lost.
     if (!had_work && document_.path().empty()) document_.mark_saved({}, document_.revision());
-    QStringList warnings;
-    for (const std::string& warning : loaded.warnings) warnings << to_qt(warning);
-    if (!warnings.isEmpty()) banner_.show_message(Banner::Kind::Warning, warnings.join('\n'));
+    if (!loaded.warnings.empty()) banner_.show_message(Banner::Kind::Warning, lines_text(loaded.warnings));
     add_recent(path_text(path));
     emit scans_opened();
   });

@@ -12,6 +12,7 @@
 namespace sheetlight::ui {
 
 class Banner;
+struct CloudReading;
 
 /// Opening and saving: whatever is named or dropped, the project, the recent files, and work that a crash
 /// left behind. Files are read and written off the GUI thread, and what happens is told in the banner.
@@ -29,6 +30,8 @@ class ProjectFiles : public QObject {
   /// A project, cloud, height map, rig, plan or source. Several are opened in turn.
   void open(const QString& name);
   void ask_and_open();
+  /// Asks for a cloud, and then for its unit and, of a text table, its columns.
+  void ask_and_import_cloud();
   void ask_and_open_rig();
   /// Keeps the rig and the scan settings.
   void start_afresh();
@@ -63,7 +66,8 @@ class ProjectFiles : public QObject {
  private:
   void open_next();
   void open_project(const Path& path);
-  void open_cloud(const Path& path);
+  void import_cloud(const Path& path);
+  void open_cloud(const Path& path, const CloudReading& reading);
   void open_json(const Path& path);
   void recover(const Path& folder);
   void replace_project(Project project, const Path& path, bool modified);
@@ -78,6 +82,7 @@ class ProjectFiles : public QObject {
   bool remember_;
   QStringList recent_;
   std::deque<QString> waiting_;
+  Path table_being_read_;
   int project_number_ = 0;  // tells a save of an earlier project from one of this
   std::unique_ptr<Recovery> recovery_;
   Task reading_;

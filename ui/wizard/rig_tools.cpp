@@ -15,6 +15,7 @@
 #include "calibration/print/board_pdf.hpp"
 #include "calibration/refine/refine.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {

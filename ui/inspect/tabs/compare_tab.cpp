@@ -8,6 +8,7 @@
 #include "core/inspect/editing.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
 #include "ui/inspect/wording.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"

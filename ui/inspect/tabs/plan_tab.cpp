@@ -9,6 +9,7 @@
 #include <QPushButton>
 #include <QSettings>
 
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "core/cloud/profile_csv.hpp"
 #include "core/measure/section.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"

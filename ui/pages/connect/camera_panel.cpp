@@ -167,9 +167,7 @@ void CameraPanel::tune(const QString& notice, const std::function<Warnings(Frame
 }
 
 void CameraPanel::conclude(const Warnings& warnings) {
-  QStringList lines;
-  for (const std::string& warning : warnings) lines << to_qt(warning);
-  banner_->show_message(Banner::Kind::Warning, lines.join('\n'));
+  banner_->show_message(Banner::Kind::Warning, lines_text(warnings));
   read_back();
 }
 

@@ -11,6 +11,7 @@
 #include "ui/pages/connect/stage_panel.hpp"
 #include "ui/pages/stripe_view.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/picture_view.hpp"
 
@@ -66,6 +67,9 @@ QWidget* ConnectPage::make_sources() {
   more->add(
       tr("Chunk"), encoder_,
       tr("The chunk that carries the count, such as EncoderValue. It is read from the next connection."));
+  encoder_bits_ = new NumberBox(2, 64, 0, tr("bits"));
+  encoder_bits_->setValue(sheetlight::SourceOptions().encoder_bits);
+  more->add(tr("Width"), encoder_bits_, tr("The width at which the count wraps around, in bits"));
   banner_ = named("connect_banner", new Banner);
 
   connect(search, &QPushButton::clicked, this, &ConnectPage::search_cameras);
@@ -94,10 +98,8 @@ QWidget* ConnectPage::make_other_sources() {
   connect(demo, &QPushButton::clicked, this, [choose] { choose("demo"); });
   connect(folder, &QPushButton::clicked, this,
           [=, this] { choose(ask_folder(this, tr("Open a folder of pictures"))); });
-  connect(file, &QPushButton::clicked, this, [=, this] {
-    choose(ask_file_to_open(this, tr("Open a recording or a video"),
-                            tr("Recordings and videos (*.slrec *.mp4 *.avi *.mkv *.mov);;All files (*)")));
-  });
+  connect(file, &QPushButton::clicked, this,
+          [=, this] { choose(ask_recording(this, tr("Open a recording or a video"))); });
   QWidget* others = column({make_label(tr("Without a camera"), Role::Heading), demo, folder, file});
   others->layout()->setContentsMargins(0, 8, 0, 0);
   return others;
@@ -155,8 +157,9 @@ void ConnectPage::connect_camera() {
     return;
   }
   banner_->clear();
-  emit source_chosen(
-      {.name = camera_name(typed), .options = {.encoder_chunk = encoder_->text().trimmed().toStdString()}});
+  emit source_chosen({.name = camera_name(typed),
+                      .options = {.encoder_chunk = encoder_->text().trimmed().toStdString(),
+                                  .encoder_bits = qRound(encoder_bits_->value())}});
 }
 
 void ConnectPage::follow_session() {

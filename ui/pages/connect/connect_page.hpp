@@ -14,6 +14,7 @@ class QListWidget;
 namespace sheetlight::ui {
 
 class Banner;
+class NumberBox;
 
 /// Looks for cameras, on another thread, when the user asks.
 using CameraSearch = std::function<std::vector<CameraIdentity>()>;
@@ -46,6 +47,7 @@ class ConnectPage : public QWidget {
   QListWidget* cameras_ = nullptr;
   QLineEdit* address_ = nullptr;
   QLineEdit* encoder_ = nullptr;
+  NumberBox* encoder_bits_ = nullptr;
   Banner* banner_ = nullptr;
   QLabel* present_ = nullptr;
   QWidget* disconnect_ = nullptr;

@@ -40,10 +40,9 @@ QSplitter* make_splitter(const char* name, Qt::Orientation orientation,
 
 ScanPage::ScanPage(const Document& document, Session& session)
     : document_(document), session_(session), view_slot_(column({})) {
-  QWidget* side = column(
-      {make_transport(), rule(Qt::Horizontal), make_scrolling(new ScanSettingsPanel(document_, session_))}, 0,
-      0);
   QSplitter* work = make_splitter("scan_columns", Qt::Horizontal, {{make_pictures(), 40}, {view_slot_, 60}});
+  auto* settings = new ScanSettingsPanel(document_, session_, stripe_->picture());
+  QWidget* side = column({make_transport(), rule(Qt::Horizontal), make_scrolling(settings)}, 0, 0);
   lay_out(this, QBoxLayout::LeftToRight, 0, 0, {work, rule(Qt::Vertical), with_width(side, 40)});
 
   connect(&session_, &Session::state_changed, this, &ScanPage::follow_state);

@@ -12,6 +12,7 @@
 #include <QTreeWidget>
 
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/coverage_map.hpp"

@@ -11,6 +11,7 @@
 
 #include "core/geometry/rig_file.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/text.hpp"
 

@@ -11,6 +11,7 @@
 #include "acquisition/stage/drive_stage.hpp"
 #include "core/scan/scan_to_end.hpp"
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/layout.hpp"
