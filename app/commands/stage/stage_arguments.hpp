@@ -10,6 +10,8 @@ std::vector<int> parse_laser_list(const std::string& text);
 /// For Stage::set_lasers().
 unsigned laser_bits(const std::vector<int>& lasers);
 
+Option describe_firmware(Arguments& arguments, std::optional<Firmware>& firmware, const std::string& help);
+
 /// How to reach the controller, apart from its port: --baud, --firmware, --axis, --stage-scale, --limits,
 /// --stage-speed and --laser-switch.
 void describe_stage_settings(Arguments& arguments, StageSettings& settings);

@@ -4,6 +4,7 @@
 
 #include "acquisition/stage/simulated_controller.hpp"
 #include "app/cli/command.hpp"
+#include "app/commands/stage/stage_arguments.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -11,14 +12,12 @@ namespace {
 class SimulateStage final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    arguments.choice<Firmware>("--firmware", options_.firmware,
-                               {{"grbl", Firmware::Grbl}, {"marlin", Firmware::Marlin}},
-                               "What it speaks (default grbl)");
+    describe_firmware(arguments, firmware_, "What it speaks (default grbl)");
   }
 
   Outcome run(Context& context) override {
     const std::stop_token interruption = context.interruption();
-    const sim::SimulatedController controller(options_);
+    const sim::SimulatedController controller({.firmware = firmware_.value_or(Firmware::Grbl)});
     context.note(
         fmt::format("A simulated controller listens on {} until Ctrl-C.", controller.port().string()));
     while (!interruption.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -28,7 +27,7 @@ class SimulateStage final : public Command {
   }
 
  private:
-  sim::ControllerOptions options_;
+  std::optional<Firmware> firmware_;
 };
 
 const Registration<SimulateStage> kSimulateStage("simulate stage",

@@ -1,0 +1,1 @@
+sheetlight_commands(camera_commands sheetlight_camera_arguments)
