@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "core/base/json.hpp"
+#include "core/base/text.hpp"
 
 namespace sheetlight {
 
@@ -33,13 +35,17 @@ struct CameraRegion {
 inline constexpr const char* kTriggerOff = "off";
 inline constexpr const char* kTriggerSoftware = "Software";
 
+inline bool is_software_trigger(std::string_view trigger) {
+  return to_lower(trigger) == to_lower(kTriggerSoftware);
+}
+
 /// What is empty is left as it is; in settings that were read back, the camera lacks it.
 struct CameraSettings {
   std::optional<double> exposure_us;
   std::optional<double> gain_db;
   std::optional<double> frames_per_s;
-  std::optional<std::string>
-      trigger;  ///< kTriggerOff, or a source such as "Software" or "Line1", in any case.
+  /// kTriggerOff, or a source such as "Software" or "Line1", in any case.
+  std::optional<std::string> trigger;
   std::optional<CameraRegion> region;
   std::optional<int> binning;
   std::optional<std::string> pixel_format;  ///< GenICam's name.

@@ -195,7 +195,7 @@ std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayou
 std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const Progress& progress) {
   CameraControl* camera = source.camera();
   const CameraSettings settings = camera != nullptr ? camera->state().settings : CameraSettings{};
-  const bool triggered = settings.trigger == kTriggerSoftware;
+  const bool triggered = is_software_trigger(settings.trigger.value_or(kTriggerOff));
   const std::chrono::duration<double> one_frame(std::max(
       settings.exposure_us.value_or(0) / 1e6, 1 / std::max(settings.frames_per_s.value_or(1), 0.01)));
   const auto patience = 10s + 3 * one_frame;

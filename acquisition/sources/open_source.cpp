@@ -119,4 +119,18 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
                        warn_of_ignored(name, options, false));
 }
 
+std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, const SourceOptions& options) {
+  const auto refuse_if_software = [&](const std::optional<std::string>& trigger) {
+    if (!is_software_trigger(trigger.value_or(kTriggerOff))) return;
+    throw UsageError(fmt::format(
+        "{} would wait for ever for a software trigger, which only a stage fires; give --trigger off, an input such as Line1, or --stage",
+        name));
+  };
+  // Before opening too, since a camera keeps the trigger that it was given.
+  if (names_camera(name) && !name.starts_with(kV4l2)) refuse_if_software(options.camera.trigger);
+  std::shared_ptr<FrameSource> source = open_source(name, options);
+  if (CameraControl* camera = source->camera()) refuse_if_software(camera->state().settings.trigger);
+  return source;
+}
+
 }  // namespace sheetlight

@@ -26,6 +26,11 @@ struct SourceOptions {
 /// "v4l2:DEVICE". Only "genicam:" looks for cameras on the network. Throws Error.
 std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOptions& options = {});
 
+/// The same for a caller that fires no software trigger. Throws UsageError for a camera that would wait for
+/// one.
+std::shared_ptr<FrameSource> open_unattended_source(const std::string& name,
+                                                    const SourceOptions& options = {});
+
 /// Whether `name` means a camera, and not the demo or a path.
 bool names_camera(const std::string& name);
 

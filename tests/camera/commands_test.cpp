@@ -91,6 +91,20 @@ TEST_F(CameraCommands, TheCameraOfAKilledScanCanBeTakenOver) {
               0.2 * (cloud.grid.back().frame - cloud.grid.front().frame), 1e-3);
 }
 
+TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {
+  serve_table();
+  const auto expect_refused = [&](const Words& more) {
+    const ProgramRun run = run_sheetlight(scan_with(more));
+    EXPECT_EQ(run.status, 2);
+    EXPECT_CONTAINS(run.err, "give --trigger off");
+  };
+  expect_refused({"--trigger", "software"});
+  EXPECT_EQ(camera_->requests_received(), 0);
+  ASSERT_EQ(run_sheetlight({"camera", kLoopbackSource, "--trigger", "software"}).status, 0);
+  expect_refused({});
+  EXPECT_EQ(run_sheetlight(scan_with({"--trigger", "off", "--frames", "50"})).status, 0);
+}
+
 TEST_F(CameraCommands, CameraSetsFocusesAndSavesAPicture) {
   serve_table();
   const Path picture = folder_ / "stripe.png";

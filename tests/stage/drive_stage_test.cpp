@@ -173,6 +173,14 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
   }
 }
 
+TEST(ContinuousScan, IsRefusedBeforeAnyMoveWhileTheCameraWaitsForASoftwareTrigger) {
+  Bench bench({.mode = StageMode::Continuous, .home_first = true, .travel = 5}, true, {.start_position = 3});
+  bench.camera->trigger = kTriggerSoftware;
+  EXPECT_CONTAINS(error_of([&] { bench.start(); }), "waits for a software trigger");
+  bench.source->stop();
+  EXPECT_EQ(bench.controller.state().position, 3);
+}
+
 TEST(MotionTrack, AveragesJitterAwayAndFollowsAChangeOfSpeed) {
   const auto truth = [](double s) { return s < 2 ? 10 * s : 20 + 4 * (s - 2); };
   const auto time = [](double s) {

@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/camera/camera_control.hpp"
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/drive/motion_track.hpp"
 #include "acquisition/stage/drive/stage_driver.hpp"
+#include "core/base/error.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -16,6 +18,12 @@ class Continuous final : public StageDriver {
   using StageDriver::StageDriver;
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
+    if (camera() != nullptr &&
+        is_software_trigger(camera()->state().settings.trigger.value_or(kTriggerOff))) {
+      throw UsageError(fmt::format(
+          "{} waits for a software trigger, which a continuous scan does not fire; use --trigger off or --stage-mode step",
+          info().name));
+    }
     pass_ = 0;
     next_index_ = 0;
     phase_ = Phase::Returning;

@@ -7,7 +7,6 @@
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/drive/stage_driver.hpp"
 #include "core/base/error.hpp"
-#include "core/base/text.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -75,16 +74,13 @@ class StepAndShoot final : public StageDriver {
     triggered_ = false;
     if (camera() == nullptr) return;
     const CameraState state = camera()->state();
-    const auto is_software = [](const std::string& name) {
-      return to_lower(name) == to_lower(kTriggerSoftware);
-    };
     const std::string trigger = state.settings.trigger.value_or(kTriggerOff);
     exposure_ = from_seconds(state.settings.exposure_us.value_or(0) * 1e-6);
-    if (trigger == kTriggerOff && std::ranges::any_of(state.triggers, is_software)) {
+    if (trigger == kTriggerOff && std::ranges::any_of(state.triggers, is_software_trigger)) {
       camera()->apply({.trigger = kTriggerSoftware});
       restore_trigger_ = true;
     }
-    triggered_ = restore_trigger_ || is_software(trigger);
+    triggered_ = restore_trigger_ || is_software_trigger(trigger);
   }
 
   void resume() override { prepare_shot(true); }

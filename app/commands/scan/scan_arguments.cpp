@@ -119,7 +119,7 @@ std::shared_ptr<FrameSource> ScanArguments::open_driven(const std::string& name,
                                                         const ScanRequest& request) const {
   if (stage_.settings.port.empty()) {
     require_no_stage_options(stage_);
-    return open_source(name, source_options_);
+    return open_unattended_source(name, source_options_);
   }
   StageOptions options = stage_options();
   // Tuning needs a stripe, and the stage holds the lasers' switches.
