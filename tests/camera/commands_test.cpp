@@ -105,6 +105,18 @@ TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {
   EXPECT_EQ(run_sheetlight(scan_with({"--trigger", "off", "--frames", "50"})).status, 0);
 }
 
+TEST_F(CameraCommands, GapsPointToTheDoctorForACameraButNotForAFile) {
+  const sim::Simulation table = flat_table();
+  LoopbackOptions camera = loopback_options_for(table);
+  camera.lose = [](std::int64_t frame, int) { return frame % 7 == 3; };
+  camera_.emplace(camera);
+  write_rig(rig_, table.rig);
+  const std::string recording = folder_ / "part.slrec";
+  EXPECT_CONTAINS(run_sheetlight(scan_with({"--frames", "50", "--record", recording})).err,
+                  "leave gaps; see sheetlight doctor");
+  EXPECT_CONTAINS(run_sheetlight({"scan", recording, "-o", output_, "--backend", "cpu"}).err, "leave gaps\n");
+}
+
 TEST_F(CameraCommands, CameraSetsFocusesAndSavesAPicture) {
   serve_table();
   const Path picture = folder_ / "stripe.png";

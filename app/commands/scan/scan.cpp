@@ -65,9 +65,12 @@ class Scan final : public Command {
     require_points(status, source.name);
     const FrameLosses& lost = status.lost;
     if (lost.total() > 0) {
-      context.warn(fmt::format(
-          "{} of {} frames were lost ({} damaged, {} dropped, {} missing) and leave gaps; see sheetlight doctor",
-          lost.total(), status.offered(), lost.damaged, lost.dropped, lost.missing));
+      const bool from_camera = std::ranges::any_of(
+          request.inputs, [](const ScanInput& input) { return input.source->camera() != nullptr; });
+      context.warn(
+          fmt::format("{} of {} frames were lost ({} damaged, {} dropped, {} missing) and leave gaps{}",
+                      lost.total(), status.offered(), lost.damaged, lost.dropped, lost.missing,
+                      from_camera ? "; see sheetlight doctor" : ""));
     }
     if (request.colour && !setup.cloud->coloured())
       context.warn("no frame had the laser off, so the points have no colour; add --alternate or --texture");
