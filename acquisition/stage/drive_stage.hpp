@@ -32,6 +32,8 @@ struct StageOptions {
 
   /// Throws UsageError.
   void validate() const;
+
+  bool operator==(const StageOptions&) const = default;
 };
 
 /// Gives the frames of the live `source` their `position`, `laser` and `lighting`, and ends after the

@@ -17,6 +17,8 @@ enum class Firmware { Grbl, Marlin };
 struct LaserSwitch {
   std::string on;
   std::string off;
+
+  bool operator==(const LaserSwitch&) const = default;
 };
 
 /// One axis of a controller. Positions and speeds are in mm, or in degrees for a turntable.
@@ -39,6 +41,8 @@ struct StageSettings {
   void validate() const;
   /// Throws UsageError when `position` is beyond the travel limits.
   void require_within_limits(double position) const;
+
+  bool operator==(const StageSettings&) const = default;
 };
 
 struct StageStatus {

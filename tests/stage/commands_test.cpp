@@ -106,7 +106,9 @@ TEST_F(ScanWithStage, WhatCannotWorkIsRefusedBeforeAnyMove) {
     EXPECT_EQ(run.status, 2) << cause;
     EXPECT_CONTAINS(run.err, cause);
   }
-  EXPECT_CONTAINS(test::run_sheetlight({"scan", "demo", "--travel=9", "-o", output_}).err, "--stage PORT");
+  for (const char* option : {"--travel=9", "--stage-speed=15", "--limits=0:10", "--settle=5"}) {
+    EXPECT_CONTAINS(test::run_sheetlight({"scan", "demo", option, "-o", output_}).err, "--stage PORT");
+  }
   EXPECT_EQ(controller.state().position, 4);
   EXPECT_FALSE(std::filesystem::exists(output_));
 }

@@ -99,11 +99,8 @@ void describe_stage_options(Arguments& arguments, StageOptions& options) {
 }
 
 void require_no_stage_options(const StageOptions& options) {
-  const StageOptions usual;
-  if (options.travel != usual.travel || options.from || options.home_first || options.mode != usual.mode ||
-      options.lasers != usual.lasers || options.laser_off_frames) {
-    throw UsageError("--travel, --from, --home and the --stage-... options need --stage PORT");
-  }
+  if (options == StageOptions{}) return;
+  throw UsageError("--travel, --stage-speed and the other options under Stage in --help need --stage PORT");
 }
 
 std::shared_ptr<Stage> open_lit_stage(const StageOptions& options) {
