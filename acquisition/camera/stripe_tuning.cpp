@@ -241,9 +241,6 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
     const bool uses_gain = share_out(1, before).gain_db.has_value();
     return *settings.exposure_us * (uses_gain ? std::pow(10, settings.gain_db.value_or(0) / 20) : 1);
   };
-  const auto restore = [&] {
-    camera.apply({.exposure_us = before.settings.exposure_us, .gain_db = before.settings.gain_db});
-  };
 
   ExposureAdvice advice;
   // A camera may be bright enough only through needless gain, or an exposure that slows it down.
@@ -261,13 +258,10 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
       const double reached_us = light_us_of(camera.state().settings);
       if (std::abs(std::exchange(light_us, reached_us) / reached_us - 1) < 0.02) break;
     }
-  } catch (const Cancelled&) {
-    restore();
+    if (advice.level == 0) throw_no_stripe(source, "set the exposure by");
+  } catch (const Error&) {
+    camera.apply({.exposure_us = before.settings.exposure_us, .gain_db = before.settings.gain_db});
     throw;
-  }
-  if (advice.level == 0) {
-    restore();
-    throw_no_stripe(source, "set the exposure by");
   }
   return {fmt::format(
       "auto-exposure left the stripe of {} at {:.0f}% of full scale, with {:.0f}% of it clipped; {}",

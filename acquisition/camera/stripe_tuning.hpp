@@ -48,8 +48,8 @@ struct GrabbedPicture {
 /// Throws DeviceError when no picture comes.
 std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const Progress& progress = {});
 
-/// Both need a camera, and return warnings. Without a stripe they throw InputError, with the camera as it
-/// was.
+/// Both need a camera, and return warnings. Without a stripe they throw InputError. After any failure the
+/// camera is as it was.
 std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress = {});
 std::vector<std::string> fit_region(FrameSource& source, int margin_px = 48, const Progress& progress = {});
 

@@ -46,6 +46,7 @@ class Recorder final : public SourceFilter {
     totals_ = {};
     shed_ = 0;
     described_ = false;
+    paused_ = false;
     writer_.emplace(path_, options_.queue_bytes);
   }
 

@@ -234,6 +234,27 @@ TEST_F(CameraControls, TuningWithoutAStripeLeavesTheCameraAsItWas) {
   EXPECT_EQ(settings.region, region);
 }
 
+TEST_F(CameraControls, AutoExposureWithoutPicturesLeavesTheCameraAsItWas) {
+  serve(numbered_camera(), {.camera = {.exposure_us = 40'000, .features = {{"PixelFormat", "YUV422_8"}}}});
+  EXPECT_CONTAINS(error_of([&] { auto_expose(*source_); }), "cannot read");
+  const CameraSettings settings = control().state().settings;
+  EXPECT_EQ(settings.exposure_us, 40'000);
+  EXPECT_EQ(settings.gain_db, 0);
+}
+
+TEST_F(CameraControls, AStreamThatCannotRestartForLackOfMemoryFailsItsConsumer) {
+  struct Once final : FrameAllocator {
+    std::shared_ptr<std::uint8_t> allocate(std::size_t bytes) override {
+      if (std::exchange(used, true)) throw std::bad_alloc();
+      return make_heap_allocator()->allocate(bytes);
+    }
+    bool used = false;
+  };
+  serve(numbered_camera(), {.camera = {.trigger = "Line1"}}).start(std::make_shared<Once>());
+  EXPECT_THROW(control().apply({.binning = 2}), std::bad_alloc);
+  EXPECT_THROW(source_->next({}), std::bad_alloc);
+}
+
 TEST(FocusMeter, FollowsTheBlurAndNotTheExposure) {
   const auto read = [](double sigma_px, double level) {
     Image picture(96, 96, PixelFormat::Mono8);

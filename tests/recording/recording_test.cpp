@@ -229,6 +229,13 @@ TEST_F(RecordingTest, LitFramesOfAPauseAreLeftOut) {
   recorder->stop();
   EXPECT_TRUE(replay().frames ==
               (std::vector{take.frames[0], take.frames[1], take.frames[3], take.frames[5]}));
+
+  // A scan that ended in a pause does not pass it on to the next.
+  recorder->set_paused(true);
+  recorder->start(make_heap_allocator());
+  EXPECT_TRUE(recorder->next(1s).frame);
+  recorder->stop();
+  EXPECT_TRUE(replay().frames == std::vector{take.frames[0]});
 }
 
 TEST_F(RecordingTest, ADiskThatFillsUpEndsTheRecordingButNotTheScan) {

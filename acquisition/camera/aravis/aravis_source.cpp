@@ -209,14 +209,14 @@ class AravisSource final : public FrameSource, public CameraControl {
     std::exception_ptr failure;
     try {
       edit();
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       failure = std::current_exception();
     }
     try {
       if (streaming) reception_.frames.note_restart();
       refresh();
       if (streaming) open_stream();
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       if (streaming) reception_.queue.fail(std::current_exception());
       throw;
     }
