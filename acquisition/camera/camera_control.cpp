@@ -1,5 +1,7 @@
 #include "acquisition/camera/camera_control.hpp"
 
+#include <fmt/core.h>
+
 namespace sheetlight {
 namespace {
 
@@ -17,6 +19,10 @@ const char* name_of(FeatureType type) {
 }
 
 }  // namespace
+
+std::string to_string(const CameraRegion& region) {
+  return fmt::format("{},{},{},{}", region.x_px, region.y_px, region.width_px, region.height_px);
+}
 
 Json to_json(const CameraIdentity& identity) {
   return Json::object({{"source", identity.source},

@@ -31,6 +31,12 @@ struct CameraRegion {
   bool operator==(const CameraRegion&) const = default;
 };
 
+/// "X,Y,WIDTH,HEIGHT", as --region takes it.
+std::string to_string(const CameraRegion& region);
+
+/// What a region that is fitted to the stripe keeps on each side of it.
+inline constexpr int kUsualFitMarginPx = 48;
+
 /// The trigger that lets the camera run at its frame rate, and the one that software_trigger() fires.
 inline constexpr const char* kTriggerOff = "off";
 inline constexpr const char* kTriggerSoftware = "Software";

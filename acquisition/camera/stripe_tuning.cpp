@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/quantile.hpp"
 #include "core/image/pixel_access.hpp"
 
 namespace sheetlight {
@@ -22,14 +23,6 @@ constexpr int kPicturesToFit = 8;
 /// Peaks count as stripe when this many neighbouring lines continue each other.
 constexpr int kShortestRun = 8;
 constexpr float kLargestJumpPx = 4;
-
-template <class T>
-T quantile(std::vector<T>& values, double share) {
-  const auto place =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 struct StripePoint {
   int line = 0;
@@ -96,12 +89,38 @@ double sharpness_of(const ImageView& image) {
     slopes.push_back(std::hypot(level_at(image, x + 1, y) - level_at(image, x - 1, y),
                                 level_at(image, x, y + 1) - level_at(image, x, y - 1)));
   });
-  if (levels.empty()) return 0;
-  const float darkest = quantile(levels, 0.001);
-  const float contrast = quantile(levels, 0.999) - darkest;
+  const float darkest = quantile_in_place(levels, 0.001);
+  const float contrast = quantile_in_place(levels, 0.999) - darkest;
   // Below this the picture is noise, whose slopes are as steep as any.
   constexpr float kLeastContrast = 0.06F;
-  return contrast < kLeastContrast ? 0 : std::min(quantile(slopes, 0.998) / contrast, 1.0F);
+  return contrast < kLeastContrast ? 0 : std::min(quantile_in_place(slopes, 0.998) / contrast, 1.0F);
+}
+
+/// The band of the sensor that holds the stripe with `margin_px` on each side, and all of the frame's length
+/// along it. Stray peaks do not count. Nothing when there is no stripe.
+std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayout& layout,
+                                          const SensorRegion& where, int margin_px) {
+  const std::vector<StripePoint> points = connected_peaks(stripe);
+  if (points.empty()) return std::nullopt;
+  const bool across = stripe.direction == StripeDirection::Across;
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+  for (const auto& [line, peak] : points) {
+    const auto on_sensor = [&](double position) {
+      return across ? where.sensor_y(position) : where.sensor_x(position);
+    };
+    first = std::min(first, on_sensor(peak.position_px - peak.width_px()));
+    last = std::max(last, on_sensor(peak.position_px + peak.width_px()));
+  }
+
+  CameraRegion region{where.x_px, where.y_px, layout.width * where.binning_x,
+                      layout.height * where.binning_y};
+  int& offset = across ? region.y_px : region.x_px;
+  int& size = across ? region.height_px : region.width_px;
+  const auto end = static_cast<int>(std::min<double>(std::ceil(last) + 1 + margin_px, offset + size));
+  offset = static_cast<int>(std::max<double>(std::floor(first) - margin_px, offset));
+  size = end - offset;
+  return region;
 }
 
 CameraControl& camera_of(FrameSource& source, std::string_view purpose) {
@@ -146,10 +165,10 @@ ExposureAdvice advise_exposure(const ImageView& image, const Stripe& stripe) {
   if (levels.empty()) {
     // The stripe is lost either in the dark or in a picture that is all white.
     visit_grid(image, 0, [&](int x, int y) { levels.push_back(level_at(image, x, y)); });
-    return {.factor = quantile(levels, 0.9) > 0.5F ? 1 / kBlindFactor : kBlindFactor};
+    return {.factor = quantile_in_place(levels, 0.9) > 0.5F ? 1 / kBlindFactor : kBlindFactor};
   }
 
-  ExposureAdvice advice{.level = quantile(levels, kBrightShare),
+  ExposureAdvice advice{.level = quantile_in_place(levels, kBrightShare),
                         .clipped = clipped / static_cast<double>(levels.size())};
   if (advice.clipped > 1 - kBrightShare) {
     // How far above full scale it lies cannot be seen, only how much of it does.
@@ -164,32 +183,7 @@ ExposureAdvice advise_exposure(const ImageView& image, const Stripe& stripe) {
 FocusReading measure_focus(const ImageView& image, const Stripe& stripe) {
   std::vector<float> widths;
   for (const StripePoint& point : connected_peaks(stripe)) widths.push_back(point.peak.width_px());
-  return {widths.empty() ? 0 : quantile(widths, 0.5), sharpness_of(image)};
-}
-
-std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayout& layout,
-                                          const SensorRegion& where, int margin_px) {
-  const std::vector<StripePoint> points = connected_peaks(stripe);
-  if (points.empty()) return std::nullopt;
-  const bool across = stripe.direction == StripeDirection::Across;
-  double first = HUGE_VAL;
-  double last = -HUGE_VAL;
-  for (const auto& [line, peak] : points) {
-    const auto on_sensor = [&](double position) {
-      return across ? where.sensor_y(position) : where.sensor_x(position);
-    };
-    first = std::min(first, on_sensor(peak.position_px - peak.width_px()));
-    last = std::max(last, on_sensor(peak.position_px + peak.width_px()));
-  }
-
-  CameraRegion region{where.x_px, where.y_px, layout.width * where.binning_x,
-                      layout.height * where.binning_y};
-  int& offset = across ? region.y_px : region.x_px;
-  int& size = across ? region.height_px : region.width_px;
-  const auto end = static_cast<int>(std::min<double>(std::ceil(last) + 1 + margin_px, offset + size));
-  offset = static_cast<int>(std::max<double>(std::floor(first) - margin_px, offset));
-  size = end - offset;
-  return region;
+  return {median(std::move(widths)), sharpness_of(image)};
 }
 
 std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const Progress& progress) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,7 +9,7 @@
 #include "core/profile/find_stripe.hpp"
 #include "core/scan/frame_source.hpp"
 
-/// Setting a camera up for the stripe. The first three functions judge one picture, such as a scanner's
+/// Setting a camera up for the stripe. The first two functions judge one picture, such as a scanner's
 /// preview; the others run a source that is not started, and leave it stopped.
 namespace sheetlight {
 
@@ -34,11 +33,6 @@ struct FocusReading {
 
 FocusReading measure_focus(const ImageView& image, const Stripe& stripe);
 
-/// The band of the sensor that holds the stripe with `margin_px` on each side, and all of the frame's length
-/// along it. Stray peaks do not count. Nothing when there is no stripe.
-std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayout& layout,
-                                          const SensorRegion& where, int margin_px = 48);
-
 struct GrabbedPicture {
   Image image;
   FrameInfo info;
@@ -51,6 +45,7 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
 /// Both need a camera, and return warnings. Without a stripe they throw InputError. After any failure the
 /// camera is as it was.
 std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress = {});
-std::vector<std::string> fit_region(FrameSource& source, int margin_px = 48, const Progress& progress = {});
+std::vector<std::string> fit_region(FrameSource& source, int margin_px = kUsualFitMarginPx,
+                                    const Progress& progress = {});
 
 }  // namespace sheetlight

@@ -1,7 +1,6 @@
 #include "acquisition/recording/record_file.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <system_error>

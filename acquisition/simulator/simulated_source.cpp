@@ -22,10 +22,6 @@ using namespace std::chrono_literals;
 constexpr std::size_t kPoolBytes = std::size_t{32} << 20;
 constexpr int kMostPainters = 8;
 
-double step_of(const Rig& rig, const SourceOptions& options) {
-  return options.step.value_or(rig.motion ? rig.motion->step.value_or(0) : 0);
-}
-
 class SimulatedSource final : public FrameSource {
  public:
   SimulatedSource(Scene scene, const Rig& rig, SourceOptions options)
@@ -80,6 +76,7 @@ class SimulatedSource final : public FrameSource {
     for (std::jthread& painter : painters_) painter.request_stop();
     painters_.clear();
     ready_.clear();
+    pool_.reset();
   }
 
  private:
@@ -143,6 +140,10 @@ class SimulatedSource final : public FrameSource {
 };
 
 }  // namespace
+
+double step_of(const Rig& rig, const SourceOptions& options) {
+  return options.step.value_or(rig.motion ? rig.motion->step.value_or(0) : 0);
+}
 
 Shot shot_of(const Rig& rig, const SourceOptions& options, std::int64_t index) {
   const std::int64_t in_pass = options.endless ? index % options.frame_count : index;

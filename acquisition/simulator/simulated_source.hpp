@@ -29,6 +29,9 @@ struct SourceOptions {
   bool endless = false;
 };
 
+/// In mm or degrees from one frame to the next; 0 when neither says.
+double step_of(const Rig& rig, const SourceOptions& options);
+
 /// The shot that a source takes for frame `index`.
 Shot shot_of(const Rig& rig, const SourceOptions& options, std::int64_t index);
 

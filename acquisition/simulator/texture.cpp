@@ -61,12 +61,10 @@ class RandomTexture final : public Texture {
 /// Averages the ink exactly over a box, from a table of summed areas.
 class BitmapTexture final : public Texture {
  public:
-  BitmapTexture(const ImageView& bitmap, double mm_per_px, double left_mm, double top_mm)
+  BitmapTexture(const ImageView& bitmap, double mm_per_px)
       : width_(bitmap.width),
         height_(bitmap.height),
         px_per_mm_(1 / mm_per_px),
-        left_mm_(left_mm),
-        top_mm_(top_mm),
         ink_(static_cast<std::size_t>(width_ + 1) * (height_ + 1)) {
     for (int y = 0; y < height_; ++y) {
       double in_row = 0;
@@ -82,8 +80,8 @@ class BitmapTexture final : public Texture {
     // A box has the variance of a Gaussian when it reaches the root of 3 standard deviations to each side.
     const double half_x = std::sqrt(3 * (at.du_x * at.du_x + at.du_y * at.du_y)) * px_per_mm_ + 1e-3;
     const double half_y = std::sqrt(3 * (at.dv_x * at.dv_x + at.dv_y * at.dv_y)) * px_per_mm_ + 1e-3;
-    const double x = (at.u_mm - left_mm_) * px_per_mm_;
-    const double y = (at.v_mm - top_mm_) * px_per_mm_;
+    const double x = at.u_mm * px_per_mm_;
+    const double y = at.v_mm * px_per_mm_;
     if (!std::isfinite(x + y + half_x + half_y)) return 1;
     const double ink = ink_before(x + half_x, y + half_y) - ink_before(x - half_x, y + half_y) -
                        ink_before(x + half_x, y - half_y) + ink_before(x - half_x, y - half_y);
@@ -104,8 +102,6 @@ class BitmapTexture final : public Texture {
   int width_;
   int height_;
   double px_per_mm_;
-  double left_mm_;
-  double top_mm_;
   std::vector<double> ink_;
 };
 
@@ -115,9 +111,8 @@ std::shared_ptr<const Texture> random_texture(std::uint64_t seed, double patch_m
   return std::make_shared<RandomTexture>(seed, patch_mm);
 }
 
-std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px, double left_mm,
-                                              double top_mm) {
-  return std::make_shared<BitmapTexture>(bitmap, mm_per_px, left_mm, top_mm);
+std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px) {
+  return std::make_shared<BitmapTexture>(bitmap, mm_per_px);
 }
 
 }  // namespace sheetlight::sim

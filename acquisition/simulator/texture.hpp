@@ -29,9 +29,8 @@ class Texture {
 /// Endless random patches about `patch_mm` wide, with plenty of corners. It repeats after 256 patches.
 std::shared_ptr<const Texture> random_texture(std::uint64_t seed = 1, double patch_mm = 1.2);
 
-/// A copy of `bitmap`, whose top-left corner (the pixel's corner, not its centre) lies at (left, top).
+/// A copy of `bitmap`, whose top-left corner (the pixel's corner, not its centre) is the origin.
 /// Black is printer's ink, and around the bitmap is white paper.
-std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px, double left_mm = 0,
-                                              double top_mm = 0);
+std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px);
 
 }  // namespace sheetlight::sim

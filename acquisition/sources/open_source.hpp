@@ -17,7 +17,7 @@ struct SourceOptions {
   int encoder_bits = 32;  ///< The width at which that count wraps around.
   bool auto_exposure = false;
   bool fit_region = false;
-  int fit_margin_px = 48;
+  int fit_margin_px = kUsualFitMarginPx;
   /// The demo delivers at its camera's rate, for watching, and not as fast as it can.
   bool paced = false;
 };

@@ -88,7 +88,8 @@ TEST_F(CameraFaults, AStalledConsumerDropsFramesAndRecovers) {
   source.start(make_heap_allocator());
   Harvest frames;
   std::vector<Frame> held;
-  for (const auto deadline = Clock::now() + kPatience; frames.lost.dropped < 50 && Clock::now() < deadline;) {
+  for (const auto deadline = Clock::now() + kLongEnough;
+       frames.lost.dropped < 50 && Clock::now() < deadline;) {
     if (std::optional<Frame> frame = frames.take(source)) held.push_back(std::move(*frame));
   }
   ASSERT_GE(frames.lost.dropped, 50);

@@ -41,11 +41,7 @@ inline sim::Simulation flat_table() {
 
 template <class Condition>
 void wait_until(const Condition& condition) {
-  const Clock::time_point deadline = Clock::now() + kPatience;
-  while (!condition()) {
-    if (Clock::now() > deadline) throw std::runtime_error("what was waited for did not happen");
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
+  if (!eventually(condition)) throw std::runtime_error("what was waited for did not happen");
 }
 
 /// A scan that is running.

@@ -6,12 +6,10 @@
 
 #include "acquisition/camera/stripe_tuning.hpp"
 #include "core/image/pixel_access.hpp"
+#include "tests/support/eventually.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::test {
-
-/// Only a test that has already failed waits this long.
-inline constexpr std::chrono::seconds kPatience{60};
 
 inline Image even_picture(int width, int height, int level, PixelFormat format = PixelFormat::Mono8) {
   Image picture(width, height, format);
@@ -47,7 +45,7 @@ struct Harvest {
 
   /// Goes on until the source ends, or a whole frame has this index or a later one.
   Harvest& until(FrameSource& source, std::int64_t index = INT64_MAX) {
-    const Clock::time_point deadline = Clock::now() + kPatience;
+    const Clock::time_point deadline = Clock::now() + kLongEnough;
     while (!ended && (pictures.empty() || pictures.back().info.index < index)) {
       if (Clock::now() > deadline) throw std::runtime_error("the frames did not come");
       take(source);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "acquisition/stage/drive/motion_track.hpp"
+#include "core/base/quantile.hpp"
 #include "tests/stage/bench_camera.hpp"
 #include "tests/stage/expectations.hpp"
 #include "tests/support/files.hpp"
@@ -166,9 +167,8 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
         errors.push_back(std::abs(*frame.position - (truth.position - 3)));
       }
       ASSERT_GT(errors.size(), 5);
-      std::ranges::sort(errors);
       // The camera's latency is in this, and a busy machine stretches it. MotionTrack's tests are exact.
-      EXPECT_LT(errors[errors.size() / 2], std::abs(travel) / 8);
+      EXPECT_LT(median(errors), std::abs(travel) / 8);
     }
   }
 }

@@ -127,10 +127,6 @@ void write_region(Connection& connection, const CameraRegion& region) {
   write_extent(connection, kY, region.y_px, region.height_px);
 }
 
-std::string text_of(const CameraRegion& region) {
-  return fmt::format("{},{},{},{}", region.x_px, region.y_px, region.width_px, region.height_px);
-}
-
 CameraRegion on_sensor(Connection& connection, CameraRegion region) {
   const int width = full_size(connection, kX);
   const int height = full_size(connection, kY);
@@ -140,7 +136,7 @@ CameraRegion on_sensor(Connection& connection, CameraRegion region) {
   if (!fits(region.x_px, region.width_px, width) || !fits(region.y_px, region.height_px, height)) {
     throw UsageError(
         fmt::format("the region {} does not lie on the {}x{} sensor of {}; give X,Y,WIDTH,HEIGHT within it",
-                    text_of(region), width, height, connection.name()));
+                    to_string(region), width, height, connection.name()));
   }
   if (region.width_px == 0) region.width_px = width - region.x_px;
   if (region.height_px == 0) region.height_px = height - region.y_px;
@@ -264,7 +260,7 @@ std::vector<std::string> differences(const std::string& camera, const CameraSett
   if (wanted.trigger) note("trigger", *actual.trigger, *wanted.trigger);
   if (wanted.binning)
     note("binning", std::to_string(actual.binning.value_or(1)), std::to_string(*wanted.binning));
-  if (wanted.region) note("region", text_of(*actual.region), text_of(*wanted.region));
+  if (wanted.region) note("region", to_string(*actual.region), to_string(*wanted.region));
   if (wanted.pixel_format &&
       pixel_format_named(*wanted.pixel_format) != pixel_format_named(*actual.pixel_format)) {
     note("pixel format", *actual.pixel_format, *wanted.pixel_format);

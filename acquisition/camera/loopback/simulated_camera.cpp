@@ -10,8 +10,7 @@ namespace sheetlight {
 
 LoopbackOptions loopback_options_for(const sim::Simulation& simulation, const Progress& progress) {
   const sim::SourceOptions& source = simulation.options;
-  const double counts_per_frame =
-      source.step.value_or(simulation.rig.motion->step.value_or(0)) * source.counts_per_unit;
+  const double counts_per_frame = sim::step_of(simulation.rig, source) * source.counts_per_unit;
   LoopbackOptions options{
       .pictures = std::vector<Image>(static_cast<std::size_t>(source.frame_count)),
       .x_px = source.render.region.x_px,

@@ -43,9 +43,7 @@ void summarise(Outcome& outcome, CameraControl& camera) {
   if (settings.frames_per_s)
     add_line(outcome, fmt::format("  frame rate    {:g} frames/s", *settings.frames_per_s));
   add_line(outcome, "  trigger       " + *settings.trigger);
-  const CameraRegion& region = *settings.region;
-  add_line(outcome, fmt::format("  region        {},{},{},{}", region.x_px, region.y_px, region.width_px,
-                                region.height_px));
+  add_line(outcome, "  region        " + to_string(*settings.region));
   if (settings.binning) add_line(outcome, fmt::format("  binning       {}", *settings.binning));
   add_line(outcome, "  pixel format  " + *settings.pixel_format);
 }
