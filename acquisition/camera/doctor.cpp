@@ -13,6 +13,7 @@
 
 #include "acquisition/camera/socket_buffer.hpp"
 #include "core/base/files.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight {
@@ -78,29 +79,29 @@ std::string cuda_version(int version) { return fmt::format("{}.{}", version / 10
 
 Check check_interface(const NetworkInterface& interface, const CameraLink& link) {
   Check check{"MTU", Verdict::Ok,
-              fmt::format("{} carries packets of {} bytes", interface.name, interface.mtu_bytes)};
+              phrase("{} carries packets of {} bytes", interface.name, interface.mtu_bytes)};
   const std::string raise = fmt::format("sudo ip link set dev {} mtu {}", shell_word(interface.name),
                                         std::max(kJumboBytes, link.packet_bytes.value_or(0)));
   if (link.packet_bytes > interface.mtu_bytes) {
     return {check.name, Verdict::Problem,
-            fmt::format("{}, so packets of {} would all be lost", check.finding, *link.packet_bytes), raise};
+            phrase("{}, so packets of {} would all be lost", check.finding, *link.packet_bytes), raise};
   }
   if (link.passing_bytes &&
       *link.passing_bytes + 16 <
           link.packet_bytes.value_or(std::min(interface.mtu_bytes, kLargePacketBytes) - 64)) {
     return {check.name, link.packet_bytes ? Verdict::Problem : Verdict::Note,
-            fmt::format(
-                "{}, but only {} come through from the camera; allow jumbo frames on every switch between",
-                check.finding, *link.passing_bytes)};
+            phrase("{}, but only {} come through from the camera; allow jumbo frames on every switch between",
+                   check.finding, *link.passing_bytes)};
   }
-  if (link.passing_bytes) check.finding += fmt::format(", and the camera sends {}", *link.passing_bytes);
+  if (link.passing_bytes)
+    check.finding = phrase("{}, and the camera sends {}", check.finding, *link.passing_bytes);
   if (link.packet_bytes) {
-    check.finding += fmt::format(", enough for {}", *link.packet_bytes);
+    check.finding = phrase("{}, enough for {}", check.finding, *link.packet_bytes);
   } else if (interface.mtu_bytes < kLargePacketBytes) {
-    return {
-        check.name, Verdict::Note,
-        check.finding + "; a camera's packet size is lowered to fit, and jumbo frames would cost less CPU",
-        raise};
+    return {check.name, Verdict::Note,
+            phrase("{}; a camera's packet size is lowered to fit, and jumbo frames would cost less CPU",
+                   check.finding),
+            raise};
   }
   return check;
 }
@@ -116,29 +117,31 @@ Check check_gpu(const GpuFacts& gpu, bool has_nvidia_card) {
   const std::string name = "GPU";
   if (!gpu.name.empty())
     return {name, Verdict::Ok,
-            fmt::format("{}, with a driver for CUDA {}", gpu.name, cuda_version(gpu.driver_version))};
+            phrase("{}, with a driver for CUDA {}", gpu.name, cuda_version(gpu.driver_version))};
   if (!has_nvidia_card && gpu.driver_version == 0) {
-    return {name, Verdict::Note,
-            "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver",
-            "sudo apt install nvidia-driver"};
+    return {
+        name, Verdict::Note,
+        phrase(
+            "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver"),
+        "sudo apt install nvidia-driver"};
   }
   if (!gpu.built_with_cuda) {
     return {
         name, Verdict::Problem,
-        "there is an NVIDIA card, but this program was built without CUDA; install CUDA 12 or newer, and build afresh",
+        phrase(
+            "there is an NVIDIA card, but this program was built without CUDA; install CUDA 12 or newer, and build afresh"),
         "rm -r build && PATH=/usr/local/cuda/bin:$PATH scripts/build"};
   }
   if (gpu.driver_version == 0)
-    return {name, Verdict::Problem, "the NVIDIA card has no driver, so scans run on the CPU",
+    return {name, Verdict::Problem, phrase("the NVIDIA card has no driver, so scans run on the CPU"),
             "sudo apt install nvidia-driver && sudo reboot"};
   if (gpu.driver_version / 1000 < gpu.runtime_version / 1000) {
     return {name, Verdict::Problem,
-            fmt::format("the driver runs CUDA up to {}, but this program needs {}",
-                        cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version)),
+            phrase("the driver runs CUDA up to {}, but this program needs {}",
+                   cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version)),
             "sudo apt install --only-upgrade nvidia-driver && sudo reboot"};
   }
-  return {name, Verdict::Problem,
-          fmt::format("the GPU cannot be used ({}), so scans run on the CPU", gpu.problem),
+  return {name, Verdict::Problem, phrase("the GPU cannot be used ({}), so scans run on the CPU", gpu.problem),
           "nvidia-smi || sudo modprobe nvidia_uvm"};
 }
 
@@ -146,30 +149,35 @@ Check check_opengl(const OpenGlFacts& opengl) {
   const std::string name = "OpenGL";
   const std::string install = "sudo apt install libegl1 libegl-mesa0 libgl1-mesa-dri";
   if (opengl.version.empty())
-    return {name, Verdict::Problem, "no OpenGL 3.2 context could be made, and the window needs one", install};
-  const std::string finding = fmt::format("{} on {}", opengl.version, opengl.renderer);
+    return {name, Verdict::Problem, phrase("no OpenGL 3.2 context could be made, and the window needs one"),
+            install};
+  const std::string finding = phrase("{} on {}", opengl.version, opengl.renderer);
   if (!opengl.has_display)
-    return {name, Verdict::Note, finding + ", but there is no display for the window", "export DISPLAY=:0"};
+    return {name, Verdict::Note, phrase("{}, but there is no display for the window", finding),
+            "export DISPLAY=:0"};
   const std::string renderer = to_lower(opengl.renderer);
   if (renderer.find("llvmpipe") != std::string::npos || renderer.find("softpipe") != std::string::npos) {
     return {
         name, Verdict::Note,
-        finding + ", which draws on the CPU, so large clouds turn slowly; install the graphics card's driver",
+        phrase("{}, which draws on the CPU, so large clouds turn slowly; install the graphics card's driver",
+               finding),
         "sudo apt install firmware-misc-nonfree libgl1-mesa-dri"};
   }
   return {name, Verdict::Ok, finding};
 }
 
 Check check_socket_buffer(int granted_bytes) {
-  const std::string name = "socket buffer";
-  const std::string finding = fmt::format("the kernel grants {} KiB of the {} KiB asked for",
-                                          granted_bytes / 1024, kWantedSocketBytes / 1024);
+  const std::string name = phrase("socket buffer");
+  const std::string finding = phrase("the kernel grants {} KiB of the {} KiB asked for", granted_bytes / 1024,
+                                     kWantedSocketBytes / 1024);
   if (granted_bytes >= kWantedSocketBytes) return {name, Verdict::Ok, finding};
   if (granted_bytes >= kEnoughSocketBytes) {
-    return {name, Verdict::Note, finding + ", enough for a gigabit camera on a machine that is not busy",
+    return {name, Verdict::Note,
+            phrase("{}, enough for a gigabit camera on a machine that is not busy", finding),
             socket_buffer_fix()};
   }
-  return {name, Verdict::Problem, finding + ", so a GigE camera will lose packets", socket_buffer_fix()};
+  return {name, Verdict::Problem, phrase("{}, so a GigE camera will lose packets", finding),
+          socket_buffer_fix()};
 }
 
 std::vector<Check> check_mtu(const std::vector<NetworkInterface>& interfaces, const CameraLink& link) {
@@ -182,22 +190,24 @@ std::vector<Check> check_mtu(const std::vector<NetworkInterface>& interfaces, co
     }
   }
   if (checks.empty()) {
-    checks.push_back({"MTU", Verdict::Note,
-                      named ? fmt::format("no interface is in the subnet of {}, so its packets pass a router",
-                                          link.camera_address)
-                            : "no wired interface is up with an address, so no GigE camera can be reached"});
+    checks.push_back(
+        {"MTU", Verdict::Note,
+         named ? phrase("no interface is in the subnet of {}, so its packets pass a router",
+                        link.camera_address)
+               : phrase("no wired interface is up with an address, so no GigE camera can be reached")});
   }
   return checks;
 }
 
 Check check_usbfs(std::optional<std::int64_t> limit_mb) {
-  const std::string name = "usbfs memory";
+  const std::string name = phrase("usbfs memory");
   if (!limit_mb)
-    return {name, Verdict::Note, "the kernel has no USB support loaded, so no USB3 camera can be used",
+    return {name, Verdict::Note,
+            phrase("the kernel has no USB support loaded, so no USB3 camera can be used"),
             "sudo modprobe usbcore usbfs_memory_mb=1000"};
-  if (*limit_mb == 0) return {name, Verdict::Ok, "unlimited"};
-  if (*limit_mb >= kEnoughUsbfsMb) return {name, Verdict::Ok, fmt::format("{} MB", *limit_mb)};
-  return {name, Verdict::Problem, fmt::format("{} MB, so a USB3 camera may lose large frames", *limit_mb),
+  if (*limit_mb == 0) return {name, Verdict::Ok, phrase("unlimited")};
+  if (*limit_mb >= kEnoughUsbfsMb) return {name, Verdict::Ok, phrase("{} MB", *limit_mb)};
+  return {name, Verdict::Problem, phrase("{} MB, so a USB3 camera may lose large frames", *limit_mb),
           "echo 1000 | sudo tee /sys/module/usbcore/parameters/usbfs_memory_mb"};
 }
 

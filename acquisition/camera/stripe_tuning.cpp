@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/image/pixel_access.hpp"
 
@@ -125,16 +124,15 @@ std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayou
 
 CameraControl& camera_of(FrameSource& source, std::string_view purpose) {
   if (source.camera() == nullptr) {
-    throw UsageError(
-        fmt::format("{} is not a GenICam camera, so it cannot {}; give gige:ADDRESS or genicam:ID",
-                    source.info().name, purpose));
+    throw UsageError(phrase("{} is not a GenICam camera, so it cannot {}; give gige:ADDRESS or genicam:ID",
+                            source.info().name, purpose));
   }
   return *source.camera();
 }
 
 [[noreturn]] void throw_no_stripe(const FrameSource& source, std::string_view purpose) {
-  throw InputError(fmt::format("{} sees no stripe to {}; switch the laser on, and put something in its light",
-                               source.info().name, purpose));
+  throw InputError(phrase("{} sees no stripe to {}; switch the laser on, and put something in its light",
+                          source.info().name, purpose));
 }
 
 /// Exposure first, since gain adds noise; but never so long that the camera slows down.
@@ -200,7 +198,7 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
     Clock::time_point last_picture = Clock::now();
     std::optional<Clock::time_point> fired;
     while (std::ssize(pictures) < count) {
-      progress.report("grabbing", static_cast<double>(pictures.size()) / count);
+      progress.report(phrase("grabbing"), static_cast<double>(pictures.size()) / count);
       if (triggered && (!fired || Clock::now() - *fired > 1s + one_frame)) {
         camera->software_trigger();
         fired = Clock::now();
@@ -214,8 +212,8 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
       if (delivery.ended) break;
       if (source.info().live && Clock::now() - last_picture > patience) {
         throw DeviceError(
-            fmt::format("{} sent no whole picture in {:.0f} s; check its trigger, and run sheetlight doctor",
-                        source.info().name, patience.count()));
+            phrase("{} sent no whole picture in {:.0f} s; check its trigger, and run sheetlight doctor",
+                   source.info().name, patience.count()));
       }
     }
   } catch (const std::exception&) {
@@ -227,10 +225,10 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
 }
 
 std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress) {
-  CameraControl& camera = camera_of(source, "set its exposure");
+  CameraControl& camera = camera_of(source, phrase("set its exposure"));
   const CameraState before = camera.state();
   if (!before.exposure_us)
-    throw UsageError(fmt::format("{} has no exposure to set; leave auto-exposure out", source.info().name));
+    throw UsageError(phrase("{} has no exposure to set; leave auto-exposure out", source.info().name));
   const auto light_us_of = [&](const CameraSettings& settings) {
     const bool uses_gain = share_out(1, before).gain_db.has_value();
     return *settings.exposure_us * (uses_gain ? std::pow(10, settings.gain_db.value_or(0) / 20) : 1);
@@ -242,7 +240,7 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
   double light_us = light_us_of(camera.state().settings);
   try {
     for (int step = 0; step < kMostExposureSteps; ++step) {
-      progress.report("setting the exposure", static_cast<double>(step) / kMostExposureSteps);
+      progress.report(phrase("setting the exposure"), static_cast<double>(step) / kMostExposureSteps);
       // The first picture after a change may still have the old exposure.
       const std::vector<GrabbedPicture> pictures = grab_pictures(source, 2, progress.silent());
       const ImageView image = pictures.back().image.view();
@@ -252,22 +250,21 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
       const double reached_us = light_us_of(camera.state().settings);
       if (std::abs(std::exchange(light_us, reached_us) / reached_us - 1) < 0.02) break;
     }
-    if (advice.level == 0) throw_no_stripe(source, "set the exposure by");
+    if (advice.level == 0) throw_no_stripe(source, phrase("set the exposure by"));
   } catch (const Error&) {
     camera.apply({.exposure_us = before.settings.exposure_us, .gain_db = before.settings.gain_db});
     throw;
   }
-  return {fmt::format(
-      "auto-exposure left the stripe of {} at {:.0f}% of full scale, with {:.0f}% of it clipped; {}",
-      source.info().name, 100 * advice.level, 100 * advice.clipped,
-      advice.factor < 1 ? "close the aperture or dim the laser"
-                        : "open the aperture or lower the frame rate")};
+  return {
+      phrase("auto-exposure left the stripe of {} at {:.0f}% of full scale, with {:.0f}% of it clipped; {}",
+             source.info().name, 100 * advice.level, 100 * advice.clipped,
+             advice.factor < 1 ? phrase("close the aperture or dim the laser")
+                               : phrase("open the aperture or lower the frame rate"))};
 }
 
 std::vector<std::string> fit_region(FrameSource& source, int margin_px, const Progress& progress) {
-  CameraControl& camera = camera_of(source, "fit its region");
-  if (margin_px < 0)
-    throw UsageError(fmt::format("the margin cannot be {} pixels; give 0 or more", margin_px));
+  CameraControl& camera = camera_of(source, phrase("fit its region"));
+  if (margin_px < 0) throw UsageError(phrase("the margin cannot be {} pixels; give 0 or more", margin_px));
   const CameraSettings before{.region = camera.state().settings.region};
   std::optional<CameraRegion> band;
   try {
@@ -283,7 +280,7 @@ std::vector<std::string> fit_region(FrameSource& source, int margin_px, const Pr
       band->width_px = std::max(old.x_px + old.width_px, seen->x_px + seen->width_px) - band->x_px;
       band->height_px = std::max(old.y_px + old.height_px, seen->y_px + seen->height_px) - band->y_px;
     }
-    if (!band) throw_no_stripe(source, "fit the region to");
+    if (!band) throw_no_stripe(source, phrase("fit the region to"));
   } catch (const Error&) {
     camera.apply(before);
     throw;

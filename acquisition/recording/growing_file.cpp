@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::recording {
 
@@ -61,7 +62,7 @@ void GrowingFile::flush_to_disk() {
 }
 
 void GrowingFile::fail(int code) const {
-  throw FileError(fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(code)));
+  throw FileError(phrase("cannot write {}: {}", path_.string(), std::generic_category().message(code)));
 }
 
 std::uint64_t GrowingFile::free_bytes() const {

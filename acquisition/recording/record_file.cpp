@@ -6,12 +6,12 @@
 #include <system_error>
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "acquisition/recording/recording.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::recording {
 namespace {
@@ -29,7 +29,7 @@ bool follows(const RecordHead& head, const RecordHead& before) {
 RecordFile::Descriptor::Descriptor(const Path& path)
     : number(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (number >= 0) return;
-  throw FileError(fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
+  throw FileError(phrase("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
 }
 
 RecordFile::Descriptor::~Descriptor() { ::close(number); }
@@ -44,23 +44,23 @@ std::uint64_t RecordFile::read_description(const std::string& name) {
   std::array<std::uint8_t, kPreambleBytes> preamble{};
   const bool whole = read_at(0, preamble);
   if (std::memcmp(preamble.data(), kMagic.data(), kMagic.size()) != 0) {
-    throw InputError(fmt::format("{} is not a Sheetlight recording; make one with scan --record", name));
+    throw InputError(phrase("{} is not a Sheetlight recording; make one with scan --record", name));
   }
   std::uint32_t version = 0;
   std::memcpy(&version, &preamble[kMagic.size()], sizeof version);
   if (whole && version > kRecordingVersion) {
     throw InputError(
-        fmt::format("{} is a recording of version {}, but this Sheetlight reads up to version {}; "
-                    "update Sheetlight",
-                    name, version, kRecordingVersion));
+        phrase("{} is a recording of version {}, but this Sheetlight reads up to version {}; "
+               "update Sheetlight",
+               name, version, kRecordingVersion));
   }
   const std::optional<RecordHead> head = head_at(kPreambleBytes);
   const bool present = head && head->kind == RecordKind::Description;
   std::string text(present ? head->plain_bytes : 0, '\0');
   if (!present || !payload_at(kPreambleBytes, *head, reinterpret_cast<std::uint8_t*>(text.data()))) {
-    throw InputError(fmt::format(
-        "{} is cut short or damaged in its header, so no frame of it can be replayed; record it again",
-        name));
+    throw InputError(
+        phrase("{} is cut short or damaged in its header, so no frame of it can be replayed; record it again",
+               name));
   }
   description_ = Json::parse(text, name);
   description_.require_format(kFormatName, kRecordingVersion);

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <new>
 
-#include <fmt/core.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::recording {
 namespace {
@@ -153,7 +153,7 @@ std::span<const std::uint8_t> RecordPacker::pack(RecordHead head, std::span<cons
   record_.resize(RecordHead::kBytes + room);
   const std::size_t size =
       ZSTD_compress2(context_.get(), &record_[RecordHead::kBytes], room, payload.data(), payload.size());
-  if (ZSTD_isError(size) != 0) throw Error(fmt::format("compression failed: {}", ZSTD_getErrorName(size)));
+  if (ZSTD_isError(size) != 0) throw Error(phrase("compression failed: {}", ZSTD_getErrorName(size)));
   head.packed_bytes = static_cast<std::uint32_t>(size);
   head.plain_bytes = static_cast<std::uint32_t>(payload.size());
   std::ranges::copy(head.encode(), record_.begin());

@@ -4,11 +4,10 @@
 #include <mutex>
 #include <system_error>
 
-#include <fmt/core.h>
-
 #include "acquisition/recording/record_writer.hpp"
 #include "acquisition/recording/recording.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -101,9 +100,9 @@ class Recorder final : public SourceFilter {
     delivery.frame.reset();
     if (shed_++ > 0) return;
     warn(
-        fmt::format("recording to {} cannot keep up with {}, so frames are being dropped; use a faster disk, "
-                    "a smaller region or a lower frame rate",
-                    path_.string(), source_.name));
+        phrase("recording to {} cannot keep up with {}, so frames are being dropped; use a faster disk, "
+               "a smaller region or a lower frame rate",
+               path_.string(), source_.name));
   }
 
   void close() {
@@ -113,12 +112,12 @@ class Recorder final : public SourceFilter {
     writer_->finish();
     if (const std::optional<std::string> failure = writer_->failure()) {
       const std::int64_t kept = writer_->pictures_written();
-      warn(fmt::format("{}; the scan itself is not affected, but {}", *failure,
-                       kept == 0 ? std::string("nothing was recorded")
-                                 : fmt::format("the recording ends after {} frames", kept)));
+      warn(phrase(
+          "{}; the scan itself is not affected, but {}", *failure,
+          kept == 0 ? phrase("nothing was recorded") : phrase("the recording ends after {} frames", kept)));
     }
     if (shed_ > 0) {
-      warn(fmt::format("{} frames were dropped because recording to {} fell behind", shed_, path_.string()));
+      warn(phrase("{} frames were dropped because recording to {} fell behind", shed_, path_.string()));
     }
     writer_.reset();
   }
@@ -147,8 +146,8 @@ std::shared_ptr<FrameSource> record(std::shared_ptr<FrameSource> source, Path pa
                                     RecorderOptions options) {
   std::error_code no_such_file;
   if (std::filesystem::equivalent(source->info().name, path, no_such_file)) {
-    throw UsageError(fmt::format("cannot record to {}: it is the source being scanned; choose another name",
-                                 path.string()));
+    throw UsageError(
+        phrase("cannot record to {}: it is the source being scanned; choose another name", path.string()));
   }
   require_writable(path);
   return std::make_shared<Recorder>(std::move(source), std::move(path), std::move(header), options);

@@ -5,12 +5,11 @@
 #include <mutex>
 #include <system_error>
 
-#include <fmt/core.h>
-
 #include "acquisition/recording/record_file.hpp"
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -39,7 +38,7 @@ class Replay final : public Recording {
   explicit Replay(const Path& path) : file_(path), info_(info_of(file_, path)) {
     if (file_.picture_count() > 0) return;
     throw InputError(
-        fmt::format("{} is cut short or damaged before its first whole frame; record it again", info_.name));
+        phrase("{} is cut short or damaged before its first whole frame; record it again", info_.name));
   }
 
   [[nodiscard]] SourceInfo info() const override { return info_; }
@@ -67,8 +66,8 @@ class Replay final : public Recording {
     frames_passed_ = unreadable_ = 0;
     reported_ = {};
     if (file_.cut_short()) {
-      warn(fmt::format("{} was cut short; the {} frames before the cut are replayed", info_.name,
-                       file_.end().frames_before));
+      warn(phrase("{} was cut short; the {} frames before the cut are replayed", info_.name,
+                  file_.end().frames_before));
     }
   }
 
@@ -95,8 +94,8 @@ class Replay final : public Recording {
 
   void stop() override {
     if (pool_ && unreadable_ > 0) {
-      warn(fmt::format("{} is damaged: {} of its frames could not be read and leave gaps", info_.name,
-                       unreadable_));
+      warn(phrase("{} is damaged: {} of its frames could not be read and leave gaps", info_.name,
+                  unreadable_));
     }
     batch_.clear();
     next_in_batch_ = 0;

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "acquisition/simulator/render/gaussian.hpp"
 #include "acquisition/simulator/render/optics.hpp"
 #include "acquisition/simulator/render/print.hpp"
 #include "acquisition/simulator/render/random.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -173,9 +172,9 @@ std::vector<Isometry3d> calibration_poses(const Rig& rig, const Board& board, in
   for (int attempt = 0; std::cmp_less(poses.size(), count); ++attempt) {
     if (attempt > 2000 * count) {
       throw UsageError(
-          fmt::format("a board of {:.0f} by {:.0f} mm does not fit in the simulated camera's view "
-                      "with the stripe on it; choose a smaller one",
-                      size_mm.x(), size_mm.y()));
+          phrase("a board of {:.0f} by {:.0f} mm does not fit in the simulated camera's view "
+                 "with the stripe on it; choose a smaller one",
+                 size_mm.x(), size_mm.y()));
     }
     // Tilts go round the compass, so that even a few poses have them in every direction.
     const double bearing = 2.4 * static_cast<double>(poses.size()) + random.between(-0.3, 0.3);

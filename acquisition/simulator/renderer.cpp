@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "acquisition/simulator/render/random.hpp"
 #include "acquisition/simulator/render/sensor.hpp"
 #include "acquisition/simulator/render/sheet.hpp"
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -26,10 +25,10 @@ ImageLayout frame_layout(const Camera& camera, const RenderOptions& options) {
   if (std::min({width, height, region.binning_x, region.binning_y}) < 1 ||
       std::min(region.x_px, region.y_px) < 0 || width > most_x || height > most_y) {
     throw UsageError(
-        fmt::format("a frame of {}x{} at {},{} with binning {}x{} does not lie on the simulated "
-                    "{}x{} sensor; choose a region inside it",
-                    width, height, region.x_px, region.y_px, region.binning_x, region.binning_y, camera.width,
-                    camera.height));
+        phrase("a frame of {}x{} at {},{} with binning {}x{} does not lie on the simulated "
+               "{}x{} sensor; choose a region inside it",
+               width, height, region.x_px, region.y_px, region.binning_x, region.binning_y, camera.width,
+               camera.height));
   }
   return ImageLayout::of(width, height, options.format);
 }

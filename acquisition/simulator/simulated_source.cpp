@@ -8,10 +8,9 @@
 #include <thread>
 #include <vector>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::sim {
@@ -156,8 +155,8 @@ Shot shot_of(const Rig& rig, const SourceOptions& options, std::int64_t index) {
 
 std::shared_ptr<FrameSource> make_simulated_source(Scene scene, const Rig& rig, SourceOptions options) {
   if (options.frame_count < 1 || !(options.frames_per_s > 0)) {
-    throw UsageError(fmt::format("{} simulated frames at {} frames/s were asked for; both must be above 0",
-                                 options.frame_count, options.frames_per_s));
+    throw UsageError(phrase("{} simulated frames at {} frames/s were asked for; both must be above 0",
+                            options.frame_count, options.frames_per_s));
   }
   return std::make_shared<SimulatedSource>(std::move(scene), rig, std::move(options));
 }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight {
@@ -114,9 +113,9 @@ class FolderSource final : public FrameSource {
     decode_picture(read_file(file), file.string(), [&](const ImageLayout& layout) {
       if (layout.width != layout_.width || layout.height != layout_.height) {
         throw InputError(
-            fmt::format("{} is {}x{} pixels, but {} is {}x{}; keep only pictures of one size in the folder",
-                        file.string(), layout.width, layout.height, files_[0].filename().string(),
-                        layout_.width, layout_.height));
+            phrase("{} is {}x{} pixels, but {} is {}x{}; keep only pictures of one size in the folder",
+                   file.string(), layout.width, layout.height, files_[0].filename().string(), layout_.width,
+                   layout_.height));
       }
       if (layout == layout_) return data;
       other_format = Image(layout);

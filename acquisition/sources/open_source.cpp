@@ -1,7 +1,5 @@
 #include "acquisition/sources/open_source.hpp"
 
-#include <fmt/core.h>
-
 #include "acquisition/camera/aravis/aravis_source.hpp"
 #include "acquisition/camera/stripe_tuning.hpp"
 #include "acquisition/recording/recording.hpp"
@@ -9,6 +7,7 @@
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight {
@@ -44,31 +43,31 @@ std::vector<std::string> warn_of_ignored(const std::string& name, const SourceOp
     if (given) ignored.append(ignored.empty() ? "" : ", ").append(setting);
   };
   const CameraSettings& camera = options.camera;
-  note(!webcam && camera.exposure_us, "exposure");
-  note(!webcam && camera.gain_db, "gain");
-  note(!webcam && camera.frames_per_s, "frame rate");
-  note(!webcam && !camera.features.empty(), "features");
-  note(camera.trigger.has_value(), "trigger");
-  note(camera.region || options.fit_region, "region");
-  note(camera.pixel_format.has_value(), "pixel format");
-  note(!options.encoder_chunk.empty(), "encoder chunk");
-  note(options.auto_exposure, "auto-exposure");
+  note(!webcam && camera.exposure_us, phrase("exposure"));
+  note(!webcam && camera.gain_db, phrase("gain"));
+  note(!webcam && camera.frames_per_s, phrase("frame rate"));
+  note(!webcam && !camera.features.empty(), phrase("features"));
+  note(camera.trigger.has_value(), phrase("trigger"));
+  note(camera.region || options.fit_region, phrase("region"));
+  note(camera.pixel_format.has_value(), phrase("pixel format"));
+  note(!options.encoder_chunk.empty(), phrase("encoder chunk"));
+  note(options.auto_exposure, phrase("auto-exposure"));
   if (ignored.empty()) return {};
-  return {fmt::format("{} is not a GenICam camera, so these settings are ignored: {}", name, ignored)};
+  return {phrase("{} is not a GenICam camera, so these settings are ignored: {}", name, ignored)};
 }
 
 std::shared_ptr<FrameSource> open_path(const Path& path) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (error) {
-    throw FileError(fmt::format(
+    throw FileError(phrase(
         "cannot read {}: {}; a source is demo, a folder, a video, a recording, gige:ADDRESS, genicam:ID or v4l2:DEVICE",
         path.string(), error.message()));
   }
   if (std::filesystem::is_directory(status)) return open_folder(path);
   if (!std::filesystem::is_regular_file(status)) {
     throw InputError(
-        fmt::format("{} is neither a file nor a folder; name a webcam as v4l2:DEVICE", path.string()));
+        phrase("{} is neither a file nor a folder; name a webcam as v4l2:DEVICE", path.string()));
   }
   if (is_recording(path)) return open_recording(path);
   return has_picture_extension(path) ? open_folder(path) : open_video(path);
@@ -76,10 +75,11 @@ std::shared_ptr<FrameSource> open_path(const Path& path) {
 
 std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const SourceOptions& options) {
   if (options.auto_exposure && (options.camera.exposure_us || options.camera.gain_db)) {
-    throw UsageError("--auto-exposure sets the exposure and the gain; leave --exposure and --gain out");
+    throw UsageError(
+        phrase("--auto-exposure sets the exposure and the gain; leave --exposure and --gain out"));
   }
   if (options.fit_region && options.camera.region)
-    throw UsageError("--fit-region sets the region; leave --region out");
+    throw UsageError(phrase("--fit-region sets the region; leave --region out"));
 
   CameraSettings settings = options.camera;
   // The stripe may lie outside the region that the camera was left with.
@@ -122,7 +122,7 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
 std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, const SourceOptions& options) {
   const auto refuse_if_software = [&](const std::optional<std::string>& trigger) {
     if (!is_software_trigger(trigger.value_or(kTriggerOff))) return;
-    throw UsageError(fmt::format(
+    throw UsageError(phrase(
         "{} would wait for ever for a software trigger, which only a stage fires; give --trigger off, an input such as Line1, or --stage",
         name));
   };

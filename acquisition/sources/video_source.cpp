@@ -6,12 +6,12 @@
 #include <cstring>
 #include <thread>
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include "acquisition/camera/frame_counter.hpp"
 #include "acquisition/camera/frame_queue.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/image/image.hpp"
 
@@ -66,8 +66,8 @@ class VideoSource final : public FrameSource {
     for (const auto& [name, text] : settings_.features) {
       const std::optional<double> value = parse_number(text);
       if ((name != "Width" && name != "Height") || !value) {
-        throw UsageError(fmt::format("{} cannot take {}={}; a webcam takes only Width and Height, in pixels",
-                                     info_.name, name, text));
+        throw UsageError(phrase("{} cannot take {}={}; a webcam takes only Width and Height, in pixels",
+                                info_.name, name, text));
       }
       reader_->set(name == "Width" ? Property::Width : Property::Height, *value);
     }
@@ -80,17 +80,17 @@ class VideoSource final : public FrameSource {
       reader_->set(property, *value);
       read_back(property, name, *value);
     };
-    set(Property::FramesPerSecond, "the frame rate", settings_.frames_per_s);
-    set(Property::ExposureUs, "the exposure", settings_.exposure_us);
-    set(Property::Gain, "the gain", settings_.gain_db);
+    set(Property::FramesPerSecond, phrase("the frame rate"), settings_.frames_per_s);
+    set(Property::ExposureUs, phrase("the exposure"), settings_.exposure_us);
+    set(Property::Gain, phrase("the gain"), settings_.gain_db);
   }
 
   void read_back(Property property, std::string_view name, double wanted) {
     const double actual = reader_->get(property);
     if (actual < 0) {
-      queue_.warn(fmt::format("{} has no control for {}", info_.name, name));
+      queue_.warn(phrase("{} has no control for {}", info_.name, name));
     } else if (std::abs(actual - wanted) > 1e-3 * std::abs(wanted)) {
-      queue_.warn(fmt::format("{} set {} to {:g}, not {:g}", info_.name, name, actual, wanted));
+      queue_.warn(phrase("{} set {} to {:g}, not {:g}", info_.name, name, actual, wanted));
     }
   }
 
@@ -109,9 +109,9 @@ class VideoSource final : public FrameSource {
         pool = std::make_shared<FramePool>(allocator, layout.size_bytes(),
                                            info_.live ? kLiveBuffers : kFileBuffers);
       } else if (picture.layout() != layout) {
-        throw InputError(
-            fmt::format("{} changes from {}x{} to {}x{} pixels at frame {}; use one size throughout",
-                        info_.name, layout.width, layout.height, picture.width, picture.height, offered));
+        throw InputError(phrase("{} changes from {}x{} to {}x{} pixels at frame {}; use one size throughout",
+                                info_.name, layout.width, layout.height, picture.width, picture.height,
+                                offered));
       }
 
       FrameStamp stamp{.id = id, .arrival = Clock::now()};
@@ -143,14 +143,13 @@ class VideoSource final : public FrameSource {
 
   void finish(std::int64_t offered) {
     if (info_.live)
-      throw DeviceError(
-          fmt::format("{} stopped sending pictures; check its cable, and start again", info_.name));
+      throw DeviceError(phrase("{} stopped sending pictures; check its cable, and start again", info_.name));
     if (offered == 0)
-      throw InputError(fmt::format("{} holds no frame that can be decoded; check the file", info_.name));
+      throw InputError(phrase("{} holds no frame that can be decoded; check the file", info_.name));
     // Some containers only estimate their length.
     if (offered + 1 < info_.frame_count.value_or(0)) {
-      queue_.warn(fmt::format("{} ends after {} of its {} frames; it may have been cut short", info_.name,
-                              offered, *info_.frame_count));
+      queue_.warn(phrase("{} ends after {} of its {} frames; it may have been cut short", info_.name, offered,
+                         *info_.frame_count));
     }
     queue_.end();
   }
@@ -169,13 +168,13 @@ class VideoSource final : public FrameSource {
 std::shared_ptr<FrameSource> open_video(const Path& path) {
   const auto connect = [path] {
     if (::access(path.c_str(), R_OK) != 0) {
-      throw FileError(fmt::format("cannot read {}: {}; check the path", path.string(), std::strerror(errno)));
+      throw FileError(phrase("cannot read {}: {}; check the path", path.string(), std::strerror(errno)));
     }
     // FFmpeg would take a relative name with a colon for a URL.
     std::unique_ptr<VideoReader> reader = codec_module().open_video(std::filesystem::absolute(path).string());
     if (!reader) {
-      throw InputError(fmt::format(
-          "{} is not a picture, a video or a recording, or it is broken; check the file", path.string()));
+      throw InputError(phrase("{} is not a picture, a video or a recording, or it is broken; check the file",
+                              path.string()));
     }
     return reader;
   };
@@ -187,14 +186,14 @@ std::shared_ptr<FrameSource> open_v4l2(const std::string& device, const CameraSe
   const auto connect = [path] {
     if (::access(path.c_str(), R_OK | W_OK) != 0) {
       const int error = errno;
-      throw DeviceError(
-          fmt::format("cannot open the webcam {}: {}; {}", path, std::strerror(error),
-                      error == EACCES ? "join the group video" : "ls /dev/video* lists the webcams"));
+      throw DeviceError(phrase(
+          "cannot open the webcam {}: {}; {}", path, std::strerror(error),
+          error == EACCES ? phrase("join the group video") : phrase("ls /dev/video* lists the webcams")));
     }
     std::unique_ptr<VideoReader> reader = codec_module().open_v4l2(path);
     if (!reader)
       throw DeviceError(
-          fmt::format("{} is not a V4L2 camera, or another program holds it; close that program", path));
+          phrase("{} is not a V4L2 camera, or another program holds it; close that program", path));
     return reader;
   };
   return open_webcam("v4l2:" + device, connect, settings);

@@ -11,6 +11,7 @@
 
 #include "acquisition/stage/controller/controller.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -69,8 +70,8 @@ class SerialStage final : public Stage {
 
   void set_lasers(unsigned lasers) override {
     if (lasers >> laser_count() != 0) {
-      throw UsageError(fmt::format("{} has switches for lasers 0 to {} only; add one with --laser-switch",
-                                   name(), laser_count() - 1));
+      throw UsageError(phrase("{} has switches for lasers 0 to {} only; add one with --laser-switch", name(),
+                              laser_count() - 1));
     }
     const std::scoped_lock lock(mutex_);
     post({.kind = Request::Kind::Lasers, .lasers = lasers});
@@ -167,7 +168,8 @@ class SerialStage final : public Stage {
     try {
       come_to_rest();
     } catch (const std::exception&) {
-      if (status().lasers != 0) fault += " (the lasers may still be on: switch them off by hand)";
+      if (status().lasers != 0)
+        fault = phrase("{} (the lasers may still be on: switch them off by hand)", fault);
     }
   }
 
@@ -209,9 +211,8 @@ class SerialStage final : public Stage {
     }
     const double reached = status().position;
     if (stands_at(reached, target)) return;
-    throw DeviceError(
-        fmt::format("{} stopped at {:.3f} on its way to {:.3f}; home it, and check its own limits", name(),
-                    reached, target));
+    throw DeviceError(phrase("{} stopped at {:.3f} on its way to {:.3f}; home it, and check its own limits",
+                             name(), reached, target));
   }
 
   [[nodiscard]] bool stands_at(double position, double target) const {
@@ -259,24 +260,25 @@ bool is_one_command(const std::string& text) {
 
 void StageSettings::validate() const {
   const auto require = [](bool good, std::string_view option, const auto& value, std::string_view wanted) {
-    if (!good) throw UsageError(fmt::format("{} is {}, but must be {}", option, value, wanted));
+    if (!good) throw UsageError(phrase("{} is {}, but must be {}", option, value, wanted));
   };
-  if (port.empty()) throw UsageError("the stage has no port; name one such as /dev/ttyUSB0");
-  require(baud >= 300 && baud <= 12'000'000, "--baud", baud, "a rate such as 115200");
+  if (port.empty()) throw UsageError(phrase("the stage has no port; name one such as /dev/ttyUSB0"));
+  require(baud >= 300 && baud <= 12'000'000, "--baud", baud, phrase("a rate such as 115200"));
   require(std::string_view("XYZABC").find(axis) != std::string_view::npos, "--axis", axis,
-          "one of X Y Z A B C");
-  require(std::isnormal(scale), "--stage-scale", scale, "a number other than 0");
-  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, "--stage-speed", speed_per_s, "from 0.001 to 100000");
-  require(reply_timeout_s > 0 && reply_timeout_s <= 3600, "the reply timeout", reply_timeout_s,
-          "up to an hour");
-  require(lasers.size() <= 8, "the number of laser switches", lasers.size(), "8 at most");
+          phrase("one of X Y Z A B C"));
+  require(std::isnormal(scale), "--stage-scale", scale, phrase("a number other than 0"));
+  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, "--stage-speed", speed_per_s,
+          phrase("from 0.001 to 100000"));
+  require(reply_timeout_s > 0 && reply_timeout_s <= 3600, phrase("the reply timeout"), reply_timeout_s,
+          phrase("up to an hour"));
+  require(lasers.size() <= 8, phrase("the number of laser switches"), lasers.size(), phrase("8 at most"));
   if (min_position && max_position) {
     require(*min_position < *max_position, "--limits", fmt::format("{}:{}", *min_position, *max_position),
-            "given lowest first");
+            phrase("given lowest first"));
   }
   for (const LaserSwitch& laser : lasers) {
-    require(is_one_command(laser.on) && is_one_command(laser.off), "--laser-switch", "not plain G-code",
-            "two short commands, such as \"M8/M9\"");
+    require(is_one_command(laser.on) && is_one_command(laser.off), "--laser-switch",
+            phrase("not plain G-code"), phrase("two short commands, such as \"M8/M9\""));
   }
 }
 
@@ -287,8 +289,8 @@ void StageSettings::require_within_limits(double position) const {
   const double highest = max_position.value_or(kFarthest);
   if (position >= lowest - kRounding && position <= highest + kRounding) return;
   throw UsageError(
-      fmt::format("the position {:g} is beyond the stage's travel limit of {:g}; stay within --limits",
-                  position, position < lowest ? lowest : highest));
+      phrase("the position {:g} is beyond the stage's travel limit of {:g}; stay within --limits", position,
+             position < lowest ? lowest : highest));
 }
 
 std::shared_ptr<Stage> open_stage(const StageSettings& settings) {

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
 #include "acquisition/camera/aravis/features.hpp"
 #include "acquisition/camera/aravis/stream.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::aravis {
 namespace {
@@ -26,7 +25,7 @@ class AravisSource final : public FrameSource, public CameraControl {
         connection_(std::make_shared<Connection>(source)),
         identity_(connection_->identity()) {
     if (encoder_.bits < 2 || encoder_.bits > 64) {
-      throw UsageError(fmt::format("an encoder's count cannot have {} bits; give 2 to 64", encoder_.bits));
+      throw UsageError(phrase("an encoder's count cannot have {} bits; give 2 to 64", encoder_.bits));
     }
     for (std::string& line : change(settings)) reception_.queue.warn(std::move(line));
     enable_encoder();
@@ -56,8 +55,8 @@ class AravisSource final : public FrameSource, public CameraControl {
     refresh();
     if (state_.settings.trigger != kTriggerOff && !trigger_chosen_) {
       reception_.queue.warn(
-          fmt::format("{} was left waiting for its trigger {}; --trigger off lets it run by itself",
-                      connection.name(), *state_.settings.trigger));
+          phrase("{} was left waiting for its trigger {}; --trigger off lets it run by itself",
+                 connection.name(), *state_.settings.trigger));
     }
     open_stream();
   }
@@ -92,7 +91,7 @@ class AravisSource final : public FrameSource, public CameraControl {
   void software_trigger() override {
     const std::scoped_lock lock(mutex_);
     Connection& connection = connected();
-    connection.call("take a picture", arv_camera_software_trigger, connection.camera());
+    connection.call(phrase("take a picture"), arv_camera_software_trigger, connection.camera());
   }
 
   std::vector<CameraFeature> features() override {
@@ -119,8 +118,8 @@ class AravisSource final : public FrameSource, public CameraControl {
     if (!connection_->lost() || stream_) return *connection_;
     connection_ = std::make_shared<Connection>(identity_.source);
     if (connection_->identity().serial != identity_.serial) {
-      reception_.queue.warn(fmt::format("{} is now the camera {}, not {}; the rig's calibration may not hold",
-                                        identity_.source, connection_->identity().serial, identity_.serial));
+      reception_.queue.warn(phrase("{} is now the camera {}, not {}; the rig's calibration may not hold",
+                                   identity_.source, connection_->identity().serial, identity_.serial));
     }
     {
       const std::scoped_lock lock(facts_mutex_);
@@ -149,7 +148,7 @@ class AravisSource final : public FrameSource, public CameraControl {
     } catch (const Error& error) {
       if (connection_->lost()) throw;
       reception_.queue.warn(
-          fmt::format("not every setting was restored after connecting again: {}", error.what()));
+          phrase("not every setting was restored after connecting again: {}", error.what()));
     }
   }
 
@@ -158,14 +157,14 @@ class AravisSource final : public FrameSource, public CameraControl {
     Connection& connection = *connection_;
     ArvCamera* camera = connection.camera();
     if (!connection.has("ChunkModeActive")) {
-      throw UsageError(
-          fmt::format("{} sends no chunk data, so it cannot send {}; position by --step or --speed",
-                      connection.name(), encoder_.name));
+      throw UsageError(phrase("{} sends no chunk data, so it cannot send {}; position by --step or --speed",
+                              connection.name(), encoder_.name));
     }
-    connection.call("send chunk data", arv_camera_set_chunk_mode, camera, TRUE);
+    connection.call(phrase("send chunk data"), arv_camera_set_chunk_mode, camera, TRUE);
     const std::string name = encoder_.name.starts_with("Chunk") ? encoder_.name.substr(5) : encoder_.name;
-    encoder_.name = choose(connection, "the encoder's chunk", connection.choices("ChunkSelector"), name);
-    connection.call("send the chunk " + encoder_.name, arv_camera_set_chunk_state, camera,
+    encoder_.name =
+        choose(connection, phrase("the encoder's chunk"), connection.choices("ChunkSelector"), name);
+    connection.call(phrase("send the chunk {}", encoder_.name), arv_camera_set_chunk_state, camera,
                     encoder_.name.c_str(), TRUE);
   }
 
@@ -192,8 +191,7 @@ class AravisSource final : public FrameSource, public CameraControl {
       for (const auto& [name, value] : settings.features) {
         const CameraFeature written = write(name, value);
         if (!holds(written, value))
-          lines.push_back(
-              fmt::format("{} set {} to {}, not {}", connection_->name(), name, written.value, value));
+          lines.push_back(phrase("{} set {} to {}, not {}", connection_->name(), name, written.value, value));
       }
     });
     if (settings.trigger) trigger_chosen_ = true;

@@ -7,10 +7,10 @@
 #include <thread>
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 #include <netdb.h>
 #include <unistd.h>
 
+#include "core/base/phrase.hpp"
 #include "core/scan/frame.hpp"
 
 namespace sheetlight::aravis {
@@ -32,7 +32,7 @@ struct Failure {
 };
 
 Failure take_failure(GError* error) {
-  if (error == nullptr) return {-1, "no reason given"};
+  if (error == nullptr) return {-1, phrase("no reason given")};
   Failure failure{error->domain == ARV_DEVICE_ERROR ? error->code : -1, text_of(error->message)};
   g_error_free(error);
   std::ranges::replace(failure.message, '\n', ' ');
@@ -41,7 +41,7 @@ Failure take_failure(GError* error) {
 
 [[noreturn]] void throw_held(const std::string& source) {
   throw DeviceError(
-      fmt::format("{} is held by another program; close that program, or wait until it lets go", source));
+      phrase("{} is held by another program; close that program, or wait until it lets go", source));
 }
 
 [[noreturn]] void throw_unopened(const std::string& source, GError* error) {
@@ -51,11 +51,11 @@ Failure take_failure(GError* error) {
     throw_held(source);
   }
   if (failure.code == ARV_DEVICE_ERROR_TIMEOUT || failure.code == ARV_DEVICE_ERROR_NOT_FOUND) {
-    throw DeviceError(fmt::format(
-        "no camera answers at {}; check its power, cable and address (sheetlight cameras lists them)",
-        source));
+    throw DeviceError(
+        phrase("no camera answers at {}; check its power, cable and address (sheetlight cameras lists them)",
+               source));
   }
-  throw DeviceError(fmt::format("cannot open {}: {}; run sheetlight doctor", source, failure.message));
+  throw DeviceError(phrase("cannot open {}: {}; run sheetlight doctor", source, failure.message));
 }
 
 Owned<GInetAddress> to_glib(const in_addr& address) {
@@ -71,7 +71,7 @@ sockaddr_in resolve(const std::string& source, const std::string& host) {
   // The resolver would read a mistyped "192.168.1" as another host's address.
   const bool is_name = host.find_first_not_of("0123456789.") != std::string::npos;
   if (!is_name || ::getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) {
-    throw UsageError(fmt::format("{} is not a camera's address; write it as gige:192.168.1.20", source));
+    throw UsageError(phrase("{} is not a camera's address; write it as gige:192.168.1.20", source));
   }
   address.sin_addr = reinterpret_cast<const sockaddr_in*>(found->ai_addr)->sin_addr;
   ::freeaddrinfo(found);
@@ -89,8 +89,8 @@ in_addr interface_toward(const std::string& source, const sockaddr_in& camera) {
   ::close(socket);
   if (!routed) {
     throw DeviceError(
-        fmt::format("cannot reach {}: {}; give a network interface an address in the camera's subnet", source,
-                    std::strerror(error)));
+        phrase("cannot reach {}: {}; give a network interface an address in the camera's subnet", source,
+               std::strerror(error)));
   }
   return local.sin_addr;
 }
@@ -105,7 +105,7 @@ Owned<ArvCamera> connect_to(const std::string& source) {
                                    to_glib(address.sin_addr).get(), &error));
   } else {
     if (id.empty())
-      throw UsageError("genicam: needs a camera's id after the colon; sheetlight cameras lists them");
+      throw UsageError(phrase("genicam: needs a camera's id after the colon; sheetlight cameras lists them"));
     const std::scoped_lock lock(discovery_mutex);
     device.reset(arv_open_device(id.c_str(), &error));
   }
@@ -177,7 +177,7 @@ bool Connection::probe() const {
 }
 
 std::string Connection::loss_message() const {
-  return fmt::format("{} stopped answering; check its cable and power, then start again", name());
+  return phrase("{} stopped answering; check its cable and power, then start again", name());
 }
 
 void Connection::check(GError* error, std::string_view doing) {
@@ -188,36 +188,38 @@ void Connection::check(GError* error, std::string_view doing) {
     mark_lost();
     throw DeviceError(loss_message());
   }
-  throw Refusal(fmt::format("{} refused to {}: {}", name(), doing, failure.message));
+  throw Refusal(phrase("{} refused to {}: {}", name(), doing, failure.message));
 }
 
 bool Connection::has(const std::string& feature) {
-  return call("describe " + feature, arv_camera_is_feature_available, camera(), feature.c_str()) != 0 &&
-         call("describe " + feature, arv_camera_is_feature_implemented, camera(), feature.c_str()) != 0;
+  return call(phrase("describe {}", feature), arv_camera_is_feature_available, camera(), feature.c_str()) !=
+             0 &&
+         call(phrase("describe {}", feature), arv_camera_is_feature_implemented, camera(), feature.c_str()) !=
+             0;
 }
 
 std::int64_t Connection::integer(const std::string& feature) {
-  return call("tell " + feature, arv_camera_get_integer, camera(), feature.c_str());
+  return call(phrase("tell {}", feature), arv_camera_get_integer, camera(), feature.c_str());
 }
 
 void Connection::set_integer(const std::string& feature, std::int64_t value) {
-  call(fmt::format("set {} to {}", feature, value), arv_camera_set_integer, camera(), feature.c_str(), value);
+  call(phrase("set {} to {}", feature, value), arv_camera_set_integer, camera(), feature.c_str(), value);
 }
 
 std::string Connection::text(const std::string& feature) {
-  return text_of(call("tell " + feature, arv_camera_get_string, camera(), feature.c_str()));
+  return text_of(call(phrase("tell {}", feature), arv_camera_get_string, camera(), feature.c_str()));
 }
 
 void Connection::set_text(const std::string& feature, const std::string& value) {
-  call(fmt::format("set {} to {}", feature, value), arv_camera_set_string, camera(), feature.c_str(),
+  call(phrase("set {} to {}", feature, value), arv_camera_set_string, camera(), feature.c_str(),
        value.c_str());
 }
 
 std::vector<std::string> Connection::choices(const std::string& feature) {
   if (!has(feature)) return {};
   guint count = 0;
-  const char** names = call("list " + feature, arv_camera_dup_available_enumerations_as_strings, camera(),
-                            feature.c_str(), &count);
+  const char** names = call(phrase("list {}", feature), arv_camera_dup_available_enumerations_as_strings,
+                            camera(), feature.c_str(), &count);
   std::vector<std::string> choices(names, names + count);
   g_free(static_cast<gpointer>(names));
   return choices;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::aravis {
@@ -44,7 +45,7 @@ std::optional<bool> parse_truth(const std::string& text) {
 
 void read_value(Connection& connection, ArvGcNode* node, CameraFeature& feature) {
   const auto ask = [&](auto function, auto* object) {
-    return connection.call("tell " + feature.name, function, object);
+    return connection.call(phrase("tell {}", feature.name), function, object);
   };
   if (feature.type == FeatureType::Integer) {
     ArvGcInteger* integer = ARV_GC_INTEGER(node);
@@ -114,23 +115,23 @@ std::optional<CameraFeature> describe(Connection& connection, const std::string&
 
 [[noreturn]] void reject(const Connection& connection, const CameraFeature& feature, const std::string& value,
                          const std::string& expected) {
-  throw UsageError(fmt::format("{} of {} cannot be \"{}\"; it must be {}", feature.name, connection.name(),
-                               value, expected));
+  throw UsageError(
+      phrase("{} of {} cannot be \"{}\"; it must be {}", feature.name, connection.name(), value, expected));
 }
 
 void require_in_range(const Connection& connection, const CameraFeature& feature, const std::string& value,
                       double number) {
   if (!feature.range || (number >= feature.range->lowest && number <= feature.range->highest)) return;
   reject(connection, feature, value,
-         fmt::format("from {:.10g} to {:.10g}", feature.range->lowest, feature.range->highest));
+         phrase("from {:.10g} to {:.10g}", feature.range->lowest, feature.range->highest));
 }
 
 void write_value(Connection& connection, const CameraFeature& feature, const std::string& value) {
   const char* name = feature.name.c_str();
-  const std::string doing = fmt::format("set {} to {}", name, value);
+  const std::string doing = phrase("set {} to {}", name, value);
   if (feature.type == FeatureType::Integer) {
     std::optional<std::int64_t> number = parse_whole(value);
-    if (!number) reject(connection, feature, value, "a whole number");
+    if (!number) reject(connection, feature, value, phrase("a whole number"));
     require_in_range(connection, feature, value, static_cast<double>(*number));
     // Cameras refuse a value between two steps.
     if (feature.range && feature.range->lowest >= 0 && feature.increment.value_or(1) > 1) {
@@ -139,15 +140,16 @@ void write_value(Connection& connection, const CameraFeature& feature, const std
     connection.set_integer(name, *number);
   } else if (feature.type == FeatureType::Float) {
     const std::optional<double> number = parse_number(value);
-    if (!number) reject(connection, feature, value, "a number");
+    if (!number) reject(connection, feature, value, phrase("a number"));
     require_in_range(connection, feature, value, *number);
     connection.call(doing, arv_camera_set_float, connection.camera(), name, *number);
   } else if (feature.type == FeatureType::Boolean) {
     const std::optional<bool> truth = parse_truth(value);
-    if (!truth) reject(connection, feature, value, "true or false");
+    if (!truth) reject(connection, feature, value, phrase("true or false"));
     connection.call(doing, arv_camera_set_boolean, connection.camera(), name, *truth ? TRUE : FALSE);
   } else if (feature.type == FeatureType::Command) {
-    connection.call("execute " + feature.name, arv_camera_execute_command, connection.camera(), name);
+    connection.call(phrase("execute {}", feature.name), arv_camera_execute_command, connection.camera(),
+                    name);
   } else {
     const bool listed = feature.type == FeatureType::Enumeration;
     connection.set_text(name, listed ? choose(connection, name, feature.choices, value) : value);
@@ -162,7 +164,7 @@ std::vector<CameraFeature> read_feature_tree(Connection& connection) {
 
 CameraFeature read_feature(Connection& connection, const std::string& name) {
   if (std::optional<CameraFeature> feature = describe(connection, name, 0)) return std::move(*feature);
-  throw UsageError(fmt::format(
+  throw UsageError(phrase(
       "{0} has no feature \"{1}\", or not with its present settings; sheetlight camera {0} --features lists them",
       connection.name(), name));
 }
@@ -170,8 +172,8 @@ CameraFeature read_feature(Connection& connection, const std::string& name) {
 CameraFeature write_feature(Connection& connection, const std::string& name, const std::string& value) {
   const CameraFeature feature = read_feature(connection, name);
   if (!feature.writable) {
-    throw UsageError(fmt::format("{} of {} can only be read, so it cannot be \"{}\"; leave it out", name,
-                                 connection.name(), value));
+    throw UsageError(phrase("{} of {} can only be read, so it cannot be \"{}\"; leave it out", name,
+                            connection.name(), value));
   }
   write_value(connection, feature, value);
   // After a command such as DeviceReset there may be no camera to ask.
@@ -192,9 +194,9 @@ std::string choose(const Connection& connection, const std::string& what,
   for (const std::string& choice : choices) {
     if (to_lower(choice) == to_lower(value)) return choice;
   }
-  throw UsageError(
-      fmt::format("{} of {} cannot be \"{}\"; {}", what, connection.name(), value,
-                  choices.empty() ? "the camera offers no choice" : "choose from " + join(choices)));
+  throw UsageError(phrase(
+      "{} of {} cannot be \"{}\"; {}", what, connection.name(), value,
+      choices.empty() ? phrase("the camera offers no choice") : phrase("choose from {}", join(choices))));
 }
 
 }  // namespace sheetlight::aravis

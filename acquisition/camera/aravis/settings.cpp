@@ -7,6 +7,7 @@
 
 #include "acquisition/camera/aravis/features.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/image/image.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 /// A number with a range. Aravis's functions for these know each maker's names.
 struct Quantity {
-  const char* name;
+  std::string (*name)();
   const char* unit;
   const char* automatic;  ///< The feature with which the camera sets it by itself.
   gboolean (*available)(ArvCamera*, GError**);
@@ -24,27 +25,30 @@ struct Quantity {
   void (*bounds)(ArvCamera*, double*, double*, GError**);
 };
 
-const Quantity kExposure{"exposure",
-                         "us",
-                         "ExposureAuto",
-                         arv_camera_is_exposure_time_available,
-                         arv_camera_get_exposure_time,
-                         arv_camera_set_exposure_time,
-                         arv_camera_get_exposure_time_bounds};
-const Quantity kGain{"gain",
-                     "dB",
-                     "GainAuto",
-                     arv_camera_is_gain_available,
-                     arv_camera_get_gain,
-                     arv_camera_set_gain,
-                     arv_camera_get_gain_bounds};
-const Quantity kRate{"frame rate",
-                     "frames/s",
-                     "AcquisitionFrameRateAuto",
-                     arv_camera_is_frame_rate_available,
-                     arv_camera_get_frame_rate,
-                     arv_camera_set_frame_rate,
-                     arv_camera_get_frame_rate_bounds};
+const Quantity kExposure{
+    [] { return phrase("exposure"); },
+    "us",
+    "ExposureAuto",
+    arv_camera_is_exposure_time_available,
+    arv_camera_get_exposure_time,
+    arv_camera_set_exposure_time,
+    arv_camera_get_exposure_time_bounds,
+};
+const Quantity kGain{
+    [] { return phrase("gain"); },
+    "dB",
+    "GainAuto",
+    arv_camera_is_gain_available,
+    arv_camera_get_gain,
+    arv_camera_set_gain,
+    arv_camera_get_gain_bounds,
+};
+const Quantity kRate{
+    [] { return phrase("frame rate"); }, "frames/s",
+    "AcquisitionFrameRateAuto",          arv_camera_is_frame_rate_available,
+    arv_camera_get_frame_rate,           arv_camera_set_frame_rate,
+    arv_camera_get_frame_rate_bounds,
+};
 
 /// The features of one direction on the sensor.
 struct Axis {
@@ -81,7 +85,7 @@ struct Steps {
 };
 
 Steps steps_of(Connection& connection, const char* feature) {
-  const std::string doing = fmt::format("tell the range of {}", feature);
+  const std::string doing = phrase("tell the range of {}", feature);
   gint64 lowest = 0;
   gint64 highest = 0;
   connection.call(doing, arv_camera_get_integer_bounds, connection.camera(), feature, &lowest, &highest);
@@ -135,8 +139,8 @@ CameraRegion on_sensor(Connection& connection, CameraRegion region) {
   };
   if (!fits(region.x_px, region.width_px, width) || !fits(region.y_px, region.height_px, height)) {
     throw UsageError(
-        fmt::format("the region {} does not lie on the {}x{} sensor of {}; give X,Y,WIDTH,HEIGHT within it",
-                    to_string(region), width, height, connection.name()));
+        phrase("the region {} does not lie on the {}x{} sensor of {}; give X,Y,WIDTH,HEIGHT within it",
+               to_string(region), width, height, connection.name()));
   }
   if (region.width_px == 0) region.width_px = width - region.x_px;
   if (region.height_px == 0) region.height_px = height - region.y_px;
@@ -149,7 +153,7 @@ void write_binning(Connection& connection, int binning) {
     if (!connection.has(axis.binning)) {
       if (binning == 1) continue;
       throw UsageError(
-          fmt::format("{} cannot bin, so binning cannot be {}; leave it out", connection.name(), binning));
+          phrase("{} cannot bin, so binning cannot be {}; leave it out", connection.name(), binning));
     }
     // On some cameras one direction follows the other, and cannot be written.
     if (binning_of(connection, axis) == binning) continue;
@@ -160,7 +164,7 @@ void write_binning(Connection& connection, int binning) {
 }
 
 std::optional<ValueRange> range_of(Connection& connection, const Quantity& quantity) {
-  const std::string doing = fmt::format("tell the range of its {}", quantity.name);
+  const std::string doing = phrase("tell the range of its {}", quantity.name());
   if (connection.call(doing, quantity.available, connection.camera()) == 0) return std::nullopt;
   ValueRange range;
   connection.call(doing, quantity.bounds, connection.camera(), &range.lowest, &range.highest);
@@ -168,7 +172,7 @@ std::optional<ValueRange> range_of(Connection& connection, const Quantity& quant
 }
 
 double value_of(Connection& connection, const Quantity& quantity) {
-  return connection.call(fmt::format("tell its {}", quantity.name), quantity.get, connection.camera());
+  return connection.call(phrase("tell its {}", quantity.name()), quantity.get, connection.camera());
 }
 
 void write_quantity(Connection& connection, const Quantity& quantity, double value) {
@@ -178,9 +182,9 @@ void write_quantity(Connection& connection, const Quantity& quantity, double val
   const std::optional<ValueRange> range = range_of(connection, quantity);
   if (!range) {
     throw UsageError(
-        fmt::format("{} has no {} to set to {:g}; leave it out", connection.name(), quantity.name, value));
+        phrase("{} has no {} to set to {:g}; leave it out", connection.name(), quantity.name(), value));
   }
-  connection.call(fmt::format("set its {} to {:g} {}", quantity.name, value, quantity.unit), quantity.set,
+  connection.call(phrase("set its {} to {:g} {}", quantity.name(), value, quantity.unit), quantity.set,
                   connection.camera(), std::clamp(value, range->lowest, range->highest));
 }
 
@@ -205,11 +209,11 @@ std::string read_trigger(Connection& connection) {
 void write_trigger(Connection& connection, const std::string& trigger) {
   if (trigger == read_trigger(connection)) return;
   if (trigger != kTriggerOff) {
-    connection.call("take its trigger from " + trigger, arv_camera_set_trigger, connection.camera(),
+    connection.call(phrase("take its trigger from {}", trigger), arv_camera_set_trigger, connection.camera(),
                     trigger.c_str());
     return;
   }
-  connection.call("switch its trigger off", arv_camera_clear_triggers, connection.camera());
+  connection.call(phrase("switch its trigger off"), arv_camera_clear_triggers, connection.camera());
   // Aravis lifted the limit on the rate when it switched the trigger on.
   if (connection.has("AcquisitionFrameRateEnable"))
     write_feature(connection, "AcquisitionFrameRateEnable", "true");
@@ -227,49 +231,49 @@ void write_format(Connection& connection, const std::string& name) {
   const auto found = std::ranges::find_if(
       offered, [&](const std::string& own) { return pixel_format_named(own) == wanted; });
   if (found == offered.end()) {
-    throw UsageError(fmt::format("{} the pixel format {}; choose from {}",
-                                 wanted ? connection.name() + " does not offer" : "Sheetlight cannot read",
-                                 name, join(offered)));
+    throw UsageError(
+        wanted ? phrase("{} does not offer the pixel format {}; choose from {}", connection.name(), name,
+                        join(offered))
+               : phrase("Sheetlight cannot read the pixel format {}; choose from {}", name, join(offered)));
   }
   connection.set_text("PixelFormat", *found);
 }
 
 void require_sensible(const CameraSettings& settings) {
-  const auto require_positive = [](const char* name, double value) {
-    if (!(value > 0)) throw UsageError(fmt::format("the {} cannot be {:g}; it must be above 0", name, value));
+  const auto require_positive = [](const std::string& name, double value) {
+    if (!(value > 0)) throw UsageError(phrase("the {} cannot be {:g}; it must be above 0", name, value));
   };
-  require_positive(kExposure.name, settings.exposure_us.value_or(1));
-  require_positive(kRate.name, settings.frames_per_s.value_or(1));
-  require_positive("binning", settings.binning.value_or(1));
+  require_positive(kExposure.name(), settings.exposure_us.value_or(1));
+  require_positive(kRate.name(), settings.frames_per_s.value_or(1));
+  require_positive(phrase("binning"), settings.binning.value_or(1));
 }
 
 std::vector<std::string> differences(const std::string& camera, const CameraSettings& wanted,
                                      const CameraSettings& actual) {
   std::vector<std::string> lines;
   const auto note = [&](std::string_view name, const std::string& is, const std::string& asked) {
-    if (is != asked) lines.push_back(fmt::format("{} set the {} to {}, not {}", camera, name, is, asked));
+    if (is != asked) lines.push_back(phrase("{} set the {} to {}, not {}", camera, name, is, asked));
   };
   const auto compare = [&](const Quantity& quantity, std::optional<double> is, std::optional<double> asked) {
     if (!asked || !is || std::abs(*is - *asked) <= 1e-4 * std::abs(*asked)) return;
-    note(quantity.name, fmt::format("{:g} {}", *is, quantity.unit),
+    note(quantity.name(), fmt::format("{:g} {}", *is, quantity.unit),
          fmt::format("{:g} {}", *asked, quantity.unit));
   };
   compare(kExposure, actual.exposure_us, wanted.exposure_us);
   compare(kGain, actual.gain_db, wanted.gain_db);
   compare(kRate, actual.frames_per_s, wanted.frames_per_s);
-  if (wanted.trigger) note("trigger", *actual.trigger, *wanted.trigger);
+  if (wanted.trigger) note(phrase("trigger"), *actual.trigger, *wanted.trigger);
   if (wanted.binning)
-    note("binning", std::to_string(actual.binning.value_or(1)), std::to_string(*wanted.binning));
-  if (wanted.region) note("region", to_string(*actual.region), to_string(*wanted.region));
+    note(phrase("binning"), std::to_string(actual.binning.value_or(1)), std::to_string(*wanted.binning));
+  if (wanted.region) note(phrase("region"), to_string(*actual.region), to_string(*wanted.region));
   if (wanted.pixel_format &&
       pixel_format_named(*wanted.pixel_format) != pixel_format_named(*actual.pixel_format)) {
-    note("pixel format", *actual.pixel_format, *wanted.pixel_format);
+    note(phrase("pixel format"), *actual.pixel_format, *wanted.pixel_format);
   }
   if ((wanted.exposure_us || wanted.frames_per_s) && actual.trigger == kTriggerOff &&
       actual.exposure_us.value_or(0) * actual.frames_per_s.value_or(0) > 1.001e6) {
-    lines.push_back(fmt::format("an exposure of {:g} us slows {} to {:.4g} frames/s or less, from {:g}",
-                                *actual.exposure_us, camera, 1e6 / *actual.exposure_us,
-                                *actual.frames_per_s));
+    lines.push_back(phrase("an exposure of {:g} us slows {} to {:.4g} frames/s or less, from {:g}",
+                           *actual.exposure_us, camera, 1e6 / *actual.exposure_us, *actual.frames_per_s));
   }
   return lines;
 }
@@ -309,7 +313,7 @@ std::vector<std::string> write_settings(Connection& connection, const CameraSett
   CameraSettings wanted = settings;
   if (wanted.region) wanted.region = on_sensor(connection, *wanted.region);
   if (wanted.trigger)
-    wanted.trigger = choose(connection, "the trigger", triggers_of(connection), *wanted.trigger);
+    wanted.trigger = choose(connection, phrase("the trigger"), triggers_of(connection), *wanted.trigger);
   // Aravis switches the trigger off when it sets a frame rate.
   if (wanted.frames_per_s && !wanted.trigger) wanted.trigger = read_trigger(connection);
 
@@ -329,15 +333,15 @@ FrameGeometry read_geometry(Connection& connection) {
   const auto code = static_cast<std::uint32_t>(connection.integer("PixelFormat"));
   const std::optional<PixelFormat> format = pixel_format_with_code(code);
   if (!format) {
-    throw InputError(fmt::format(
-        "{} sends the pixel format {}, which Sheetlight cannot read; set --pixel-format to one of {}",
-        connection.name(), connection.text("PixelFormat"), join(readable_formats(connection))));
+    throw InputError(
+        phrase("{} sends the pixel format {}, which Sheetlight cannot read; set --pixel-format to one of {}",
+               connection.name(), connection.text("PixelFormat"), join(readable_formats(connection))));
   }
   for (const Axis& axis : {kX, kY}) {
     if (const int decimation = pixels(connection, axis.decimation, 1); decimation > 1) {
-      throw InputError(fmt::format(
-          "{0} has {1}={2}, for which no calibration holds; use --set {1}=1, and binning in its place",
-          connection.name(), axis.decimation, decimation));
+      throw InputError(
+          phrase("{0} has {1}={2}, for which no calibration holds; use --set {1}=1, and binning in its place",
+                 connection.name(), axis.decimation, decimation));
     }
   }
   const int width = pixels(connection, kX.size, 0);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/core.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
 #include "acquisition/camera/socket_buffer.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::aravis {
@@ -26,8 +26,8 @@ constexpr guint64 kNoId = std::numeric_limits<guint64>::max();
 std::size_t read_payload_bytes(Connection& connection) {
   const std::int64_t bytes = connection.integer("PayloadSize");
   if (bytes < 1 || bytes > 4 * limits::kPicturePixels) {
-    throw DeviceError(fmt::format("{} announces frames of {} bytes; check its region and pixel format",
-                                  connection.name(), bytes));
+    throw DeviceError(phrase("{} announces frames of {} bytes; check its region and pixel format",
+                             connection.name(), bytes));
   }
   return static_cast<std::size_t>(bytes);
 }
@@ -63,9 +63,10 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
   ArvCamera* camera = connection_->camera();
   if (!encoder_feature_.empty()) chunks_.reset(arv_camera_create_chunk_parser(camera));
   create_buffers(allocator, frames_per_s.value_or(0));
-  stream_.reset(connection_->call("open a stream", arv_camera_create_stream, camera, nullptr, nullptr));
+  stream_.reset(
+      connection_->call(phrase("open a stream"), arv_camera_create_stream, camera, nullptr, nullptr));
   if (!stream_)
-    throw DeviceError(fmt::format("{} refused to open a stream; run sheetlight doctor", connection_->name()));
+    throw DeviceError(phrase("{} refused to open a stream; run sheetlight doctor", connection_->name()));
   try {
     if (connection_->is_gige()) tune_socket();
     for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
@@ -80,7 +81,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
     g_signal_connect_data(stream_.get(), "new-buffer", reinterpret_cast<GCallback>(on_buffer), this, nullptr,
                           {});
     arv_stream_set_emit_signals(stream_.get(), TRUE);
-    connection_->call("start", arv_camera_start_acquisition, camera);
+    connection_->call(phrase("start"), arv_camera_start_acquisition, camera);
 
     watchdog_ = std::make_unique<Watchdog>(
         arrivals_, [connection = connection_] { return connection->probe(); },
@@ -89,7 +90,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
           const std::string message =
               alarm == Watchdog::Alarm::Vanished
                   ? connection_->loss_message()
-                  : fmt::format(
+                  : phrase(
                         "{} answers, but its pictures do not arrive; let its packets through the firewall, and run sheetlight doctor",
                         connection_->name());
           reception_.queue.fail(std::make_exception_ptr(DeviceError(message)));
@@ -150,8 +151,8 @@ void Stream::tune_socket() {
   if (socket < 0) return;
   if (const int granted = enlarge_socket_buffer(socket); granted < kEnoughSocketBytes) {
     socket_advice_ =
-        fmt::format("{} loses packets, and the kernel grants it a socket buffer of only {} KiB; run: {}",
-                    connection_->name(), granted / 1024, socket_buffer_fix());
+        phrase("{} loses packets, and the kernel grants it a socket buffer of only {} KiB; run: {}",
+               connection_->name(), granted / 1024, socket_buffer_fix());
   }
 }
 
@@ -195,7 +196,7 @@ void Stream::receive(ArvBuffer* buffer) {
   lock.unlock();
   const bool discarded = frames_were_discarded();
   if (counted.uncertain || (discarded && counted.lost.total() == 0)) {
-    reception_.queue.warn(fmt::format(
+    reception_.queue.warn(phrase(
         "the frame ids of {} started again, and nothing tells how many frames passed; with --step the points after that may be shifted",
         connection_->name()));
   }
@@ -240,7 +241,7 @@ std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
     const ArvPixelFormat code = arv_buffer_get_image_pixel_format(buffer);
     const std::optional<PixelFormat> format = pixel_format_with_code(code);
     if (!format) {
-      throw InputError(fmt::format(
+      throw InputError(phrase(
           "{} sends the pixel format 0x{:08X}, which Sheetlight cannot read; set another with --pixel-format",
           connection_->name(), code));
     }
@@ -260,9 +261,8 @@ std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
     }
   } else if (payload != ARV_BUFFER_PAYLOAD_TYPE_CHUNK_DATA) {
     // Chunk data alone is readable: there the picture is the first chunk, as the registers describe it.
-    throw InputError(
-        fmt::format("{} sends payload of type {}, not plain pictures; switch its compression off",
-                    connection_->name(), static_cast<int>(payload)));
+    throw InputError(phrase("{} sends payload of type {}, not plain pictures; switch its compression off",
+                            connection_->name(), static_cast<int>(payload)));
   }
 
   // Some cameras end each packed row on a byte without calling that padding.
@@ -285,9 +285,9 @@ std::int64_t Stream::encoder_reading(ArvBuffer* buffer) const {
     if (error == nullptr) return reading;
     g_error_free(error);
   }
-  throw DeviceError(fmt::format(
-      "the frames of {} lack the chunk {}; check --encoder-chunk and the camera's ChunkModeActive",
-      connection_->name(), encoder_feature_));
+  throw DeviceError(
+      phrase("the frames of {} lack the chunk {}; check --encoder-chunk and the camera's ChunkModeActive",
+             connection_->name(), encoder_feature_));
 }
 
 }  // namespace sheetlight::aravis

@@ -4,6 +4,7 @@
 
 #include "acquisition/stage/controller/replies.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -32,7 +33,7 @@ Controller::Controller(SerialPort& port, const StageSettings& settings, std::str
                        std::vector<LaserSwitch> usual_lasers)
     : port_(port),
       settings_(settings),
-      name_(fmt::format("{} on {}", firmware, port.name())),
+      name_(phrase("{} on {}", firmware, port.name())),
       lasers_(std::move(usual_lasers)) {
   if (!settings.lasers.empty()) lasers_ = settings.lasers;
 }
@@ -54,7 +55,7 @@ void Controller::command(std::string_view line, const Listener& listener, double
     const ReplyKind kind = kind_of(reply);
     if (kind == ReplyKind::Ok) return;
     if (kind == ReplyKind::Refusal) {
-      throw DeviceError(fmt::format("{} refused \"{}\": {}", name_, line, explain(reply)));
+      throw DeviceError(phrase("{} refused \"{}\": {}", name_, line, explain(reply)));
     }
     if (reply.starts_with("echo:busy")) deadline = std::max(deadline, reply_deadline());
     if (listener) listener(reply);
@@ -66,9 +67,9 @@ std::string Controller::expect_line(Clock::time_point deadline) {
   std::optional<std::string> line = port_.read_line(deadline);
   if (!line) fail_silent();
   const ReplyKind kind = kind_of(*line);
-  if (kind == ReplyKind::Alarm) throw DeviceError(fmt::format("{} reports {}", name_, explain(*line)));
+  if (kind == ReplyKind::Alarm) throw DeviceError(phrase("{} reports {}", name_, explain(*line)));
   if (kind == ReplyKind::Restart) {
-    throw DeviceError(fmt::format("{} restarted and lost its position; check its power, and home it", name_));
+    throw DeviceError(phrase("{} restarted and lost its position; check its power, and home it", name_));
   }
   return std::move(*line);
 }
@@ -79,19 +80,19 @@ Clock::time_point Controller::reply_deadline(double working_s) const {
 
 void Controller::fail_silent() const {
   throw DeviceError(
-      fmt::format("{} did not answer for {} s; check its cable and power", name_, settings_.reply_timeout_s));
+      phrase("{} did not answer for {} s; check its cable and power", name_, settings_.reply_timeout_s));
 }
 
 std::unique_ptr<Controller> connect(SerialPort& port, const StageSettings& settings) {
   const std::optional<Firmware> firmware = ask_firmware(port, settings);
   if (!firmware) {
-    const char* wanted = !settings.firmware                    ? "GRBL or Marlin"
-                         : settings.firmware == Firmware::Grbl ? "GRBL"
-                                                               : "Marlin";
+    const std::string wanted = !settings.firmware                    ? phrase("GRBL or Marlin")
+                               : settings.firmware == Firmware::Grbl ? "GRBL"
+                                                                     : "Marlin";
     throw DeviceError(
-        fmt::format("no {} controller answers on {} at {} baud; check its power and --baud "
-                    "(usually 115200 or 250000)",
-                    wanted, port.name(), settings.baud));
+        phrase("no {} controller answers on {} at {} baud; check its power and --baud "
+               "(usually 115200 or 250000)",
+               wanted, port.name(), settings.baud));
   }
   std::unique_ptr<Controller> controller =
       firmware == Firmware::Grbl ? make_grbl(port, settings) : make_marlin(port, settings);

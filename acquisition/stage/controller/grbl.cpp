@@ -5,6 +5,7 @@
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/controller/replies.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -67,9 +68,8 @@ class Grbl final : public Controller {
     report.moving = now.state != "Idle" && !now.state.starts_with("Alarm");
     if (!target_) return report;
     if (now.state != "Idle" && now.state != "Run") {
-      throw DeviceError(
-          fmt::format("{} went into the state {} during a move; clear it at the machine and home it", name(),
-                      now.state.substr(0, 20)));
+      throw DeviceError(phrase("{} went into the state {} during a move; clear it at the machine and home it",
+                               name(), now.state.substr(0, 20)));
     }
     // It acknowledges a move a moment before it begins it.
     if (std::abs(report.position - *target_) > resolution() && report.asked < starts_by_)
@@ -98,8 +98,7 @@ class Grbl final : public Controller {
     if (axis_ < status.work_position.size() && axis_ < work_offset_.size()) {
       return reported_unit_ * (status.work_position[axis_] + work_offset_[axis_]);
     }
-    throw DeviceError(
-        fmt::format("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
+    throw DeviceError(phrase("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
   }
 
   /// Gives up without a word, since the reset must follow whatever happens. During homing and after a

@@ -5,6 +5,7 @@
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/controller/replies.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -86,8 +87,7 @@ class Marlin final : public Controller {
       if (const std::optional<double> found = parse_marlin_position(line, settings_.axis)) position = found;
     });
     if (!position) {
-      throw DeviceError(
-          fmt::format("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
+      throw DeviceError(phrase("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
     }
     return std::abs(*position - last_target_) <= kRounding ? last_target_ : *position;
   }

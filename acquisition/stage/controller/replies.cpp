@@ -5,23 +5,26 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::stage {
 namespace {
 
-constexpr std::pair<std::string_view, std::string_view> kMeanings[] = {
-    {"error:5", "homing is not enabled: set $22=1"},
-    {"error:9", "it is locked by an alarm: home it first"},
-    {"error:15", "that is beyond its travel"},
-    {"error:20", "it does not know that command: check the axis and the laser switches"},
-    {"ALARM:1", "a limit switch was hit: home it again"},
-    {"ALARM:2", "that is beyond its soft limits: choose a shorter travel"},
-    {"ALARM:3", "it was reset while moving: home it again"},
-    {"ALARM:6", "homing was interrupted: home it again"},
-    {"ALARM:8", "homing could not leave the switch: check the switch and $27"},
-    {"ALARM:9", "homing found no switch: check the switch and its wiring"},
-};
+std::string meaning_of(std::string_view code) {
+  if (code == "error:5") return phrase("homing is not enabled: set $22=1");
+  if (code == "error:9") return phrase("it is locked by an alarm: home it first");
+  if (code == "error:15") return phrase("that is beyond its travel");
+  if (code == "error:20")
+    return phrase("it does not know that command: check the axis and the laser switches");
+  if (code == "ALARM:1") return phrase("a limit switch was hit: home it again");
+  if (code == "ALARM:2") return phrase("that is beyond its soft limits: choose a shorter travel");
+  if (code == "ALARM:3") return phrase("it was reset while moving: home it again");
+  if (code == "ALARM:6") return phrase("homing was interrupted: home it again");
+  if (code == "ALARM:8") return phrase("homing could not leave the switch: check the switch and $27");
+  if (code == "ALARM:9") return phrase("homing found no switch: check the switch and its wiring");
+  return phrase("see the controller's manual");
+}
 
 /// The number that `text` starts with, which is then removed from it.
 std::optional<double> take_number(std::string_view& text) {
@@ -58,10 +61,7 @@ ReplyKind kind_of(std::string_view line) {
 std::string explain(std::string_view line) {
   std::string shown(line.substr(0, 80));
   std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  for (const auto& [code, meaning] : kMeanings) {
-    if (line == code) return fmt::format("{}; {}", shown, meaning);
-  }
-  return fmt::format("{}; see the controller's manual", shown);
+  return fmt::format("{}; {}", shown, meaning_of(line));
 }
 
 std::optional<GrblStatus> parse_grbl_status(std::string_view line) {

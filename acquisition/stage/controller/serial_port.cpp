@@ -6,13 +6,13 @@
 
 #include <asm/termbits.h>
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::stage {
@@ -22,10 +22,10 @@ constexpr std::size_t kLongestLine = 1024;
 constexpr int kWakeMs = 4;
 constexpr int kWritePatienceMs = 1000;
 
-std::string_view advice_for(int code) {
-  if (code == EACCES) return "join its group with: sudo usermod -aG dialout $USER, and log in again";
-  if (code == EBUSY) return "close the other program that uses it";
-  return "check the cable, and look for the port under /dev/serial/by-id";
+std::string advice_for(int code) {
+  if (code == EACCES) return phrase("join its group with: sudo usermod -aG dialout $USER, and log in again");
+  if (code == EBUSY) return phrase("close the other program that uses it");
+  return phrase("check the cable, and look for the port under /dev/serial/by-id");
 }
 
 }  // namespace
@@ -34,8 +34,8 @@ SerialPort::SerialPort(const Path& path, int baud)
     : name_(path.string()), descriptor_(::open(path.c_str(), O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)) {
   if (descriptor_ < 0) {
     const int code = errno;
-    throw DeviceError(fmt::format("cannot open the stage's port {}: {}; {}", name_,
-                                  std::generic_category().message(code), advice_for(code)));
+    throw DeviceError(phrase("cannot open the stage's port {}: {}; {}", name_,
+                             std::generic_category().message(code), advice_for(code)));
   }
   try {
     configure(baud);
@@ -51,10 +51,10 @@ void SerialPort::configure(int baud) {
   // termios2 takes any rate, and Marlin's usual 250000 is not among the standard ones.
   termios2 mode{};
   if (::ioctl(descriptor_, TCGETS2, &mode) != 0) {
-    throw DeviceError(fmt::format("{} is not a serial port; name one such as /dev/ttyUSB0", name_));
+    throw DeviceError(phrase("{} is not a serial port; name one such as /dev/ttyUSB0", name_));
   }
   if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
-    throw DeviceError(fmt::format("the stage's port {} is in use; {}", name_, advice_for(EBUSY)));
+    throw DeviceError(phrase("the stage's port {} is in use; {}", name_, advice_for(EBUSY)));
   }
   mode.c_iflag = IGNBRK;
   mode.c_oflag = mode.c_lflag = 0;
@@ -63,7 +63,7 @@ void SerialPort::configure(int baud) {
   mode.c_cc[VMIN] = 1;
   mode.c_cc[VTIME] = 0;
   if (::ioctl(descriptor_, TCSETS2, &mode) != 0) {
-    throw DeviceError(fmt::format("{} does not take {} baud; try 115200", name_, baud));
+    throw DeviceError(phrase("{} does not take {} baud; try 115200", name_, baud));
   }
   ::ioctl(descriptor_, TCFLSH, TCIFLUSH);
 }
@@ -103,8 +103,7 @@ std::optional<std::string> SerialPort::read_line(Clock::time_point deadline) {
 }
 
 void SerialPort::lost() const {
-  throw DeviceError(
-      fmt::format("the connection to the stage on {} was lost; check its cable and power", name_));
+  throw DeviceError(phrase("the connection to the stage on {} was lost; check its cable and power", name_));
 }
 
 }  // namespace sheetlight::stage

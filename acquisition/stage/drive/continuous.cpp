@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "acquisition/camera/camera_control.hpp"
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/drive/motion_track.hpp"
 #include "acquisition/stage/drive/stage_driver.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -20,7 +19,7 @@ class Continuous final : public StageDriver {
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
     if (camera() != nullptr &&
         is_software_trigger(camera()->state().settings.trigger.value_or(kTriggerOff))) {
-      throw UsageError(fmt::format(
+      throw UsageError(phrase(
           "{} waits for a software trigger, which a continuous scan does not fire; use --trigger off or --stage-mode step",
           info().name));
     }
@@ -69,10 +68,10 @@ class Continuous final : public StageDriver {
   Delivery run(const StageStatus& status, Clock::duration patience) {
     track_.add(status);
     if (status.reckoned && !std::exchange(warned_of_reckoning_, true)) {
-      warn(fmt::format(
-          "{} does not report its position while it moves, so frames are placed by --stage-speed; "
-          "keep that below the controller's own limit, or build Marlin with M114_REALTIME",
-          stage_->name()));
+      warn(
+          phrase("{} does not report its position while it moves, so frames are placed by --stage-speed; "
+                 "keep that below the controller's own limit, or build Marlin with M114_REALTIME",
+                 stage_->name()));
     }
     Delivery delivery = next_picture(patience);
     const Clock::time_point taken = delivery.frame ? clock_.time_of(delivery.frame->info) : Clock::now();

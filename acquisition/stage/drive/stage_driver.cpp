@@ -4,10 +4,9 @@
 #include <cmath>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "acquisition/stage/controller/controller.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace stage {
@@ -63,7 +62,7 @@ Delivery StageDriver::step(Clock::duration patience) {
   const StageStatus status = stage_->status();
   if (!status.fault.empty()) throw DeviceError(status.fault);
   if (status.stops != expected_stops_) {
-    warn(fmt::format("{} was stopped at {:.3f}, which ends the scan", stage_->name(), status.position));
+    warn(phrase("{} was stopped at {:.3f}, which ends the scan", stage_->name(), status.position));
     return {.ended = true};
   }
   if (paused_ || (must_resume_ && status.busy)) return idle(patience);
@@ -127,18 +126,20 @@ std::vector<std::string> StageDriver::take_warnings() {
 void StageOptions::validate() const {
   const bool stepping = mode == StageMode::StepAndShoot;
   if (!std::isnormal(travel)) {
-    throw UsageError("a scan with a stage needs --travel: how far to go, in mm or degrees, such as 360");
+    throw UsageError(
+        phrase("a scan with a stage needs --travel: how far to go, in mm or degrees, such as 360"));
   }
   if (stepping && !(std::abs(travel / step) < 1e8)) {
-    throw UsageError(fmt::format("--step is {}, but step-and-shoot needs the distance between stops", step));
+    throw UsageError(phrase("--step is {}, but step-and-shoot needs the distance between stops", step));
   }
   if (!stepping && laser_off_frames) {
-    throw UsageError("--stage-laser-off needs --stage-mode step; in a continuous scan, use --background");
+    throw UsageError(
+        phrase("--stage-laser-off needs --stage-mode step; in a continuous scan, use --background"));
   }
   if (!(settle_ms >= 0 && settle_ms <= 3.6e6)) {
-    throw UsageError(fmt::format("--settle is {} ms, but must be from 0 to an hour", settle_ms));
+    throw UsageError(phrase("--settle is {} ms, but must be from 0 to an hour", settle_ms));
   }
-  if (lasers.empty()) throw UsageError("--stage-lasers names no laser; give 0, or 0,1");
+  if (lasers.empty()) throw UsageError(phrase("--stage-lasers names no laser; give 0, or 0,1"));
 }
 
 std::shared_ptr<FrameSource> drive_stage(std::shared_ptr<FrameSource> source, std::shared_ptr<Stage> stage,
@@ -147,14 +148,14 @@ std::shared_ptr<FrameSource> drive_stage(std::shared_ptr<FrameSource> source, st
   for (const int laser : options.lasers) {
     if (laser >= 0 && laser < stage->laser_count()) continue;
     throw UsageError(
-        fmt::format("{} has no switch for laser {}; add one with --laser-switch", stage->name(), laser));
+        phrase("{} has no switch for laser {}; add one with --laser-switch", stage->name(), laser));
   }
   if (options.mode == StageMode::StepAndShoot) {
     return stage::make_step_and_shoot(std::move(source), std::move(stage), std::move(options));
   }
   if (const SourceInfo info = source->info(); !info.live) {
     throw UsageError(
-        fmt::format("a continuous scan needs a camera, and {} is none; use --stage-mode step", info.name));
+        phrase("a continuous scan needs a camera, and {} is none; use --stage-mode step", info.name));
   }
   return stage::make_continuous(std::move(source), std::move(stage), std::move(options));
 }

@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "acquisition/camera/camera_control.hpp"
 #include "acquisition/stage/controller/controller.hpp"
 #include "acquisition/stage/drive/stage_driver.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::stage {
 namespace {
@@ -38,13 +37,13 @@ class StepAndShoot final : public StageDriver {
 
   void stop() override {
     StageDriver::stop();
-    if (retaken_ > 0) warn(fmt::format("{} frames did not arrive whole and were taken again", retaken_));
+    if (retaken_ > 0) warn(phrase("{} frames did not arrive whole and were taken again", retaken_));
     retaken_ = 0;
     if (!std::exchange(restore_trigger_, false)) return;
     try {
       camera()->apply({.trigger = kTriggerOff});
     } catch (const Error& error) {
-      warn(fmt::format("the camera was left on its software trigger: {}", error.what()));
+      warn(phrase("the camera was left on its software trigger: {}", error.what()));
     }
   }
 
@@ -108,9 +107,9 @@ class StepAndShoot final : public StageDriver {
   void expose() {
     if (++attempts_ > kAttempts) {
       throw DeviceError(
-          fmt::format("{} sent no whole frame in {} attempts at one stop of the stage; check its "
-                      "trigger and its connection",
-                      info().name, kAttempts));
+          phrase("{} sent no whole frame in {} attempts at one stop of the stage; check its "
+                 "trigger and its connection",
+                 info().name, kAttempts));
     }
     phase_ = Phase::Exposing;
     ready_at_ = Clock::now();
