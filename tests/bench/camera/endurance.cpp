@@ -46,6 +46,7 @@ struct Holdings {
     double pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     resident_bytes = pages * static_cast<double>(::sysconf(_SC_PAGESIZE));
+    // This counts the freed blocks that glibc and GLib keep in their bounded caches, which fill slowly.
     const struct mallinfo2 heap = ::mallinfo2();
     heap_bytes = static_cast<double>(heap.uordblks + heap.hblkhd);
   }
