@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/image/pixel_access.hpp"
 
 namespace sheetlight {
@@ -22,14 +22,6 @@ constexpr int kPicturesToFit = 8;
 /// Peaks count as stripe when this many neighbouring lines continue each other.
 constexpr int kShortestRun = 8;
 constexpr float kLargestJumpPx = 4;
-
-template <class T>
-T quantile(std::vector<T>& values, double share) {
-  const auto place =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 struct StripePoint {
   int line = 0;
@@ -96,26 +88,51 @@ double sharpness_of(const ImageView& image) {
     slopes.push_back(std::hypot(level_at(image, x + 1, y) - level_at(image, x - 1, y),
                                 level_at(image, x, y + 1) - level_at(image, x, y - 1)));
   });
-  if (levels.empty()) return 0;
-  const float darkest = quantile(levels, 0.001);
-  const float contrast = quantile(levels, 0.999) - darkest;
+  const float darkest = quantile_in_place(levels, 0.001);
+  const float contrast = quantile_in_place(levels, 0.999) - darkest;
   // Below this the picture is noise, whose slopes are as steep as any.
   constexpr float kLeastContrast = 0.06F;
-  return contrast < kLeastContrast ? 0 : std::min(quantile(slopes, 0.998) / contrast, 1.0F);
+  return contrast < kLeastContrast ? 0 : std::min(quantile_in_place(slopes, 0.998) / contrast, 1.0F);
+}
+
+/// The band of the sensor that holds the stripe with `margin_px` on each side, and all of the frame's length
+/// along it. Stray peaks do not count. Nothing when there is no stripe.
+std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayout& layout,
+                                          const SensorRegion& where, int margin_px) {
+  const std::vector<StripePoint> points = connected_peaks(stripe);
+  if (points.empty()) return std::nullopt;
+  const bool across = stripe.direction == StripeDirection::Across;
+  double first = HUGE_VAL;
+  double last = -HUGE_VAL;
+  for (const auto& [line, peak] : points) {
+    const auto on_sensor = [&](double position) {
+      return across ? where.sensor_y(position) : where.sensor_x(position);
+    };
+    first = std::min(first, on_sensor(peak.position_px - peak.width_px()));
+    last = std::max(last, on_sensor(peak.position_px + peak.width_px()));
+  }
+
+  CameraRegion region{where.x_px, where.y_px, layout.width * where.binning_x,
+                      layout.height * where.binning_y};
+  int& offset = across ? region.y_px : region.x_px;
+  int& size = across ? region.height_px : region.width_px;
+  const auto end = static_cast<int>(std::min<double>(std::ceil(last) + 1 + margin_px, offset + size));
+  offset = static_cast<int>(std::max<double>(std::floor(first) - margin_px, offset));
+  size = end - offset;
+  return region;
 }
 
 CameraControl& camera_of(FrameSource& source, std::string_view purpose) {
   if (source.camera() == nullptr) {
-    throw UsageError(
-        fmt::format("{} is not a GenICam camera, so it cannot {}; give gige:ADDRESS or genicam:ID",
-                    source.info().name, purpose));
+    throw UsageError(phrase("{} is not a GenICam camera, so it cannot {}; give gige:ADDRESS or genicam:ID",
+                            source.info().name, purpose));
   }
   return *source.camera();
 }
 
 [[noreturn]] void throw_no_stripe(const FrameSource& source, std::string_view purpose) {
-  throw InputError(fmt::format("{} sees no stripe to {}; switch the laser on, and put something in its light",
-                               source.info().name, purpose));
+  throw InputError(phrase("{} sees no stripe to {}; switch the laser on, and put something in its light",
+                          source.info().name, purpose));
 }
 
 /// Exposure first, since gain adds noise; but never so long that the camera slows down.
@@ -146,10 +163,10 @@ ExposureAdvice advise_exposure(const ImageView& image, const Stripe& stripe) {
   if (levels.empty()) {
     // The stripe is lost either in the dark or in a picture that is all white.
     visit_grid(image, 0, [&](int x, int y) { levels.push_back(level_at(image, x, y)); });
-    return {.factor = quantile(levels, 0.9) > 0.5F ? 1 / kBlindFactor : kBlindFactor};
+    return {.factor = quantile_in_place(levels, 0.9) > 0.5F ? 1 / kBlindFactor : kBlindFactor};
   }
 
-  ExposureAdvice advice{.level = quantile(levels, kBrightShare),
+  ExposureAdvice advice{.level = quantile_in_place(levels, kBrightShare),
                         .clipped = clipped / static_cast<double>(levels.size())};
   if (advice.clipped > 1 - kBrightShare) {
     // How far above full scale it lies cannot be seen, only how much of it does.
@@ -164,38 +181,13 @@ ExposureAdvice advise_exposure(const ImageView& image, const Stripe& stripe) {
 FocusReading measure_focus(const ImageView& image, const Stripe& stripe) {
   std::vector<float> widths;
   for (const StripePoint& point : connected_peaks(stripe)) widths.push_back(point.peak.width_px());
-  return {widths.empty() ? 0 : quantile(widths, 0.5), sharpness_of(image)};
-}
-
-std::optional<CameraRegion> region_around(const Stripe& stripe, const ImageLayout& layout,
-                                          const SensorRegion& where, int margin_px) {
-  const std::vector<StripePoint> points = connected_peaks(stripe);
-  if (points.empty()) return std::nullopt;
-  const bool across = stripe.direction == StripeDirection::Across;
-  double first = HUGE_VAL;
-  double last = -HUGE_VAL;
-  for (const auto& [line, peak] : points) {
-    const auto on_sensor = [&](double position) {
-      return across ? where.sensor_y(position) : where.sensor_x(position);
-    };
-    first = std::min(first, on_sensor(peak.position_px - peak.width_px()));
-    last = std::max(last, on_sensor(peak.position_px + peak.width_px()));
-  }
-
-  CameraRegion region{where.x_px, where.y_px, layout.width * where.binning_x,
-                      layout.height * where.binning_y};
-  int& offset = across ? region.y_px : region.x_px;
-  int& size = across ? region.height_px : region.width_px;
-  const auto end = static_cast<int>(std::min<double>(std::ceil(last) + 1 + margin_px, offset + size));
-  offset = static_cast<int>(std::max<double>(std::floor(first) - margin_px, offset));
-  size = end - offset;
-  return region;
+  return {median(std::move(widths)), sharpness_of(image)};
 }
 
 std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const Progress& progress) {
   CameraControl* camera = source.camera();
   const CameraSettings settings = camera != nullptr ? camera->state().settings : CameraSettings{};
-  const bool triggered = settings.trigger == kTriggerSoftware;
+  const bool triggered = is_software_trigger(settings.trigger.value_or(kTriggerOff));
   const std::chrono::duration<double> one_frame(std::max(
       settings.exposure_us.value_or(0) / 1e6, 1 / std::max(settings.frames_per_s.value_or(1), 0.01)));
   const auto patience = 10s + 3 * one_frame;
@@ -206,7 +198,7 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
     Clock::time_point last_picture = Clock::now();
     std::optional<Clock::time_point> fired;
     while (std::ssize(pictures) < count) {
-      progress.report("grabbing", static_cast<double>(pictures.size()) / count);
+      progress.report(phrase("grabbing"), static_cast<double>(pictures.size()) / count);
       if (triggered && (!fired || Clock::now() - *fired > 1s + one_frame)) {
         camera->software_trigger();
         fired = Clock::now();
@@ -220,8 +212,8 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
       if (delivery.ended) break;
       if (source.info().live && Clock::now() - last_picture > patience) {
         throw DeviceError(
-            fmt::format("{} sent no whole picture in {:.0f} s; check its trigger, and run sheetlight doctor",
-                        source.info().name, patience.count()));
+            phrase("{} sent no whole picture in {:.0f} s; check its trigger, and run sheetlight doctor",
+                   source.info().name, patience.count()));
       }
     }
   } catch (const std::exception&) {
@@ -233,16 +225,13 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
 }
 
 std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress) {
-  CameraControl& camera = camera_of(source, "set its exposure");
+  CameraControl& camera = camera_of(source, phrase("set its exposure"));
   const CameraState before = camera.state();
   if (!before.exposure_us)
-    throw UsageError(fmt::format("{} has no exposure to set; leave auto-exposure out", source.info().name));
+    throw UsageError(phrase("{} has no exposure to set; leave auto-exposure out", source.info().name));
   const auto light_us_of = [&](const CameraSettings& settings) {
     const bool uses_gain = share_out(1, before).gain_db.has_value();
     return *settings.exposure_us * (uses_gain ? std::pow(10, settings.gain_db.value_or(0) / 20) : 1);
-  };
-  const auto restore = [&] {
-    camera.apply({.exposure_us = before.settings.exposure_us, .gain_db = before.settings.gain_db});
   };
 
   ExposureAdvice advice;
@@ -251,7 +240,7 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
   double light_us = light_us_of(camera.state().settings);
   try {
     for (int step = 0; step < kMostExposureSteps; ++step) {
-      progress.report("setting the exposure", static_cast<double>(step) / kMostExposureSteps);
+      progress.report(phrase("setting the exposure"), static_cast<double>(step) / kMostExposureSteps);
       // The first picture after a change may still have the old exposure.
       const std::vector<GrabbedPicture> pictures = grab_pictures(source, 2, progress.silent());
       const ImageView image = pictures.back().image.view();
@@ -261,25 +250,21 @@ std::vector<std::string> auto_expose(FrameSource& source, const Progress& progre
       const double reached_us = light_us_of(camera.state().settings);
       if (std::abs(std::exchange(light_us, reached_us) / reached_us - 1) < 0.02) break;
     }
-  } catch (const Cancelled&) {
-    restore();
+    if (advice.level == 0) throw_no_stripe(source, phrase("set the exposure by"));
+  } catch (const Error&) {
+    camera.apply({.exposure_us = before.settings.exposure_us, .gain_db = before.settings.gain_db});
     throw;
   }
-  if (advice.level == 0) {
-    restore();
-    throw_no_stripe(source, "set the exposure by");
-  }
-  return {fmt::format(
-      "auto-exposure left the stripe of {} at {:.0f}% of full scale, with {:.0f}% of it clipped; {}",
-      source.info().name, 100 * advice.level, 100 * advice.clipped,
-      advice.factor < 1 ? "close the aperture or dim the laser"
-                        : "open the aperture or lower the frame rate")};
+  return {
+      phrase("auto-exposure left the stripe of {} at {:.0f}% of full scale, with {:.0f}% of it clipped; {}",
+             source.info().name, 100 * advice.level, 100 * advice.clipped,
+             advice.factor < 1 ? phrase("close the aperture or dim the laser")
+                               : phrase("open the aperture or lower the frame rate"))};
 }
 
 std::vector<std::string> fit_region(FrameSource& source, int margin_px, const Progress& progress) {
-  CameraControl& camera = camera_of(source, "fit its region");
-  if (margin_px < 0)
-    throw UsageError(fmt::format("the margin cannot be {} pixels; give 0 or more", margin_px));
+  CameraControl& camera = camera_of(source, phrase("fit its region"));
+  if (margin_px < 0) throw UsageError(phrase("the margin cannot be {} pixels; give 0 or more", margin_px));
   const CameraSettings before{.region = camera.state().settings.region};
   std::optional<CameraRegion> band;
   try {
@@ -295,7 +280,7 @@ std::vector<std::string> fit_region(FrameSource& source, int margin_px, const Pr
       band->width_px = std::max(old.x_px + old.width_px, seen->x_px + seen->width_px) - band->x_px;
       band->height_px = std::max(old.y_px + old.height_px, seen->y_px + seen->height_px) - band->y_px;
     }
-    if (!band) throw_no_stripe(source, "fit the region to");
+    if (!band) throw_no_stripe(source, phrase("fit the region to"));
   } catch (const Error&) {
     camera.apply(before);
     throw;

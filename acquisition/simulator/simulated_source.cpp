@@ -8,10 +8,9 @@
 #include <thread>
 #include <vector>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::sim {
@@ -21,10 +20,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kPoolBytes = std::size_t{32} << 20;
 constexpr int kMostPainters = 8;
-
-double step_of(const Rig& rig, const SourceOptions& options) {
-  return options.step.value_or(rig.motion ? rig.motion->step.value_or(0) : 0);
-}
 
 class SimulatedSource final : public FrameSource {
  public:
@@ -80,6 +75,7 @@ class SimulatedSource final : public FrameSource {
     for (std::jthread& painter : painters_) painter.request_stop();
     painters_.clear();
     ready_.clear();
+    pool_.reset();
   }
 
  private:
@@ -144,6 +140,10 @@ class SimulatedSource final : public FrameSource {
 
 }  // namespace
 
+double step_of(const Rig& rig, const SourceOptions& options) {
+  return options.step.value_or(rig.motion ? rig.motion->step.value_or(0) : 0);
+}
+
 Shot shot_of(const Rig& rig, const SourceOptions& options, std::int64_t index) {
   const std::int64_t in_pass = options.endless ? index % options.frame_count : index;
   Shot shot{.position = static_cast<double>(in_pass) * step_of(rig, options),
@@ -155,8 +155,8 @@ Shot shot_of(const Rig& rig, const SourceOptions& options, std::int64_t index) {
 
 std::shared_ptr<FrameSource> make_simulated_source(Scene scene, const Rig& rig, SourceOptions options) {
   if (options.frame_count < 1 || !(options.frames_per_s > 0)) {
-    throw UsageError(fmt::format("{} simulated frames at {} frames/s were asked for; both must be above 0",
-                                 options.frame_count, options.frames_per_s));
+    throw UsageError(phrase("{} simulated frames at {} frames/s were asked for; both must be above 0",
+                            options.frame_count, options.frames_per_s));
   }
   return std::make_shared<SimulatedSource>(std::move(scene), rig, std::move(options));
 }

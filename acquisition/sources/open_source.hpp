@@ -17,7 +17,7 @@ struct SourceOptions {
   int encoder_bits = 32;  ///< The width at which that count wraps around.
   bool auto_exposure = false;
   bool fit_region = false;
-  int fit_margin_px = 48;
+  int fit_margin_px = kUsualFitMarginPx;
   /// The demo delivers at its camera's rate, for watching, and not as fast as it can.
   bool paced = false;
 };
@@ -25,6 +25,11 @@ struct SourceOptions {
 /// Opens "demo", a folder of pictures, one picture, a video, a recording, "gige:ADDRESS", "genicam:ID" or
 /// "v4l2:DEVICE". Only "genicam:" looks for cameras on the network. Throws Error.
 std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOptions& options = {});
+
+/// The same for a caller that fires no software trigger. Throws UsageError for a camera that would wait for
+/// one.
+std::shared_ptr<FrameSource> open_unattended_source(const std::string& name,
+                                                    const SourceOptions& options = {});
 
 /// Whether `name` means a camera, and not the demo or a path.
 bool names_camera(const std::string& name);

@@ -91,6 +91,32 @@ TEST_F(CameraCommands, TheCameraOfAKilledScanCanBeTakenOver) {
               0.2 * (cloud.grid.back().frame - cloud.grid.front().frame), 1e-3);
 }
 
+TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {
+  serve_table();
+  const auto expect_refused = [&](const Words& more) {
+    const ProgramRun run = run_sheetlight(scan_with(more));
+    EXPECT_EQ(run.status, 2);
+    EXPECT_CONTAINS(run.err, "give --trigger off");
+  };
+  expect_refused({"--trigger", "software"});
+  EXPECT_EQ(camera_->requests_received(), 0);
+  ASSERT_EQ(run_sheetlight({"camera", kLoopbackSource, "--trigger", "software"}).status, 0);
+  expect_refused({});
+  EXPECT_EQ(run_sheetlight(scan_with({"--trigger", "off", "--frames", "50"})).status, 0);
+}
+
+TEST_F(CameraCommands, GapsPointToTheDoctorForACameraButNotForAFile) {
+  const sim::Simulation table = flat_table();
+  LoopbackOptions camera = loopback_options_for(table);
+  camera.lose = [](std::int64_t frame, int) { return frame % 7 == 3; };
+  camera_.emplace(camera);
+  write_rig(rig_, table.rig);
+  const std::string recording = folder_ / "part.slrec";
+  EXPECT_CONTAINS(run_sheetlight(scan_with({"--frames", "50", "--record", recording})).err,
+                  "leave gaps; see sheetlight doctor");
+  EXPECT_CONTAINS(run_sheetlight({"scan", recording, "-o", output_, "--backend", "cpu"}).err, "leave gaps\n");
+}
+
 TEST_F(CameraCommands, CameraSetsFocusesAndSavesAPicture) {
   serve_table();
   const Path picture = folder_ / "stripe.png";

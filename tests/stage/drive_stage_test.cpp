@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "acquisition/stage/drive/motion_track.hpp"
+#include "core/base/quantile.hpp"
 #include "tests/stage/bench_camera.hpp"
 #include "tests/stage/expectations.hpp"
 #include "tests/support/files.hpp"
@@ -166,11 +167,18 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
         errors.push_back(std::abs(*frame.position - (truth.position - 3)));
       }
       ASSERT_GT(errors.size(), 5);
-      std::ranges::sort(errors);
       // The camera's latency is in this, and a busy machine stretches it. MotionTrack's tests are exact.
-      EXPECT_LT(errors[errors.size() / 2], std::abs(travel) / 8);
+      EXPECT_LT(median(errors), std::abs(travel) / 8);
     }
   }
+}
+
+TEST(ContinuousScan, IsRefusedBeforeAnyMoveWhileTheCameraWaitsForASoftwareTrigger) {
+  Bench bench({.mode = StageMode::Continuous, .home_first = true, .travel = 5}, true, {.start_position = 3});
+  bench.camera->trigger = kTriggerSoftware;
+  EXPECT_CONTAINS(error_of([&] { bench.start(); }), "waits for a software trigger");
+  bench.source->stop();
+  EXPECT_EQ(bench.controller.state().position, 3);
 }
 
 TEST(MotionTrack, AveragesJitterAwayAndFollowsAChangeOfSpeed) {
