@@ -1,11 +1,18 @@
-# The light part of core: all that gpu and the benchmarks need.
-sheetlight_library(sheetlight_kernels
-  FOLDERS base geometry image profile profile/cpu scan
-  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE hwy::hwy sheetlight_vision)
+# The light part of core, in layers: base, then profile and vision, then scan.
+sheetlight_library(sheetlight_base
+  FOLDERS base geometry image
+  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+sheetlight_library(sheetlight_profile FOLDERS profile profile/cpu PUBLIC sheetlight_base PRIVATE hwy::hwy)
+sheetlight_library(sheetlight_scan FOLDERS scan PUBLIC sheetlight_profile sheetlight_vision PRIVATE hwy::hwy)
+
+# All of it: what gpu and the benchmarks need.
+add_library(sheetlight_kernels INTERFACE)
+target_link_libraries(sheetlight_kernels INTERFACE sheetlight_scan)
 
 # Without fused multiply-add the CPU's points equal the GPU's to the bit. The tile loops rely on the vectoriser.
-target_compile_options(sheetlight_kernels PRIVATE -ffp-contract=off)
+foreach(layer base profile scan)
+  target_compile_options(sheetlight_${layer} PRIVATE -ffp-contract=off)
+endforeach()
 file(GLOB tile_sources profile/cpu/*.cpp)
 set_source_files_properties(${tile_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 

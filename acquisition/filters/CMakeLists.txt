@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_filters FOLDERS . motion PUBLIC sheetlight_vision)
+sheetlight_library(sheetlight_filters FOLDERS . motion PUBLIC sheetlight_kernels)

@@ -4,7 +4,7 @@
 
 #include "core/geometry/lens.hpp"
 #include "core/profile/peak.hpp"
-#include "core/scan/scan_point.hpp"
+#include "core/profile/scan_point.hpp"
 
 /// From a peak to a point of the cloud, in single precision on the host and on the device. Both compile
 /// this without fused multiply-add, which makes their points equal to the bit.

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/geometry/rig.hpp"
-#include "core/scan/scan_point.hpp"
+#include "core/profile/scan_point.hpp"
 
 namespace sheetlight {
 

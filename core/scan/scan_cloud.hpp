@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "core/scan/scan_point.hpp"
+#include "core/profile/scan_point.hpp"
 
 namespace sheetlight {
 

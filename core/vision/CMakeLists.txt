@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_vision FOLDERS . circles orb pixels PUBLIC sheetlight_kernels PRIVATE hwy::hwy)
+sheetlight_library(sheetlight_vision FOLDERS . circles orb pixels PUBLIC sheetlight_base PRIVATE hwy::hwy)
