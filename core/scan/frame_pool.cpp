@@ -8,9 +8,6 @@
 namespace sheetlight {
 namespace {
 
-/// Every buffer then starts where the widest loads of both back ends are aligned.
-constexpr std::size_t kPitchBytes = 256;
-
 class HeapAllocator final : public FrameAllocator {
  public:
   std::shared_ptr<std::uint8_t> allocate(std::size_t bytes) override {
@@ -29,8 +26,7 @@ std::shared_ptr<FrameAllocator> make_heap_allocator() { return std::make_shared<
 
 FramePool::FramePool(FrameAllocator& allocator, std::size_t buffer_bytes, std::size_t count)
     : buffer_bytes_(buffer_bytes),
-      pitch_bytes_((buffer_bytes + kPitchBytes - 1) / kPitchBytes * kPitchBytes),
-      memory_(allocator.allocate(pitch_bytes_ * count)),
+      memory_(allocator.allocate(pitch_bytes(buffer_bytes) * count)),
       lent_(count, false) {}
 
 std::optional<FramePool::Buffer> FramePool::take(Clock::duration timeout) {

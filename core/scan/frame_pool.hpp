@@ -31,13 +31,21 @@ class FramePool final : public Lender, public std::enable_shared_from_this<Frame
     Lease lease;
   };
 
+  /// From one buffer to the next. Each then starts where the widest loads of both back ends are aligned.
+  static constexpr std::size_t pitch_bytes(std::size_t buffer_bytes) {
+    constexpr std::size_t kAlignmentBytes = 256;
+    return (buffer_bytes + kAlignmentBytes - 1) / kAlignmentBytes * kAlignmentBytes;
+  }
+
   FramePool(FrameAllocator& allocator, std::size_t buffer_bytes, std::size_t count);
 
   /// Nothing when no buffer came back within `timeout`.
   std::optional<Buffer> take(Clock::duration timeout = {});
 
   /// For a source that lends the buffers by rules of its own, in place of take().
-  [[nodiscard]] std::uint8_t* data(std::size_t slot) const { return memory_.get() + slot * pitch_bytes_; }
+  [[nodiscard]] std::uint8_t* data(std::size_t slot) const {
+    return memory_.get() + slot * pitch_bytes(buffer_bytes_);
+  }
   [[nodiscard]] std::size_t count() const { return lent_.size(); }
   [[nodiscard]] std::size_t buffer_bytes() const { return buffer_bytes_; }
 
@@ -45,7 +53,6 @@ class FramePool final : public Lender, public std::enable_shared_from_this<Frame
 
  private:
   std::size_t buffer_bytes_;
-  std::size_t pitch_bytes_;
   std::shared_ptr<std::uint8_t> memory_;
   std::mutex mutex_;
   std::condition_variable returned_;

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/parallel.hpp"
+#include "core/scan/frame_pool.hpp"
 #include "gpu/profile/profile_kernel.hpp"
 #include "gpu/runtime/resources.hpp"
 
@@ -18,8 +19,6 @@ constexpr std::size_t kDirectResultBytes = std::size_t{256} << 10;
 /// A lone frame up to this size is read straight from host memory, which saves starting an upload. Only
 /// the kernel's wide loads are worth sending over the bus.
 constexpr std::size_t kDirectFrameBytes = std::size_t{512} << 10;
-/// The same as FramePool's, so that neighbouring buffers upload as one copy.
-constexpr std::size_t kPitchBytes = 256;
 constexpr std::size_t kStagingPieceBytes = std::size_t{512} << 10;
 
 struct Lane {
@@ -45,7 +44,8 @@ class CudaProfiler final : public Profiler {
  public:
   void configure(const ProfileJob& job, std::shared_ptr<const Image> ignored_pixels) override {
     job_ = job;
-    pitch_bytes_ = (job.layout.size_bytes() + kPitchBytes - 1) / kPitchBytes * kPitchBytes;
+    // As in a pool, so that neighbouring buffers upload as one copy.
+    pitch_bytes_ = FramePool::pitch_bytes(job.layout.size_bytes());
     const std::size_t frame_bytes = std::max(pitch_bytes_, job.slots_per_frame() * sizeof(ScanPoint));
     capacity_ = std::clamp<std::size_t>(kBatchBytes / frame_bytes, 3, 512);
     const std::size_t slots = capacity_ * job.slots_per_frame();
