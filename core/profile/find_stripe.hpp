@@ -21,7 +21,7 @@ struct Stripe {
 };
 
 /// Finds the stripe in one picture on the CPU, exactly as a scan does. Without a `direction` it takes the
-/// one in which the stripe is narrower. `laser_off`, of the same layout, is subtracted first.
+/// one whose peaks join up best. `laser_off`, of the same layout, is subtracted first.
 Stripe find_stripe(const ImageView& image, const ProfileOptions& options = {},
                    std::optional<StripeDirection> direction = {}, const ImageView* laser_off = nullptr);
 

@@ -119,20 +119,6 @@ StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& option
           frame.colour};
 }
 
-void ProfileOptions::validate() const {
-  const auto require = [](bool holds, std::string_view name, double value, std::string_view expected) {
-    if (!holds) throw UsageError(fmt::format("{} is {}, but must be {}", name, value, expected));
-  };
-  require(threshold.value_or(1) >= 1, "the threshold", threshold.value_or(0), "1 or more");
-  require(ambient.value_or(0) >= 0, "the ambient level", ambient.value_or(0), "0 or more");
-  require(saturation.value_or(1) >= 1, "the saturation level", saturation.value_or(0), "1 or more");
-  require(max_width_px > 0 && max_width_px <= kWidestPeakPx, "the greatest width", max_width_px,
-          fmt::format("above 0 and at most {} px", kWidestPeakPx));
-  require(min_width_px >= 0 && min_width_px <= max_width_px, "the least width", min_width_px,
-          "from 0 to the greatest width");
-  require(min_confidence >= 0 && min_confidence <= 1, "the least confidence", min_confidence, "from 0 to 1");
-}
-
 PeakRules peak_rules(const ProfileOptions& options, PixelFormat format) {
   options.validate();
   const int top = full_scale(format);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/geometry/rig.hpp"
@@ -29,5 +30,10 @@ struct CameraTag {
 
 /// A line for the user when the rig was made for another camera than the source's; otherwise empty.
 std::string camera_mismatch(const Rig& rig, const SourceInfo& source);
+
+/// Why the rig cannot describe this frame (its size, region or laser), or nothing when it can. `placed` says
+/// that the frame's region is known; otherwise it must be the full sensor.
+std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source, const Frame& frame,
+                                        bool placed);
 
 }  // namespace sheetlight

@@ -10,9 +10,10 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/scan/camera_match.hpp"
+#include "core/scan/position_tracker.hpp"
 #include "core/scan/previewer.hpp"
 #include "core/scan/profile_pipeline.hpp"
-#include "core/scan/scan_geometry.hpp"
 
 namespace sheetlight {
 namespace {

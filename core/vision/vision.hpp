@@ -45,7 +45,7 @@ class Vision {
   /// Round and elliptical dots and holes. Of a thin ring, only the stronger edge is given.
   virtual FoundCircles find_circles(const ImageView& picture, const CircleOptions& options) = 0;
 
-  /// ORB: oriented FAST corners with rotated BRIEF descriptors, at least 16 pixels from the picture's edge.
+  /// ORB: oriented FAST corners with rotated BRIEF descriptors, at least 18 pixels from the picture's edge.
   virtual Features find_features(const ImageView& picture, const FeatureOptions& options) = 0;
   /// Mutual nearest neighbours by Hamming distance, in the order of `first`.
   virtual std::vector<Match> match(std::span<const Descriptor> first, std::span<const Descriptor> second) = 0;
