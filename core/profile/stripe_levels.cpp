@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight {
 namespace {
@@ -19,13 +20,6 @@ void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
   for (int i = 0; i < count; ++i) {
     visit(AnyLine{frame, (2 * i + 1) * frame.line_count() / (2 * count), frame.line_length()});
   }
-}
-
-int quantile(std::vector<int>& values, double share) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
 }
 
 struct StoredLine {
@@ -88,9 +82,10 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
     }
   });
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
-  const int noise = 3 * black < steps_.size() ? quantile(steps_, 0.75) * 10 / 3 : 3 * quantile(steps_, 0.95);
-  const int clutter =
-      std::min(4 * quantile(other_heights_, 0.9), quantile(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
+  const int noise = 3 * black < steps_.size() ? quantile_in_place(steps_, 0.75) * 10 / 3
+                                              : 3 * quantile_in_place(steps_, 0.95);
+  const int clutter = std::min(4 * quantile_in_place(other_heights_, 0.9),
+                               quantile_in_place(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
   // In 8 bits the floor clears JPEG's ringing. A 16-bit file often holds fewer bits.
   int depth = bit_depth(frame.image.format);
@@ -100,11 +95,10 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
 
   // Where the sheet grazes a surface only its flank gives light, and the centre of that lies off the part. So
   // the faintest tenth of the range counts only when the stripe itself is dim, along a good part of its
-  // length.
-  // A tint's range is about half, since a bright stripe whitens.
+  // length. A tint's range is about half, since a bright stripe whitens.
   const int tenth = (3 << depth) / (frame.colour == LaserColour::White ? 32 : 64);
-  const int height = quantile(stripe_heights_, 0.95);
-  if (height >= 3 * tenth || quantile(stripe_heights_, 0.8) >= least)
+  const int height = quantile_in_place(stripe_heights_, 0.95);
+  if (height >= 3 * tenth || quantile_in_place(stripe_heights_, 0.8) >= least)
     stripe_height_ = std::max(stripe_height_, height);
   const int flanks = has_seen_stripe() ? std::min(tenth, stripe_height_ / 3) : tenth;
   return std::min(std::max(least, flanks), full_scale(frame.image.format));

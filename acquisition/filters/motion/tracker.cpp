@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/quantile.hpp"
+
 namespace sheetlight::motion {
 namespace {
 
@@ -14,13 +16,6 @@ constexpr double kStripeClearancePx = Patch::kRadius + 9;
 constexpr double kLongestKeyShiftPx = 150;
 constexpr double kClearShiftPx = 8;
 constexpr double kFixtureCellPx = 8;
-
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 std::array<int, 2> cell_of(const View& view, const Eigen::Vector3d& ray) {
   const Eigen::Vector2d cell = view.camera.pixel(ray) / kFixtureCellPx;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/backends/choose_backend.hpp"
-#include "core/profile/gather_points.hpp"
+#include "core/base/quantile.hpp"
 #include "gpu/profile/profile_kernel.hpp"
 #include "gpu/runtime/resources.hpp"
 #include "tests/bench/bench.hpp"
@@ -118,9 +118,9 @@ void latency(Session& session, const BackendPointer& backend) {
       Scanner({backend, {{std::make_shared<test::ScriptedSource>(deliver), {}}}, bank.rig, nullptr, receive})
           .wait();
   if (status.failure) std::rethrow_exception(status.failure);
-  std::sort(taken_us.begin() + kWarmUp, taken_us.end());
-  const double median = taken_us[kWarmUp + kFrames / 2];
-  const double slow = taken_us[kWarmUp + kFrames * 99 / 100];
+  taken_us.erase(taken_us.begin(), taken_us.begin() + kWarmUp);
+  const double median = quantile_in_place(taken_us, 0.5);
+  const double slow = quantile_in_place(taken_us, 0.99);
   session.add({.work = "One 1280x200 frame to points, median",
                .value = median,
                .unit = "us",
