@@ -1,6 +1,7 @@
 #include "core/scan/enclosure.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace sheetlight {
 namespace {
@@ -36,19 +37,21 @@ Piece piece_from(std::span<const ScanPoint> profile, std::size_t begin, float ga
 std::span<ScanPoint> without_enclosure(std::span<ScanPoint> profile, const Motion& turntable) {
   // A rig's distance from its table is the one measure of its size that every rig file has.
   const auto gap_mm = static_cast<float>(turntable.origin_mm->norm() / 8);
+  thread_local std::vector<Piece> pieces;  // kept, so that a frame allocates nothing
+  pieces.clear();
   float brightest = 0;
   for (std::size_t begin = 0; begin < profile.size();) {
-    const Piece piece = piece_from(profile, begin, gap_mm);
+    const Piece& piece = pieces.emplace_back(piece_from(profile, begin, gap_mm));
     if (piece.end - begin >= kLeastTellingPoints) brightest = std::max(brightest, piece.mean_intensity);
     begin = piece.end;
   }
   std::size_t kept = 0;
-  for (std::size_t begin = 0; begin < profile.size();) {
-    const Piece piece = piece_from(profile, begin, gap_mm);
+  std::size_t next = 0;
+  for (const Piece& piece : pieces) {
     const bool enclosure =
         piece.span_mm > gap_mm && piece.lowest_mm > gap_mm && 2 * piece.mean_intensity < brightest;
-    for (; begin < piece.end; ++begin) {
-      if (!enclosure) profile[kept++] = profile[begin];
+    for (; next < piece.end; ++next) {
+      if (!enclosure) profile[kept++] = profile[next];
     }
   }
   return profile.first(kept);
