@@ -62,11 +62,10 @@ class Probes {
 
 class AlternateLighting final : public SourceFilter {
  public:
-  AlternateLighting(std::shared_ptr<FrameSource> source, LaserOffFrames off)
-      : SourceFilter(std::move(source)), setting_(off) {}
+  using SourceFilter::SourceFilter;
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
-    state_ = {.off_parity = setting_ == LaserOffFrames::Even ? 0 : 1};
+    state_ = State{};
     SourceFilter::start(allocator);
   }
 
@@ -130,7 +129,6 @@ class AlternateLighting final : public SourceFilter {
   };
 
   void observe(const Frame& frame) {
-    if (setting_ != LaserOffFrames::Detect) return;
     std::swap(probes_, previous_probes_);
     probes_.read(frame.image);
     const auto previous = std::exchange(state_.previous_index, frame.info.index);
@@ -158,7 +156,6 @@ class AlternateLighting final : public SourceFilter {
     state_.compared = 0;
   }
 
-  LaserOffFrames setting_;
   State state_;
   Probes probes_;
   Probes previous_probes_;
@@ -167,8 +164,8 @@ class AlternateLighting final : public SourceFilter {
 
 }  // namespace
 
-std::shared_ptr<FrameSource> alternate_lighting(std::shared_ptr<FrameSource> source, LaserOffFrames off) {
-  return std::make_shared<AlternateLighting>(std::move(source), off);
+std::shared_ptr<FrameSource> alternate_lighting(std::shared_ptr<FrameSource> source) {
+  return std::make_shared<AlternateLighting>(std::move(source));
 }
 
 }  // namespace sheetlight

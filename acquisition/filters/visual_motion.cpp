@@ -39,7 +39,7 @@ class VisualMotion final : public SourceFilter {
   }
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
-    tracker_.emplace(vision_, *rig_.motion, options_.max_features);
+    tracker_.emplace(vision_, *rig_.motion);
     if (plane_) tracker_->set_plane(*plane_);
     tally_ = {};
     SourceFilter::start(allocator);
@@ -154,7 +154,6 @@ std::shared_ptr<FrameSource> track_visual_motion(std::shared_ptr<FrameSource> so
     throw UsageError(
         "visual motion: the rig has no motion; run sheetlight calibrate linear or calibrate turntable");
   }
-  FeatureOptions{.max_features = options.max_features}.validate();
   return std::make_shared<VisualMotion>(std::move(source), std::move(vision), rig, options);
 }
 

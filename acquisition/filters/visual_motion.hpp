@@ -18,13 +18,12 @@ struct VisualMotionOptions {
   std::optional<std::array<double, 4>> window_px;
   /// Where frames lie on the sensor, for a source that does not know.
   std::optional<SensorRegion> region;
-  int max_features = 600;
 };
 
 /// Gives each frame its `position`, in mm or degrees from the first, by following the texture of the belt or
 /// table beside the stripe. Where it loses track the position is NaN and take_warnings() says so; it carries
 /// on once it sees a known part of the surface again. `vision` is used on the thread that calls next().
-/// Throws UsageError when the rig has no motion, or the options make no sense.
+/// Throws UsageError when the rig has no motion, or does not say where the table is.
 std::shared_ptr<FrameSource> track_visual_motion(std::shared_ptr<FrameSource> source,
                                                  std::shared_ptr<Vision> vision, const Rig& rig,
                                                  const VisualMotionOptions& options = {});

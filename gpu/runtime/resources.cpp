@@ -72,13 +72,6 @@ void Event::hold(const Stream& stream) const {
 }
 void Event::synchronize() const { check(cudaEventSynchronize(get()), "running its work"); }
 
-bool Event::done() const {
-  const cudaError_t status = cudaEventQuery(get());
-  if (status == cudaErrorNotReady) return false;
-  check(status, "running its work");
-  return true;
-}
-
 double Event::ms_since(const Event& start) const {
   float ms = 0;
   check(cudaEventElapsedTime(&ms, start.get(), get()), "timing");

@@ -98,7 +98,6 @@ class Event {
   void record(const Stream& stream) const;
   /// Makes later work on `stream` wait for this event.
   void hold(const Stream& stream) const;
-  [[nodiscard]] bool done() const;
   void synchronize() const;
   [[nodiscard]] double ms_since(const Event& start) const;
 

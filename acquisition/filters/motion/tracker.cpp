@@ -9,6 +9,7 @@
 namespace sheetlight::motion {
 namespace {
 
+constexpr int kFeaturesInAView = 600;
 constexpr std::size_t kMostLandmarks = 150;
 constexpr double kMatchTolerancePx = 2;
 /// A patch and half a thick stripe.
@@ -24,10 +25,10 @@ std::array<int, 2> cell_of(const View& view, const Eigen::Vector3d& ray) {
 
 }  // namespace
 
-Tracker::Tracker(std::shared_ptr<Vision> vision, Motion motion, int max_features)
+Tracker::Tracker(std::shared_ptr<Vision> vision, Motion motion)
     : vision_(std::move(vision)),
       motion_(std::move(motion)),
-      feature_options_{.max_features = max_features, .levels = 3, .min_contrast = 4} {}
+      feature_options_{.max_features = kFeaturesInAView, .levels = 3, .min_contrast = 4} {}
 
 std::optional<double> Tracker::follow(View view) {
   describe(view);

@@ -27,7 +27,7 @@ struct View {
 /// handed on only when the key frame is replaced, which is seldom.
 class Tracker {
  public:
-  Tracker(std::shared_ptr<Vision> vision, Motion motion, int max_features);
+  Tracker(std::shared_ptr<Vision> vision, Motion motion);
 
   /// Until it has a plane, the tracker only remembers its first view.
   void set_plane(const SurfacePlane& plane) { plane_ = plane; }

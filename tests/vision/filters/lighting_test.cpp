@@ -83,10 +83,6 @@ TEST(AlternateLighting, RecoversFromAFrameThatWasNeverCounted) {
   EXPECT_EQ(story(*alternate_lighting(lit_in(".x.x..x.x."))), "o0 x1 o2 x3 o4 x5 x6 o7 x8 o9 ");
 }
 
-TEST(AlternateLighting, ObeysAGivenOrder) {
-  EXPECT_EQ(story(*alternate_lighting(lit_in("x.x."), LaserOffFrames::Even)), "o0 x1 o2 x3 ");
-}
-
 TEST(AlternateLighting, WarnsWhenTheLaserStaysOn) {
   const auto source = alternate_lighting(lit_in("xxxxxxxxxxxxxxxx"));
   story(*source);
