@@ -7,11 +7,13 @@
 
 #include "core/image/pixel_access.hpp"
 #include "core/profile/cpu/kernels.hpp"
+#include "core/profile/find_stripe.hpp"
 #include "core/profile/peak_selection.hpp"
 #include "core/profile/profiler.hpp"
 #include "core/profile/stripe_levels.hpp"
 #include "core/scan/scan_geometry.hpp"
-#include "tests/profile/on_each_backend.hpp"
+#include "tests/stripes/synthetic_stripe.hpp"
+#include "tests/support/on_each_backend.hpp"
 
 namespace sheetlight {
 namespace {

@@ -1,3 +1,5 @@
+#include "core/scan/scanner.hpp"
+
 #include <atomic>
 #include <cmath>
 #include <cstring>
@@ -7,7 +9,9 @@
 #include "core/cloud/cloud_file.hpp"
 #include "core/measure/shapes.hpp"
 #include "core/profile/profiler.hpp"
-#include "tests/profile/on_each_backend.hpp"
+#include "tests/stripes/synthetic_stripe.hpp"
+#include "tests/support/on_each_backend.hpp"
+#include "tests/support/scripted_source.hpp"
 
 namespace {
 /// Counts this thread's allocations, for the test that a scan makes none for each frame.

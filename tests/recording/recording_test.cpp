@@ -14,7 +14,7 @@
 #include "acquisition/simulator/demo.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/scan/scanner.hpp"
-#include "tests/recording/scripted_source.hpp"
+#include "tests/recording/take.hpp"
 #include "tests/support/eventually.hpp"
 #include "tests/support/program.hpp"
 
@@ -30,7 +30,7 @@ using test::Take;
 class RecordingTest : public testing::Test {
  protected:
   std::string recorded(const Take& take) {
-    Take::of(*record(std::make_shared<ScriptedSource>(take), path_, {}));
+    Take::of(*record(take.source(), path_, {}));
     return read_file(path_);
   }
 
@@ -198,8 +198,12 @@ TEST(RecordHead, APictureLargerThanItsBytesCouldHoldIsRefused) {
 
 TEST_F(RecordingTest, AnExistingFileSurvivesAScanWithNoFrameAndBeingItsOwnSource) {
   const std::string bytes = recorded(plain_take(2, 4));
-  const auto camera = std::make_shared<ScriptedSource>(plain_take(5, 4));
-  camera->fails_at = 0;
+  const Take take = plain_take(5, 4);
+  std::int64_t fails_at = 0;
+  const auto camera = std::make_shared<ScriptedSource>([&](std::int64_t call) {
+    if (call == fails_at) throw DeviceError("the camera vanished");
+    return take.delivery(call);
+  });
   const auto recorder = record(camera, path_, {});
   EXPECT_THROW(Take::of(*recorder), DeviceError);
   recorder->stop();
@@ -210,7 +214,7 @@ TEST_F(RecordingTest, AnExistingFileSurvivesAScanWithNoFrameAndBeingItsOwnSource
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_.path()), {}), 2);
   EXPECT_THROW(record(camera, folder_ / "no" / "folder", {}), FileError);
 
-  camera->fails_at = 3;
+  fails_at = 3;
   EXPECT_THROW(Take::of(*recorder), DeviceError);
   recorder->stop();
   EXPECT_EQ(replay().frames.size(), 3);
@@ -220,7 +224,7 @@ TEST_F(RecordingTest, AnExistingFileSurvivesAScanWithNoFrameAndBeingItsOwnSource
 TEST_F(RecordingTest, LitFramesOfAPauseAreLeftOut) {
   Take take = plain_take(6, 4);
   take.frames[3].info.lighting = Lighting::LaserOff;
-  const auto recorder = record(std::make_shared<ScriptedSource>(take, SourceInfo{.live = true}), path_, {});
+  const auto recorder = record(take.source({.live = true}), path_, {});
   recorder->start(make_heap_allocator());
   for (int i = 0; i < 6; ++i) {
     recorder->set_paused(i >= 2 && i <= 4);
@@ -237,8 +241,7 @@ TEST_F(RecordingTest, ADiskThatFillsUpEndsTheRecordingButNotTheScan) {
   ::getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit tight{.rlim_cur = 55'000, .rlim_max = usual.rlim_max};
   ::setrlimit(RLIMIT_FSIZE, &tight);
-  const Take scanned =
-      Take::of(*record(std::make_shared<ScriptedSource>(take), path_, {}, {.queue_bytes = 0}));
+  const Take scanned = Take::of(*record(take.source(), path_, {}, {.queue_bytes = 0}));
   ::setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_TRUE(scanned.frames == take.frames);
   EXPECT_CONTAINS(scanned.warnings, "the recording ends after 5 frames");
@@ -251,8 +254,7 @@ TEST_F(RecordingTest, AStalledDiskDropsALiveSourcesFramesAloudAndMakesAnyOtherWa
   const Path pipe = folder_ / "pipe";
   ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
   for (const bool live : {true, false}) {
-    const auto recorder = record(std::make_shared<ScriptedSource>(take, SourceInfo{.live = live}), pipe, {},
-                                 {.queue_bytes = 100'000});
+    const auto recorder = record(take.source({.live = live}), pipe, {}, {.queue_bytes = 100'000});
     recorder->start(make_heap_allocator());
     Take scanned;
     for (int i = 0; i < 40; ++i) scanned.add(recorder->next(0s));

@@ -7,7 +7,6 @@
 
 #include "core/geometry/rig.hpp"
 #include "core/image/image.hpp"
-#include "core/scan/frame_source.hpp"
 
 /// Gaussian stripes whose positions are known exactly, for the tests and the benchmarks.
 namespace sheetlight::test {
@@ -43,23 +42,5 @@ struct StripePicture {
 
 /// A distorting camera of that size, 250 mm from a belt, with a laser at 30 degrees.
 Rig plain_rig(int width, int height, StripeDirection direction);
-
-/// Delivers what `deliver` returns for 0, 1, 2 ... until one says that it has ended.
-class ScriptedSource : public FrameSource {
- public:
-  explicit ScriptedSource(std::function<Delivery(std::int64_t call)> deliver,
-                          SourceInfo info = {.name = "script"})
-      : deliver_(std::move(deliver)), info_(std::move(info)) {}
-
-  [[nodiscard]] SourceInfo info() const override { return info_; }
-  void start(const std::shared_ptr<FrameAllocator>& /*allocator*/) override { calls_ = 0; }
-  Delivery next(Clock::duration /*timeout*/) override { return deliver_(calls_++); }
-  void stop() override {}
-
- private:
-  std::function<Delivery(std::int64_t)> deliver_;
-  SourceInfo info_;
-  std::int64_t calls_ = 0;
-};
 
 }  // namespace sheetlight::test

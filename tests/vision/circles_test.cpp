@@ -38,8 +38,8 @@ double expect_dots(const FoundCircles& found, const std::vector<Dot>& dots) {
   return worst_px;
 }
 
-using Circles = OnEachBackend;
-RUN_ON_EACH_BACKEND(Circles);
+using Circles = OnEachVision;
+INSTANTIATE_ON_EACH_BACKEND(Circles);
 
 TEST_P(Circles, CentresDiscsOfEverySizeWithinATwentiethOfAPixel) {
   double worst_px = 0;

@@ -97,8 +97,8 @@ TEST(CornerScore, FindsTheCornersThatOpenCvDoes) {
   for (const cv::KeyPoint& corner : expected) EXPECT_GT(score(cvRound(corner.pt.x), cvRound(corner.pt.y)), 0);
 }
 
-using Orb = OnEachBackend;
-RUN_ON_EACH_BACKEND(Orb);
+using Orb = OnEachVision;
+INSTANTIATE_ON_EACH_BACKEND(Orb);
 
 TEST_P(Orb, FindsASquaresCornersFacingInward) {
   Image picture = draw_dots(121, 111, {}, 30);

@@ -44,8 +44,8 @@ void expect_exact_differences(Vision& vision, const ImageView& a, const ImageVie
   EXPECT_NEAR(change.changed_share, changed / static_cast<double>(second.size()), 1e-12);
 }
 
-using Differences = OnEachBackend;
-RUN_ON_EACH_BACKEND(Differences);
+using Differences = OnEachVision;
+INSTANTIATE_ON_EACH_BACKEND(Differences);
 
 TEST_P(Differences, AreExactInEveryFormatSizeAndPadding) {
   for (const PixelFormat format : kPixelFormats) {
@@ -137,8 +137,8 @@ void expect_true_statistics(Vision& vision, const std::vector<Image>& pictures) 
   }
 }
 
-using Statistics = OnEachBackend;
-RUN_ON_EACH_BACKEND(Statistics);
+using Statistics = OnEachVision;
+INSTANTIATE_ON_EACH_BACKEND(Statistics);
 
 TEST_P(Statistics, EqualDoublePrecisionOver10000Frames) {
   for (const PixelFormat format : {PixelFormat::Mono8, PixelFormat::Rgb8, PixelFormat::Mono16}) {
@@ -206,8 +206,8 @@ TEST_P(Statistics, MapHotAndNoisyPixelsButNotTheScene) {
   EXPECT_EQ(map.pixels.row(50)[20], DefectMap::kNoisy);
 }
 
-using Sampling = OnEachBackend;
-RUN_ON_EACH_BACKEND(Sampling);
+using Sampling = OnEachVision;
+INSTANTIATE_ON_EACH_BACKEND(Sampling);
 
 TEST_P(Sampling, IsBilinearWithinOneLevel) {
   std::vector<PixelPosition> positions;

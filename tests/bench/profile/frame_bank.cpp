@@ -9,6 +9,7 @@
 #include "core/profile/stripe_levels.hpp"
 #include "core/scan/scan_geometry.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/support/scripted_source.hpp"
 
 namespace sheetlight::bench {
 namespace {

@@ -5,8 +5,8 @@
 #include "core/cloud/cloud_file.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
+#include "tests/support/on_each_backend.hpp"
 #include "tests/support/program.hpp"
-#include "tests/vision/backends.hpp"
 #include "tests/vision/scenes/scenes.hpp"
 
 namespace sheetlight::test {
@@ -15,7 +15,7 @@ namespace {
 class VisionCommands : public OnEachBackend {
  protected:
   static ProgramRun run(std::vector<std::string> arguments) {
-    arguments.insert(arguments.end(), {"--backend", GetParam()});
+    arguments.insert(arguments.end(), {"--backend", flag_of(GetParam())});
     return run_sheetlight(arguments);
   }
   [[nodiscard]] std::string path(const std::string& name) const { return (folder_ / name).string(); }
@@ -28,7 +28,7 @@ class VisionCommands : public OnEachBackend {
  private:
   TemporaryFolder folder_;
 };
-RUN_ON_EACH_BACKEND(VisionCommands);
+INSTANTIATE_ON_EACH_BACKEND(VisionCommands);
 
 TEST_P(VisionCommands, CirclesListsAndDrawsThem) {
   const std::string picture =
@@ -173,7 +173,7 @@ class VisionInScans : public VisionCommands {
       sim::linear_rig({.width = 400, .height = 240, .aim_height_mm = 4, .lead_mm = 6, .step_mm = kStepMm});
   sim::Scene scene_;
 };
-RUN_ON_EACH_BACKEND(VisionInScans);
+INSTANTIATE_ON_EACH_BACKEND(VisionInScans);
 
 TEST_P(VisionInScans, FollowsAnUnevenBeltAndColoursFromAlternateFrames) {
   film("lit", 2 * kFrames, {.format = PixelFormat::Rgb8, .ambient_level = 80}, [](sim::Shot& shot) {

@@ -9,6 +9,7 @@
 #include "tests/bench/bench.hpp"
 #include "tests/bench/profile/frame_bank.hpp"
 #include "tests/bench/profile/gpu/plain_scheme.hpp"
+#include "tests/support/scripted_source.hpp"
 
 namespace sheetlight::bench {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "acquisition/recording/recording.hpp"
-#include "core/base/error.hpp"
+#include "tests/support/scripted_source.hpp"
 
 namespace sheetlight::test {
 
@@ -57,6 +57,18 @@ struct Take {
     return take;
   }
 
+  [[nodiscard]] Delivery delivery(std::int64_t call) const {
+    if (call >= std::ssize(frames)) return {.lost = lost_at_end, .ended = true};
+    const Entry& entry = frames[static_cast<std::size_t>(call)];
+    return {.lost = entry.lost, .frame = Frame{entry.image.view(), entry.info}};
+  }
+
+  /// Delivers a copy of this take.
+  [[nodiscard]] std::shared_ptr<FrameSource> source(SourceInfo info = {.name = "script"}) const {
+    return std::make_shared<ScriptedSource>([take = *this](std::int64_t call) { return take.delivery(call); },
+                                            std::move(info));
+  }
+
   [[nodiscard]] FrameLosses lost() const {
     FrameLosses total = lost_at_end;
     for (const Entry& frame : frames) total += frame.lost;
@@ -81,29 +93,5 @@ inline Take plain_take(int count, int side_px) {
   }
   return take;
 }
-
-class ScriptedSource final : public FrameSource {
- public:
-  explicit ScriptedSource(Take take, SourceInfo info = {.name = "script"})
-      : take_(std::move(take)), info_(std::move(info)) {}
-
-  [[nodiscard]] SourceInfo info() const override { return info_; }
-  void start(const std::shared_ptr<FrameAllocator>& /*allocator*/) override { next_ = 0; }
-  void stop() override {}
-
-  Delivery next(Clock::duration /*timeout*/) override {
-    if (next_ == fails_at) throw DeviceError("the camera vanished");
-    if (next_ == take_.frames.size()) return {.lost = take_.lost_at_end, .ended = true};
-    const Take::Entry& entry = take_.frames[next_++];
-    return {.lost = entry.lost, .frame = Frame{entry.image.view(), entry.info}};
-  }
-
-  std::optional<std::size_t> fails_at;
-
- private:
-  Take take_;
-  SourceInfo info_;
-  std::size_t next_ = 0;
-};
 
 }  // namespace sheetlight::test
