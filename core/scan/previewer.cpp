@@ -1,8 +1,8 @@
 #include "core/scan/previewer.hpp"
 
 #include <cmath>
+#include <exception>
 
-#include "core/base/error.hpp"
 #include "core/profile/frame_stripe.hpp"
 #include "core/scan/scan_geometry.hpp"
 
@@ -93,8 +93,8 @@ void Previewer::run(const std::stop_token& stop) {
     lock.unlock();
     try {
       find(*next_);
-    } catch (const UsageError&) {
-      // Levels beyond this picture's depth find nothing; the picture is still worth showing.
+    } catch (const std::exception&) {
+      // Levels beyond this picture's depth, or a lack of memory: the picture is still worth showing.
       next_->stripe = {};
     }
     lock.lock();

@@ -166,6 +166,7 @@ void ProfilePipeline::collect(bool wait) {
 }
 
 void ProfilePipeline::drain() {
+  if (half_finished_) return;
   submit();
   while (busy()) finish_oldest();
 }
@@ -187,6 +188,7 @@ void ProfilePipeline::colour(const Pending& pending) {
 }
 
 void ProfilePipeline::finish_oldest() {
+  half_finished_ = true;
   Batch& batch = batches_[oldest_];
   const ProfileResults results = profiler_->finish(oldest_);
   const std::size_t grain = job_->rules.peaks_per_line > 1 ? 1
@@ -221,6 +223,7 @@ void ProfilePipeline::finish_oldest() {
   batch.laser_off_picture = -1;
   oldest_ = (oldest_ + 1) % batches_.size();
   --in_flight_;
+  half_finished_ = false;
 }
 
 }  // namespace sheetlight

@@ -44,6 +44,7 @@ class ProfilePipeline {
   void submit();
   /// Hands on the batches that are done; with `wait`, at least the oldest.
   void collect(bool wait);
+  /// Submits and hands on everything. Once handing on has failed, it does nothing, and the rest is lost.
   void drain();
 
   void set_profile_options(const ProfileOptions& options);
@@ -96,6 +97,7 @@ class ProfilePipeline {
   std::vector<Batch> batches_;
   std::size_t oldest_ = 0;
   std::size_t in_flight_ = 0;
+  bool half_finished_ = false;  ///< A batch is gathered in place, so it cannot be finished twice.
 
   std::optional<Frame> laser_off_;
   std::optional<Frame> texture_frame_;

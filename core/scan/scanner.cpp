@@ -5,6 +5,7 @@
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
+#include <new>
 #include <thread>
 
 #include <fmt/core.h>
@@ -121,7 +122,9 @@ class Scanner::Engine {
       const std::scoped_lock lock(mutex_);
       if (status_.failure) return;
       status_.failure = std::current_exception();
-      status_.error = error.what();
+      status_.error = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                          ? phrase("out of memory; close other programs, or crop the scan")
+                          : error.what();
     }
   }
 

@@ -277,6 +277,19 @@ TEST_P(Scans, KeepTheCloudWhenTheSourceFails) {
   EXPECT_EQ(scanned.cloud.size(), 40U * 320);
 }
 
+TEST_P(Scans, HandOnNoFrameTwiceWhenMemoryRunsOut) {
+  std::vector<std::uint32_t> received;
+  const auto receive = [&](const ProfileRecord& record, std::span<const ScanPoint>) {
+    if (record.frame == 2) throw std::bad_alloc();
+    received.push_back(record.frame);
+  };
+  const ScanStatus status = Scanner({backend_, {repeated(10)}, rig_, nullptr, receive}).wait();
+  EXPECT_EQ(received, (std::vector<std::uint32_t>{0, 1}));
+  EXPECT_EQ(status.processed, 2);
+  EXPECT_EQ(status.points, 2 * 320);
+  EXPECT_CONTAINS(status.error, "out of memory");
+}
+
 /// A back end whose third batch fails, as after a CUDA error.
 class FailingBackend final : public Backend,
                              public Profiler,
