@@ -92,6 +92,7 @@ class Scanner::Engine {
     std::int64_t queued = 0;  ///< Of those taken, the ones that went into the pipeline.
     FrameLosses lost;
     int profile_serial = 0;
+    bool profile_refused = false;
     bool paused = false;
     bool over = false;
 
@@ -158,7 +159,8 @@ class Scanner::Engine {
 
   /// Takes whatever frames are waiting, as one batch if they fit.
   void round(Turn& turn) {
-    follow_controls(turn);
+    if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
+      turn.source.set_paused(paused);
     if (turn.paused && !turn.info.live) {
       if (turn.pipeline) turn.pipeline->drain();
       std::this_thread::sleep_for(kPatience);
@@ -184,15 +186,20 @@ class Scanner::Engine {
     publish(turn, false);
   }
 
-  void follow_controls(Turn& turn) {
-    if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
-      turn.source.set_paused(paused);
-    if (turn.profile_serial == profile_serial_) return;
-    {
-      const std::scoped_lock lock(mutex_);
-      turn.options.profile = changed_profile_;
-      turn.profile_serial = profile_serial_;
+  /// A level that is mistyped during a scan must not end it.
+  void change_profile(Turn& turn, PixelFormat format) {
+    std::unique_lock lock(mutex_);
+    turn.profile_serial = profile_serial_;
+    try {
+      peak_rules(changed_profile_, format);
+    } catch (const UsageError& error) {
+      if (!std::exchange(turn.profile_refused, true))
+        status_.warnings.push_back(phrase("the earlier settings stay in use: {}", error.what()));
+      return;
     }
+    turn.profile_refused = false;
+    turn.options.profile = changed_profile_;
+    lock.unlock();
     if (turn.pipeline) turn.pipeline->set_profile_options(turn.options.profile);
   }
 
@@ -207,6 +214,7 @@ class Scanner::Engine {
       if (turn.pipeline) turn.pipeline->add_unlit(std::move(frame));
       return;
     }
+    if (turn.profile_serial != profile_serial_) change_profile(turn, frame.image.format);
     const bool placed = turn.info.knows_region || turn.options.region;
     const std::optional<std::string> mismatch =
         setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : "there is no rig";

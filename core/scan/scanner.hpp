@@ -83,7 +83,8 @@ class Scanner {
   void stop();
   /// A live source's frames still reach the preview, but add no points; any other source waits.
   void set_paused(bool paused);
-  /// Takes effect from the next frame. Throws UsageError.
+  /// Takes effect from the next frame, or gives a warning when a level is beyond its depth. Throws
+  /// UsageError.
   void set_profile_options(const ProfileOptions& options);
 
   [[nodiscard]] ScanStatus status() const;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "acquisition/simulator/demo.hpp"
@@ -362,6 +363,21 @@ TEST_P(Scans, PreviewPauseChangeAndStopWhileLive) {
   wait_until([&] { return scanner.preview()->points.empty(); });
   scanner.stop();
   EXPECT_EQ(scanner.wait().points, static_cast<std::int64_t>(cloud->point_count()));
+}
+
+TEST_P(Scans, GoOnWhenGivenAThresholdBeyondThePicturesDepth) {
+  std::promise<Scanner*> started;
+  const auto mistype = [running = started.get_future().share()](Delivery& delivery) {
+    const auto index = static_cast<int>(delivery.frame->info.index);
+    if (index >= 5) running.get()->set_profile_options({.threshold = 5000 + index});
+  };
+  Scanner scanner({backend_, {repeated(1000, mistype)}, rig_, std::make_shared<ScanCloud>()});
+  started.set_value(&scanner);
+  const ScanStatus status = scanner.wait();
+  EXPECT_EQ(status.error, "");
+  EXPECT_EQ(status.points, 1000 * 320);
+  ASSERT_EQ(status.warnings.size(), 1U);
+  EXPECT_CONTAINS(status.warnings[0], "5005 is beyond 4095");
 }
 
 INSTANTIATE_ON_EACH_BACKEND(Scans);
