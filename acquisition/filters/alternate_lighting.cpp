@@ -89,7 +89,11 @@ class AlternateLighting final : public SourceFilter {
     if (delivery.frame) mark(*earlier.frame);
     if (delivery.frame && delivery.frame->info.lighting == Lighting::LaserOff &&
         earlier.frame->info.lighting == Lighting::Laser) {
-      delivery.frame->info.index = earlier.frame->info.index;
+      // A scan measures time and counts from the first frame that it is given.
+      FrameInfo& off = delivery.frame->info;
+      off.index = earlier.frame->info.index;
+      off.time_ns = earlier.frame->info.time_ns;
+      off.encoder_count = earlier.frame->info.encoder_count;
       std::swap(delivery.frame, earlier.frame);
     }
     state_.queued = std::move(delivery);

@@ -9,7 +9,7 @@ namespace sheetlight {
 /// For a laser that is on in every other frame: marks the others Lighting::LaserOff. It tells them apart by
 /// the stripe's light, keeps checking, and goes by the frames' indices, so lost frames do not upset it.
 /// Indices and their order stay as they are, except that a first frame with the laser on follows its
-/// laser-off partner, which then takes the same index.
+/// laser-off partner, which then takes the same index, time and encoder count.
 std::shared_ptr<FrameSource> alternate_lighting(std::shared_ptr<FrameSource> source);
 
 /// Puts before each frame of `source` the frame of `texture` with the same index, or the latest before it,

@@ -4,6 +4,7 @@
 
 #include "acquisition/filters/source_statistics.hpp"
 #include "acquisition/simulator/demo.hpp"
+#include "core/scan/position_tracker.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::test {
@@ -71,6 +72,23 @@ TEST(AlternateLighting, TellsWhichFramesAreLit) {
 TEST(AlternateLighting, GivesAFirstLitFrameItsPartner) {
   EXPECT_EQ(story(*alternate_lighting(lit_in("x.x.x"))), "o0 x0 x2 o3 x4 ");
   EXPECT_EQ(story(*alternate_lighting(lit_in("x"))), "x0 ");
+}
+
+TEST(AlternateLighting, LeavesAFirstLitFrameAtTheStartOfTheClockAndTheEncoder) {
+  const auto source = alternate_lighting(lit_in("x.x."));
+  std::vector<FrameInfo> frames;
+  source->start(make_heap_allocator());
+  while (frames.size() < 3) {
+    if (const Delivery next = source->next(std::chrono::seconds(1)); next.frame)
+      frames.push_back(next.frame->info);
+  }
+  source->stop();
+  for (const Positioning::By by : {Positioning::By::Clock, Positioning::By::Encoder}) {
+    PositionTracker positions({.by = by, .travel = 1});
+    EXPECT_EQ(positions.position_of(frames[0], "belt"), 0);
+    EXPECT_EQ(positions.position_of(frames[1], "belt"), 0);
+    EXPECT_NE(positions.position_of(frames[2], "belt"), 0);
+  }
 }
 
 TEST(AlternateLighting, KeepsInStepOverLostFrames) {
