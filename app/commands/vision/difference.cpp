@@ -39,7 +39,11 @@ class Subtract final : public Command {
     }
     const auto backend = context.backend();
     const auto vision = backend->make_vision();
-    const PictureChange change = vision->change(first.view(), second.view(), threshold_levels_);
+    ImageView before = at_own_depth(first.view());
+    ImageView after = at_own_depth(second.view());
+    before.format = after.format =
+        bit_depth(before.format) > bit_depth(after.format) ? before.format : after.format;
+    const PictureChange change = vision->change(before, after, threshold_levels_);
     if (output_) {
       const Difference kind = saturating_ ? Difference::Saturating : Difference::Absolute;
       write_png(*output_, vision->difference(first.view(), second.view(), kind).view());

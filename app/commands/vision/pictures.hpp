@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/image/own_depth.hpp"
 #include "core/pictures/pictures.hpp"
 
 /// What the vision commands share.
@@ -22,16 +23,6 @@ inline void require_png_output(const std::optional<Path>& path) {
   require_writable(*path);
 }
 
-/// Cameras save 10 or 12 bits in the low end of a 16-bit file, which would look black. Such a picture is
-/// given the depth that it uses.
-inline Image read_at_own_depth(const Path& path) {
-  Image picture = read_picture(path);
-  if (picture.format() != PixelFormat::Mono16) return picture;
-  int high_bits = 0;
-  for (std::size_t i = 1; i < picture.bytes().size(); i += 2) high_bits |= picture.bytes()[i];
-  ImageView view = picture.view();
-  if (high_bits < 16) view.format = high_bits < 4 ? PixelFormat::Mono10 : PixelFormat::Mono12;
-  return Image(view);
-}
+inline Image read_at_own_depth(const Path& path) { return Image(at_own_depth(read_picture(path).view())); }
 
 }  // namespace sheetlight::cli

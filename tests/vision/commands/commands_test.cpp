@@ -47,13 +47,16 @@ TEST_P(VisionCommands, CirclesListsAndDrawsThem) {
   EXPECT_CONTAINS(run({"circles", picture, "-o", path("drawn.JPG")}).err, "end its name in .png");
 }
 
-TEST_P(VisionCommands, CirclesSeesTwelveBitsInASixteenBitFile) {
-  const Image twelve =
-      convert(draw_dots(60, 50, {{.x_px = 30, .y_px = 25, .semi_major_px = 9, .level = 120}}).view(),
-              PixelFormat::Mono12);
-  ImageView as_saved = twelve.view();
-  as_saved.format = PixelFormat::Mono16;
-  EXPECT_EQ(run({"circles", saved("raw.png", Image(as_saved)), "--json"}).json()["circles"].size(), 1U);
+TEST_P(VisionCommands, SeeTwelveBitsInASixteenBitFile) {
+  const auto saved_raw = [&](const std::string& name, const std::vector<Dot>& dots) {
+    const Image twelve = convert(draw_dots(60, 50, dots).view(), PixelFormat::Mono12);
+    ImageView as_saved = twelve.view();
+    as_saved.format = PixelFormat::Mono16;
+    return saved(name, Image(as_saved));
+  };
+  const std::string dot = saved_raw("dot.png", {{.x_px = 30, .y_px = 25, .semi_major_px = 9, .level = 120}});
+  EXPECT_EQ(run({"circles", dot, "--json"}).json()["circles"].size(), 1U);
+  EXPECT_FALSE(run({"difference", dot, saved_raw("plain.png", {}), "--json"}).json()["still"].boolean());
 }
 
 TEST_P(VisionCommands, MatchPairsTheFeaturesOfTwoViews) {
