@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "acquisition/filters/lighting.hpp"
+#include "core/base/phrase.hpp"
 #include "core/image/pixel_access.hpp"
 
 namespace sheetlight {
@@ -110,9 +111,10 @@ class AlternateLighting final : public SourceFilter {
   std::vector<std::string> take_warnings() override {
     std::vector<std::string> warnings = SourceFilter::take_warnings();
     if (std::exchange(doubtful_, false)) {
-      warnings.push_back(info().name +
-                         ": the stripe does not come and go from frame to frame, but every other frame was "
-                         "taken as laser-off; check that the laser alternates");
+      warnings.push_back(
+          phrase("{}: the stripe does not come and go from frame to frame, but every other frame was "
+                 "taken as laser-off; check that the laser alternates",
+                 info().name));
     }
     return warnings;
   }

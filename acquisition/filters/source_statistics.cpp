@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {
@@ -29,10 +28,10 @@ FrameLosses stream(FrameSource& source, SequenceStatistics& statistics, std::int
       const ImageView& image = delivery.frame->image;
       if (!first) first = image.layout();
       if (image.width != first->width || image.height != first->height || image.format != first->format) {
-        throw InputError(fmt::format(
-            "{}: frame {} is {}x{} {}, but the first is {}x{} {}; use pictures of one size and format",
-            info.name, delivery.frame->info.index, image.width, image.height, name_of(image.format),
-            first->width, first->height, name_of(first->format)));
+        throw InputError(
+            phrase("{}: frame {} is {}x{} {}, but the first is {}x{} {}; use pictures of one size and format",
+                   info.name, delivery.frame->info.index, image.width, image.height, name_of(image.format),
+                   first->width, first->height, name_of(first->format)));
       }
       views.push_back(image);
       frames.push_back(std::move(*delivery.frame));
@@ -43,7 +42,7 @@ FrameLosses stream(FrameSource& source, SequenceStatistics& statistics, std::int
     statistics.add(views);
     views.clear();
     frames.clear();
-    progress.report("Summing",
+    progress.report(phrase("Summing"),
                     static_cast<double>(count) / static_cast<double>(std::max<std::int64_t>(expected, 1)));
   }
   return lost;
@@ -54,7 +53,7 @@ FrameLosses stream(FrameSource& source, SequenceStatistics& statistics, std::int
 SourceStatistics gather_statistics(FrameSource& source, Backend& backend,
                                    std::optional<std::int64_t> frame_limit, const Progress& progress) {
   if (frame_limit && *frame_limit < 1) {
-    throw UsageError(fmt::format("the number of frames is {}, but must be 1 or more", *frame_limit));
+    throw UsageError(phrase("the number of frames is {}, but must be 1 or more", *frame_limit));
   }
   const auto statistics = backend.make_vision()->make_statistics();
   SourceStatistics result;
@@ -70,8 +69,7 @@ SourceStatistics gather_statistics(FrameSource& source, Backend& backend,
   result.warnings = source.take_warnings();
   result.pixels = statistics->result();
   if (result.pixels.count == 0) {
-    throw InputError(
-        fmt::format("{}: none of its frames could be read; check its pictures", source.info().name));
+    throw InputError(phrase("{}: none of its frames could be read; check its pictures", source.info().name));
   }
   return result;
 }

@@ -5,10 +5,9 @@
 #include <cstring>
 #include <limits>
 
-#include <fmt/core.h>
-
 #include "acquisition/filters/motion/tracker.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/vision/pixels/grey.hpp"
 
 namespace sheetlight {
@@ -29,7 +28,7 @@ class VisualMotion final : public SourceFilter {
         plane_(motion::table_plane(*rig_.motion)) {
     if (plane_ || (rig_.motion->type == MotionType::Linear && !rig_.lasers.empty())) return;
     throw UsageError(
-        "visual motion: the rig does not say where the table is; calibrate its motion and laser");
+        phrase("visual motion: the rig does not say where the table is; calibrate its motion and laser"));
   }
 
   [[nodiscard]] SourceInfo info() const override {
@@ -84,9 +83,9 @@ class VisualMotion final : public SourceFilter {
     Image window(std::max(within(x + width, image.width) - left, 0),
                  std::max(within(y + height, image.height) - top, 0), PixelFormat::Mono8);
     if (std::min(window.width(), window.height()) < kLeastWindowPx) {
-      throw UsageError(fmt::format(
-          "visual motion: {}x{} pixels of the {}x{} frame are too few to follow; it needs {} each way",
-          window.width(), window.height(), image.width, image.height, kLeastWindowPx));
+      throw UsageError(
+          phrase("visual motion: {}x{} pixels of the {}x{} frame are too few to follow; it needs {} each way",
+                 window.width(), window.height(), image.width, image.height, kLeastWindowPx));
     }
     const vision::Plane grey = grey_.grey_of(image);
     for (int row = 0; row < window.height(); ++row) {
@@ -113,21 +112,23 @@ class VisualMotion final : public SourceFilter {
     ++tally_.frames;
     if (!position) ++tally_.unplaced;
     if (!position && !tally_.lost && ++tally_.losses <= kMostToldLosses) {
-      warnings_.push_back(fmt::format(
+      warnings_.push_back(phrase(
           "visual motion lost track at frame {}: {}", frame.info.index,
           tracker_->has_plane()
-              ? "too little of the table's texture was recognised; light it, give it a pattern, or move it more slowly"
-              : "the stripe does not show where the belt is; let it fall on the bare belt, or add origin_mm and up to the rig's motion"));
+              ? phrase(
+                    "too little of the table's texture was recognised; light it, give it a pattern, or move it more slowly")
+              : phrase(
+                    "the stripe does not show where the belt is; let it fall on the bare belt, or add origin_mm and up to the rig's motion")));
     }
     tally_.lost = !position;
   }
 
   void sum_up() {
     if (tally_.unplaced > 0) {
-      warnings_.push_back(fmt::format("visual motion could not place {} of {} frames, which add no points",
-                                      tally_.unplaced, tally_.frames));
+      warnings_.push_back(phrase("visual motion could not place {} of {} frames, which add no points",
+                                 tally_.unplaced, tally_.frames));
     } else if (tally_.frames > 1 && !tracker_->saw_motion()) {
-      warnings_.push_back(fmt::format(
+      warnings_.push_back(phrase(
           "visual motion saw nothing move in {} frames; if the table did, light it or give it a pattern",
           tally_.frames));
     }
@@ -151,8 +152,8 @@ std::shared_ptr<FrameSource> track_visual_motion(std::shared_ptr<FrameSource> so
                                                  std::shared_ptr<Vision> vision, const Rig& rig,
                                                  const VisualMotionOptions& options) {
   if (!rig.motion) {
-    throw UsageError(
-        "visual motion: the rig has no motion; run sheetlight calibrate linear or calibrate turntable");
+    throw UsageError(phrase(
+        "visual motion: the rig has no motion; run sheetlight calibrate linear or calibrate turntable"));
   }
   return std::make_shared<VisualMotion>(std::move(source), std::move(vision), rig, options);
 }

@@ -1,9 +1,8 @@
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "acquisition/filters/lighting.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -30,7 +29,7 @@ class WithTexture final : public SourceFilter {
     if (state_.due) return {.frame = as_texture_of(frame, *std::exchange(state_.due, std::nullopt))};
     if (state_.ended && !state_.ahead && frame.info.index > state_.last_index &&
         !std::exchange(state_.warned, true)) {
-      warnings_.push_back(fmt::format(
+      warnings_.push_back(phrase(
           "{} has no picture for frame {} or later, whose colours will be wrong; take one for each frame",
           texture_->info().name, frame.info.index));
     }
@@ -76,10 +75,10 @@ class WithTexture final : public SourceFilter {
 
   [[nodiscard]] Frame as_texture_of(const Frame& frame, Frame texture) const {
     if (texture.image.width != frame.image.width || texture.image.height != frame.image.height) {
-      throw InputError(fmt::format(
-          "{}: its pictures are {}x{}, but the scan's are {}x{}; take both with the same settings",
-          texture_->info().name, texture.image.width, texture.image.height, frame.image.width,
-          frame.image.height));
+      throw InputError(
+          phrase("{}: its pictures are {}x{}, but the scan's are {}x{}; take both with the same settings",
+                 texture_->info().name, texture.image.width, texture.image.height, frame.image.width,
+                 frame.image.height));
     }
     texture.info = frame.info;
     texture.info.lighting = Lighting::Texture;
@@ -96,8 +95,8 @@ class WithTexture final : public SourceFilter {
 std::shared_ptr<FrameSource> with_texture(std::shared_ptr<FrameSource> source,
                                           std::shared_ptr<FrameSource> texture) {
   if (const SourceInfo info = texture->info(); info.live) {
-    throw UsageError(fmt::format(
-        "{} is live, so it cannot show the positions of another scan; record it first", info.name));
+    throw UsageError(
+        phrase("{} is live, so it cannot show the positions of another scan; record it first", info.name));
   }
   return std::make_shared<WithTexture>(std::move(source), std::move(texture));
 }

@@ -1,6 +1,7 @@
 #include "app/backends/choose_backend.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 #ifdef SHEETLIGHT_HAS_CUDA
 #include "gpu/backend/cuda_backend.hpp"
@@ -14,7 +15,7 @@ std::shared_ptr<Backend> start_gpu() {
   return gpu::make_cuda_backend();
 #else
   throw DeviceError(
-      "this build has no cuda back end; install CUDA's nvcc and build again, or use --backend cpu");
+      phrase("this build has no cuda back end; install CUDA's nvcc and build again, or use --backend cpu"));
 #endif
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight {
@@ -80,12 +81,12 @@ Json Json::array(std::initializer_list<Json> items) {
 Json Json::parse(std::string_view text, std::string origin) {
   Json result;
   result.origin_ = std::move(origin);
-  if (trim(text).empty()) throw InputError(fmt::format("{} is empty, but must hold JSON", result.origin_));
+  if (trim(text).empty()) throw InputError(phrase("{} is empty, but must hold JSON", result.origin_));
   const auto limit_depth = [&](int depth, Node::parse_event_t, const Node&) {
     if (depth <= limits::kJsonDepth) return true;
     throw InputError(
-        fmt::format("{} is nested deeper than the limit of {} levels; check that it is the right file",
-                    result.origin_, limits::kJsonDepth));
+        phrase("{} is nested deeper than the limit of {} levels; check that it is the right file",
+               result.origin_, limits::kJsonDepth));
   };
   try {
     result.own() = Node::parse(text.begin(), text.end(), limit_depth, true, true);
@@ -94,9 +95,12 @@ Json Json::parse(std::string_view text, std::string origin) {
     cause.remove_prefix(cause.find("] ") + 2);
     const bool cut_short = cause.find("end of input") != std::string_view::npos ||
                            cause.find("missing closing quote") != std::string_view::npos;
-    throw InputError(fmt::format("{} is {}: {}; mend it or restore a whole copy", result.origin_,
-                                 cut_short ? "truncated or incomplete JSON" : "not valid JSON",
-                                 cause.substr(0, cause.find(';'))));
+    cause = cause.substr(0, cause.find(';'));
+    throw InputError(
+        cut_short
+            ? phrase("{} is truncated or incomplete JSON: {}; mend it or restore a whole copy",
+                     result.origin_, cause)
+            : phrase("{} is not valid JSON: {}; mend it or restore a whole copy", result.origin_, cause));
   }
   return result;
 }
@@ -112,14 +116,14 @@ std::string Json::pretty() const {
 }
 
 Json& Json::set(std::string_view key, Json value) {
-  if (!is_null() && !is_object()) reject("an object");
+  if (!is_null() && !is_object()) reject(phrase("an object"));
   Node moved = std::move(value.own());
   own()[std::string(key)] = std::move(moved);
   return *this;
 }
 
 Json& Json::push(Json value) {
-  if (!is_null() && !is_array()) reject("a list");
+  if (!is_null() && !is_array()) reject(phrase("a list"));
   Node moved = std::move(value.own());
   own().push_back(std::move(moved));
   return *this;
@@ -144,61 +148,62 @@ bool Json::has(std::string_view key) const {
 }
 
 std::vector<std::string> Json::keys() const {
-  if (!is_object()) reject("an object");
+  if (!is_object()) reject(phrase("an object"));
   std::vector<std::string> result;
   for (auto item = value().begin(); item != value().end(); ++item) result.push_back(item.key());
   return result;
 }
 
 Json Json::operator[](std::string_view key) const {
-  if (!is_object()) reject("an object");
+  if (!is_object()) reject(phrase("an object"));
   std::string path = fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key);
   const auto found = value().find(std::string(key));
-  if (found == value().end()) throw InputError(fmt::format("{}{} is missing; add it", prefix(origin_), path));
+  if (found == value().end()) throw InputError(phrase("{}{} is missing; add it", prefix(origin_), path));
   return {*this, *found, std::move(path)};
 }
 
 Json Json::at(std::size_t index) const {
-  if (!is_array() || index >= size()) reject(fmt::format("a list of at least {} items", index + 1));
+  if (!is_array() || index >= size()) reject(phrase("a list of at least {} items", index + 1));
   return {*this, value()[index], fmt::format("{}[{}]", path_, index)};
 }
 
 std::vector<Json> Json::items() const {
-  if (!is_array()) reject("a list");
+  if (!is_array()) reject(phrase("a list"));
   std::vector<Json> result;
   for (std::size_t i = 0; i < size(); ++i) result.push_back(at(i));
   return result;
 }
 
 double Json::number() const {
-  if (!is_number()) reject("a number");
+  if (!is_number()) reject(phrase("a number"));
   return value().get<double>();
 }
 
 std::int64_t Json::integer() const {
-  if (!is_number() || number() != std::floor(number()) || std::abs(number()) > 9e18) reject("a whole number");
+  if (!is_number() || number() != std::floor(number()) || std::abs(number()) > 9e18)
+    reject(phrase("a whole number"));
   return value().get<std::int64_t>();
 }
 
 int Json::integer_in(int lowest, int highest) const {
   const std::int64_t whole = integer();
-  if (whole < lowest || whole > highest) reject(fmt::format("from {} to {}", lowest, highest));
+  if (whole < lowest || whole > highest) reject(phrase("from {} to {}", lowest, highest));
   return static_cast<int>(whole);
 }
 
 bool Json::boolean() const {
-  if (!value().is_boolean()) reject("true or false");
+  if (!value().is_boolean()) reject(phrase("true or false"));
   return value().get<bool>();
 }
 
 std::string Json::text() const {
-  if (!is_text()) reject("text in quotes");
+  if (!is_text()) reject(phrase("text in quotes"));
   return value().get<std::string>();
 }
 
 std::vector<double> Json::numbers(std::size_t count) const {
   if (!is_array() || (count != 0 && size() != count)) {
-    reject(count == 0 ? "a list of numbers" : fmt::format("a list of {} numbers", count));
+    reject(count == 0 ? phrase("a list of numbers") : phrase("a list of {} numbers", count));
   }
   std::vector<double> result;
   for (const Node& item : value()) {
@@ -209,16 +214,16 @@ std::vector<double> Json::numbers(std::size_t count) const {
 
 int Json::require_format(std::string_view format, int newest) const {
   if (!has("format")) {
-    throw InputError(fmt::format(R"({}"format": "{}" is missing; check that it is the right file)",
-                                 prefix(origin_), format));
+    throw InputError(
+        phrase("{}\"format\": \"{}\" is missing; check that it is the right file", prefix(origin_), format));
   }
   if ((*this)["format"] != Json(format)) (*this)["format"].reject(fmt::format("\"{}\"", format));
   const std::int64_t version = (*this)["version"].integer();
-  if (version < 1) (*this)["version"].reject("1 or more");
+  if (version < 1) (*this)["version"].reject(phrase("1 or more"));
   if (version > newest) {
-    throw InputError(fmt::format(
-        "{}version {} is newer than version {}, the newest that this program reads; update Sheetlight",
-        prefix(origin_), version, newest));
+    throw InputError(
+        phrase("{}version {} is newer than version {}, the newest that this program reads; update Sheetlight",
+               prefix(origin_), version, newest));
   }
   return static_cast<int>(version);
 }
@@ -227,8 +232,8 @@ void Json::reject(std::string_view expected) const {
   constexpr std::size_t kShownBytes = 60;
   std::string shown = value().dump(-1, ' ', true, Node::error_handler_t::replace);
   if (shown.size() > kShownBytes) shown.replace(kShownBytes, std::string::npos, "...");
-  throw InputError(fmt::format("{}{} is {}, but must be {}", prefix(origin_),
-                               path_.empty() ? "the content" : path_, shown, expected));
+  throw InputError(phrase("{}{} is {}, but must be {}", prefix(origin_),
+                          path_.empty() ? phrase("the content") : path_, shown, expected));
 }
 
 }  // namespace sheetlight

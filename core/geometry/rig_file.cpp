@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -25,14 +26,14 @@ Json with_extra(Json object, const Json& extra) {
 }
 
 double positive(const Json& json) {
-  if (json.number() <= 0) json.reject("above 0");
+  if (json.number() <= 0) json.reject(phrase("above 0"));
   return json.number();
 }
 
 /// 1 for a vector that is already a unit up to rounding, so that rewriting a rig changes no digit.
 double length_of_direction(const Json& json) {
   const double length = vector_from_json(json).norm();
-  if (length < 1e-9 || !std::isfinite(length)) json.reject("a direction, not a zero vector");
+  if (length < 1e-9 || !std::isfinite(length)) json.reject(phrase("a direction, not a zero vector"));
   return std::abs(length - 1) < 1e-14 ? 1 : length;
 }
 
@@ -52,7 +53,7 @@ Camera camera_from(const Json& json) {
   // OpenCV pads the rational model with zeros for terms that it did not fit.
   while (distortion.size() > camera.distortion.size() && distortion.back() == 0) distortion.pop_back();
   if (distortion.size() > camera.distortion.size()) {
-    json["distortion"].reject("at most 8 numbers (k1 k2 p1 p2 k3 k4 k5 k6)");
+    json["distortion"].reject(phrase("at most 8 numbers (k1 k2 p1 p2 k3 k4 k5 k6)"));
   }
   std::ranges::copy(distortion, camera.distortion.begin());
   return camera;
@@ -61,8 +62,9 @@ Camera camera_from(const Json& json) {
 Laser laser_from(const Json& json) {
   const double length = length_of_direction(json["normal"]);
   const double distance_mm = json["distance_mm"].number();
-  if (distance_mm == 0) json["distance_mm"].reject("above 0: a sheet through the lens gives no depth");
-  if (!std::isnormal(distance_mm / length)) json["distance_mm"].reject("a distance in mm");
+  if (distance_mm == 0)
+    json["distance_mm"].reject(phrase("above 0: a sheet through the lens gives no depth"));
+  if (!std::isnormal(distance_mm / length)) json["distance_mm"].reject(phrase("a distance in mm"));
   return {.normal = vector_from_json(json["normal"]) / std::copysign(length, distance_mm),
           .distance_mm = std::abs(distance_mm) / length,
           .extra = without(json, {"normal", "distance_mm"})};
@@ -84,7 +86,7 @@ Motion motion_from(const Json& json) {
     }
     motion.extra = without(json, {"type", "direction", "origin_mm", "up", "step"});
   } else {
-    json["type"].reject(R"("turntable" or "linear")");
+    json["type"].reject(phrase("{} or {}", R"("turntable")", R"("linear")"));
   }
   if (json.has("step")) motion.step = json["step"].number();
   return motion;

@@ -2,10 +2,9 @@
 
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/image/pixel_access.hpp"
 
 namespace sheetlight {
@@ -59,8 +58,8 @@ void require_picture_size(std::int64_t width, std::int64_t height, std::string_v
     return;
   }
   throw InputError(
-      fmt::format("{}: a picture of {}x{} is outside the limits of 1 to {} pixels a side and {} megapixels",
-                  origin, width, height, limits::kPictureSidePx, limits::kPicturePixels / 1'000'000));
+      phrase("{}: a picture of {}x{} is outside the limits of 1 to {} pixels a side and {} megapixels",
+             origin, width, height, limits::kPictureSidePx, limits::kPicturePixels / 1'000'000));
 }
 
 void store_sample(std::uint8_t* data, const ImageLayout& layout, int x, int y, int value) {

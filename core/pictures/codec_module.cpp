@@ -1,10 +1,10 @@
 #include "core/pictures/codec_module.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 
 #include "core/base/error.hpp"
 #include "core/base/installation.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -14,8 +14,8 @@ const CodecModule& load_module() {
   void* entry = library != nullptr ? ::dlsym(library, "sheetlight_codec_module") : nullptr;
   if (entry == nullptr) {
     throw FileError(
-        fmt::format("the module that reads videos, TIFF and BMP cannot be loaded ({}); reinstall Sheetlight",
-                    ::dlerror()));
+        phrase("the module that reads videos, TIFF and BMP cannot be loaded ({}); reinstall Sheetlight",
+               ::dlerror()));
   }
   return *reinterpret_cast<const CodecModule* (*)()>(entry)();
 }

@@ -6,6 +6,7 @@
 // It needs the header above.
 #include <jerror.h>
 
+#include "core/base/phrase.hpp"
 #include "core/pictures/decoders.hpp"
 
 namespace sheetlight::detail {
@@ -28,7 +29,7 @@ class JpegDecoder {
     };
     monitor_.progress_monitor = [](j_common_ptr jpeg) {
       if (of(jpeg).jpeg_.input_scan_number > kMostScans)
-        reject_picture(of(jpeg).origin_, "JPEG", "too many scans");
+        reject_picture(of(jpeg).origin_, "JPEG", phrase("too many scans"));
     };
   }
   JpegDecoder(const JpegDecoder&) = delete;
@@ -43,7 +44,7 @@ class JpegDecoder {
     require_picture_size(jpeg_.image_width, jpeg_.image_height, origin_);
     // Each block of 8x8 pixels takes at least a bit.
     if (!jpeg_.arith_code && std::size_t{jpeg_.image_width} * jpeg_.image_height / 512 > bytes_.size()) {
-      reject_picture(origin_, "JPEG", "the file is too short for its size");
+      reject_picture(origin_, "JPEG", phrase("the file is too short for its size"));
     }
 
     const bool grey = jpeg_.jpeg_color_space == JCS_GRAYSCALE;

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "core/base/phrase.hpp"
 #include "core/pictures/decoders.hpp"
 
 namespace sheetlight::detail {
@@ -24,7 +25,7 @@ struct NetpbmText {
     int value = 0;
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
     if (error != std::errc() || value < 0)
-      fail(rest.empty() ? "the file ends too early" : "a number is malformed");
+      fail(rest.empty() ? phrase("the file ends too early") : phrase("a number is malformed"));
     skip_to(static_cast<std::size_t>(end - rest.data()));
     return value;
   }
@@ -40,14 +41,14 @@ ImageView decode_netpbm(std::string_view bytes, std::string_view origin, const P
   const int height = text.number();
   const int white = text.number();
   require_picture_size(width, height, origin);
-  if (white < 1 || white > 65535) text.fail("its largest value is not from 1 to 65535");
+  if (white < 1 || white > 65535) text.fail(phrase("its largest value is not from 1 to 65535"));
 
   const bool wide = white > 255;
   const std::size_t samples = static_cast<std::size_t>(width) * height * (colour ? 3 : 1);
   const std::size_t least_bytes = wide && !plain ? 2 * samples : samples;
   // A header written as text on Windows ends in two bytes, not one.
   text.skip_to(text.rest.starts_with("\r\n") && text.rest.size() == least_bytes + 2 ? 2 : 1);
-  if (text.rest.size() < least_bytes) text.fail("the file ends too early");
+  if (text.rest.size() < least_bytes) text.fail(phrase("the file ends too early"));
 
   PixelFormat format = wide ? PixelFormat::Mono16 : PixelFormat::Mono8;
   if (colour) format = PixelFormat::Rgb8;

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/pictures/codec_module.hpp"
 #include "core/pictures/decoders.hpp"
@@ -22,7 +21,7 @@ ImageView decode_with_opencv(std::string_view bytes, std::string_view origin, co
   const DecodedPicture decoded = codec_module().decode(bytes);
   const ImageView& source = decoded.image;
   if (source.data == nullptr) {
-    throw InputError(fmt::format(
+    throw InputError(phrase(
         "{} is broken, or not a JPEG, PNG, PGM, PPM, TIFF, BMP or WebP picture of 8 or 16 bits; replace or remove it",
         origin));
   }
@@ -37,12 +36,11 @@ ImageView decode_with_opencv(std::string_view bytes, std::string_view origin, co
 }  // namespace
 
 void detail::reject_picture(std::string_view origin, std::string_view kind, std::string_view reason) {
-  throw InputError(fmt::format("{} is a broken {} picture ({}); replace or remove it", origin, kind, reason));
+  throw InputError(phrase("{} is a broken {} picture ({}); replace or remove it", origin, kind, reason));
 }
 
 ImageView decode_picture(std::string_view bytes, std::string_view origin, const PictureMemory& place) {
-  if (bytes.empty())
-    throw InputError(fmt::format("{} is empty, not a picture; replace or remove it", origin));
+  if (bytes.empty()) throw InputError(phrase("{} is empty, not a picture; replace or remove it", origin));
   if (bytes.starts_with("\xFF\xD8")) return detail::decode_jpeg(bytes, origin, place);
   if (bytes.starts_with("\x89PNG")) return detail::decode_png(bytes, origin, place);
   if (is_netpbm(bytes)) return detail::decode_netpbm(bytes, origin, place);
@@ -85,13 +83,12 @@ std::vector<Path> list_pictures(const Path& folder_or_file) {
     if (entry->is_regular_file(dangling) || dangling) pictures.push_back(path);
   }
   if (error) {
-    throw FileError(
-        fmt::format("cannot read {}: {}; check the path", folder_or_file.string(), error.message()));
+    throw FileError(phrase("cannot read {}: {}; check the path", folder_or_file.string(), error.message()));
   }
   if (pictures.empty()) {
     throw InputError(
-        fmt::format("the folder {} holds no pictures; give one with JPEG, PNG, PGM, TIFF or BMP files",
-                    folder_or_file.string()));
+        phrase("the folder {} holds no pictures; give one with JPEG, PNG, PGM, TIFF or BMP files",
+               folder_or_file.string()));
   }
   std::ranges::sort(pictures,
                     [](const Path& a, const Path& b) { return natural_less(a.native(), b.native()); });

@@ -4,6 +4,7 @@
 #include <png.h>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/pictures/decoders.hpp"
 
 // Failures unwind through libpng, which holds nothing that its destroy functions do not free.
@@ -29,7 +30,7 @@ struct PngReader {
 
   static void read(png_structp png, png_bytep data, std::size_t size) {
     std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest;
-    if (size > rest.size()) png_error(png, "the file ends too early");
+    if (size > rest.size()) fail(png, phrase("the file ends too early").c_str());
     std::memcpy(data, rest.data(), size);
     rest.remove_prefix(size);
   }
@@ -43,7 +44,7 @@ struct PngWriter {
   ~PngWriter() { png_destroy_write_struct(&png, &info); }
 
   static void fail(png_structp /*png*/, png_const_charp reason) {
-    throw InputError(std::string("the picture cannot be stored as PNG: ") + reason);
+    throw InputError(phrase("the picture cannot be stored as PNG: {}", reason));
   }
 
   static void write(png_structp png, png_bytep data, std::size_t size) {
@@ -71,7 +72,7 @@ ImageView detail::decode_png(std::string_view bytes, std::string_view origin, co
   const png_uint_32 height = png_get_image_height(png, info);
   require_picture_size(width, height, origin);
   if (png_get_rowbytes(png, info) * height / kBestCompression > bytes.size()) {
-    reject_picture(origin, "PNG", "the file is too short for its size");
+    reject_picture(origin, "PNG", phrase("the file is too short for its size"));
   }
 
   PixelFormat format = png_get_bit_depth(png, info) == 16 ? PixelFormat::Mono16 : PixelFormat::Mono8;
@@ -84,7 +85,8 @@ ImageView detail::decode_png(std::string_view bytes, std::string_view origin, co
   png_read_update_info(png, info);
 
   const ImageLayout layout = ImageLayout::of(static_cast<int>(width), static_cast<int>(height), format);
-  if (png_get_rowbytes(png, info) != layout.stride_bytes()) reject_picture(origin, "PNG", "unexpected rows");
+  if (png_get_rowbytes(png, info) != layout.stride_bytes())
+    reject_picture(origin, "PNG", phrase("unexpected rows"));
   std::uint8_t* data = place(layout);
   for (int pass = 0; pass < passes; ++pass) {
     for (png_uint_32 y = 0; y < height; ++y) png_read_row(png, data + y * layout.stride_bytes(), nullptr);

@@ -2,9 +2,8 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/profile/cpu/kernels.hpp"
 #include "core/profile/frame_stripe.hpp"
 #include "core/profile/peak_selection.hpp"
@@ -39,7 +38,7 @@ Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rule
 Stripe find_stripe(const ImageView& image, const ProfileOptions& options,
                    std::optional<StripeDirection> direction, const ImageView* laser_off) {
   if (laser_off != nullptr && laser_off->layout() != image.layout()) {
-    throw InputError(fmt::format(
+    throw InputError(phrase(
         "the laser-off picture is {}x{} {}, but the stripe's is {}x{} {}; take both with the same settings",
         laser_off->width, laser_off->height, name_of(laser_off->format), image.width, image.height,
         name_of(image.format)));

@@ -4,9 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight {
@@ -117,9 +116,8 @@ PeakRules peak_rules(const ProfileOptions& options, PixelFormat format) {
   options.validate();
   const int top = full_scale(format);
   if (const int level = std::max(options.threshold.value_or(0), options.ambient.value_or(0)); level > top) {
-    throw UsageError(
-        fmt::format("a threshold or ambient level of {} is beyond {}, the full scale of {}; lower it", level,
-                    top, name_of(format)));
+    throw UsageError(phrase("a threshold or ambient level of {} is beyond {}, the full scale of {}; lower it",
+                            level, top, name_of(format)));
   }
   return {.detector = options.detector,
           .peaks_per_line = options.selection == PeakSelection::Brightest ? 1 : kMaxPeaks,

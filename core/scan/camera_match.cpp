@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight {
@@ -51,9 +52,8 @@ std::string camera_mismatch(const Rig& rig, const SourceInfo& source) {
   const CameraTag calibrated = CameraTag::of(rig);
   const CameraTag connected = CameraTag::of(source);
   if (!calibrated.contradicts(connected)) return {};
-  return fmt::format(
-      "the rig was made for the camera {}, but this one is {}; calibrate it or open its own rig",
-      calibrated.label(), connected.label());
+  return phrase("the rig was made for the camera {}, but this one is {}; calibrate it or open its own rig",
+                calibrated.label(), connected.label());
 }
 
 std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source, const Frame& frame,
@@ -62,24 +62,24 @@ std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source
   const ImageView& image = frame.image;
   const SensorRegion& region = frame.info.region;
   if (const int laser = frame.info.laser.value_or(0); laser < 0 || laser >= std::ssize(rig.lasers)) {
-    return fmt::format(
+    return phrase(
         "{} needs laser {}, but the rig has {}, counted from 0; calibrate that laser or choose another",
         source.name, laser, rig.lasers.size());
   }
   if (!placed && (image.width != camera.width || image.height != camera.height)) {
-    return fmt::format(
+    return phrase(
         "{} has pictures of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig, or give --roi or --binning",
         source.name, image.width, image.height, camera.width, camera.height);
   }
   if (source.sensor_width > 0 &&
       (source.sensor_width != camera.width || source.sensor_height != camera.height) && source.knows_region) {
-    return fmt::format("{} has a sensor of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig",
-                       source.name, source.sensor_width, source.sensor_height, camera.width, camera.height);
+    return phrase("{} has a sensor of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig",
+                  source.name, source.sensor_width, source.sensor_height, camera.width, camera.height);
   }
   if (region.x_px < 0 || region.y_px < 0 ||
       region.x_px + std::int64_t{image.width} * region.binning_x > camera.width ||
       region.y_px + std::int64_t{image.height} * region.binning_y > camera.height) {
-    return fmt::format(
+    return phrase(
         "{} has pictures of {}x{} at {},{} with binning {}, which do not fit the rig's sensor of {}x{}; check the rig, the region and the binning",
         source.name, image.width, image.height, region.x_px, region.y_px, region.binning_x, camera.width,
         camera.height);

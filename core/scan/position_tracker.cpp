@@ -1,8 +1,7 @@
 #include "core/scan/position_tracker.hpp"
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 
@@ -14,12 +13,12 @@ double PositionTracker::position_of(const FrameInfo& frame, const std::string& s
   const bool by_clock = positioning_.by == Positioning::By::Clock;
   const std::optional<std::int64_t> reading = by_clock ? frame.time_ns : frame.encoder_count;
   if (!reading) {
-    throw InputError(fmt::format(
-        fmt::runtime(
-            by_clock
-                ? "{} has no clock, so a speed cannot place its frames; give --step"
-                : "{} sends no encoder count, so a travel per count cannot place its frames; name its encoder chunk, or give --step"),
-        source_name));
+    throw InputError(
+        by_clock
+            ? phrase("{} has no clock, so a speed cannot place its frames; give --step", source_name)
+            : phrase(
+                  "{} sends no encoder count, so a travel per count cannot place its frames; name its encoder chunk, or give --step",
+                  source_name));
   }
   if (!first_reading_) first_reading_ = reading;
   // A clock that counts nanoseconds since 1970 has more digits than a double.

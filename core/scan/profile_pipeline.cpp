@@ -2,10 +2,9 @@
 
 #include <bit>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/scan/enclosure.hpp"
 #include "core/scan/scan_geometry.hpp"
 
@@ -20,8 +19,8 @@ constexpr std::int64_t kSearchPeriodFrames = 16;  ///< Until a stripe has been s
 void require_same_size(const Image& picture, const ImageLayout& frames, std::string_view role) {
   if (picture.width() == frames.width && picture.height() == frames.height) return;
   throw InputError(
-      fmt::format("the {} is {}x{}, but the frames are {}x{}; make it again with the same region and binning",
-                  role, picture.width(), picture.height(), frames.width, frames.height));
+      phrase("the {} is {}x{}, but the frames are {}x{}; make it again with the same region and binning",
+             role, picture.width(), picture.height(), frames.width, frames.height));
 }
 
 }  // namespace
@@ -42,7 +41,7 @@ ProfilePipeline::~ProfilePipeline() { profiler_.reset(); }
 void ProfilePipeline::configure(const Frame& frame, StripeDirection direction) {
   drain();
   if (options_.ignored_pixels)
-    require_same_size(*options_.ignored_pixels, frame.image, "map of ignored pixels");
+    require_same_size(*options_.ignored_pixels, frame.image, phrase("map of ignored pixels"));
   if (!job_ || job_->layout != frame.image.layout()) levels_.assign(levels_.size(), {});
   region_ = frame.info.region;
   job_ = {.layout = frame.image,
@@ -74,7 +73,7 @@ const std::uint8_t* ProfilePipeline::laser_off(const ImageLayout& layout) {
     laser_off_.reset();
   }
   if (!laser_off_ && options_.background) {
-    require_same_size(*options_.background, layout, "background picture");
+    require_same_size(*options_.background, layout, phrase("background picture"));
     auto buffer = *std::make_shared<FramePool>(*backend_->allocator(), layout.size_bytes(), 1)->take();
     convert(options_.background->view(), layout, buffer.data);
     laser_off_ =

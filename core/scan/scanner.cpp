@@ -8,9 +8,8 @@
 #include <new>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/scan/camera_match.hpp"
 #include "core/scan/position_tracker.hpp"
 #include "core/scan/previewer.hpp"
@@ -217,7 +216,7 @@ class Scanner::Engine {
     if (turn.profile_serial != profile_serial_) change_profile(turn, frame.image.format);
     const bool placed = turn.info.knows_region || turn.options.region;
     const std::optional<std::string> mismatch =
-        setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : "there is no rig";
+        setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : no_rig_;
     if (mismatch && keeps_points()) throw InputError(*mismatch);
     const double position = keeps_points() ? turn.positions.position_of(info, turn.info.name) : 0;
     if (info.lighting == Lighting::LaserOff && !mismatch) return turn.pipeline->add_unlit(std::move(frame));
@@ -241,7 +240,7 @@ class Scanner::Engine {
     const ProfilePipeline::Totals totals =
         turn.pipeline ? turn.pipeline->totals() : ProfilePipeline::Totals{};
     if (last && totals.enclosure_points > 0) {
-      warnings.push_back(fmt::format(
+      warnings.push_back(phrase(
           "{} faint points far from the part were taken for walls and left out; setting a threshold keeps them",
           totals.enclosure_points));
     }
@@ -268,6 +267,7 @@ class Scanner::Engine {
   }
 
   const ScanSetup setup_;
+  const std::string no_rig_ = phrase("there is no rig");
   Previewer previewer_;
   std::atomic<bool> paused_{false};
   std::atomic<int> profile_serial_{0};

@@ -1,48 +1,47 @@
 #include "core/vision/checks.hpp"
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/vision/pixels/plane.hpp"
 
 namespace sheetlight {
 namespace {
 
-void require_within(const char* name, double value, double lowest, double highest) {
+void require_within(std::string_view name, double value, double lowest, double highest) {
   if (value >= lowest && value <= highest) return;
-  throw UsageError(fmt::format("{} is {}, but must be from {} to {}", name, value, lowest, highest));
+  throw UsageError(phrase("{} is {}, but must be from {} to {}", name, value, lowest, highest));
 }
 
 }  // namespace
 
 void CircleOptions::validate() const {
-  require_within("the smallest radius", min_radius_px, 0, limits::kPictureSidePx);
-  require_within("the largest radius", max_radius_px, vision::greater(min_radius_px, 2.0),
+  require_within(phrase("the smallest radius"), min_radius_px, 0, limits::kPictureSidePx);
+  require_within(phrase("the largest radius"), max_radius_px, vision::greater(min_radius_px, 2.0),
                  limits::kPictureSidePx);
-  require_within("the circles' least contrast", min_contrast, 1, 255);
-  require_within("the circles' least coverage", min_coverage, 0.3, 1);
-  require_within("the circles' least axis ratio", min_axis_ratio, 0.2, 1);
-  require_within("the number of circles", max_circles, 1, 10'000'000);
+  require_within(phrase("the circles' least contrast"), min_contrast, 1, 255);
+  require_within(phrase("the circles' least coverage"), min_coverage, 0.3, 1);
+  require_within(phrase("the circles' least axis ratio"), min_axis_ratio, 0.2, 1);
+  require_within(phrase("the number of circles"), max_circles, 1, 10'000'000);
 }
 
 void FeatureOptions::validate() const {
-  require_within("the number of features", max_features, 1, kMostFeatures);
-  require_within("the number of pyramid levels", levels, 1, kMostLevels);
-  require_within("the corners' least contrast", min_contrast, 1, 254);
+  require_within(phrase("the number of features"), max_features, 1, kMostFeatures);
+  require_within(phrase("the number of pyramid levels"), levels, 1, kMostLevels);
+  require_within(phrase("the corners' least contrast"), min_contrast, 1, 254);
 }
 
 namespace vision {
 
 void require_alike(const ImageLayout& first, const ImageLayout& second) {
   if (first.width == second.width && first.height == second.height && first.format == second.format) return;
-  throw InputError(fmt::format(
+  throw InputError(phrase(
       "a picture is {}x{} {}, but the first is {}x{} {}; use pictures of one size and format", second.width,
       second.height, name_of(second.format), first.width, first.height, name_of(first.format)));
 }
 
 int change_threshold(int threshold_levels, PixelFormat format) {
-  require_within("the threshold of change", threshold_levels, 0, 255);
+  require_within(phrase("the threshold of change"), threshold_levels, 0, 255);
   return threshold_levels * full_scale(format) / 255;
 }
 
@@ -54,7 +53,7 @@ PictureChange change_from_sums(const ImageLayout& layout, std::uint64_t levels, 
 
 void require_colour_each(std::size_t positions, std::size_t colours) {
   if (positions == colours) return;
-  throw UsageError(fmt::format("{} positions cannot be sampled into {} colours", positions, colours));
+  throw UsageError(phrase("{} positions cannot be sampled into {} colours", positions, colours));
 }
 
 void finish_statistics(std::span<const std::uint64_t> sums, std::span<const std::uint64_t> squares,

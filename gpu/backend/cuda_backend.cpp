@@ -1,8 +1,7 @@
 #include "gpu/backend/cuda_backend.hpp"
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "gpu/profile/cuda_profiler.hpp"
 #include "gpu/runtime/resources.hpp"
 #include "gpu/vision/cuda_vision.hpp"
@@ -32,7 +31,7 @@ class CudaBackend final : public Backend {
 
 std::shared_ptr<Backend> make_cuda_backend() {
   if (const std::string reason = unusable_reason(); !reason.empty()) {
-    throw DeviceError(fmt::format(
+    throw DeviceError(phrase(
         "the cuda back end has no usable GPU: {}; run sheetlight doctor, or use --backend cpu", reason));
   }
   // This creates the context, which fails on a card that is full or reserved for another program.

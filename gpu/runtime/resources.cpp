@@ -1,8 +1,7 @@
 #include "gpu/runtime/resources.hpp"
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::gpu {
 
@@ -10,21 +9,21 @@ void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   // Otherwise the next launch would report this error as its own.
   cudaGetLastError();
-  throw DeviceError(
-      fmt::format("the GPU failed while {}: {} ({}); run sheetlight doctor, or use --backend cpu", doing,
-                  cudaGetErrorString(status), cudaGetErrorName(status)));
+  throw DeviceError(phrase("the GPU failed while {}: {} ({}); run sheetlight doctor, or use --backend cpu",
+                           doing, cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
 std::string unusable_reason() {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return phrase("no NVIDIA driver is installed");
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) return cudaGetErrorString(status);
-  if (count == 0) return "no NVIDIA GPU was found";
+  if (count == 0) return phrase("no NVIDIA GPU was found");
   const cudaDeviceProp& device = device_properties();
   if (10 * device.major + device.minor >= 75) return {};
-  return fmt::format("{} has compute capability {}.{}, below 7.5", device.name, device.major, device.minor);
+  return phrase("{} has compute capability {}.{}, below 7.5", device.name, device.major, device.minor);
 }
 
 const cudaDeviceProp& device_properties() {

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::vision {
 namespace {
@@ -91,7 +90,7 @@ void require_matchable(std::size_t first_count, std::size_t second_count) {
   constexpr std::size_t kMost = std::size_t{1} << kMatchIndexBits;
   const std::size_t count = std::max(first_count, second_count);
   if (count > kMost)
-    throw InputError(fmt::format("{} descriptors are too many to match; use {} at most", count, kMost));
+    throw InputError(phrase("{} descriptors are too many to match; use {} at most", count, kMost));
 }
 
 std::vector<Match> mutual_matches(std::span<const std::uint32_t> first_keys,
