@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "acquisition/filters/lighting.hpp"
+#include "core/base/phrase.hpp"
 #include "core/image/pixel_access.hpp"
 
 namespace sheetlight {
@@ -62,11 +63,10 @@ class Probes {
 
 class AlternateLighting final : public SourceFilter {
  public:
-  AlternateLighting(std::shared_ptr<FrameSource> source, LaserOffFrames off)
-      : SourceFilter(std::move(source)), setting_(off) {}
+  using SourceFilter::SourceFilter;
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
-    state_ = {.off_parity = setting_ == LaserOffFrames::Even ? 0 : 1};
+    state_ = State{};
     SourceFilter::start(allocator);
   }
 
@@ -90,7 +90,11 @@ class AlternateLighting final : public SourceFilter {
     if (delivery.frame) mark(*earlier.frame);
     if (delivery.frame && delivery.frame->info.lighting == Lighting::LaserOff &&
         earlier.frame->info.lighting == Lighting::Laser) {
-      delivery.frame->info.index = earlier.frame->info.index;
+      // A scan measures time and counts from the first frame that it is given.
+      FrameInfo& off = delivery.frame->info;
+      off.index = earlier.frame->info.index;
+      off.time_ns = earlier.frame->info.time_ns;
+      off.encoder_count = earlier.frame->info.encoder_count;
       std::swap(delivery.frame, earlier.frame);
     }
     state_.queued = std::move(delivery);
@@ -107,9 +111,10 @@ class AlternateLighting final : public SourceFilter {
   std::vector<std::string> take_warnings() override {
     std::vector<std::string> warnings = SourceFilter::take_warnings();
     if (std::exchange(doubtful_, false)) {
-      warnings.push_back(info().name +
-                         ": the stripe does not come and go from frame to frame, but every other frame was "
-                         "taken as laser-off; check that the laser alternates");
+      warnings.push_back(
+          phrase("{}: the stripe does not come and go from frame to frame, but every other frame was "
+                 "taken as laser-off; check that the laser alternates",
+                 info().name));
     }
     return warnings;
   }
@@ -130,7 +135,6 @@ class AlternateLighting final : public SourceFilter {
   };
 
   void observe(const Frame& frame) {
-    if (setting_ != LaserOffFrames::Detect) return;
     std::swap(probes_, previous_probes_);
     probes_.read(frame.image);
     const auto previous = std::exchange(state_.previous_index, frame.info.index);
@@ -158,7 +162,6 @@ class AlternateLighting final : public SourceFilter {
     state_.compared = 0;
   }
 
-  LaserOffFrames setting_;
   State state_;
   Probes probes_;
   Probes previous_probes_;
@@ -167,8 +170,8 @@ class AlternateLighting final : public SourceFilter {
 
 }  // namespace
 
-std::shared_ptr<FrameSource> alternate_lighting(std::shared_ptr<FrameSource> source, LaserOffFrames off) {
-  return std::make_shared<AlternateLighting>(std::move(source), off);
+std::shared_ptr<FrameSource> alternate_lighting(std::shared_ptr<FrameSource> source) {
+  return std::make_shared<AlternateLighting>(std::move(source));
 }
 
 }  // namespace sheetlight

@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight {
 namespace {
@@ -19,13 +19,6 @@ void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
   for (int i = 0; i < count; ++i) {
     visit(AnyLine{frame, (2 * i + 1) * frame.line_count() / (2 * count), frame.line_length()});
   }
-}
-
-int quantile(std::vector<int>& values, double share) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
 }
 
 struct StoredLine {
@@ -88,9 +81,10 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
     }
   });
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
-  const int noise = 3 * black < steps_.size() ? quantile(steps_, 0.75) * 10 / 3 : 3 * quantile(steps_, 0.95);
-  const int clutter =
-      std::min(4 * quantile(other_heights_, 0.9), quantile(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
+  const int noise = 3 * black < steps_.size() ? quantile_in_place(steps_, 0.75) * 10 / 3
+                                              : 3 * quantile_in_place(steps_, 0.95);
+  const int clutter = std::min(4 * quantile_in_place(other_heights_, 0.9),
+                               quantile_in_place(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
   // In 8 bits the floor clears JPEG's ringing. A 16-bit file often holds fewer bits.
   int depth = bit_depth(frame.image.format);
@@ -100,11 +94,10 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
 
   // Where the sheet grazes a surface only its flank gives light, and the centre of that lies off the part. So
   // the faintest tenth of the range counts only when the stripe itself is dim, along a good part of its
-  // length.
-  // A tint's range is about half, since a bright stripe whitens.
+  // length. A tint's range is about half, since a bright stripe whitens.
   const int tenth = (3 << depth) / (frame.colour == LaserColour::White ? 32 : 64);
-  const int height = quantile(stripe_heights_, 0.95);
-  if (height >= 3 * tenth || quantile(stripe_heights_, 0.8) >= least)
+  const int height = quantile_in_place(stripe_heights_, 0.95);
+  if (height >= 3 * tenth || quantile_in_place(stripe_heights_, 0.8) >= least)
     stripe_height_ = std::max(stripe_height_, height);
   const int flanks = has_seen_stripe() ? std::min(tenth, stripe_height_ / 3) : tenth;
   return std::min(std::max(least, flanks), full_scale(frame.image.format));
@@ -119,27 +112,12 @@ StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& option
           frame.colour};
 }
 
-void ProfileOptions::validate() const {
-  const auto require = [](bool holds, std::string_view name, double value, std::string_view expected) {
-    if (!holds) throw UsageError(fmt::format("{} is {}, but must be {}", name, value, expected));
-  };
-  require(threshold.value_or(1) >= 1, "the threshold", threshold.value_or(0), "1 or more");
-  require(ambient.value_or(0) >= 0, "the ambient level", ambient.value_or(0), "0 or more");
-  require(saturation.value_or(1) >= 1, "the saturation level", saturation.value_or(0), "1 or more");
-  require(max_width_px > 0 && max_width_px <= kWidestPeakPx, "the greatest width", max_width_px,
-          fmt::format("above 0 and at most {} px", kWidestPeakPx));
-  require(min_width_px >= 0 && min_width_px <= max_width_px, "the least width", min_width_px,
-          "from 0 to the greatest width");
-  require(min_confidence >= 0 && min_confidence <= 1, "the least confidence", min_confidence, "from 0 to 1");
-}
-
 PeakRules peak_rules(const ProfileOptions& options, PixelFormat format) {
   options.validate();
   const int top = full_scale(format);
   if (const int level = std::max(options.threshold.value_or(0), options.ambient.value_or(0)); level > top) {
-    throw UsageError(
-        fmt::format("a threshold or ambient level of {} is beyond {}, the full scale of {}; lower it", level,
-                    top, name_of(format)));
+    throw UsageError(phrase("a threshold or ambient level of {} is beyond {}, the full scale of {}; lower it",
+                            level, top, name_of(format)));
   }
   return {.detector = options.detector,
           .peaks_per_line = options.selection == PeakSelection::Brightest ? 1 : kMaxPeaks,

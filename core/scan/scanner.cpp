@@ -5,14 +5,15 @@
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
+#include <new>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+#include "core/scan/camera_match.hpp"
+#include "core/scan/position_tracker.hpp"
 #include "core/scan/previewer.hpp"
 #include "core/scan/profile_pipeline.hpp"
-#include "core/scan/scan_geometry.hpp"
 
 namespace sheetlight {
 namespace {
@@ -90,6 +91,7 @@ class Scanner::Engine {
     std::int64_t queued = 0;  ///< Of those taken, the ones that went into the pipeline.
     FrameLosses lost;
     int profile_serial = 0;
+    bool profile_refused = false;
     bool paused = false;
     bool over = false;
 
@@ -120,7 +122,9 @@ class Scanner::Engine {
       const std::scoped_lock lock(mutex_);
       if (status_.failure) return;
       status_.failure = std::current_exception();
-      status_.error = error.what();
+      status_.error = dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                          ? phrase("out of memory; close other programs, or crop the scan")
+                          : error.what();
     }
   }
 
@@ -154,7 +158,8 @@ class Scanner::Engine {
 
   /// Takes whatever frames are waiting, as one batch if they fit.
   void round(Turn& turn) {
-    follow_controls(turn);
+    if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
+      turn.source.set_paused(paused);
     if (turn.paused && !turn.info.live) {
       if (turn.pipeline) turn.pipeline->drain();
       std::this_thread::sleep_for(kPatience);
@@ -180,15 +185,20 @@ class Scanner::Engine {
     publish(turn, false);
   }
 
-  void follow_controls(Turn& turn) {
-    if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
-      turn.source.set_paused(paused);
-    if (turn.profile_serial == profile_serial_) return;
-    {
-      const std::scoped_lock lock(mutex_);
-      turn.options.profile = changed_profile_;
-      turn.profile_serial = profile_serial_;
+  /// A level that is mistyped during a scan must not end it.
+  void change_profile(Turn& turn, PixelFormat format) {
+    std::unique_lock lock(mutex_);
+    turn.profile_serial = profile_serial_;
+    try {
+      peak_rules(changed_profile_, format);
+    } catch (const UsageError& error) {
+      if (!std::exchange(turn.profile_refused, true))
+        status_.warnings.push_back(phrase("the earlier settings stay in use: {}", error.what()));
+      return;
     }
+    turn.profile_refused = false;
+    turn.options.profile = changed_profile_;
+    lock.unlock();
     if (turn.pipeline) turn.pipeline->set_profile_options(turn.options.profile);
   }
 
@@ -203,9 +213,10 @@ class Scanner::Engine {
       if (turn.pipeline) turn.pipeline->add_unlit(std::move(frame));
       return;
     }
+    if (turn.profile_serial != profile_serial_) change_profile(turn, frame.image.format);
     const bool placed = turn.info.knows_region || turn.options.region;
     const std::optional<std::string> mismatch =
-        setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : "there is no rig";
+        setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : no_rig_;
     if (mismatch && keeps_points()) throw InputError(*mismatch);
     const double position =
         keeps_points() ? turn.positions.position_of(info, turn.info.name) : info.position.value_or(0);
@@ -230,7 +241,7 @@ class Scanner::Engine {
     const ProfilePipeline::Totals totals =
         turn.pipeline ? turn.pipeline->totals() : ProfilePipeline::Totals{};
     if (last && totals.enclosure_points > 0) {
-      warnings.push_back(fmt::format(
+      warnings.push_back(phrase(
           "{} faint points far from the part were taken for walls and left out; setting a threshold keeps them",
           totals.enclosure_points));
     }
@@ -257,6 +268,7 @@ class Scanner::Engine {
   }
 
   const ScanSetup setup_;
+  const std::string no_rig_ = phrase("there is no rig");
   Previewer previewer_;
   std::atomic<bool> paused_{false};
   std::atomic<int> profile_serial_{0};

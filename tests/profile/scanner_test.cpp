@@ -1,13 +1,18 @@
+#include "core/scan/scanner.hpp"
+
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "acquisition/simulator/demo.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "core/measure/shapes.hpp"
 #include "core/profile/profiler.hpp"
-#include "tests/profile/on_each_backend.hpp"
+#include "tests/stripes/synthetic_stripe.hpp"
+#include "tests/support/on_each_backend.hpp"
+#include "tests/support/scripted_source.hpp"
 
 namespace {
 /// Counts this thread's allocations, for the test that a scan makes none for each frame.
@@ -273,6 +278,19 @@ TEST_P(Scans, KeepTheCloudWhenTheSourceFails) {
   EXPECT_EQ(scanned.cloud.size(), 40U * 320);
 }
 
+TEST_P(Scans, HandOnNoFrameTwiceWhenMemoryRunsOut) {
+  std::vector<std::uint32_t> received;
+  const auto receive = [&](const ProfileRecord& record, std::span<const ScanPoint>) {
+    if (record.frame == 2) throw std::bad_alloc();
+    received.push_back(record.frame);
+  };
+  const ScanStatus status = Scanner({backend_, {repeated(10)}, rig_, nullptr, receive}).wait();
+  EXPECT_EQ(received, (std::vector<std::uint32_t>{0, 1}));
+  EXPECT_EQ(status.processed, 2);
+  EXPECT_EQ(status.points, 2 * 320);
+  EXPECT_CONTAINS(status.error, "out of memory");
+}
+
 /// A back end whose third batch fails, as after a CUDA error.
 class FailingBackend final : public Backend,
                              public Profiler,
@@ -345,6 +363,21 @@ TEST_P(Scans, PreviewPauseChangeAndStopWhileLive) {
   wait_until([&] { return scanner.preview()->points.empty(); });
   scanner.stop();
   EXPECT_EQ(scanner.wait().points, static_cast<std::int64_t>(cloud->point_count()));
+}
+
+TEST_P(Scans, GoOnWhenGivenAThresholdBeyondThePicturesDepth) {
+  std::promise<Scanner*> started;
+  const auto mistype = [running = started.get_future().share()](Delivery& delivery) {
+    const auto index = static_cast<int>(delivery.frame->info.index);
+    if (index >= 5) running.get()->set_profile_options({.threshold = 5000 + index});
+  };
+  Scanner scanner({backend_, {repeated(1000, mistype)}, rig_, std::make_shared<ScanCloud>()});
+  started.set_value(&scanner);
+  const ScanStatus status = scanner.wait();
+  EXPECT_EQ(status.error, "");
+  EXPECT_EQ(status.points, 1000 * 320);
+  ASSERT_EQ(status.warnings.size(), 1U);
+  EXPECT_CONTAINS(status.warnings[0], "5005 is beyond 4095");
 }
 
 INSTANTIATE_ON_EACH_BACKEND(Scans);

@@ -4,9 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/quantile.hpp"
+
 namespace sheetlight::motion {
 namespace {
 
+constexpr int kFeaturesInAView = 600;
 constexpr std::size_t kMostLandmarks = 150;
 constexpr double kMatchTolerancePx = 2;
 /// A patch and half a thick stripe.
@@ -15,13 +18,6 @@ constexpr double kLongestKeyShiftPx = 150;
 constexpr double kClearShiftPx = 8;
 constexpr double kFixtureCellPx = 8;
 
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 std::array<int, 2> cell_of(const View& view, const Eigen::Vector3d& ray) {
   const Eigen::Vector2d cell = view.camera.pixel(ray) / kFixtureCellPx;
   return {static_cast<int>(cell.x()), static_cast<int>(cell.y())};
@@ -29,10 +25,10 @@ std::array<int, 2> cell_of(const View& view, const Eigen::Vector3d& ray) {
 
 }  // namespace
 
-Tracker::Tracker(std::shared_ptr<Vision> vision, Motion motion, int max_features)
+Tracker::Tracker(std::shared_ptr<Vision> vision, Motion motion)
     : vision_(std::move(vision)),
       motion_(std::move(motion)),
-      feature_options_{.max_features = max_features, .levels = 3, .min_contrast = 4} {}
+      feature_options_{.max_features = kFeaturesInAView, .levels = 3, .min_contrast = 4} {}
 
 std::optional<double> Tracker::follow(View view) {
   describe(view);
