@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
+#include "core/image/own_depth.hpp"
 #include "core/pictures/codec_module.hpp"
 #include "core/pictures/decoders.hpp"
 
@@ -57,6 +58,8 @@ Image decode_picture(std::string_view bytes, std::string_view origin) {
 }
 
 Image read_picture(const Path& path) { return decode_picture(read_file(path), path.string()); }
+
+Image read_at_own_depth(const Path& path) { return Image(at_own_depth(read_picture(path).view())); }
 
 void write_png(const Path& path, const ImageView& image) { write_file(path, encode_png(image)); }
 

@@ -15,8 +15,10 @@ namespace sheetlight {
 /// Mono8, Mono16 or Rgb8 with unpadded rows, recognised by content. Pixels stay as the sensor saw them: EXIF
 /// rotation, gamma and transparency are ignored. Throws FileError, or InputError for a broken picture.
 Image read_picture(const Path& path);
+/// The same, but 10 or 12 bits in a 16-bit file come as Mono10 or Mono12.
+Image read_at_own_depth(const Path& path);
 
-/// The same from memory; `origin` starts each error message.
+/// read_picture() from memory; `origin` starts each error message.
 Image decode_picture(std::string_view bytes, std::string_view origin);
 
 /// Returns room for a picture of this layout, or throws to refuse it.

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/image/own_depth.hpp"
 #include "core/vision/pixels/plane.hpp"
 
 namespace sheetlight {
@@ -77,7 +79,7 @@ DefectMap find_defects(const PixelStatistics& statistics, const DefectOptions& o
   if (statistics.count == 0) return {};
   const ImageLayout& layout = statistics.layout;
   const int channels = vision::samples_per_pixel(layout.format);
-  const double level = full_scale(layout.format) / 255.0;
+  const double level = full_scale(own_depth(layout.format, std::ranges::max(statistics.maximum))) / 255.0;
   const double hot = options.hot_levels * level;
   const double least_variance = std::pow(options.noisy_levels * level, 2);
   const double factor = options.noisy_factor * options.noisy_factor;
@@ -102,6 +104,10 @@ DefectMap find_defects(const PixelStatistics& statistics, const DefectOptions& o
   });
   map.hot = std::ranges::count(map.pixels.bytes(), DefectMap::kHot);
   map.noisy = std::ranges::count(map.pixels.bytes(), DefectMap::kNoisy);
+  if (!variance_known) {
+    map.warnings.push_back(phrase("{} frames are too few to tell noisy pixels; use {} or more",
+                                  statistics.count, DefectMap::kLeastForNoise));
+  }
   return map;
 }
 

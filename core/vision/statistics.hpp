@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/image/image.hpp"
@@ -60,6 +61,7 @@ struct DefectMap {
   Image pixels;  ///< Mono8, zero where the pixel is sound: ScanOptions::ignored_pixels.
   std::int64_t hot = 0;
   std::int64_t noisy = 0;
+  std::vector<std::string> warnings;
 };
 
 /// From pictures of a still scene with the lasers off, best with the lens covered.

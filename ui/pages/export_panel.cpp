@@ -84,7 +84,7 @@ ExportPanel::ExportPanel(const Document& document)
       ascii_(named("export_ascii", new QCheckBox(tr("Text in place of binary")))),
       cell_(new NumberBox(0, 1000, 3, tr("mm"))),
       frame_(named("export_frame", new NumberBox(0, UINT32_MAX, 0))),
-      laser_(new NumberBox(-1, 255, 0)),
+      laser_(named("export_laser", new NumberBox(-1, 255, 0))),
       reason_(make_label({}, Role::Warning)),
       extras_(column({make_label(tr("Also"), Role::Heading)})),
       banner_(named("export_banner", new Banner)) {

@@ -5,6 +5,9 @@
 #include <QFormLayout>
 #include <QPushButton>
 
+#include "acquisition/filters/source_statistics.hpp"
+#include "acquisition/sources/open_source.hpp"
+#include "core/pictures/picture_pair.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/vision/overlay.hpp"
 #include "ui/widgets/banner.hpp"
@@ -24,6 +27,7 @@ bool takes_folder(int tool) { return tool >= kMean; }
 struct ToolResult {
   Image image;
   QString summary;
+  std::vector<std::string> warnings;
 };
 
 struct ToolJob {
@@ -32,33 +36,39 @@ struct ToolJob {
   CircleOptions circles;
   FeatureOptions features;
 
-  [[nodiscard]] ToolResult on_folder(Vision& vision, const Progress& progress) const {
-    const std::vector<Path> files = list_pictures(paths[0]);
-    const std::unique_ptr<SequenceStatistics> sums = vision.make_statistics();
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      progress.report({}, static_cast<double>(i) / static_cast<double>(files.size()));
-      sums->add(read_picture(files[i]).view());
+  [[nodiscard]] ToolResult on_folder(Backend& backend, const Progress& progress) const {
+    const SourceStatistics sums = gather_statistics(*open_source(paths[0]), backend, {}, progress);
+    if (tool == kMean) {
+      return {mean_picture(sums.pixels), PictureTools::tr("Pictures averaged: %1").arg(sums.pixels.count),
+              sums.warnings};
     }
-    if (tool == kMean)
-      return {mean_picture(sums->result()), PictureTools::tr("Pictures averaged: %1").arg(files.size())};
-    DefectMap map = find_defects(sums->result());
-    return {std::move(map.pixels), PictureTools::tr("Hot pixels: %1. Noisy pixels: %2.")
-                                       .arg(count_text(map.hot), count_text(map.noisy))};
+    DefectMap map = find_defects(sums.pixels);
+    map.warnings.insert(map.warnings.end(), sums.warnings.begin(), sums.warnings.end());
+    return {
+        std::move(map.pixels),
+        PictureTools::tr("Hot pixels: %1. Noisy pixels: %2.").arg(count_text(map.hot), count_text(map.noisy)),
+        map.warnings};
   }
 
   [[nodiscard]] ToolResult on_pictures(Vision& vision) const {
-    const Image first = read_picture(paths[0]);
+    if (tool == kDifference) {
+      const PicturePair pair = read_picture_pair(paths[0], paths[1]);
+      const PictureChange change =
+          vision.change(pair.at_own_depth(pair.first), pair.at_own_depth(pair.second));
+      return {vision.difference(pair.first.view(), pair.second.view(), Difference::Absolute),
+              PictureTools::tr("They differ by %1 grey levels on average.")
+                  .arg(number_text(change.mean_levels, 2)),
+              pair.warnings};
+    }
+    const Image first = read_at_own_depth(paths[0]);
     if (tool == kCircles) {
       const FoundCircles found = vision.find_circles(first.view(), circles);
-      return {draw_circles(first.view(), found.circles),
-              PictureTools::tr("Circles found: %1").arg(found.circles.size())};
+      const QString summary =
+          found.capped ? PictureTools::tr("There are more circles than the best %1, which are shown")
+                       : PictureTools::tr("Circles found: %1");
+      return {draw_circles(first.view(), found.circles), summary.arg(found.circles.size())};
     }
-    const Image second = read_picture(paths[1]);
-    if (tool == kDifference) {
-      const double mean_levels = vision.change(first.view(), second.view()).mean_levels;
-      return {vision.difference(first.view(), second.view(), Difference::Absolute),
-              PictureTools::tr("They differ by %1 grey levels on average.").arg(number_text(mean_levels, 2))};
-    }
+    const Image second = read_at_own_depth(paths[1]);
     const Features from = vision.find_features(first.view(), features);
     const Features to = vision.find_features(second.view(), features);
     const std::vector<Match> matches = vision.match(from.descriptors, to.descriptors);
@@ -77,7 +87,7 @@ PictureTools::PictureTools(std::shared_ptr<Backend> backend, QWidget* parent)
                                                tr("Mean picture"), tr("Map of bad pixels")}))),
       radii_{new NumberBox(1, 4096, 0, tr("px")), new NumberBox(1, 4096, 0, tr("px"))},
       radii_row_(row({radii_[0], radii_[1]})),
-      features_(new NumberBox(1, 100'000, 0)),
+      features_(new NumberBox(1, FeatureOptions::kMostFeatures, 0)),
       picture_(new PictureView),
       banner_(named("picture_tool_banner", new Banner)),
       save_(named("picture_tool_save", make_button(tr("Save the result…"), "save"))) {
@@ -145,15 +155,17 @@ void PictureTools::compute() {
   job.circles.max_radius_px = radii_[1]->value();
   job.features.max_features = qRound(features_->value());
   const auto work = [job, backend = backend_](const Progress& progress) {
-    const std::shared_ptr<Vision> vision = backend->make_vision();
-    ToolResult result = takes_folder(job.tool) ? job.on_folder(*vision, progress) : job.on_pictures(*vision);
+    ToolResult result =
+        takes_folder(job.tool) ? job.on_folder(*backend, progress) : job.on_pictures(*backend->make_vision());
     const QImage shown = to_qimage(result.image.view());
     return std::pair(std::move(result), shown);
   };
   task_.run(tr("Working"), work, [this](std::pair<ToolResult, QImage> done) {
     result_ = std::make_shared<const Image>(std::move(done.first.image));
     picture_->set_picture(done.second);
-    banner_->show_message(Banner::Kind::Information, done.first.summary);
+    const std::vector<std::string>& warnings = done.first.warnings;
+    banner_->show_message(warnings.empty() ? Banner::Kind::Information : Banner::Kind::Warning,
+                          (done.first.summary + '\n' + lines_text(warnings)).trimmed());
     set_unavailable(save_, {});
   });
 }

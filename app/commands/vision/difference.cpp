@@ -2,6 +2,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/commands/vision/pictures.hpp"
+#include "core/pictures/picture_pair.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight::cli {
@@ -21,32 +22,15 @@ class Subtract final : public Command {
 
   Outcome run(Context& context) override {
     require_png_output(output_);
-    Image first = read_picture(first_);
-    Image second = read_picture(second_);
-    if (first.width() != second.width() || first.height() != second.height()) {
-      throw InputError(fmt::format("{} is {}x{}, but {} is {}x{}; use pictures of one size", second_.string(),
-                                   second.width(), second.height(), first_.string(), first.width(),
-                                   first.height()));
-    }
-    if (first.format() != second.format()) {
-      const PixelFormat richer =
-          bits_per_pixel(first.format()) > bits_per_pixel(second.format()) ? first.format() : second.format();
-      context.warn(fmt::format("{} is {} and {} is {}, so both were read as {}", first_.string(),
-                               name_of(first.format()), second_.string(), name_of(second.format()),
-                               name_of(richer)));
-      first = convert(first.view(), richer);
-      second = convert(second.view(), richer);
-    }
+    const PicturePair pair = read_picture_pair(first_, second_);
+    for (const std::string& warning : pair.warnings) context.warn(warning);
     const auto backend = context.backend();
     const auto vision = backend->make_vision();
-    ImageView before = at_own_depth(first.view());
-    ImageView after = at_own_depth(second.view());
-    before.format = after.format =
-        bit_depth(before.format) > bit_depth(after.format) ? before.format : after.format;
-    const PictureChange change = vision->change(before, after, threshold_levels_);
+    const PictureChange change =
+        vision->change(pair.at_own_depth(pair.first), pair.at_own_depth(pair.second), threshold_levels_);
     if (output_) {
       const Difference kind = saturating_ ? Difference::Saturating : Difference::Absolute;
-      write_png(*output_, vision->difference(first.view(), second.view(), kind).view());
+      write_png(*output_, vision->difference(pair.first.view(), pair.second.view(), kind).view());
     }
     return {
         Json::object({{"backend", backend->name()},

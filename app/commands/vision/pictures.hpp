@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
-#include "core/image/own_depth.hpp"
 #include "core/pictures/pictures.hpp"
 
 /// What the vision commands share.
@@ -22,7 +21,5 @@ inline void require_png_output(const std::optional<Path>& path) {
     throw UsageError(fmt::format("{} would hold a PNG picture; end its name in .png", path->string()));
   require_writable(*path);
 }
-
-inline Image read_at_own_depth(const Path& path) { return Image(at_own_depth(read_picture(path).view())); }
 
 }  // namespace sheetlight::cli

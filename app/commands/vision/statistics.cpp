@@ -46,7 +46,7 @@ class Statistics final : public Command {
     }
     for (const auto* output : {&mean_, &variance_, &minimum_, &maximum_, &defects_})
       require_png_output(*output);
-    const auto source = open_source(source_);
+    const auto source = open_unattended_source(source_);
     if (!frames_ && source->info().live) frames_ = kCameraFrames;
     const auto backend = context.backend();
     const SourceStatistics result = gather_statistics(*source, *backend, frames_, context.progress());
@@ -84,10 +84,7 @@ class Statistics final : public Command {
   void add_defects(const PixelStatistics& pixels, Context& context, Outcome& outcome) const {
     const DefectMap map = find_defects(pixels, defect_options_);
     write_png(*defects_, map.pixels.view());
-    if (pixels.count < DefectMap::kLeastForNoise) {
-      context.warn(fmt::format("{} frames are too few to tell noisy pixels; use {} or more", pixels.count,
-                               DefectMap::kLeastForNoise));
-    }
+    for (const std::string& warning : map.warnings) context.warn(warning);
     outcome.json.set("hot_pixels", map.hot).set("noisy_pixels", map.noisy);
     outcome.text += fmt::format("{} hot and {} noisy pixels\n", map.hot, map.noisy);
   }

@@ -57,6 +57,13 @@ TEST_P(VisionCommands, SeeTwelveBitsInASixteenBitFile) {
   const std::string dot = saved_raw("dot.png", {{.x_px = 30, .y_px = 25, .semi_major_px = 9, .level = 120}});
   EXPECT_EQ(run({"circles", dot, "--json"}).json()["circles"].size(), 1U);
   EXPECT_FALSE(run({"difference", dot, saved_raw("plain.png", {}), "--json"}).json()["still"].boolean());
+
+  Image dark(60, 50, PixelFormat::Mono16);
+  dark.row(20)[2 * 30 + 1] = 0x08;  // half of a 12-bit camera's scale
+  EXPECT_EQ(run({"statistics", saved("dark.png", dark), "--defects", path("map.png"), "--json"})
+                .json()["hot_pixels"]
+                .integer(),
+            1);
 }
 
 TEST_P(VisionCommands, MatchPairsTheFeaturesOfTwoViews) {
