@@ -2,7 +2,7 @@
 
 #include <opencv2/calib3d.hpp>
 
-#include "calibration/boards/robust.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -56,7 +56,8 @@ LocalMap BoardMap::around(const Eigen::Vector2d& point_mm) const {
   constexpr double kNeighbours = 25;
   std::vector<double> distances;
   for (const Eigen::Vector2d& point : points_mm_) distances.push_back((point - point_mm).squaredNorm());
-  const double reach2 = quantile(distances, kNeighbours / static_cast<double>(distances.size()));
+  const double reach2 =
+      quantile(distances, std::min(1.0, kNeighbours / static_cast<double>(distances.size())));
   // The small ridge keeps the fit tame where the neighbours fill only two rows.
   cv::Matx66d normal = cv::Matx66d::diag({1e-6, 1e-3, 1e-3, 1e-2, 1e-2, 1e-2});
   cv::Matx<double, 6, 2> sums;

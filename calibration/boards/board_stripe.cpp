@@ -5,9 +5,9 @@
 
 #include "calibration/boards/board_map.hpp"
 #include "calibration/boards/grey.hpp"
-#include "calibration/boards/robust.hpp"
 #include "calibration/boards/stripe/print_map.hpp"
 #include "calibration/boards/stripe/stripe_course.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

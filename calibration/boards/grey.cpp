@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "calibration/boards/robust.hpp"
+#include "core/base/quantile.hpp"
 #include "core/image/image.hpp"
 #include "core/image/pixel_access.hpp"
 

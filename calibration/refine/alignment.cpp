@@ -7,6 +7,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "core/base/parallel.hpp"
+#include "core/base/quantile.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/normals.hpp"
 
@@ -170,13 +171,6 @@ double take_step(const Equations& equations, const AlignmentOptions& options, do
 
 }  // namespace
 
-float median(std::vector<float>& values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 Eigen::Isometry3d Placement::corrected_from_table(const PartSamples& part) const {
   const Eigen::Vector3d tilt = Eigen::Vector3d(axis_mm[0], axis_mm[1], 0) / part.size_mm;
   const Eigen::Vector3d pivot(0, 0, part.middle_z_mm);
@@ -254,7 +248,7 @@ Alignment align_scans(const PartSamples& part, const Placement& start, const Ali
       state.overlap += (residuals.back() < 2 * close_mm ? 1 : 0) / tried;
       state.score += 1 / (1 + std::pow(pair.residual_mm / close_mm, 2)) / tried;
     }
-    const float typical_mm = median(residuals);
+    const float typical_mm = median(std::move(residuals));
     // Early on the surfaces that disagree most are the ones that tell, so the loss narrows gradually.
     const double scale_mm =
         std::max(3.5 * typical_mm, gate_mm > touching_mm ? gate_mm / 4.0 : close_mm / 20.0);
@@ -277,7 +271,7 @@ double disagreement_mm(const PartSamples& part, const Placement& placement) {
         distances.push_back(std::abs(other.normal(near->index).dot(place - other.points_mm[near->index])));
     }
   }
-  return distances.empty() ? kReach * part.size_mm : median(distances);
+  return distances.empty() ? kReach * part.size_mm : median(std::move(distances));
 }
 
 }  // namespace sheetlight::calibration

@@ -34,9 +34,6 @@ struct AlignmentOptions {
   std::size_t samples = 2000;  ///< From each scan.
 };
 
-/// Zero for no values. Reorders them.
-float median(std::vector<float>& values);
-
 /// Fits the surfaces' normals to the scans as `placement` shapes them.
 void fit_part_normals(PartSamples& part, const Placement& placement, const Progress& progress);
 

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "calibration/refine/alignment.hpp"
 #include "core/base/error.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -76,7 +76,7 @@ float median_over(const std::array<Scan, 2>& scans, const Measure& measure) {
   for (const Scan& scan : scans) {
     for (const TablePoint& point : scan.points) values.push_back(measure(point.seen_mm));
   }
-  return median(values);
+  return median(std::move(values));
 }
 
 /// One mean for each cell, of the first profile to enter it, so that it still has a single angle.

@@ -6,6 +6,7 @@
 
 #include "calibration/boards/board_stripe.hpp"
 #include "calibration/solve/solve.hpp"
+#include "core/base/quantile.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight::calibration {
@@ -33,8 +34,7 @@ double drift_px(const BoardView& from, const BoardView& to) {
       nearest = std::min(nearest, (pixel - from.pixels[i]).norm());
     distances.push_back(nearest);
   }
-  std::ranges::sort(distances);
-  return distances[distances.size() / 2];
+  return median(std::move(distances));
 }
 
 Hint hint_for(DetectionFault fault) {

@@ -8,7 +8,7 @@
 
 #include <Eigen/LU>
 
-#include "calibration/boards/robust.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "calibration/boards/board_map.hpp"
 #include "calibration/boards/robust.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

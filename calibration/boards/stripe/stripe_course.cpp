@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "calibration/boards/robust.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

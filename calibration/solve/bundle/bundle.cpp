@@ -4,8 +4,8 @@
 #include <opencv2/calib3d.hpp>
 
 #include "calibration/boards/board_map.hpp"
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/solve.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

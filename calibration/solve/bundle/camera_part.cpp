@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "calibration/boards/board_map.hpp"
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

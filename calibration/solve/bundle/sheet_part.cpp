@@ -2,6 +2,7 @@
 
 #include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

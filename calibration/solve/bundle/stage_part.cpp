@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/adjust.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
