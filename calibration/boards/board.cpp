@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -19,15 +20,15 @@ constexpr int kMostMarkers = 1000;
 
 [[noreturn]] void reject_spec() {
   throw UsageError(
-      "must be chess:COLSxROWS:MM (inner corners), circles:COLSxROWS:MM, acircles:COLSxROWS:MM or "
-      "charuco:COLSxROWS:SQUARE_MM:MARKER_MM, such as chess:9x6:25");
+      phrase("must be chess:COLSxROWS:MM (inner corners), circles:COLSxROWS:MM, acircles:COLSxROWS:MM or "
+             "charuco:COLSxROWS:SQUARE_MM:MARKER_MM, such as chess:9x6:25"));
 }
 
 int count_from(std::string_view text) {
   const auto count = parse_integer(text);
   if (!count) reject_spec();
   if (*count < 3 || *count > kMostPerSide) {
-    throw UsageError(fmt::format("must be a board with 3 to {} columns and rows", kMostPerSide));
+    throw UsageError(phrase("must be a board with 3 to {} columns and rows", kMostPerSide));
   }
   return static_cast<int>(*count);
 }
@@ -35,7 +36,8 @@ int count_from(std::string_view text) {
 double length_from(std::string_view text) {
   const auto length = parse_number(text);
   if (!length) reject_spec();
-  if (*length < 0.001 || *length > 10000) throw UsageError("must be a board with sizes of 0.001 to 10000 mm");
+  if (*length < 0.001 || *length > 10000)
+    throw UsageError(phrase("must be a board with sizes of 0.001 to 10000 mm"));
   return *length;
 }
 
@@ -61,10 +63,10 @@ Board Board::parse(std::string_view spec) {
   if (!charuco) return board;
   board.marker_mm = length_from(parts[3]);
   if (board.marker_mm >= std::min(board.pitch_x_mm, board.pitch_y_mm)) {
-    throw UsageError("must be a ChArUco board whose markers are smaller than its squares");
+    throw UsageError(phrase("must be a ChArUco board whose markers are smaller than its squares"));
   }
   if (board.columns * board.rows / 2 > kMostMarkers || board.point_count() < 6) {
-    throw UsageError(fmt::format("must be a ChArUco board of 12 to {} squares", 2 * kMostMarkers));
+    throw UsageError(phrase("must be a ChArUco board of 12 to {} squares", 2 * kMostMarkers));
   }
   return board;
 }

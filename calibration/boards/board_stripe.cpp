@@ -1,12 +1,12 @@
 #include "calibration/boards/board_stripe.hpp"
 
-#include <fmt/core.h>
 #include <opencv2/core.hpp>
 
 #include "calibration/boards/board_map.hpp"
 #include "calibration/boards/grey.hpp"
 #include "calibration/boards/stripe/print_map.hpp"
 #include "calibration/boards/stripe/stripe_course.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -206,8 +206,8 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   std::optional<BoardMap> map = BoardMap::fit(board, detection.view);
   if (!map) return stripe;
   if (twin != nullptr && (twin->width != picture.width || twin->height != picture.height)) {
-    stripe.reason = fmt::format("it has {}x{} pixels, but its board picture {}x{}", picture.width,
-                                picture.height, twin->width, twin->height);
+    stripe.reason = phrase("it has {}x{} pixels, but its board picture {}x{}", picture.width, picture.height,
+                           twin->width, twin->height);
     return stripe;
   }
   const PatternArea area(board, *map);
@@ -219,7 +219,7 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
     Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
     if (tinted.course.merit > 2 * trace.course.merit) trace = std::move(tinted);
   }
-  stripe.reason = "no stripe was found on the board; aim it across the pattern, or dim the room";
+  stripe.reason = phrase("no stripe was found on the board; aim it across the pattern, or dim the room");
   if (trace.course.merit == 0) return stripe;
 
   const std::vector<Eigen::Vector2d> course = course_on_board(trace, area);

@@ -2,11 +2,11 @@
 
 #include <numbers>
 
-#include <fmt/core.h>
 #include <opencv2/imgproc.hpp>
 
 #include "calibration/boards/search/finders.hpp"
 #include "calibration/boards/search/refine.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -102,21 +102,21 @@ Detection failed(Detection detection, DetectionFault fault, std::string reason) 
 Detection other_size(Detection detection, const Sighting& seen, const Board& board) {
   detection.seen_columns = seen.columns;
   detection.seen_rows = seen.rows;
-  const std::string_view things = board.has_dots()                 ? "dots"
-                                  : board.kind == BoardKind::Chess ? "inner corners"
-                                                                   : "squares";
-  const std::string sizes = fmt::format("{}x{} {} were seen, not {}x{}", seen.columns, seen.rows, things,
-                                        board.columns, board.rows);
+  const std::string things = board.has_dots()                 ? phrase("dots")
+                             : board.kind == BoardKind::Chess ? phrase("inner corners")
+                                                              : phrase("squares");
+  const std::string sizes =
+      phrase("{}x{} {} were seen, not {}x{}", seen.columns, seen.rows, things, board.columns, board.rows);
   Board other = board;
   other.columns = seen.columns;
   other.rows = seen.rows;
   const bool counted_squares = seen.columns == board.columns - 1 && seen.rows == board.rows - 1;
   if (seen.at_edge && !counted_squares && seen.columns <= board.columns && seen.rows <= board.rows) {
     return failed(std::move(detection), DetectionFault::CutOff,
-                  sizes + ", at the picture's edge; bring the whole board into view");
+                  phrase("{}, at the picture's edge; bring the whole board into view", sizes));
   }
   return failed(std::move(detection), DetectionFault::WrongSize,
-                fmt::format("{}; if that is the whole board, it is {}", sizes, other.spec()));
+                phrase("{}; if that is the whole board, it is {}", sizes, other.spec()));
 }
 
 Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& search) {
@@ -133,28 +133,30 @@ Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& sear
   }
   if (white < 20) {
     return failed(detection, DetectionFault::TooDark,
-                  "too dark to see the board; add light or lengthen the exposure");
+                  phrase("too dark to see the board; add light or lengthen the exposure"));
   }
   if (level_at(grey, 0.3) > 250) {
-    return failed(detection, DetectionFault::TooBright, "too bright to see the board; shorten the exposure");
+    return failed(detection, DetectionFault::TooBright,
+                  phrase("too bright to see the board; shorten the exposure"));
   }
   const Reduced coarse =
       reduce(grey, std::clamp(std::max(grey.cols, grey.rows) / 640, 1, std::min(grey.cols, grey.rows)));
   if (range > 30 && picture_blur_px(coarse.grey, range) > 5) {
     return failed(detection, DetectionFault::Blurred,
-                  "no board was found, and the picture is blurred; focus, and hold the board still");
+                  phrase("no board was found, and the picture is blurred; focus, and hold the board still"));
   }
-  return failed(detection, DetectionFault::NotFound,
-                search.hidden
-                    ? "most of the board is hidden or in glare; uncover it, or tilt it away from the light"
-                    : fmt::format("no {} board was found; show all of it, and check its kind", board.spec()));
+  return failed(
+      detection, DetectionFault::NotFound,
+      search.hidden
+          ? phrase("most of the board is hidden or in glare; uncover it, or tilt it away from the light")
+          : phrase("no {} board was found; show all of it, and check its kind", board.spec()));
 }
 
 }  // namespace
 
 Detection detect_board(const ImageView& picture, const Board& board, const DetectOptions& options) {
   if (picture.width < kLeastSidePx || picture.height < kLeastSidePx) {
-    return {.reason = fmt::format("{}x{} pixels are too few to show a board", picture.width, picture.height)};
+    return {.reason = phrase("{}x{} pixels are too few to show a board", picture.width, picture.height)};
   }
   const cv::Mat1f grey = to_grey(picture);
   Search search(grey, board, options);
@@ -162,7 +164,7 @@ Detection detect_board(const ImageView& picture, const Board& board, const Detec
   Detection detection = std::move(search.detection);
   if (detection.blur_px > std::max(3.0, 0.12 * detection.spacing_px)) {
     const std::string reason =
-        fmt::format("blurred over {:.0f} pixels; focus, and hold the board still", 2.355 * detection.blur_px);
+        phrase("blurred over {:.0f} pixels; focus, and hold the board still", 2.355 * detection.blur_px);
     return failed(std::move(detection), DetectionFault::Blurred, reason);
   }
   detection.fault = DetectionFault::None;

@@ -5,6 +5,8 @@
 
 #include <opencv2/aruco/dictionary.hpp>
 
+#include "core/base/phrase.hpp"
+
 namespace sheetlight::calibration {
 namespace {
 
@@ -72,7 +74,8 @@ Pattern pattern_of(const Board& board) {
 Image draw_pattern(const Pattern& pattern, double px_per_mm, double margin_mm) {
   const Eigen::Vector2d origin = pattern.min_mm.array() - margin_mm;
   const Eigen::Vector2d size = ((pattern.max_mm - origin).array() + margin_mm) * px_per_mm - 1e-6;
-  require_picture_size(std::llround(std::ceil(size.x())), std::llround(std::ceil(size.y())), "the pattern");
+  require_picture_size(std::llround(std::ceil(size.x())), std::llround(std::ceil(size.y())),
+                       phrase("the pattern"));
   Image image(static_cast<int>(std::ceil(size.x())), static_cast<int>(std::ceil(size.y())),
               PixelFormat::Mono8);
   std::fill_n(image.data(), image.bytes().size(), std::uint8_t{255});

@@ -10,6 +10,7 @@
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -20,8 +21,8 @@ constexpr int kMostFields = 1'000'000;
 
 [[noreturn]] void reject_syntax(const std::string& origin, std::string_view syntax, long line,
                                 std::string_view problem) {
-  throw InputError(fmt::format("{}: line {} is not valid {} ({}); save the calibration again", origin, line,
-                               syntax, problem));
+  throw InputError(
+      phrase("{}: line {} is not valid {} ({}); save the calibration again", origin, line, syntax, problem));
 }
 
 Field from_json(const Json& json) {
@@ -39,7 +40,8 @@ Field from_json(const Json& json) {
 }
 
 Field from_yaml(const YAML::Node& node, int depth, int& budget) {
-  if (depth > limits::kJsonDepth || --budget < 0) throw YAML::Exception(node.Mark(), "it nests too much");
+  if (depth > limits::kJsonDepth || --budget < 0)
+    throw YAML::Exception(node.Mark(), phrase("it nests too much"));
   Field field;
   if (node.IsScalar()) field.text = node.Scalar();
   if (!node.IsMap() && !node.IsSequence()) return field;
@@ -137,8 +139,8 @@ void gather_numbers(const Field& field, const std::string& label, std::vector<do
     if (word.empty()) continue;
     const auto number = parse_number(word);
     if (!number) {
-      throw InputError(fmt::format("{} holds \"{}\", but must hold only numbers with a decimal point", label,
-                                   excerpt(word)));
+      throw InputError(
+          phrase("{} holds \"{}\", but must hold only numbers with a decimal point", label, excerpt(word)));
     }
     numbers.push_back(*number);
   }
@@ -171,9 +173,9 @@ std::vector<const Field*> Field::descendants() const {
 
 Field parse_document(std::string_view text, const std::string& origin) {
   const std::string_view content = trim(text);
-  if (content.empty()) throw InputError(origin + " is empty; name a camera calibration file");
+  if (content.empty()) throw InputError(phrase("{} is empty; name a camera calibration file", origin));
   if (content.find('\0') != std::string_view::npos) {
-    throw InputError(origin + " is not a text file; save the calibration as YAML, XML or JSON");
+    throw InputError(phrase("{} is not a text file; save the calibration as YAML, XML or JSON", origin));
   }
   if (content.starts_with('<')) return parse_xml(content, origin);
   if (!content.starts_with('{') && !content.starts_with('/')) return parse_yaml(text, origin);
@@ -198,8 +200,8 @@ std::vector<double> numbers_of(const Field& field, const std::string& origin) {
   const double stated = number_of(*rows, origin) * number_of(*columns, origin);
   const std::size_t count = data ? numbers.size() : 0;
   if (stated != static_cast<double>(count)) {
-    throw InputError(fmt::format("{}: {} holds {} numbers, but its rows and cols say {}; save it again",
-                                 origin, excerpt(field.name), count, stated));
+    throw InputError(phrase("{}: {} holds {} numbers, but its rows and cols say {}; save it again", origin,
+                            excerpt(field.name), count, stated));
   }
   numbers.resize(count);
   return numbers;
@@ -208,8 +210,8 @@ std::vector<double> numbers_of(const Field& field, const std::string& origin) {
 double number_of(const Field& field, const std::string& origin) {
   const std::vector<double> numbers = numbers_of(field, origin);
   if (numbers.size() != 1) {
-    throw InputError(fmt::format("{}: {} holds {} numbers, but must hold one", origin, excerpt(field.name),
-                                 numbers.size()));
+    throw InputError(
+        phrase("{}: {} holds {} numbers, but must hold one", origin, excerpt(field.name), numbers.size()));
   }
   return numbers.front();
 }

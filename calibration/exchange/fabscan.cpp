@@ -3,9 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "calibration/exchange/intrinsics.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -23,7 +22,7 @@ std::vector<double> calibrated(const Field* field, std::size_t count, const std:
   if (std::ranges::all_of(numbers, [](double number) { return number == 0; })) return {};
   if (numbers.size() != count) {
     throw InputError(
-        fmt::format("{}: {} holds {} numbers, but must hold {}", origin, field->name, numbers.size(), count));
+        phrase("{}: {} holds {} numbers, but must hold {}", origin, field->name, numbers.size(), count));
   }
   return numbers;
 }
@@ -35,7 +34,7 @@ void read_lasers(const Field& calibration, const std::string& origin, ImportedRi
     const std::vector<double> normal = calibrated(planes->children[i].child({"normal"}), 3, origin);
     const std::vector<double> distance = calibrated(planes->children[i].child({"distance"}), 1, origin);
     if (normal.empty() || distance.empty()) {
-      imported.warnings.push_back(fmt::format("FabScan's laser {} is not calibrated and is left out", i));
+      imported.warnings.push_back(phrase("FabScan's laser {} is not calibrated and is left out", i));
       continue;
     }
     const Eigen::Vector3d direction(normal.data());
@@ -49,7 +48,7 @@ void read_table(const Field& calibration, const std::string& origin, ImportedRig
   const std::vector<double> rotation = calibrated(calibration.child({"platformrotation"}), 9, origin);
   const std::vector<double> centre = calibrated(calibration.child({"platformtranslation"}), 3, origin);
   if (rotation.empty() || centre.empty()) {
-    imported.warnings.emplace_back("FabScan's turntable is not calibrated and is left out");
+    imported.warnings.push_back(phrase("FabScan's turntable is not calibrated and is left out"));
     return;
   }
   Motion& motion = imported.rig.motion.emplace();
@@ -119,9 +118,9 @@ ImportedRig import_fabscan(const Field& document, const std::string& origin,
   if (turned) {
     transpose(rig);
     imported.warnings.push_back(
-        fmt::format("FabScan turns its pictures upright; this rig is for the sensor's "
-                    "own {0}x{1} pictures (for turned ones, give the size {1}x{0})",
-                    sensor->width, sensor->height));
+        phrase("FabScan turns its pictures upright; this rig is for the sensor's "
+               "own {0}x{1} pictures (for turned ones, give the size {1}x{0})",
+               sensor->width, sensor->height));
   }
   return imported;
 }

@@ -2,12 +2,11 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "calibration/exchange/document.hpp"
 #include "calibration/exchange/fabscan.hpp"
 #include "calibration/exchange/intrinsics.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/geometry/rig_file.hpp"
 
@@ -35,16 +34,16 @@ ImportedRig read_document(std::string_view text, const std::string& origin, std:
 void settle_size(Camera& camera, const std::string& origin, std::optional<PictureSize> size) {
   if (camera.width == 0 && !size) {
     throw MissingPictureSize(
-        fmt::format("{} does not give the size of its pictures; add --size WxH (its "
-                    "optical centre suggests about {:.0f}x{:.0f})",
-                    origin, 2 * camera.cx, 2 * camera.cy));
+        phrase("{} does not give the size of its pictures; add --size WxH (its "
+               "optical centre suggests about {:.0f}x{:.0f})",
+               origin, 2 * camera.cx, 2 * camera.cy));
   }
   if (!size) return;
   if (camera.width != 0 && *size != PictureSize{camera.width, camera.height}) {
     throw InputError(
-        fmt::format("{} was made for {}x{} pictures, not {}x{}; leave out --size, and scan with "
-                    "--roi or --binning if the pictures are cropped or binned",
-                    origin, camera.width, camera.height, size->width, size->height));
+        phrase("{} was made for {}x{} pictures, not {}x{}; leave out --size, and scan with "
+               "--roi or --binning if the pictures are cropped or binned",
+               origin, camera.width, camera.height, size->width, size->height));
   }
   camera.width = size->width;
   camera.height = size->height;
@@ -58,8 +57,7 @@ PictureSize parse_picture_size(std::string_view text) {
   const auto side = [&](std::size_t i) {
     const auto value = parts.size() == 2 ? parse_integer(parts[i]) : std::nullopt;
     if (!value || *value < 1 || *value > limits::kPictureSidePx) {
-      throw UsageError(
-          fmt::format("must be a size such as 1920x1080, up to {} a side", limits::kPictureSidePx));
+      throw UsageError(phrase("must be a size such as 1920x1080, up to {} a side", limits::kPictureSidePx));
     }
     return static_cast<int>(*value);
   };
@@ -69,21 +67,21 @@ PictureSize parse_picture_size(std::string_view text) {
 ImportedRig import_rig_text(std::string_view text, const std::string& origin,
                             std::optional<PictureSize> size) {
   if (text.size() > kLargestFileBytes)
-    throw InputError(origin + " is too large for a calibration; check the path");
+    throw InputError(phrase("{} is too large for a calibration; check the path", origin));
   ImportedRig imported = read_document(text, origin, size);
   Camera& camera = imported.rig.camera;
   settle_size(camera, origin, size);
 
   const double off_centre =
       std::max(std::abs(camera.cx / camera.width - 0.5), std::abs(camera.cy / camera.height - 0.5));
-  const std::string centre = fmt::format("the optical centre ({:.1f}, {:.1f})", camera.cx, camera.cy);
+  const std::string centre = phrase("the optical centre ({:.1f}, {:.1f})", camera.cx, camera.cy);
   if (off_centre > 0.5) {
-    throw InputError(fmt::format("{}: {} lies outside pictures of {}x{}; check the size", origin, centre,
-                                 camera.width, camera.height));
+    throw InputError(phrase("{}: {} lies outside pictures of {}x{}; check the size", origin, centre,
+                            camera.width, camera.height));
   }
   if (off_centre > 0.12) {
-    imported.warnings.push_back(fmt::format("{} is far from the middle of {}x{} pictures; check the size",
-                                            centre, camera.width, camera.height));
+    imported.warnings.push_back(phrase("{} is far from the middle of {}x{} pictures; check the size", centre,
+                                       camera.width, camera.height));
   }
   // What is written must be readable again.
   rig_from_json(Json::parse(to_json(imported.rig).dump(), origin));

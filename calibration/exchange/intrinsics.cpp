@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -78,27 +77,27 @@ Camera from_matrix(const Field& field, const std::string& origin, std::vector<st
   std::vector<double> m = numbers_of(field, origin);
   if (m.empty()) {
     throw InputError(
-        fmt::format("{}: {} is empty, so that scanner was never calibrated; calibrate it first, "
-                    "or run `sheetlight calibrate camera`",
-                    origin, field.name));
+        phrase("{}: {} is empty, so that scanner was never calibrated; calibrate it first, "
+               "or run `sheetlight calibrate camera`",
+               origin, field.name));
   }
   if (m.size() == 4) return {.fx = m[0], .fy = m[1], .cx = m[2], .cy = m[3]};
   if (m.size() != 9) {
-    throw InputError(fmt::format("{}: {} holds {} numbers, but must be a 3x3 matrix or fx, fy, cx, cy",
-                                 origin, field.name, m.size()));
+    throw InputError(phrase("{}: {} holds {} numbers, but must be a 3x3 matrix or fx, fy, cx, cy", origin,
+                            field.name, m.size()));
   }
   if (m[2] == 0 && m[5] == 0 && m[6] != 0 && m[7] != 0) {
     m = {m[0], m[3], m[6], m[1], m[4], m[7], m[2], m[5], m[8]};
     warnings.push_back(
-        fmt::format("{} is stored by columns and was transposed; if it comes from MATLAB, "
-                    "which counts pixels from 1, take 1 from cx and cy",
-                    field.name));
+        phrase("{} is stored by columns and was transposed; if it comes from MATLAB, "
+               "which counts pixels from 1, take 1 from cx and cy",
+               field.name));
   }
   if (m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1) {
-    throw InputError(fmt::format("{}: {} ends in the row {} {} {}, but must be fx 0 cx, 0 fy cy, 0 0 1",
-                                 origin, field.name, m[6], m[7], m[8]));
+    throw InputError(phrase("{}: {} ends in the row {} {} {}, but must be fx 0 cx, 0 fy cy, 0 0 1", origin,
+                            field.name, m[6], m[7], m[8]));
   }
-  if (m[1] != 0) warnings.push_back(fmt::format("the skew of {} in {} is left out", m[1], field.name));
+  if (m[1] != 0) warnings.push_back(phrase("the skew of {} in {} is left out", m[1], field.name));
   return {.fx = m[0], .fy = m[4], .cx = m[2], .cy = m[5]};
 }
 
@@ -108,9 +107,10 @@ Camera from_scalars(const Fields& fields, const std::string& origin) {
   const Field* cx = find_value(fields, {"cx", "ppx", "u0", "principalpointx"});
   const Field* cy = find_value(fields, {"cy", "ppy", "v0", "principalpointy"});
   if (!fx || !fy || !cx || !cy) {
-    throw InputError(origin +
-                     " has no camera matrix (camera_matrix, K, mtx, or fx, fy, cx and cy); name a "
-                     "calibration from OpenCV, ROS or FabScan");
+    throw InputError(
+        phrase("{} has no camera matrix (camera_matrix, K, mtx, or fx, fy, cx and cy); name a "
+               "calibration from OpenCV, ROS or FabScan",
+               origin));
   }
   return {.fx = number_of(*fx, origin),
           .fy = number_of(*fy, origin),
@@ -126,9 +126,9 @@ void refuse_other_lens_models(const Fields& fields, const std::string& origin) {
                        mentions(value, {"fisheye", "equi", "kannala", "omni", "fov", "inverse"});
     if (!flagged && !named) continue;
     throw InputError(
-        fmt::format("{}: {} is {}, but only the pinhole model with radial and tangential "
-                    "distortion can be used; run `sheetlight calibrate camera`",
-                    origin, field->name, field->text));
+        phrase("{}: {} is {}, but only the pinhole model with radial and tangential "
+               "distortion can be used; run `sheetlight calibrate camera`",
+               origin, field->name, field->text));
   }
 }
 
@@ -169,9 +169,8 @@ std::vector<double> distortion_of(const Fields& fields, const std::string& side,
     std::vector<double> k = numbers_of(*list, origin);
     constexpr std::size_t kCounts[] = {0, 4, 5, 8, 12, 14};
     if (std::ranges::find(kCounts, k.size()) == std::end(kCounts)) {
-      throw InputError(
-          fmt::format("{}: {} holds {} numbers, but must hold 4, 5 or 8 (k1 k2 p1 p2 k3 k4 k5 k6)", origin,
-                      list->name, k.size()));
+      throw InputError(phrase("{}: {} holds {} numbers, but must hold 4, 5 or 8 (k1 k2 p1 p2 k3 k4 k5 k6)",
+                              origin, list->name, k.size()));
     }
     return k;
   }
@@ -195,8 +194,8 @@ const Field& section_of(const Field& field, const Fields& fields) {
 
 int side_px(double value, const Field& field, const std::string& origin) {
   if (value != std::floor(value) || value < 0 || value > limits::kPictureSidePx) {
-    throw InputError(fmt::format("{}: {} is {}, but must be a whole number of pixels up to {}", origin,
-                                 field.name, value, limits::kPictureSidePx));
+    throw InputError(phrase("{}: {} is {}, but must be a whole number of pixels up to {}", origin, field.name,
+                            value, limits::kPictureSidePx));
   }
   return static_cast<int>(value);
 }
@@ -210,26 +209,26 @@ Camera find_intrinsics(const Field& document, const std::string& origin, std::ve
   Camera camera =
       matrices.empty() ? from_scalars(fields, origin) : from_matrix(*matrices[0], origin, warnings);
   if (!(camera.fx > 0 && camera.fy > 0)) {
-    throw InputError(
-        fmt::format("{}: the focal lengths are {} and {}, but must be above 0; calibrate the camera", origin,
-                    camera.fx, camera.fy));
+    throw InputError(phrase("{}: the focal lengths are {} and {}, but must be above 0; calibrate the camera",
+                            origin, camera.fx, camera.fy));
   }
   if (matrices.size() > 1 && numbers_if_any(*matrices[1]) != numbers_if_any(*matrices[0])) {
-    warnings.push_back(fmt::format("the file holds more than one camera matrix; the first {} is used, not {}",
-                                   matrices[0]->name, matrices[1]->name));
+    warnings.push_back(phrase("the file holds more than one camera matrix; the first {} is used, not {}",
+                              matrices[0]->name, matrices[1]->name));
   }
 
   const std::string side = matrices.empty() ? "" : side_of(*matrices[0]);
   std::vector<double> k;
   if (!matrices.empty()) k = distortion_of(section_of(*matrices[0], fields).descendants(), side, origin);
   if (k.empty()) k = distortion_of(fields, side, origin);
-  if (k.empty()) warnings.emplace_back("the file holds no distortion, so the lens is taken to have none");
+  if (k.empty())
+    warnings.push_back(phrase("the file holds no distortion, so the lens is taken to have none"));
   while (k.size() > camera.distortion.size() && k.back() == 0) k.pop_back();
   if (k.size() > camera.distortion.size()) {
     throw InputError(
-        fmt::format("{}: distortion term {} is {}, but thin-prism and tilt terms cannot be used; "
-                    "calibrate again without them",
-                    origin, k.size(), k.back()));
+        phrase("{}: distortion term {} is {}, but thin-prism and tilt terms cannot be used; "
+               "calibrate again without them",
+               origin, k.size(), k.back()));
   }
   std::ranges::copy(k, camera.distortion.begin());
   return camera;

@@ -8,6 +8,7 @@
 
 #include "calibration/boards/pattern.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -36,9 +37,9 @@ Paper smallest_page(const Board& board, const Eigen::Vector2d& needed_mm) {
   }
   if (needed_mm.maxCoeff() > kLargestPageMm) {
     throw UsageError(
-        fmt::format("the board {} needs a page of {:.0f} x {:.0f} mm, more than a PDF can hold; "
-                    "choose a smaller board",
-                    board.spec(), needed_mm.x(), needed_mm.y()));
+        phrase("the board {} needs a page of {:.0f} x {:.0f} mm, more than a PDF can hold; "
+               "choose a smaller board",
+               board.spec(), needed_mm.x(), needed_mm.y()));
   }
   return {"custom", std::max(std::ceil(needed_mm.x()), 210.0), std::max(std::ceil(needed_mm.y()), 210.0)};
 }
@@ -121,7 +122,7 @@ BoardPrint print_board(const Board& board, std::optional<Paper> paper) {
   const std::optional<Paper> page =
       paper ? turned_to_fit(*paper, needed_mm) : smallest_page(board, needed_mm);
   if (!page) {
-    throw UsageError(fmt::format(
+    throw UsageError(phrase(
         "the board {} needs {:.0f} x {:.0f} mm with its margins, more than {}; choose "
         "{} paper or a smaller board",
         board.spec(), needed_mm.x(), needed_mm.y(), paper->name, smallest_page(board, needed_mm).name));

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "calibration/refine/alignment.hpp"
 #include "calibration/solve/evidence.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/scan/scan_to_end.hpp"
 
 namespace sheetlight::calibration {
@@ -38,9 +37,9 @@ Alignment search(const PartSamples& part, const Progress& progress, std::vector<
   });
   if (best.start_determined && rival != trials.end()) {
     warnings.push_back(
-        fmt::format("the part fits equally well at start angles of {:.1f} and {:.1f} degrees, and "
-                    "the smaller was taken; scan a part without symmetry to be sure",
-                    start_deg(best), start_deg(*rival)));
+        phrase("the part fits equally well at start angles of {:.1f} and {:.1f} degrees, and "
+               "the smaller was taken; scan a part without symmetry to be sure",
+               start_deg(best), start_deg(*rival)));
   }
   return best;
 }
@@ -67,31 +66,31 @@ void move_axis(const PartSamples& part, const Placement& placement, Refinement& 
 
 void add_warnings(const PartSamples& part, Refinement& result) {
   if (!result.start_angle_determined) {
-    result.warnings.emplace_back(
-        "the part looks the same from every side, so the start angle is not determined "
-        "and is given as 0; scan an irregular part");
+    result.warnings.push_back(
+        phrase("the part looks the same from every side, so the start angle is not determined "
+               "and is given as 0; scan an irregular part"));
   }
   if (result.axis_freedoms_determined == 0) {
-    result.warnings.emplace_back(
-        "these scans do not determine the axis, which was left alone; scan a tall, "
-        "irregular part with two different lasers");
+    result.warnings.push_back(
+        phrase("these scans do not determine the axis, which was left alone; scan a tall, "
+               "irregular part with two different lasers"));
   } else if (result.axis_freedoms_determined < 4) {
     result.warnings.push_back(
-        fmt::format("these scans determine only {} of the axis's 4 tilts and shifts, and "
-                    "the rest were left alone; a tall, irregular part determines them all",
-                    result.axis_freedoms_determined));
+        phrase("these scans determine only {} of the axis's 4 tilts and shifts, and "
+               "the rest were left alone; a tall, irregular part determines them all",
+               result.axis_freedoms_determined));
   }
   // With the wrong sign both scans show the part's mirror image, and a tilted axis makes them agree too.
   if (result.axis_tilt_deg > kUsualTiltDeg) {
-    result.warnings.push_back(fmt::format(
+    result.warnings.push_back(phrase(
         "the axis was tilted by {:.1f} degrees, more than a calibration is usually off; check the step's sign",
         result.axis_tilt_deg));
   }
   if (result.after_mm > part.size_mm / 100) {
     result.warnings.push_back(
-        fmt::format("the scans still differ by {:.2f} mm, which the axis cannot explain; "
-                    "check the step and the lasers' calibration",
-                    result.after_mm));
+        phrase("the scans still differ by {:.2f} mm, which the axis cannot explain; "
+               "check the step and the lasers' calibration",
+               result.after_mm));
   }
 }
 
@@ -99,13 +98,14 @@ void add_warnings(const PartSamples& part, Refinement& result) {
 
 void require_turntable(const Rig& rig, const std::string& rig_name) {
   if (rig.motion && rig.motion->type == MotionType::Turntable) return;
-  throw InputError(rig_name + " has no turntable to refine; run `sheetlight calibrate turntable` first");
+  throw InputError(
+      phrase("{} has no turntable to refine; run `sheetlight calibrate turntable` first", rig_name));
 }
 
 Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCloud& second,
                             const Progress& progress) {
   require_turntable(rig);
-  progress.report("Finding the start angle", 0);
+  progress.report(phrase("Finding the start angle"), 0);
   Refinement result{.rig = rig};
   PartSamples part = sample_part(*rig.motion, first, second);
   fit_part_normals(part, {}, progress);
@@ -113,14 +113,14 @@ Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCl
   AlignmentOptions options{.move_start = fitted.start_determined, .samples = 12'000};
   if (!options.move_start) fitted.placement = {};
 
-  progress.report("Fitting the axis", 0);
+  progress.report(phrase("Fitting the axis"), 0);
   AlignmentOptions start_only = options;
   start_only.move_axis = false;
   const Alignment unchanged =
       align_scans(part, {.start_rad = fitted.placement.start_rad}, start_only, progress);
   result.before_mm = disagreement_mm(part, unchanged.placement);
   for (int round = 1; round <= 2; ++round) {
-    progress.report("Fitting the axis", round / 3.0);
+    progress.report(phrase("Fitting the axis"), round / 3.0);
     fit_part_normals(part, fitted.placement, progress);
     fitted = align_scans(part, fitted.placement, options, progress);
   }
@@ -132,10 +132,10 @@ Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCl
   const double tilt_deg = to_degrees(fitted.placement.axis_mm.head<2>().norm() / part.size_mm);
   if (fitted.overlap < kLeastOverlap || tilt_deg > kLargestTiltDeg) {
     throw InputError(
-        fmt::format("the scans do not fit together (at best {:.0f}% of them agree, with the axis "
-                    "tilted by {:.1f} degrees); check the step, the lasers' numbers, "
-                    "and that the part was not moved",
-                    100 * fitted.overlap, tilt_deg));
+        phrase("the scans do not fit together (at best {:.0f}% of them agree, with the axis "
+               "tilted by {:.1f} degrees); check the step, the lasers' numbers, "
+               "and that the part was not moved",
+               100 * fitted.overlap, tilt_deg));
   }
   if (fitted.axis_freedoms == 0 || result.after_mm >= result.before_mm) {
     fitted.placement = unchanged.placement;
@@ -151,7 +151,7 @@ Refinement refine_turntable(const ScanSetup& setup, const Progress& progress) {
   require_turntable(setup.rig.value_or(Rig{}));
   if (setup.passes.size() != 2) {
     throw UsageError(
-        fmt::format("refining takes two scans, not {}; give one for each laser", setup.passes.size()));
+        phrase("refining takes two scans, not {}; give one for each laser", setup.passes.size()));
   }
   std::vector<std::shared_ptr<ScanCloud>> clouds;
   std::vector<std::string> warnings = setup.warnings;
@@ -161,7 +161,7 @@ Refinement refine_turntable(const ScanSetup& setup, const Progress& progress) {
                                            .passes = {pass},
                                            .rig = setup.rig,
                                            .cloud = clouds.emplace_back(std::make_shared<ScanCloud>())},
-                                          "Scanning " + pass.source->info().name, progress);
+                                          phrase("Scanning {}", pass.source->info().name), progress);
     warnings.insert(warnings.end(), status.warnings.begin(), status.warnings.end());
   }
   Refinement result = refine_turntable(*setup.rig, *clouds[0], *clouds[1], progress);

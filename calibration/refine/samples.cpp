@@ -4,9 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -103,7 +102,8 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
   PartSamples part;
   part.camera_mm = motion.table_from_camera().translation().cast<float>();
   if (part.camera_mm.head<2>().norm() < 1e-6F) {
-    throw InputError("the camera lies exactly on the turntable's axis; calibrate the turntable with a board");
+    throw InputError(
+        phrase("the camera lies exactly on the turntable's axis; calibrate the turntable with a board"));
   }
   std::array<Scan, 2> scans{read_scan(first, part.camera_mm), read_scan(second, part.camera_mm)};
   // A round part on the axis stands still too, and must then be kept.
@@ -114,9 +114,9 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
     if (part_moves) scans[i].points = std::move(scans[i].moving);
     if (scans[i].points.size() >= kFewestPoints) continue;
     throw InputError(
-        fmt::format("the {} scan has only {} points near the turntable; check that its laser's "
-                    "number is right and that the stripe falls on the part",
-                    i == 0 ? "first" : "second", scans[i].points.size()));
+        phrase("the {} scan has only {} points near the turntable; check that its laser's "
+               "number is right and that the stripe falls on the part",
+               i == 0 ? phrase("first") : phrase("second"), scans[i].points.size()));
   }
 
   part.middle_z_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.z(); });

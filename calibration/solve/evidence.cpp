@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "calibration/solve/bundle/stored_error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -17,7 +18,7 @@ Json rows_of(const cv::Mat1d& matrix) {
 }
 
 cv::Mat1d matrix_from(const Json& json, int rows, int columns) {
-  if (std::ssize(json.items()) != rows) json.reject(fmt::format("{} rows of {} numbers", rows, columns));
+  if (std::ssize(json.items()) != rows) json.reject(phrase("{} rows of {} numbers", rows, columns));
   cv::Mat1d matrix(rows, columns);
   for (int i = 0; i < rows; ++i) std::ranges::copy(json.at(i).numbers(columns), matrix[i]);
   return matrix;
@@ -78,7 +79,8 @@ std::optional<StoredError> stored_error(const Json& extra, int size) {
     return std::nullopt;
   const Json evidence = extra[kEvidenceKey];
   const std::vector<double> depth = evidence["depth_mm"].numbers(2);
-  if (!(depth[0] > 0 && depth[0] <= depth[1])) evidence["depth_mm"].reject("a near and a far distance");
+  if (!(depth[0] > 0 && depth[0] <= depth[1]))
+    evidence["depth_mm"].reject(phrase("a near and a far distance"));
   StoredError stored{{matrix_from(evidence["covariance"], size, size)}, {depth[0], depth[1]}};
   if (evidence.has("camera_sensitivity")) {
     stored.error.sensitivity =

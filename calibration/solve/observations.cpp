@@ -3,11 +3,10 @@
 #include <atomic>
 #include <variant>
 
-#include <fmt/core.h>
-
 #include "calibration/boards/board_stripe.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight::calibration {
@@ -29,7 +28,7 @@ std::vector<Eigen::Vector2d> pixels_from(const Json& json) {
   const std::vector<double> numbers = json.numbers();
   const auto too_far = [](double number) { return std::abs(number) > 2 * limits::kPictureSidePx; };
   if (numbers.size() % 2 != 0 || std::ranges::any_of(numbers, too_far))
-    json.reject("pairs of pixel coordinates");
+    json.reject(phrase("pairs of pixel coordinates"));
   std::vector<Eigen::Vector2d> pixels;
   for (std::size_t i = 0; i < numbers.size(); i += 2) pixels.emplace_back(numbers[i], numbers[i + 1]);
   return pixels;
@@ -48,7 +47,7 @@ View view_from(const Json& json, const Board& board) {
     for (int id = 0; id < board.point_count(); ++id) view.board.ids.push_back(id);
   }
   if (view.board.ids.size() != view.board.pixels.size()) {
-    json["pixels"].reject(fmt::format("{} pairs of pixel coordinates", view.board.ids.size()));
+    json["pixels"].reject(phrase("{} pairs of pixel coordinates", view.board.ids.size()));
   }
   if (json.has("stripe")) view.stripe_px = pixels_from(json["stripe"]);
   return view;
@@ -60,7 +59,7 @@ Observations observe(const std::vector<Path>& pictures, const Board& board, cons
   std::vector<Outcome> outcomes(pictures.size());
   std::atomic<int> done = 0;
   parallel_for(pictures.size(), [&](std::size_t i) {
-    progress.report("Finding the board", done / static_cast<double>(pictures.size()));
+    progress.report(phrase("Finding the board"), done / static_cast<double>(pictures.size()));
     const std::string name = pictures[i].string();
     const auto rejected = [&](std::string_view reason) {
       if (reason.starts_with(name + ": ")) reason.remove_prefix(name.size() + 2);
@@ -116,7 +115,7 @@ Observations observations_from_json(const Json& json) {
   try {
     observations.board = Board::parse(json["board"].text());
   } catch (const UsageError&) {
-    json["board"].reject("a board such as chess:9x6:25");
+    json["board"].reject(phrase("a board such as chess:9x6:25"));
   }
   for (const Json& view : json["views"].items())
     observations.views.push_back(view_from(view, observations.board));
@@ -140,8 +139,8 @@ Observations observe_stripes(const std::vector<Path>& pictures, const std::vecto
                              const Board& board, const DetectOptions& options, const Progress& progress) {
   if (!twins.empty() && twins.size() != pictures.size()) {
     throw InputError(
-        fmt::format("there are {} stripe pictures but {} board pictures; give one of each for every pose",
-                    pictures.size(), twins.size()));
+        phrase("there are {} stripe pictures but {} board pictures; give one of each for every pose",
+               pictures.size(), twins.size()));
   }
   return observe(pictures, board, progress, [&](std::size_t i) {
     const Image picture = read_picture(pictures[i]);
@@ -150,11 +149,10 @@ Observations observe_stripes(const std::vector<Path>& pictures, const std::vecto
     const ImageView lit = twin.empty() ? picture.view() : twin.view();
     const Detection detection = detect_board(lit, board, options);
     if (!detection.found() && !twin.empty()) {
-      throw InputError(
-          fmt::format("in its board picture {}, {}", twins[i].filename().string(), detection.reason));
+      throw InputError(phrase("in its board picture {}, {}", twins[i].filename().string(), detection.reason));
     }
     if (detection.fault == DetectionFault::TooDark) {
-      throw InputError("too dark to see the board; give a lit picture of each pose with --boards");
+      throw InputError(phrase("too dark to see the board; give a lit picture of each pose with --boards"));
     }
     BoardStripe stripe = find_board_stripe(picture.view(), twin.empty() ? nullptr : &lit, board, detection);
     if (!stripe.found()) throw InputError(stripe.reason);

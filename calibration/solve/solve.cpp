@@ -1,10 +1,9 @@
 #include "calibration/solve/solve.hpp"
 
-#include <fmt/core.h>
-
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/stored_error.hpp"
 #include "calibration/solve/evidence.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -46,8 +45,8 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
       motion.up = old->up;
     }
     if (reversed && motion.type == MotionType::Turntable && !job.motion_options.flip_axis) {
-      result.report.warnings.emplace_back(
-          "the axis now points the other way than in the rig before; if scans are upside down, add --flip-axis");
+      result.report.warnings.push_back(phrase(
+          "the axis now points the other way than in the rig before; if scans are upside down, add --flip-axis"));
     }
   }
   Json more =
@@ -75,7 +74,8 @@ std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Prog
   }
   const bool only_camera = bundle.sheets.empty() && !bundle.stage;
   if (only_camera || settle(bundle, progress)) return {};
-  return "the views contradict each other; check the board's size and the camera's calibration, and capture again";
+  return phrase(
+      "the views contradict each other; check the board's size and the camera's calibration, and capture again");
 }
 
 Result run(const Job& job, const Rig& rig, const Progress& progress) {
@@ -107,7 +107,7 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
     store_evidence(laser.extra, {statistics.sheets[i], depth_seen(bundle, i, false)}, *job.lasers[i]);
   }
   if (motion) keep_motion(job, bundle, *motion, statistics.stage, result);
-  progress.report("Solving", 1);
+  progress.report(phrase("Solving"), 1);
   return result;
 }
 
@@ -116,22 +116,26 @@ Result concluded(Result result, const Rig& scope, std::optional<int> laser = {})
   if (!result.solved()) return result;
   Report& report = result.report;
   if (report.rejected.size() > report.views.size()) {
-    report.warnings.push_back(
-        fmt::format("most pictures could not be used; {}", commonest_rejection(report)));
+    report.warnings.push_back(phrase("most pictures could not be used; {}", commonest_rejection(report)));
   }
   report.uncertainty = uncertainty_of(scope, laser);
   if (report.uncertainty && std::ranges::count(report.uncertainty->unknown, "camera") > 0) {
-    report.warnings.emplace_back(
-        "the camera's share of the uncertainty is unknown, because the rig has no covariance for it; "
-        "calibrate the camera from board pictures to include it");
+    report.warnings.push_back(
+        phrase("the camera's share of the uncertainty is unknown, because the rig has no covariance for it; "
+               "calibrate the camera from board pictures to include it"));
   }
   const std::vector<std::string> stale = stale_parts(result.rig);
   std::string names;
   for (const std::string& part : stale) names += (names.empty() ? "" : ", ") + part;
   if (!stale.empty()) {
-    report.warnings.push_back(fmt::format(
-        "stale since the camera changed: {}; calibrate {} again, or run calibrate all if the rig holds {} observations",
-        names, stale.size() > 1 ? "them" : "it", stale.size() > 1 ? "their" : "its"));
+    report.warnings.push_back(
+        stale.size() > 1
+            ? phrase(
+                  "stale since the camera changed: {}; calibrate them again, or run calibrate all if the rig holds their observations",
+                  names)
+            : phrase(
+                  "stale since the camera changed: {}; calibrate it again, or run calibrate all if the rig holds its observations",
+                  names));
   }
   return result;
 }
@@ -157,10 +161,10 @@ Result solve_camera(const Observations& observations, const Rig& rig, const Prog
 Result solve_laser(const Observations& observations, const Rig& rig, const LaserOptions& options,
                    const Progress& progress) {
   if (options.laser < 0 || options.laser > std::ssize(rig.lasers)) {
-    return {.failure = fmt::format(
-                "there is no place for laser {}; lasers count from 0, so calibrate laser {} first",
-                options.laser, rig.lasers.size()),
-            .rig = rig};
+    return {
+        .failure = phrase("there is no place for laser {}; lasers count from 0, so calibrate laser {} first",
+                          options.laser, rig.lasers.size()),
+        .rig = rig};
   }
   Job job;
   job.lasers.resize(options.laser);
@@ -192,8 +196,8 @@ Result solve_all(const Rig& rig, const Progress& progress) {
       job.motion_options.origin_height_mm = evidence["origin_height_mm"].number();
   }
   if (!any && !job.motion) {
-    return {.failure =
-                "the rig holds no observations; calibrate its camera, lasers and motion from pictures first",
+    return {.failure = phrase(
+                "the rig holds no observations; calibrate its camera, lasers and motion from pictures first"),
             .rig = rig};
   }
   const Result result = run(job, rig, progress);

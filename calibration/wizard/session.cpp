@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "calibration/solve/evidence.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -134,7 +135,7 @@ std::string Session::add_view(View view, const CameraTag& camera) {
   if (set.observations.board != board_) set = {{.board = board_}};
   std::vector<View>& views = set.observations.views;
   view.index = std::max(views.empty() ? 0 : views.back().index + 1, static_cast<int>(set.pictures.size()));
-  view.name = fmt::format("View {}", view.index + 1);
+  view.name = phrase("View {}", view.index + 1);
   live_camera_ = camera;
   return views.emplace_back(std::move(view)).name;
 }

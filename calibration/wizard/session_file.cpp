@@ -2,6 +2,7 @@
 
 #include "calibration/wizard/session.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::calibration {
@@ -68,7 +69,8 @@ Report report_from(const Json& json) {
                 .rms_mm = number_at(view, "rms_mm"),
                 .pixels = points_from(view["pixels"]),
                 .residuals_px = points_from(view["residuals_px"])};
-    if (fit.pixels.size() != fit.residuals_px.size()) view["residuals_px"].reject("as long as pixels");
+    if (fit.pixels.size() != fit.residuals_px.size())
+      view["residuals_px"].reject(phrase("as long as pixels"));
     report.views.push_back(std::move(fit));
   }
   for (const Json& view : json["rejected"].items())
@@ -124,7 +126,7 @@ Session Session::from_json(const Json& json) {
   try {
     session.board_ = Board::parse(json["board"].text());
   } catch (const UsageError&) {
-    json["board"].reject("a board such as chess:9x6:25");
+    json["board"].reject(phrase("a board such as chess:9x6:25"));
   }
   const Json camera = json["live_camera"];
   session.live_camera_ = {camera["serial"].text(), camera["model"].text(),
@@ -143,7 +145,7 @@ Session Session::from_json(const Json& json) {
   session.unsaved_ = true;
 
   const auto* name = std::ranges::find(kStepNames, json["step"].text());
-  if (name == kStepNames.end()) json["step"].reject("board, camera, laser, motion, verify or save");
+  if (name == kStepNames.end()) json["step"].reject(phrase("board, camera, laser, motion, verify or save"));
   session.go_to(kSteps[static_cast<std::size_t>(name - kStepNames.begin())]);
   return session;
 }

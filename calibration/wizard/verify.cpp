@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/measure/shapes.hpp"
 
@@ -45,7 +46,7 @@ VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, con
   if (reference.artefact == Artefact::Ball) {
     const SphereFit ball = fit_sphere(points);
     if (!ball.ok())
-      throw InputError(fmt::format("no ball was found: {}; scan a matt ball on a flat table", ball.failure));
+      throw InputError(phrase("no ball was found: {}; scan a matt ball on a flat table", ball.failure));
     result.measured_mm = ball.diameter_mm;
     result.rms_mm = ball.rms_mm;
     scan.deviations_mm = deviations(points, ball, result.error_mm() / 2, [&](const Eigen::Vector3d& point) {
@@ -55,7 +56,7 @@ VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, con
     const StepFit block = fit_step(points);
     if (!block.ok()) {
       throw InputError(
-          fmt::format("no gauge block was found: {}; scan it with the plane that it lies on", block.failure));
+          phrase("no gauge block was found: {}; scan it with the plane that it lies on", block.failure));
     }
     result.measured_mm = block.height_mm;
     result.rms_mm = block.rms_mm;

@@ -5,6 +5,7 @@
 
 #include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -69,11 +70,11 @@ std::string commonest_rejection(const Report& report) {
 
 std::string too_few_views(std::size_t usable, const Report& report, std::string_view need) {
   if (report.rejected.empty())
-    return fmt::format("there is {} view; {}", usable == 0 ? "no" : "only one", need);
+    return usable == 0 ? phrase("there is no view; {}", need) : phrase("there is only one view; {}", need);
   const std::string example = commonest_rejection(report);
   const std::size_t total = usable + report.rejected.size();
-  if (usable > 0) return fmt::format("only one of {} pictures can be used ({}); {}", total, example, need);
-  return total == 1 ? example : fmt::format("none of the {} pictures can be used; {}", total, example);
+  if (usable > 0) return phrase("only one of {} pictures can be used ({}); {}", total, example, need);
+  return total == 1 ? example : phrase("none of the {} pictures can be used; {}", total, example);
 }
 
 void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, Report& report) {
@@ -97,11 +98,11 @@ void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& witho
   if (bundle.camera_guess) report.held_out_px = rms(held_out.points_px);
   report.held_out_mm = rms_mm(held_out);
   if (report.rms_px <= std::max(1.0, std::hypot(bundle.camera.width, bundle.camera.height) / 2000)) return;
-  report.warnings.push_back(fmt::format(
+  report.warnings.push_back(phrase(
       "the board's points miss by {:.1f} px; {}", report.rms_px,
       bundle.camera_guess
-          ? "check its size along both sides, and capture again with it flat, sharp and still"
-          : "check the board's size, and calibrate the camera again if it or its focus has changed"));
+          ? phrase("check its size along both sides, and capture again with it flat, sharp and still")
+          : phrase("check the board's size, and calibrate the camera again if it or its focus has changed")));
 }
 
 }  // namespace sheetlight::calibration

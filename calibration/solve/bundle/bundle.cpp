@@ -1,10 +1,10 @@
 #include "calibration/solve/bundle/bundle.hpp"
 
-#include <fmt/core.h>
 #include <opencv2/calib3d.hpp>
 
 #include "calibration/boards/board_map.hpp"
 #include "calibration/solve/solve.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -144,16 +144,17 @@ std::vector<std::pair<const View*, Sight>> sights_of(const Observations& observa
         std::ranges::find_if(sights, [&](auto& other) { return other.first->board == view.board; });
     if (view.board.width != camera.width || view.board.height != camera.height) {
       rejected.push_back(
-          {view.name, fmt::format("it has {}x{} pixels, but the camera {}x{}; use pictures and a "
-                                  "rig of the same camera, at its full size",
-                                  view.board.width, view.board.height, camera.width, camera.height)});
+          {view.name, phrase("it has {}x{} pixels, but the camera {}x{}; use pictures and a "
+                             "rig of the same camera, at its full size",
+                             view.board.width, view.board.height, camera.width, camera.height)});
     } else if (same != sights.end()) {
-      rejected.push_back({view.name, fmt::format("it repeats {}; move the board", same->first->name)});
+      rejected.push_back({view.name, phrase("it repeats {}; move the board", same->first->name)});
     } else if (std::optional<Sight> sight = sight_of(camera, observations.board, view.board)) {
       sight->name = view.name;
       sights.emplace_back(&view, std::move(*sight));
     } else {
-      rejected.push_back({view.name, "its points do not fix the board's pose; show more of the board"});
+      rejected.push_back(
+          {view.name, phrase("its points do not fix the board's pose; show more of the board")});
     }
   }
   return sights;

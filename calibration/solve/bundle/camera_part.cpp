@@ -1,17 +1,16 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
-
 #include "calibration/boards/board_map.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kCameraNeed = "capture the board in ten or more tilted poses";
+std::string camera_need() { return phrase("capture the board in ten or more tilted poses"); }
 
 /// The commonest picture size, no distortion, and the focal length for which each board's axes are square
 /// and equally long. Views without tilt say nothing of it, and leave that of a normal lens.
@@ -55,9 +54,9 @@ bool reject_worst_view(Bundle& bundle, Report& report) {
   if (*worst < std::max(4 * usual, 0.4)) return false;
   const auto sight = bundle.sights.begin() + (worst - misses.begin());
   report.rejected.push_back(
-      {sight->name, fmt::format("its points miss by {:.2f} px where other views' miss by {:.2f}; the board "
-                                "bent or moved, or the focus changed",
-                                *worst, usual)});
+      {sight->name, phrase("its points miss by {:.2f} px where other views' miss by {:.2f}; the board "
+                           "bent or moved, or the focus changed",
+                           *worst, usual)});
   bundle.sights.erase(sight);
   return true;
 }
@@ -75,12 +74,12 @@ void check_tilt(const Bundle& bundle, Report& report) {
   const auto [low, high] = std::ranges::minmax(normals, {}, [&](auto& normal) { return normal.dot(hinge); });
   if (tilt_deg < 15) {
     report.warnings.push_back(
-        fmt::format("the board's tilt changes by only {:.0f} degrees, which leaves the focal length poorly "
-                    "known; add views tilted about 30 degrees left, right, up and down",
-                    tilt_deg));
+        phrase("the board's tilt changes by only {:.0f} degrees, which leaves the focal length poorly "
+               "known; add views tilted about 30 degrees left, right, up and down",
+               tilt_deg));
   } else if ((high - low).dot(hinge.normalized()) < to_radians(5)) {
-    report.warnings.emplace_back(
-        "the board tilts about one axis only, which fixes the camera poorly; add views tilted the other way");
+    report.warnings.push_back(phrase(
+        "the board tilts about one axis only, which fixes the camera poorly; add views tilted the other way"));
   }
 }
 
@@ -99,12 +98,12 @@ void check_coverage(const Bundle& bundle, Report& report) {
                      !camera.unproject({camera.width - 1, camera.height - 1});
   const std::size_t percent = 100 * covered.size() / kCells / kCells;
   if (percent < 40) {
-    report.warnings.push_back(fmt::format(
-        "the board covered only {}% of the picture; add views near its edges and corners", percent));
+    report.warnings.push_back(
+        phrase("the board covered only {}% of the picture; add views near its edges and corners", percent));
   } else if (folds) {
-    report.warnings.emplace_back(
+    report.warnings.push_back(phrase(
         "the lens model does not hold in the picture's corners, where scans will have no points; add views "
-        "with the board in each corner");
+        "with the board in each corner"));
   }
 }
 
@@ -116,10 +115,10 @@ std::string add_camera(Bundle& bundle, const Observations& observations, Report&
   bundle.camera_guess = bundle.camera;
   for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected))
     bundle.add(std::move(sight));
-  if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, kCameraNeed);
+  if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, camera_need());
   do {
     if (!settle(bundle, progress))
-      return fmt::format("no camera explains these views; check the board, and {}", kCameraNeed);
+      return phrase("no camera explains these views; check the board, and {}", camera_need());
   } while (reject_worst_view(bundle, report));
   return {};
 }
@@ -127,7 +126,7 @@ std::string add_camera(Bundle& bundle, const Observations& observations, Report&
 void check_camera(const Bundle& bundle, Report& report) {
   if (bundle.sights.size() < 8) {
     report.warnings.push_back(
-        fmt::format("the camera has only {} views; {}", bundle.sights.size(), kCameraNeed));
+        phrase("the camera has only {} views; {}", bundle.sights.size(), camera_need()));
   }
   check_tilt(bundle, report);
   check_coverage(bundle, report);

@@ -1,15 +1,17 @@
-#include <fmt/core.h>
 
 #include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kSheetNeed =
-    "a sheet needs the stripe on the board in two or more poses, nearer and farther";
 constexpr std::size_t kMostPairedStripes = 40;
+
+std::string sheet_need() {
+  return phrase("a sheet needs the stripe on the board in two or more poses, nearer and farther");
+}
 
 /// A view's stripe as a line on its board.
 struct Segment {
@@ -107,21 +109,21 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
     Segment segment{.sight = sight, .stripe = {laser, view->name, view->stripe_px}, .board = sight.plane()};
     if (!fit_line(segment, camera)) {
       report.rejected.push_back(
-          {view->name, "too little of the stripe is on the board; aim it across the pattern"});
+          {view->name, phrase("too little of the stripe is on the board; aim it across the pattern")});
     } else if (segment.scatter_px > 1.8 * pixel * camera.fx) {
       report.rejected.push_back(
           {view->name,
-           "no straight stripe was found; check that the laser is on and in focus, the board flat, and the rig this camera's"});
+           phrase(
+               "no straight stripe was found; check that the laser is on and in focus, the board flat, and the rig this camera's")});
     } else {
       segments.push_back(std::move(segment));
     }
   }
-  if (segments.size() < 2) return too_few_views(segments.size(), report, kSheetNeed);
+  if (segments.size() < 2) return too_few_views(segments.size(), report, sheet_need());
 
   double tolerance = 3 * pixel;
   std::optional<Eigen::Vector3d> plane = best_plane(segments, tolerance);
-  if (!plane)
-    return fmt::format("the stripe lies on one line in all {} views; {}", segments.size(), kSheetNeed);
+  if (!plane) return phrase("the stripe lies on one line in all {} views; {}", segments.size(), sheet_need());
   const auto miss = [&](const Segment& segment) { return segment.distance_from(*plane - segment.board); };
   std::vector<double> misses;
   for (const Segment& segment : segments) misses.push_back(miss(segment));
@@ -142,14 +144,14 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
       std::ranges::count_if(segments, [&](auto& segment) { return miss(segment) <= tolerance; });
   // Among many lines, some two nearly meet by chance.
   if (agreeing < (segments.size() < 6 ? 2 : 3)) {
-    return fmt::format(
-        "the stripes lie on no one sheet; check that the laser is on and falls on the board: {}", kSheetNeed);
+    return phrase("the stripes lie on no one sheet; check that the laser is on and falls on the board: {}",
+                  sheet_need());
   }
   if (3 * agreeing < 2 * std::ssize(segments)) {
-    report.warnings.push_back(fmt::format(
-        "only {} of {} stripes lie on one sheet; check that they fall on the board, and that each "
-        "board picture shows the same pose as its stripe picture",
-        agreeing, segments.size()));
+    report.warnings.push_back(
+        phrase("only {} of {} stripes lie on one sheet; check that they fall on the board, and that each "
+               "board picture shows the same pose as its stripe picture",
+               agreeing, segments.size()));
   }
 
   if (std::ssize(bundle.sheets) <= laser) bundle.sheets.resize(laser + 1);
@@ -160,10 +162,9 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
       continue;
     }
     report.rejected.push_back(
-        {segment.stripe.name,
-         fmt::format("its stripe is {:.1f} px off the sheet of the other views; it missed "
-                     "the board, or the board moved between its two pictures",
-                     camera.fx * miss(segment))});
+        {segment.stripe.name, phrase("its stripe is {:.1f} px off the sheet of the other views; it missed "
+                                     "the board, or the board moved between its two pictures",
+                                     camera.fx * miss(segment))});
   }
   return {};
 }
@@ -182,22 +183,22 @@ void check_sheet(const Bundle& bundle, int laser, Report& report) {
   if (ends.size() < 2) return;
   if (ends.size() < 10) {
     report.warnings.push_back(
-        fmt::format("laser {} has only {} views; capture six or more, nearer, farther and tilted", laser,
-                    ends.size() / 2));
+        phrase("laser {} has only {} views; capture six or more, nearer, farther and tilted", laser,
+               ends.size() / 2));
   }
   const Eigen::Vector3d across = sheet.plane.cross(ends[1] - ends[0]).normalized();
   const auto [low, high] = std::ranges::minmax(ends, {}, [&](auto& end) { return end.dot(across); });
   if (const double span_mm = (high - low).dot(across); span_mm < 0.05 * ends[0].norm()) {
     report.warnings.push_back(
-        fmt::format("laser {}'s stripes span only {:.1f} mm of its sheet; add views with the board nearer "
-                    "and farther, over the whole depth that you will scan",
-                    laser, span_mm));
+        phrase("laser {}'s stripes span only {:.1f} mm of its sheet; add views with the board nearer "
+               "and farther, over the whole depth that you will scan",
+               laser, span_mm));
   }
   if (sheet.misfit_px > 1.5) {
     report.warnings.push_back(
-        fmt::format("laser {}'s stripes stray {:.1f} px from one sheet; capture again with a flat board that "
-                    "stands still, and check the camera's calibration",
-                    laser, sheet.misfit_px));
+        phrase("laser {}'s stripes stray {:.1f} px from one sheet; capture again with a flat board that "
+               "stands still, and check the camera's calibration",
+               laser, sheet.misfit_px));
   }
 }
 

@@ -1,13 +1,14 @@
-#include <fmt/core.h>
 
 #include "calibration/solve/bundle/parts.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-constexpr std::string_view kStageNeed = "capture the board at five or more stops of the stage";
 constexpr std::size_t kMostPairedStops = 16;
+
+std::string stage_need() { return phrase("capture the board at five or more stops of the stage"); }
 
 Eigen::AngleAxisd turn_between(const Six& from, const Six& to) {
   return Eigen::AngleAxisd(
@@ -122,16 +123,16 @@ void measure_step(const std::vector<const Sight*>& stops, double noise, std::str
   if (worst < 0.3 * std::abs(slope) && most - least < 0.6 * std::abs(slope)) {
     report.step = slope;
     if (worst < std::max(0.05 * std::abs(slope), 5 * noise)) return;
-    report.warnings.push_back(fmt::format(
+    report.warnings.push_back(phrase(
         "the stage moved unevenly, in steps of {:.3f} to {:.3f} {}, which would smear a scan; check its "
         "drive for slip and play",
         least, most, unit));
     return;
   }
   report.warnings.push_back(
-      fmt::format("the steps between pictures vary from {:.3f} to {:.3f} {}, so their median is given; to "
-                  "measure the step, take one picture at each of a run of equal steps",
-                  least, most, unit));
+      phrase("the steps between pictures vary from {:.3f} to {:.3f} {}, so their median is given; to "
+             "measure the step, take one picture at each of a run of equal steps",
+             least, most, unit));
 }
 
 }  // namespace
@@ -142,7 +143,7 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
     sight.stop = view->index;
     sights.push_back(std::move(sight));
   }
-  if (sights.size() < 2) return too_few_views(sights.size(), report, kStageNeed);
+  if (sights.size() < 2) return too_few_views(sights.size(), report, stage_need());
   std::ranges::stable_sort(sights, {}, &Sight::stop);
   const std::size_t ways = observations.board.symmetries().size();
   std::vector<double> turns_deg;
@@ -152,27 +153,27 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   }
   const bool turns = type == MotionType::Turntable;
   if (!turns && median(turns_deg) > 5) {
-    return "the board turns between the pictures; fix it to the linear stage, or use calibrate turntable";
+    return phrase(
+        "the board turns between the pictures; fix it to the linear stage, or use calibrate turntable");
   }
   const double pixel_mm = sights.front().centre_mm().z() / bundle.camera.fx;
   const std::optional<Stage> stage =
       best_stage({.type = type, .half_size_mm = observations.board.extent_mm() / 2}, sights, pixel_mm);
   if (!stage && turns && (sights.back().centre_mm() - sights.front().centre_mm()).norm() > 20 * pixel_mm) {
-    return "the board slides without turning; fix it to the turntable, or use calibrate linear";
+    return phrase("the board slides without turning; fix it to the turntable, or use calibrate linear");
   }
   if (!stage) {
-    return fmt::format("the board does not {} between the {} pictures; {}", turns ? "turn" : "move",
-                       sights.size(), kStageNeed);
+    return turns ? phrase("the board does not turn between the {} pictures; {}", sights.size(), stage_need())
+                 : phrase("the board does not move between the {} pictures; {}", sights.size(), stage_need());
   }
   const bool can_outvote = sights.size() >= 4;
   std::erase_if(sights, [&](const Sight& sight) {
     const double miss_mm = stage->miss_mm(sight.pose);
     if (!can_outvote || miss_mm < std::max(8 * stage->wobble_mm, 3 * pixel_mm)) return false;
     report.rejected.push_back(
-        {sight.name,
-         fmt::format("its board is {:.2f} mm off the motion of the other views; it slipped, or the "
-                     "picture is from another run",
-                     miss_mm)});
+        {sight.name, phrase("its board is {:.2f} mm off the motion of the other views; it slipped, or the "
+                            "picture is from another run",
+                            miss_mm)});
     return true;
   });
   set_positions(sights, *stage);
@@ -221,44 +222,45 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
   const Stage& stage = *bundle.stage;
   const std::vector<const Sight*> stops = stops_of(bundle);
   const bool turns = stage.type == MotionType::Turntable;
-  const std::string_view unit = turns ? "degrees" : "mm";
+  const std::string unit = turns ? phrase("degrees") : phrase("mm");
   measure_step(stops, turns ? to_degrees(stage.wobble_mm / stage.half_size_mm.mean()) : stage.wobble_mm, unit,
                report);
   const double step = *report.step;
   if (options.expected_step &&
       std::abs(step - *options.expected_step) > std::max(0.005 * std::abs(step), 4 * report.step_sigma)) {
-    report.warnings.push_back(fmt::format(
-        "the step was measured as {:.4f} {}, not {}; scan with the measured step, or check the "
-        "stage's count of steps{}",
-        step, unit, *options.expected_step, turns ? " and which way is up" : " and the board's size"));
+    report.warnings.push_back(
+        phrase("the step was measured as {:.4f} {}, not {}; scan with the measured step, or check the "
+               "stage's count of steps{}",
+               step, unit, *options.expected_step,
+               turns ? phrase(" and which way is up") : phrase(" and the board's size")));
   }
   if (stops.size() < 5)
-    report.warnings.push_back(fmt::format("the motion has only {} views; {}", stops.size(), kStageNeed));
+    report.warnings.push_back(phrase("the motion has only {} views; {}", stops.size(), stage_need()));
 
   const auto [low, high] = std::ranges::minmax(stops, {}, &Sight::position);
   const double span = high->position - low->position;
   const Eigen::Vector3d centre = stops.front()->centre_mm();
   if (turns && span < 45) {
-    report.warnings.push_back(fmt::format(
+    report.warnings.push_back(phrase(
         "the board turned through an arc of only {:.0f} degrees; capture 60 or more, to either side of facing the camera",
         span));
   }
   if (!turns && span < 0.08 * centre.z()) {
-    report.warnings.push_back(fmt::format(
+    report.warnings.push_back(phrase(
         "the board travelled only {:.1f} mm; capture it over the whole length that you will scan", span));
   }
   const double radius_mm = stage.direction().cross(centre - stage.origin_mm()).norm();
   if (turns && radius_mm < 0.15 * stage.half_size_mm.norm()) {
-    report.warnings.push_back(fmt::format(
-        "the board's middle stands on the axis ({:.1f} mm from it), so it hardly travels; capture "
-        "again with the board nearer the table's rim",
-        radius_mm));
+    report.warnings.push_back(
+        phrase("the board's middle stands on the axis ({:.1f} mm from it), so it hardly travels; capture "
+               "again with the board nearer the table's rim",
+               radius_mm));
   }
   if (stage.wobble_mm > 3 * centre.z() / bundle.camera.fx) {
     report.warnings.push_back(
-        fmt::format("the board strays {:.2f} mm from an ideal motion; fix it firmly to the stage and capture "
-                    "again, and check the camera's calibration",
-                    stage.wobble_mm));
+        phrase("the board strays {:.2f} mm from an ideal motion; fix it firmly to the stage and capture "
+               "again, and check the camera's calibration",
+               stage.wobble_mm));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "calibration/solve/bundle/adjust.hpp"
+#include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -150,7 +151,7 @@ bool settle(Bundle& bundle, const Progress& progress) {
   const bool has_parts = !bundle.sheets.empty() || bundle.stage;
   const int rounds = has_parts ? 6 : 3;
   for (int round = 0; round < rounds; ++round) {
-    progress.report("Solving", static_cast<double>(round) / rounds);
+    progress.report(phrase("Solving"), static_cast<double>(round) / rounds);
     measure_point_noise(bundle);
     if (has_parts && round > 0) measure_misfits(bundle);
     if (!adjust(bundle, progress)) return false;

@@ -1,9 +1,8 @@
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "acquisition/camera/camera_control.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "ui/wizard/flow/bench.hpp"
 
 namespace sheetlight::ui {
@@ -56,7 +55,7 @@ class LiveBench final : public Bench {
     do {
       Delivery delivery = source_->next(newest ? 0ms : 30ms);
       if (delivery.ended && !delivery.frame)
-        throw DeviceError(info_.name + " gives no more pictures; connect it again");
+        throw DeviceError(phrase("{} gives no more pictures; connect it again", info_.name));
       if (!delivery.frame) break;
       newest = std::move(delivery.frame);
     } while (Clock::now() < deadline);
@@ -66,9 +65,8 @@ class LiveBench final : public Bench {
     if (newest->info.region != SensorRegion{} ||
         sensor.contradicts({.width = newest->image.width, .height = newest->image.height})) {
       if (restored_) return nullptr;  // taken before the region was widened
-      throw InputError(
-          fmt::format("{} gives {}x{} of its sensor; calibration needs all of it, without binning",
-                      info_.name, newest->image.width, newest->image.height));
+      throw InputError(phrase("{} gives {}x{} of its sensor; calibration needs all of it, without binning",
+                              info_.name, newest->image.width, newest->image.height));
     }
     return std::make_shared<Image>(newest->image);
   }
