@@ -5,6 +5,7 @@
 
 #include "calibration/refine/alignment.hpp"
 #include "calibration/solve/evidence.hpp"
+#include "calibration/solve/uncertainty.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/scan/scan_to_end.hpp"
@@ -16,6 +17,11 @@ constexpr std::size_t kStartsTried = 8;
 constexpr double kLeastOverlap = 0.2;
 constexpr double kUsualTiltDeg = 1.5;
 constexpr double kLargestTiltDeg = 10;
+/// Of the camera's distance from the axis.
+constexpr double kUsualShift = 0.02;
+/// Stated uncertainty leaves out a board's own faults, so only a far larger correction is suspicious.
+constexpr double kUsualSigmas = 10;
+constexpr double kInsideOutShare = 2.0 / 3;
 
 double start_deg(const Alignment& alignment) {
   return std::remainder(to_degrees(alignment.placement.start_rad), 360);
@@ -58,10 +64,38 @@ void move_axis(const PartSamples& part, const Placement& placement, Refinement& 
   result.axis_shift_mm = placement.axis_mm.tail<2>().norm();
   result.axis_tilt_deg = to_degrees(placement.axis_mm.head<2>().norm() / part.size_mm);
   forget_covariance(motion.extra);
-  motion.extra.set("refined", Json::object({{"before_mm", result.before_mm},
-                                            {"after_mm", result.after_mm},
-                                            {"axis_shift_mm", result.axis_shift_mm},
-                                            {"axis_tilt_deg", result.axis_tilt_deg}}));
+  motion.extra.set(kRefinedKey, Json::object({{"before_mm", result.before_mm},
+                                              {"after_mm", result.after_mm},
+                                              {"axis_shift_mm", result.axis_shift_mm},
+                                              {"axis_tilt_deg", result.axis_tilt_deg}}));
+}
+
+/// Scans can agree for the wrong reason, since the axis absorbs other faults. `given` is the rig before.
+void doubt_agreement(const PartSamples& part, const Rig& given, Refinement& result) {
+  // Where two sheets cross at the axis, the wrong one puts each point as far behind it as it lay in front.
+  if (part.beyond_axis_share > kInsideOutShare) {
+    result.warnings.push_back(
+        phrase("the points lie mostly behind the axis, so the part seems to be inside out; check that the "
+               "lasers' numbers are not swapped"));
+  }
+  // With the wrong sign both scans show the part's mirror image, and a tilted axis makes them agree too.
+  if (result.axis_tilt_deg > kUsualTiltDeg) {
+    result.warnings.push_back(phrase(
+        "the axis was tilted by {:.1f} degrees, more than a calibration is usually off; check the step's sign",
+        result.axis_tilt_deg));
+  }
+  const std::optional<Uncertainty> stated = uncertainty_of(given);
+  if (result.axis_shift_mm > kUsualShift * part.camera_mm.norm()) {
+    result.warnings.push_back(
+        phrase("the axis was moved by {:.1f} mm, more than a calibration is usually off; check the "
+               "lasers' numbers, and calibrate again if the rig was knocked",
+               result.axis_shift_mm));
+  } else if (stated && stated->unknown.empty() && result.axis_shift_mm > kUsualSigmas * stated->rms_mm) {
+    result.warnings.push_back(
+        phrase("the axis was moved by {:.2f} mm, but the rig states an uncertainty of only {:.3f} mm; "
+               "check the lasers' numbers, and calibrate again if the rig was knocked",
+               result.axis_shift_mm, stated->rms_mm));
+  }
 }
 
 void add_warnings(const PartSamples& part, Refinement& result) {
@@ -79,12 +113,6 @@ void add_warnings(const PartSamples& part, Refinement& result) {
         phrase("these scans determine only {} of the axis's 4 tilts and shifts, and "
                "the rest were left alone; a tall, irregular part determines them all",
                result.axis_freedoms_determined));
-  }
-  // With the wrong sign both scans show the part's mirror image, and a tilted axis makes them agree too.
-  if (result.axis_tilt_deg > kUsualTiltDeg) {
-    result.warnings.push_back(phrase(
-        "the axis was tilted by {:.1f} degrees, more than a calibration is usually off; check the step's sign",
-        result.axis_tilt_deg));
   }
   if (result.after_mm > part.size_mm / 100) {
     result.warnings.push_back(
@@ -144,6 +172,7 @@ Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCl
   result.start_angle_deg = start_deg(fitted);
   move_axis(part, fitted.placement, result);
   add_warnings(part, result);
+  doubt_agreement(part, rig, result);
   return result;
 }
 

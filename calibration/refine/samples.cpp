@@ -78,6 +78,19 @@ float median_over(const std::array<Scan, 2>& scans, const Measure& measure) {
   return median(std::move(values));
 }
 
+double share_beyond_axis(const std::array<Scan, 2>& scans, const Eigen::Vector3f& camera_mm) {
+  double beyond = 0;
+  double total = 0;
+  for (const Scan& scan : scans) {
+    for (const TablePoint& point : scan.points) {
+      const double toward_camera = point.seen_mm.head<2>().dot(camera_mm.head<2>());
+      beyond += std::max(0.0, -toward_camera);
+      total += std::abs(toward_camera);
+    }
+  }
+  return total > 0 ? beyond / total : 0;
+}
+
 /// One mean for each cell, of the first profile to enter it, so that it still has a single angle.
 std::vector<TablePoint> thin(const std::vector<TablePoint>& points, float spacing_mm) {
   std::unordered_map<std::uint64_t, std::size_t> cells;
@@ -126,6 +139,7 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
   const float radius_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.head<2>().norm(); });
   const float gap_mm = radius_mm * std::max(median(scans[0].steps_rad), median(scans[1].steps_rad));
   part.spacing_mm = std::max(gap_mm / 2.5F, part.size_mm / 50);
+  part.beyond_axis_share = share_beyond_axis(scans, part.camera_mm);
 
   for (std::size_t i = 0; i < 2; ++i) {
     const std::vector<TablePoint>& points = scans[i].points;

@@ -37,6 +37,9 @@ struct PartSamples {
   float middle_z_mm = 0;
   float size_mm = 0;  ///< The median distance of its points from its middle on the axis.
   float spacing_mm = 0;
+  /// The share of the points that were seen beyond the axis, each weighted by how far before or beyond it
+  /// lay. Over a turn the laser meets a solid part's near side first, so it is below a half.
+  double beyond_axis_share = 0;
 };
 
 /// The normals are left empty. Throws InputError when a scan has too few points.

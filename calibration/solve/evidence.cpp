@@ -8,8 +8,6 @@
 namespace sheetlight::calibration {
 namespace {
 
-bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
-
 Json rows_of(const cv::Mat1d& matrix) {
   Json rows = Json::array();
   for (int i = 0; i < matrix.rows; ++i)
@@ -38,6 +36,8 @@ Observations thinned(Observations observations) {
 }
 
 }  // namespace
+
+bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
 
 std::vector<std::string> stale_parts(const Rig& rig) {
   std::vector<std::string> parts;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "calibration/solve/observations.hpp"
@@ -10,6 +11,12 @@
 /// What calibration keeps in a rig beside its geometry: in each part's extra keys, "calibration" with the
 /// covariance and the observations, and "stale".
 namespace sheetlight::calibration {
+
+/// Of a motion whose axis was corrected from scans: how far, and with what effect.
+inline constexpr std::string_view kRefinedKey = "refined";
+
+/// Whether the part with these extra keys was calibrated with an earlier camera.
+bool is_stale(const Json& extra);
 
 /// The parts that were calibrated with an earlier camera: "laser 0", "motion".
 std::vector<std::string> stale_parts(const Rig& rig);

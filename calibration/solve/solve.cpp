@@ -17,7 +17,7 @@ struct Job {
   bool keep_motion_sense = false;
 };
 
-/// Of the stripes of `laser`, or without one of the boards.
+/// Of the stripes of `laser`; without one, of the boards.
 DepthRange depth_seen(const Bundle& bundle, std::optional<int> laser, bool only_stops) {
   DepthRange range = {HUGE_VAL, 0};
   const auto include = [&](double z) { range = {std::min(range[0], z), std::max(range[1], z)}; };
@@ -37,6 +37,11 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
                  Result& result) {
   const std::optional<Motion>& old = result.rig.motion;
   if (old) motion.extra = old->extra;
+  if (motion.extra.has(kRefinedKey)) {
+    motion.extra.erase(kRefinedKey);
+    result.report.warnings.push_back(
+        phrase("the axis that was refined from scans is replaced by the board's; refine it again"));
+  }
   if (old && old->type == motion.type) {
     const bool reversed = old->direction.dot(motion.direction) < 0;
     if (old->step) motion.step = reversed ? -*old->step : *old->step;

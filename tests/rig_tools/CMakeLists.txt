@@ -1,3 +1,3 @@
 sheetlight_tests(rig_tools_tests FOLDERS .
   PRIVATE sheetlight_exchange sheetlight_print sheetlight_refine sheetlight_wizard sheetlight_simulator
-          sheetlight_pictures sheetlight_setup opencv_core)
+          sheetlight_pictures sheetlight_setup sheetlight_test_studio opencv_core)

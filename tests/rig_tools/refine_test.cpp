@@ -2,6 +2,7 @@
 
 #include "acquisition/simulator/demo.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "tests/calibration/studio/studio.hpp"
 #include "tests/support/program.hpp"
 
 namespace sheetlight::calibration {
@@ -49,6 +50,13 @@ ScanPass pass_of(const sim::Scene& scene, int laser, double start_deg) {
 Refinement refined(const Rig& rig, const ScanPass& first, const ScanPass& second,
                    const Progress& progress = {}) {
   return refine_turntable({.backend = make_cpu_backend(), .passes = {first, second}, .rig = rig}, progress);
+}
+
+std::string warnings_with(const Rig& rig) {
+  std::string all;
+  const Refinement result = refined(rig, pass_of(irregular_part(), 0, 0), pass_of(irregular_part(), 1, 0));
+  for (const std::string& warning : result.warnings) all += warning;
+  return all;
 }
 
 /// Where the rig's axis is at a height, in the true table frame.
@@ -110,6 +118,30 @@ TEST(Refine, SaysWhenASymmetricPartFitsAtSeveralAngles) {
   EXPECT_CONTAINS(result.warnings[0], "equally well");
 }
 
+TEST(Refine, WarnsOfSwappedLasers) {
+  Rig swapped = true_rig();
+  std::swap(swapped.lasers[0], swapped.lasers[1]);
+  EXPECT_CONTAINS(warnings_with(swapped), "not swapped");
+}
+
+TEST(Refine, WarnsOfACorrectionThatTheRigShouldNotNeed) {
+  Rig knocked = true_rig();
+  knocked.motion->origin_mm->x() += 7;
+  EXPECT_CONTAINS(warnings_with(knocked), "more than a calibration is usually off");
+
+  test::Studio studio(true_rig(), "chess:7x5:7");
+  studio.noise_px = 0.003;
+  Rig certain = studio.calibrate(8).rig;
+  certain.motion->origin_mm->x() += 3;
+  const Refinement result =
+      refined(certain, pass_of(irregular_part(), 0, 0), pass_of(irregular_part(), 1, 0));
+  EXPECT_CONTAINS(result.warnings.at(0), "states an uncertainty of only");
+
+  const Result again = solve_all(result.rig);
+  EXPECT_FALSE(again.rig.motion->extra.has("refined"));
+  EXPECT_CONTAINS(again.report.warnings.back(), "refine it again");
+}
+
 TEST(Refine, RefusesWhatItCannotUse) {
   sim::Scene other;
   other.add(sim::Solid{.shape = sim::Ball{{25, 0, 35}, 45}});
@@ -136,6 +168,7 @@ TEST(RefineCommand, BringsTheTwoLasersOfARealScannerTogether) {
                           .json();
   EXPECT_GT(result["before_mm"].number(), 1.5);
   EXPECT_LE(result["after_mm"].number(), 0.15);
+  EXPECT_EQ(result["warnings"].dump().find("check"), std::string::npos);
   EXPECT_NEAR(std::abs(result["start_angle_deg"].number()), 24, 4);
   EXPECT_EQ(read_rig(folder / "rig.json").camera, read_rig(bust + "/rig.json").camera);
 }
