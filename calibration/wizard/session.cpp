@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "calibration/solve/evidence.hpp"
 #include "core/base/phrase.hpp"
 
@@ -14,28 +12,30 @@ bool same_pattern(const Board& a, const Board& b) {
   return a.kind == b.kind && a.columns == b.columns && a.rows == b.rows;
 }
 
+/// `extra` is that of the part in the rig, or null when the rig lacks it.
+StepState state_of(const ViewSet& set, const Json* extra) {
+  if (!set.observations.views.empty() && !set.report) return StepState::Collecting;
+  if (extra == nullptr) return StepState::Waiting;
+  return is_stale(*extra) ? StepState::Stale : StepState::Done;
+}
+
 }  // namespace
 
 Session::Session(Rig rig) : rig_(std::move(rig)), lasers_(rig_.lasers.size() + 1) {
   if (rig_.motion) motion_options_.type = rig_.motion->type;
 }
 
-StepState Session::state_of(const ViewSet& set, bool in_rig, const std::string& part) const {
-  if (!set.observations.views.empty() && !set.report) return StepState::Collecting;
-  if (!in_rig) return StepState::Waiting;
-  const std::vector<std::string> stale = stale_parts(rig_);
-  return std::ranges::find(stale, part) == stale.end() ? StepState::Done : StepState::Stale;
+StepState Session::laser_state(int laser) const {
+  const auto i = static_cast<std::size_t>(laser);
+  return state_of(lasers_.at(i), i < rig_.lasers.size() ? &rig_.lasers[i].extra : nullptr);
 }
 
-StepState Session::laser_state(int laser) const {
-  return state_of(lasers_.at(static_cast<std::size_t>(laser)), laser < std::ssize(rig_.lasers),
-                  fmt::format("laser {}", laser));
-}
+StepState Session::current_state() const { return step_ == Step::Laser ? laser_state(laser_) : state(step_); }
 
 StepState Session::state(Step step) const {
   switch (step) {
     case Step::Board: return step_ > Step::Board || has_views() ? StepState::Done : StepState::Waiting;
-    case Step::Camera: return state_of(camera_, rig_.camera.width > 0, "camera");
+    case Step::Camera: return state_of(camera_, rig_.camera.width > 0 ? &rig_.camera_extra : nullptr);
     case Step::Laser:
       for (int laser = 0; laser < std::ssize(lasers_); ++laser) {
         const StepState state = laser_state(laser);
@@ -43,7 +43,7 @@ StepState Session::state(Step step) const {
       }
       return StepState::Done;
     case Step::Motion: {
-      const StepState state = state_of(motion_, rig_.motion.has_value(), "motion");
+      const StepState state = state_of(motion_, rig_.motion ? &rig_.motion->extra : nullptr);
       return state == StepState::Done && !table_confirmed_ ? StepState::Unconfirmed : state;
     }
     case Step::Verify: {
@@ -92,6 +92,12 @@ void Session::set_board(const Board& board) {
 void Session::select_laser(int laser) { laser_ = std::clamp(laser, 0, static_cast<int>(rig_.lasers.size())); }
 
 void Session::set_motion_options(const MotionOptions& options) {
+  // A solve without a height keeps the rig's table frame, which here came from the height being withdrawn.
+  if (motion_.report && rig_.motion && rig_.motion->type == MotionType::Linear &&
+      motion_options_.origin_height_mm && !options.origin_height_mm) {
+    rig_.motion->origin_mm.reset();
+    rig_.motion->up.reset();
+  }
   motion_options_ = options;
   motion_.report.reset();
 }
@@ -173,11 +179,7 @@ bool Session::wants_joint_refinement() const {
 }
 
 void Session::accept_joint(const Result& result) {
-  if (result.solved()) {
-    const CameraTag camera = CameraTag::of(rig_);
-    replace_rig(result.rig);
-    camera.store_in(rig_);
-  }
+  if (result.solved()) replace_rig(result.rig);
   jointly_refined_ = true;
 }
 

@@ -44,6 +44,8 @@ class Session {
   [[nodiscard]] Step step() const { return step_; }
   [[nodiscard]] StepState state(Step step) const;
   [[nodiscard]] StepState laser_state(int laser) const;
+  /// Of the current step; in the laser step, of the selected laser alone.
+  [[nodiscard]] StepState current_state() const;
   /// The earlier step that must be done before `step` can be entered, if any.
   [[nodiscard]] std::optional<Step> obstacle(Step step) const;
   /// False, and no move, when there is an obstacle.
@@ -97,7 +99,6 @@ class Session {
 
  private:
   ViewSet& edit_views();
-  [[nodiscard]] StepState state_of(const ViewSet& set, bool in_rig, const std::string& part) const;
 
   Step step_ = Step::Board;
   Board board_;

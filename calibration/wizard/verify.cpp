@@ -36,12 +36,13 @@ std::vector<float> deviations(Points points, const Fit& fit, double offset_mm, c
 
 }  // namespace
 
-VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, const Rig& rig) {
+VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, const Rig& rig, int laser) {
   std::vector<Eigen::Vector3f> points;
   cloud.visit(0, [&](const ProfileRecord& /*profile*/, std::span<const ScanPoint> profile) {
     for (const ScanPoint& point : profile) points.emplace_back(point.x_mm, point.y_mm, point.z_mm);
   });
-  VerifiedScan scan{{.reference = reference, .date = utc_now(), .rig_hash = rig_hash(rig)}, {}};
+  VerifiedScan scan{{.reference = reference, .date = utc_now(), .rig_hash = rig_hash(rig), .laser = laser},
+                    {}};
   Verification& result = scan.verification;
   if (reference.artefact == Artefact::Ball) {
     const SphereFit ball = fit_sphere(points);
@@ -79,6 +80,7 @@ void store_verification(Rig& rig, const Verification& verification) {
                               {"measured_mm", verification.measured_mm},
                               {"tolerance_mm", reference.tolerance_mm},
                               {"rms_mm", verification.rms_mm},
+                              {"laser", verification.laser},
                               {"rig_hash", verification.rig_hash}}));
 }
 
@@ -88,12 +90,14 @@ std::optional<Verification> stored_verification(const Rig& rig) {
   try {
     const Json json = rig.extra[key];
     if (json["rig_hash"].text() != rig_hash(rig)) return std::nullopt;
-    return Verification{{json["artefact"].text() == "ball" ? Artefact::Ball : Artefact::GaugeBlock,
-                         json["nominal_mm"].number(), json["tolerance_mm"].number()},
-                        json["measured_mm"].number(),
-                        json["rms_mm"].number(),
-                        json["date"].text(),
-                        json["rig_hash"].text()};
+    return Verification{
+        {json["artefact"].text() == "ball" ? Artefact::Ball : Artefact::GaugeBlock,
+         json["nominal_mm"].number(), json["tolerance_mm"].number()},
+        json["measured_mm"].number(),
+        json["rms_mm"].number(),
+        json["date"].text(),
+        json["rig_hash"].text(),
+        json.has("laser") ? json["laser"].integer_in(0, static_cast<int>(rig.lasers.size())) : 0};
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -26,6 +26,7 @@ struct Verification {
   double rms_mm = 0;  ///< Of the points from the fitted shape.
   std::string date;   ///< ISO 8601, in UTC.
   std::string rig_hash;
+  int laser = 0;  ///< The one that scanned it.
 
   [[nodiscard]] double error_mm() const { return measured_mm - reference.nominal_mm; }
   [[nodiscard]] bool passed() const { return std::abs(error_mm()) <= reference.tolerance_mm; }
@@ -37,7 +38,7 @@ struct VerifiedScan {
 };
 
 /// Measures the artefact in a cloud scanned with `rig`. Throws InputError when it is not there.
-VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, const Rig& rig);
+VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, const Rig& rig, int laser = 0);
 
 /// A pass goes under "verification" in the rig's extra keys, where inspection reports find it; a failure
 /// takes that away, and goes under "failed_verification".

@@ -114,6 +114,22 @@ TEST(Session, KeepsItsStepsInOrderAndNoticesWhatIsStale) {
   EXPECT_EQ(session.views().observations.views.size(), 6U);
 }
 
+TEST(Session, DropsTheTableFrameWhenTheBoardNoLongerLiesFlat) {
+  Session session(small_rig());
+  session.set_board(kSmallBoard);
+  ASSERT_TRUE(session.go_to(Step::Motion));
+  for (int i = 0; i < 5; ++i)
+    session.add_view(exact_view(sim::board_pose(kSmallPrint, {0, 4.0 * i, 250}, 20)), {});
+  const auto has_table_at = [&](std::optional<double> height_mm) {
+    session.set_motion_options({.type = MotionType::Linear, .origin_height_mm = height_mm});
+    session.accept(session.solve());
+    return session.rig().motion->origin_mm.has_value();
+  };
+  EXPECT_TRUE(has_table_at(std::nullopt)) << "the rig's own frame is kept";
+  EXPECT_TRUE(has_table_at(2));
+  EXPECT_FALSE(has_table_at(std::nullopt));
+}
+
 TEST(CameraMatch, AScanWarnsOfAnotherSerialNumber) {
   struct Camera final : SourceFilter {
     using SourceFilter::SourceFilter;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QAction>
 #include <QApplication>
 #include <QDir>
 #include <QFileDialog>
@@ -7,6 +8,8 @@
 #include <QSettings>
 #include <QTimer>
 
+#include "core/geometry/rig_file.hpp"
+#include "core/pictures/pictures.hpp"
 #include "core/scan/backend.hpp"
 #include "tests/support/files.hpp"
 #include "tests/wizard/walk.hpp"
@@ -72,17 +75,53 @@ class Wizard : public ::testing::Test {
     QTest::keyClick(box, Qt::Key_Return);
   }
 
-  /// Clicks a button that asks for a file or folder, and names `path`.
-  void choose(const QString& name, const Path& path) const {
+  /// Clicks a button or menu entry that asks for files or folders, and names `paths` in turn.
+  template <class... Paths>
+  void choose(const QString& name, const Paths&... paths) const {
+    QStringList answers{ui::path_text(paths)...};
     QTimer hand;
-    QObject::connect(&hand, &QTimer::timeout, [&] {
+    hand.callOnTimeout([&] {
       auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-      if (!dialog) return;
-      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
+      if (!dialog || answers.isEmpty()) return;
+      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(answers.takeFirst());
       static_cast<QDialog*>(dialog)->accept();
     });
     hand.start(10);
-    click(name);
+    if (auto* entry = page->findChild<QAction*>("wizard_" + name)) {
+      until_idle();
+      entry->trigger();
+    } else {
+      click(name);
+    }
+  }
+
+  void until_idle() const { until_usable("restart"); }
+
+  /// The next entry of a list of choices.
+  void step_down(const QString& name) const { QTest::keyClick(find<QWidget>(name), Qt::Key_Down); }
+
+  /// The error that the work under way ends in, which is then dismissed.
+  [[nodiscard]] std::string error() const {
+    auto* banner = find<ui::Banner>("banner");
+    EXPECT_TRUE(QTest::qWaitFor([&] { return find("restart")->isEnabled(); }, 240'000));
+    const std::string message = banner->kind() == ui::Banner::Kind::Error ? text("banner") : "";
+    banner->clear();
+    return message;
+  }
+
+  /// In the last step.
+  [[nodiscard]] Rig saved_rig() const {
+    find<QLineEdit>("path")->setText(ui::path_text(folder / "rig.json"));
+    click("save");
+    until([&] { return !page->has_unsaved_work(); });
+    return read_rig(folder / "rig.json");
+  }
+
+  template <class Render>
+  Path write_pictures(const std::string& name, int count, const Render& render) const {
+    std::filesystem::create_directory(folder / name);
+    for (int i = 0; i < count; ++i) write_png(folder / name / (std::to_string(i) + ".png"), render(i).view());
+    return folder / name;
   }
 
   [[nodiscard]] std::string text(const QString& name) const {
@@ -99,8 +138,10 @@ class Wizard : public ::testing::Test {
     for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
       ui::apply_theme(theme);
       QTest::qWait(300);
-      page->grab().save(
-          QDir(pictures).filePath(name + (theme == ui::Theme::Dark ? "-dark.png" : "-light.png")));
+      QWidget* dialog = QApplication::activeModalWidget();
+      (dialog ? dialog : page.get())
+          ->grab()
+          .save(QDir(pictures).filePath(name + (theme == ui::Theme::Dark ? "-dark.png" : "-light.png")));
     }
   }
 

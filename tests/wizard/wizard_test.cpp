@@ -1,18 +1,20 @@
-#include <QComboBox>
 #include <QPushButton>
 #include <QTabWidget>
 #include <QToolButton>
 #include <QTreeWidget>
 #include <atomic>
 #include <list>
+#include <map>
 #include <thread>
 
+#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/simulator/demo.hpp"
 #include "acquisition/stage/simulated_controller.hpp"
 #include "calibration/exchange/export.hpp"
 #include "calibration/exchange/import.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/scan/scan_to_end.hpp"
 #include "tests/wizard/wizard_fixture.hpp"
 #include "ui/widgets/plot.hpp"
 
@@ -58,6 +60,38 @@ class AsLive final : public SourceFilter {
     return info;
   }
 };
+
+/// A free-running camera over a scene that rides on the controller's stage, lit by its lasers.
+class StageCamera final : public FrameSource {
+ public:
+  StageCamera(const Rig& rig, sim::Scene scene, const sim::SimulatedController& controller)
+      : renderer_(rig), scene_(std::move(scene)), controller_(controller) {}
+
+  [[nodiscard]] SourceInfo info() const override { return {.name = "riding", .live = true}; }
+  void start(const std::shared_ptr<FrameAllocator>& /*allocator*/) override {}
+  void stop() override {}
+  Delivery next(Clock::duration timeout) override {
+    if (timeout == Clock::duration::zero()) return {};
+    std::this_thread::sleep_for(timeout);
+    const sim::ControllerState state = controller_.state();
+    Image& picture = pictures_[{state.lasers == 0 ? 0 : state.position, state.lasers}];
+    if (picture.empty())
+      picture = renderer_.render(scene_, {.position = state.position, .lasers = state.lasers});
+    return {.frame = Frame{picture.view()}};
+  }
+
+ private:
+  sim::Renderer renderer_;
+  sim::Scene scene_;
+  const sim::SimulatedController& controller_;
+  std::map<std::pair<double, unsigned>, Image> pictures_;
+};
+
+Rig small_turntable_rig() {
+  Rig rig = sim::turntable_rig();
+  rig.camera = {640, 512, 1000, 1000, 322, 254, rig.camera.distortion};
+  return rig;
+}
 
 TEST_F(Wizard, ANewcomerCalibratesTheDemoRig) {
   page->use_demo();
@@ -145,7 +179,7 @@ TEST_F(Wizard, VerifiesTheOpenRigOnALiveGaugeBlock) {
   page->set_active(true);
   click("keep_rig");
   click("step_verify");
-  QTest::keyClick(find<QComboBox>("artefact"), Qt::Key_Down);
+  step_down("artefact");
   type("travel", "30");
   const auto verdict_for = [&](const QString& nominal_mm) {
     type("nominal", nominal_mm);
@@ -158,6 +192,127 @@ TEST_F(Wizard, VerifiesTheOpenRigOnALiveGaugeBlock) {
   look("failed");
   EXPECT_EQ(verdict_for("10"), "Pass");
   EXPECT_TRUE(find("next")->isEnabled());
+}
+
+TEST_F(Wizard, VerifiesOnAStageAndBringsItBack) {
+  const Rig rig = sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250, .step_mm = 2});
+  const sim::SimulatedController controller;
+  page->set_rig(rig);
+  page->set_source(std::make_shared<StageCamera>(rig, sim::gauge_block(10).add(sim::table()), controller));
+  page->set_stage(open_stage({.port = controller.port(), .speed_per_s = 200, .reply_timeout_s = 30}));
+  page->set_active(true);
+  click("keep_rig");
+  click("step_verify");
+  step_down("artefact");
+  type("travel", "24");
+  look("stage-verify");
+  click("verify");
+  until_idle();
+  EXPECT_EQ(text("verdict"), "Pass");
+  EXPECT_NEAR(controller.state().position, 0, 1e-3);
+  EXPECT_EQ(controller.state().lasers, 0U);
+  page.reset();
+}
+
+TEST_F(Wizard, CalibratesTwoLasersFromFoldersAndVerifiesTheSecond) {
+  const Rig truth = small_turntable_rig();
+  const sim::Renderer renderer(truth);
+  const auto boards = [&](const std::string& name, int laser, const sim::Shot& shot) {
+    const auto poses = sim::calibration_poses(truth, kHeldBoard, 6, 1, laser);
+    return write_pictures(name, 6,
+                          [&](std::size_t i) { return renderer.render(kHeldBoard, poses[i], shot); });
+  };
+  Rig given = truth;
+  given.lasers.clear();
+  given.motion->step.reset();
+  page->set_rig(given);
+  page->set_active(true);
+  type("board_pitch", "5.5");
+  click("keep_rig");
+  click("step_laser");
+  choose("stripes", boards("lit", 0, {.lasers = 1, .ambient_level = 80}));
+  until_usable("next");
+  look("folder-laser");
+
+  step_down("laser");
+  EXPECT_EQ(find<QTabWidget>("tabs")->currentIndex(), 0);
+  look("second-laser");
+  const Path dark = boards("dark", 1, {.lasers = 2, .ambient_level = 0});
+  choose("stripes", dark);
+  EXPECT_CONTAINS(error(), "too dark to see the board");
+  choose("stripes_and_boards", dark, boards("twins", 1, {.lasers = 0, .ambient_level = 200}));
+  click("step_verify");
+
+  const sim::Scene ball = sim::Scene().add(sim::Solid{.shape = sim::Ball{{4, 0, 12.7}, 25.4}});
+  const Path turn = write_pictures(
+      "turn", 30, [&](int i) { return renderer.render(ball, {.position = 12.0 * i, .lasers = 2}); });
+  look("folder-verify");
+  choose("verify_folder", turn);
+  EXPECT_CONTAINS(error(), "Enter the step");
+  type("scan_step", "12");
+  step_down("verify_laser");
+  choose("verify_folder", turn);
+  until_idle();
+  EXPECT_EQ(text("verdict"), "Pass");
+  look("folder-verified");
+  click("next");
+  const Rig rig = saved_rig();
+  look("two-lasers");
+  ASSERT_EQ(rig.lasers.size(), 2U);
+  for (const std::size_t i : {0U, 1U})
+    EXPECT_NEAR(rig.lasers[i].distance_mm, truth.lasers[i].distance_mm, 0.3);
+  EXPECT_EQ(rig.extra["verification"]["laser"].integer(), 1);
+}
+
+TEST_F(Wizard, VerifiesARecordingByItsOwnStepAndNotTheRigs) {
+  const Rig rig = sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250, .step_mm = 0.1});
+  const sim::Scene ball = sim::Scene().add(sim::Solid{.shape = sim::Ball{{0, 0, 12.7}, 25.4}});
+  const auto source = sim::make_simulated_source(ball, rig, {.frame_count = 32, .step = 1});
+  scan_to_end(prepare_scan({.inputs = {{source}}, .rig = rig, .step = 1, .record = folder / "ball"},
+                           make_cpu_backend()),
+              {}, {});
+  page->set_rig(rig);
+  click("keep_rig");
+  click("step_verify");
+  choose("verify_file", folder / "ball");
+  until_idle();
+  EXPECT_EQ(text("verdict"), "Pass");
+}
+
+TEST_F(Wizard, SolvesAllOfAStaleRigFromItsOwnViews) {
+  Rig rig = read_rig(source_path("tests/fixtures/rig-v1-calibrated.json"));
+  rig.lasers.at(0).extra.set("stale", true);
+  page->set_rig(rig);
+  click("solve_all");
+  until([&] { return text("title") == "Save"; });
+  EXPECT_FALSE(saved_rig().lasers.at(0).extra.has("stale"));
+}
+
+TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {
+  const Rig truth = small_turntable_rig();
+  const sim::Renderer renderer(truth);
+  const sim::Scene part = sim::Scene()
+                              .add(sim::Solid{.shape = sim::Ball{{16, 3, 12}, 24}})
+                              .add(sim::Solid{.shape = sim::Box{{-22, -10, 0}, {-2, 10, 55}}});
+  QStringList turns;
+  for (const unsigned lasers : {1U, 2U}) {
+    turns << ui::path_text(write_pictures("turn" + std::to_string(lasers), 45, [&](int i) {
+      return renderer.render(part, {.position = 8.0 * i, .lasers = lasers});
+    }));
+  }
+  Rig given = truth;
+  given.motion->origin_mm->x() += 1;
+  page->set_rig(given);
+  QTimer::singleShot(0, [&] {
+    for (const int i : {0, 1}) find<QLineEdit>("refine_scan_" + QString::number(i))->setText(turns[i]);
+    find<ui::NumberBox>("refine_step")->setValue(8);
+    look("refine");
+    qobject_cast<QDialog*>(QApplication::activeModalWidget())->accept();
+  });
+  click("refine");
+  until([&] { return text("title") == "Save"; });
+  look("refined");
+  EXPECT_NEAR(saved_rig().motion->origin_mm->x(), truth.motion->origin_mm->x(), 0.2);
 }
 
 TEST_F(Wizard, SwitchesTheLaserAndMovesTheStage) {
@@ -174,6 +329,9 @@ TEST_F(Wizard, SwitchesTheLaserAndMovesTheStage) {
   click("light_laser");
   until([&] { return controller.state().lasers == 1; });
   look("stage-laser");
+  step_down("laser");
+  click("light_laser");
+  until([&] { return controller.state().lasers == 2; });
   click("step_motion");
   until([&] { return controller.state().lasers == 0; });
 
@@ -189,24 +347,25 @@ TEST_F(Wizard, SwitchesTheLaserAndMovesTheStage) {
 }
 
 TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {
-  Rig truth = sim::turntable_rig();
-  truth.camera = {640, 512, 1000, 1000, 322, 254, truth.camera.distortion};
+  const Rig truth = small_turntable_rig();
   write_file(folder / "lens.yaml", calibration::export_camera(truth.camera, calibration::CameraFormat::Ros));
   // Upright and away from the axis, with its lowest corners 12.5 mm above the table.
   const Eigen::Isometry3d pose = sim::camera_from_scene(truth) * Eigen::Translation3d(-22, -25, 40) *
                                  Eigen::AngleAxisd(to_radians(-90), Eigen::Vector3d::UnitX());
   const sim::Renderer renderer(truth);
-  std::filesystem::create_directory(folder / "turns");
-  for (int i = 0; i < 7; ++i) {
+  write_pictures("turns", 7, [&](int i) {
     const sim::Shot shot{.position = 12.0 * (i - 3), .lasers = 0, .ambient_level = i == 6 ? 0 : 200};
-    write_png(folder / "turns" / (std::to_string(i) + ".png"),
-              renderer.render(kHeldBoard, pose, shot).view());
-  }
+    return renderer.render(kHeldBoard, pose, shot);
+  });
 
   page->set_active(true);
   type("board_pitch", "5.5");
   look("offline");
+  step_down("paper");
+  step_down("paper");
   choose("print", folder / "board.pdf");
+  until_idle();
+  EXPECT_CONTAINS(text("banner"), "Letter paper");
   choose("import", folder / "lens.yaml");
   choose("export", folder / "lens.yml");
   click("step_motion");
@@ -218,7 +377,7 @@ TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {
   choose("folder", folder / "turns");
   until_usable("next");
   EXPECT_FALSE(find("step_save")->isEnabled());
-  EXPECT_CONTAINS(text("hint"), "Does the arrow point up");
+  EXPECT_CONTAINS(text("hint"), "green arrow point up");
   look("turntable");
   find<QTabWidget>("tabs")->setCurrentIndex(0);
   auto* views = find<QTreeWidget>("views");
@@ -228,13 +387,11 @@ TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {
 
   const auto confirmed_motion = [&] {
     click("next");
-    find<QLineEdit>("path")->setText(ui::path_text(folder / "rig.json"));
-    click("save");
-    until([&] { return !page->has_unsaved_work(); });
-    return read_rig(folder / "rig.json").motion.value();
+    return saved_rig().motion.value();
   };
   const Motion motion = confirmed_motion();
   look("incomplete");
+  EXPECT_FALSE(find("finish")->isVisible());
   EXPECT_GT(motion.direction.dot(truth.motion->direction), 0.9999);
   EXPECT_LT((*motion.origin_mm - *truth.motion->origin_mm).norm(), 0.3);
   click("back");

@@ -1,10 +1,7 @@
 #include "ui/wizard/rig_tools.hpp"
 
-#include <QDialog>
-#include <QDialogButtonBox>
-#include <QGridLayout>
+#include <QBoxLayout>
 #include <QInputDialog>
-#include <QLabel>
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
@@ -16,6 +13,8 @@
 #include "calibration/refine/refine.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/fields.hpp"
+#include "ui/wizard/refine_dialog.hpp"
 
 namespace sheetlight::ui {
 
@@ -35,8 +34,7 @@ RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
     connect(button, &QPushButton::clicked, this, action);
     return button;
   };
-  add("wizard_print", tr("Print board…"), "print", tr("Save the board as a true-scale PDF"),
-      &RigTools::ask_to_print);
+
   add("wizard_import", tr("Import…"), "file", tr("Start from an OpenCV, ROS or FabScan calibration"), [this] {
     if (!may_discard()) return;
     const Path path = ask_file_to_open(this, tr("Import a calibration"),
@@ -50,6 +48,9 @@ RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
             tr("OpenCV YAML (*.yml);;OpenCV XML (*.xml);;ROS camera_info (*.yaml)"), "camera");
         if (!path.empty()) export_camera(path);
       });
+  solve_all_ = add("wizard_solve_all", tr("Solve all"), "target",
+                   tr("Solve camera, lasers and motion together, from the views that the rig holds"),
+                   &RigTools::solve_all);
   refine_ = add("wizard_refine", tr("Refine axis…"), "turntable",
                 tr("Correct the turntable's axis from two scans of any part"), &RigTools::ask_to_refine);
   add("wizard_restart", tr("Start again"), "refresh", tr("Drop all views and results"),
@@ -71,13 +72,13 @@ void RigTools::refresh() {
   const std::optional<Rig> rig = working_rig();
   const bool refinable =
       rig && rig->lasers.size() >= 2 && rig->motion && rig->motion->type == MotionType::Turntable;
-  set_unavailable(export_, rig ? QString() : tr("Calibrate the camera or open a rig first."));
+  for (QPushButton* button : {export_, solve_all_})
+    set_unavailable(button, rig ? QString() : tr("Calibrate the camera or open a rig first."));
   set_unavailable(refine_, refinable ? QString() : tr("This needs a rig with a turntable and two lasers."));
 }
 
 void RigTools::report(const QString& success, const std::vector<std::string>& warnings) {
-  QString text = success;
-  for (const std::string& warning : warnings) text += '\n' + tr("Note: %1.").arg(to_qt(warning));
+  const QString text = warnings.empty() ? success : success + '\n' + sentences(warnings);
   emit flow_.message(warnings.empty() ? Banner::Kind::Success : Banner::Kind::Warning, text);
 }
 
@@ -93,23 +94,20 @@ void RigTools::ask_to_start_again() {
   if (may_discard()) flow_.start_over();
 }
 
-void RigTools::ask_to_print() {
+void RigTools::ask_to_print(const std::optional<calibration::Paper>& paper) {
   flow_.set_capturing(false);
   const Path path = ask_file_to_save(this, tr("Save the board for printing"), tr("PDF (*.pdf)"), "board.pdf");
-  if (!path.empty()) print_board(path);
-}
-
-void RigTools::print_board(const Path& path) {
+  if (path.empty()) return;
   flow_.task().run(
       tr("Writing the board"),
-      [path, board = flow_.session().board()](const Progress&) {
-        const calibration::BoardPrint print = calibration::print_board(board);
+      [path, paper, board = flow_.session().board()](const Progress&) {
+        const calibration::BoardPrint print = calibration::print_board(board, paper);
         write_file(path, print.pdf);
         return print.paper;
       },
-      [this, path](const calibration::Paper& paper) {
+      [this, path](const calibration::Paper& page) {
         report(tr("Saved %1. Print it on %2 paper at actual size, and check that both rulers measure %3 mm.")
-                   .arg(path_text(path), to_qt(paper.name), number_text(calibration::kRulerMm, 0)));
+                   .arg(path_text(path), to_qt(page.name), number_text(calibration::kRulerMm, 0)));
       });
 }
 
@@ -158,73 +156,40 @@ void RigTools::export_camera(const Path& path) {
       [this, path] { report(tr("Exported the camera to %1.").arg(path_text(path))); });
 }
 
+void RigTools::adopt(const Rig& rig) {
+  flow_.edit([&](Session& session) { session.replace_rig(rig); });
+  if (!flow_.session().obstacle(calibration::Step::Verify)) flow_.go_to(calibration::Step::Save);
+}
+
+void RigTools::solve_all() {
+  flow_.set_capturing(false);
+  flow_.task().run(
+      tr("Refining everything together"),
+      [rig = *working_rig()](const Progress& progress) { return calibration::solve_all(rig, progress); },
+      [this](const calibration::Result& result) {
+        if (!result.solved()) throw InputError(result.failure);
+        adopt(result.rig);
+        report(tr("Solved all parts together from %1 views. Save the rig to keep this.")
+                   .arg(result.report.views.size()),
+               result.report.warnings);
+      });
+}
+
 void RigTools::ask_to_refine() {
   flow_.set_capturing(false);
   const Rig rig = *working_rig();
-  QDialog dialog(this);
-  dialog.setWindowTitle(tr("Refine the axis"));
-  dialog.setMinimumWidth(680);
-  auto* grid = new QGridLayout(&dialog);
-  grid->addWidget(
-      make_label(tr(
-          "Scan a tall, irregular part once with each laser, without moving it on the table. The scans may start at any angle.")),
-      0, 0, 1, 5);
-  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-  const std::array paths{new QLineEdit, new QLineEdit};
-  std::array<NumberBox*, 2> lasers{};
-  for (std::size_t i = 0; i < 2; ++i) {
-    const int row = static_cast<int>(i) + 1;
-    lasers[i] = new NumberBox(0, static_cast<double>(rig.lasers.size() - 1), 0);
-    lasers[i]->setValue(row - 1);
-    auto* folder = make_button(tr("Folder…"), "folder");
-    auto* file = make_button(tr("Recording…"), "file");
-    const auto take = [field = paths[i]](const Path& path) {
-      if (!path.empty()) field->setText(path_text(path));
-    };
-    connect(folder, &QPushButton::clicked, &dialog,
-            [&dialog, take] { take(ask_folder(&dialog, tr("A scan"))); });
-    connect(file, &QPushButton::clicked, &dialog,
-            [&dialog, take] { take(ask_file_to_open(&dialog, tr("A scan"), tr("All files (*)"))); });
-    connect(paths[i], &QLineEdit::textChanged, &dialog, [paths, buttons] {
-      buttons->button(QDialogButtonBox::Ok)
-          ->setEnabled(!paths[0]->text().isEmpty() && !paths[1]->text().isEmpty());
-    });
-    int column = 0;
-    for (QWidget* widget : std::initializer_list<QWidget*>{make_label(tr("Laser"), Role::Muted), lasers[i],
-                                                           paths[i], folder, file}) {
-      grid->addWidget(widget, row, column++);
-    }
-  }
-  auto* step = new NumberBox(-360, 360, 4, QStringLiteral("°"));
-  step->setValue(rig.motion->step.value_or(0));
-  step->setToolTip(
-      tr("The turn from one frame to the next, in degrees and with its sign; 0 takes a recording's own"));
-  grid->addWidget(make_label(tr("Step"), Role::Muted), 3, 0);
-  grid->addWidget(step, 3, 1);
-  grid->addWidget(buttons, 4, 0, 1, 5);
-  grid->setColumnStretch(2, 1);
-  buttons->button(QDialogButtonBox::Ok)->setEnabled(false);
-  connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
-  connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
-  if (dialog.exec() != QDialog::Accepted) return;
-  refine({{{to_path(paths[0]->text()), qRound(lasers[0]->value())},
-           {to_path(paths[1]->text()), qRound(lasers[1]->value())}}},
-         step->value());
-}
-
-void RigTools::refine(const std::array<RefineInput, 2>& inputs, double step_deg) {
+  const std::optional<RefineChoices> choices = ask_how_to_refine(this, rig);
+  if (!choices) return;
   flow_.task().run(
       tr("Refining the axis"),
-      [inputs, step_deg, rig = working_rig(), backend = flow_.backend()](const Progress& progress) {
-        ScanRequest request{.rig = rig};
-        if (step_deg != 0) request.step = step_deg;
-        for (const auto& [source, laser] : inputs)
+      [choices = *choices, rig, backend = flow_.backend()](const Progress& progress) {
+        ScanRequest request{.rig = rig, .step = choices.step_deg, .crop = choices.crop};
+        for (const auto& [source, laser] : choices.scans)
           request.inputs.push_back({open_source(std::filesystem::absolute(source).string()), laser});
         return calibration::refine_turntable(prepare_scan(request, backend), progress);
       },
       [this](const calibration::Refinement& result) {
-        flow_.edit([&](Session& session) { session.replace_rig(result.rig); });
-        flow_.go_to(calibration::Step::Save);
+        adopt(result.rig);
         report(
             tr("The scans differed by %1 mm and now by %2 mm. The second one starts at %3°. Save the rig to keep this.")
                 .arg(number_text(result.before_mm, 3), number_text(result.after_mm, 3),

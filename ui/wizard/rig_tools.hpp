@@ -3,39 +3,34 @@
 #include <QWidget>
 
 #include "calibration/exchange/import.hpp"
+#include "calibration/print/board_pdf.hpp"
 #include "ui/wizard/flow/wizard_flow.hpp"
 
 class QPushButton;
 
 namespace sheetlight::ui {
 
-/// Buttons for what belongs to no step: printing the board, import, export, refining and starting again.
+/// Buttons for what belongs to no step: import, export, solving all, refining and starting again.
 class RigTools : public QWidget {
   Q_OBJECT
 
  public:
-  struct RefineInput {
-    Path source;  ///< A folder, video or recording.
-    int laser = 0;
-  };
-
   explicit RigTools(WizardFlow& flow);
 
   void set_current_rig(const std::optional<Rig>& rig);
 
-  void ask_to_print();
+  /// Each tool reports through the flow's message().
+  void ask_to_print(const std::optional<calibration::Paper>& paper);
   void ask_to_start_again();
-
-  /// What the buttons do once their dialogs are answered. Each reports through the flow's message().
-  void print_board(const Path& path);
-  void import_rig(const Path& path, std::optional<calibration::PictureSize> size = {});
-  void export_camera(const Path& path);
-  /// A step of 0 takes the recordings' or the rig's own.
-  void refine(const std::array<RefineInput, 2>& inputs, double step_deg);
 
  private:
   void refresh();
+  void import_rig(const Path& path, std::optional<calibration::PictureSize> size = {});
+  void export_camera(const Path& path);
+  void solve_all();
   void ask_to_refine();
+  /// Puts a changed rig in the session, and leads to saving it when no step is left to do.
+  void adopt(const Rig& rig);
   void ask_for_size(const Path& path);
   [[nodiscard]] bool may_discard();
   /// The session's rig once it has a camera, and until then the window's.
@@ -45,6 +40,7 @@ class RigTools : public QWidget {
   WizardFlow& flow_;
   std::optional<Rig> current_rig_;
   QPushButton* export_;
+  QPushButton* solve_all_;
   QPushButton* refine_;
 };
 

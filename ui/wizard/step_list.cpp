@@ -101,8 +101,13 @@ QString StepList::instructions() const {
   const calibration::Session& session = flow_.session();
   const bool demo = flow_.mode() == WizardFlow::Mode::Demo;
   const QString simulated = demo ? ' ' + tr("Here the simulator does it for you.") : QString();
-  if (takes_views(session.step()) && session.state(session.step()) == StepState::Stale) {
-    return tr("The camera was calibrated again, so this step must be solved again too.");
+  if (session.current_state() == StepState::Stale) {
+    return tr(
+        "The camera was calibrated again. Capture this step again, or, if nothing on the rig has moved, choose Solve all.");
+  }
+  if (takes_views(session.step()) && session.current_state() == StepState::Done && !session.views().report &&
+      !flow_.capturing()) {
+    return tr("The rig has this part already. Go on to keep it, or take new views to replace it.");
   }
   switch (session.step()) {
     case Step::Board:
@@ -113,6 +118,8 @@ QString StepList::instructions() const {
       return tr("With the laser off, hold the board near and far, tilted in every direction, and into the corners of the picture.") +
              simulated;
     case Step::Laser:
+      if (!demo && session.views().report)
+        return tr("Go on, or, for a further laser, choose Add laser in the list of lasers.");
       return tr("Let the stripe fall across the board at several distances and tilts, over the depth that you will scan.") +
              simulated;
     case Step::Motion:

@@ -6,10 +6,10 @@
 #include <QStackedWidget>
 
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/icons.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/board_panel.hpp"
 #include "ui/wizard/panels/capture_panel.hpp"
+#include "ui/wizard/panels/layout.hpp"
 #include "ui/wizard/panels/picture_panel.hpp"
 #include "ui/wizard/panels/save_panel.hpp"
 #include "ui/wizard/panels/verify_panel.hpp"
@@ -166,6 +166,8 @@ class WizardPage::Parts {
     if (flow.session().state(step) == StepState::Failed) {
       return tr("The rig failed its verification. Calibrate it again, or skip this step.");
     }
+    if (flow.session().current_state() == StepState::Done)
+      return tr("Another laser is not solved yet. Choose it in the list, and solve or clear its views.");
     return step == Step::Verify ? tr("Scan the artefact first, or skip this step.")
                                 : tr("Capture views and solve first.");
   }
@@ -214,11 +216,8 @@ class WizardPage::Parts {
     next_->setText(awaits_confirmation() ? tr("Yes, go on") : tr("Next"));
     set_unavailable(next_, why_not_next());
     save_->setVisible(last);
-    if (last) {
-      set_role(save_, done ? Role::Plain : Role::Primary);
-      save_->setIcon(icon("save", done ? Colour::Text : Colour::OnAccent));
-    }
-    finish_->setVisible(last && done);
+    if (last) lead_with(*save_, "save", !done);
+    finish_->setVisible(last && done && !session.rig().lasers.empty() && session.rig().motion);
     if (session.unsaved() != std::exchange(unsaved_, session.unsaved()))
       emit page_.unsaved_work_changed(unsaved_);
   }

@@ -184,7 +184,7 @@ void WizardFlow::select_laser(int laser) {
 void WizardFlow::begin_step() {
   light_laser(false);
   const Step step = session_.step();
-  const StepState state = step == Step::Laser ? session_.laser_state(session_.laser()) : session_.state(step);
+  const StepState state = session_.current_state();
   const bool wanted = takes_views(step) && state != StepState::Done && state != StepState::Unconfirmed;
   const auto count = std::ssize(session_.views().observations.views);
   const bool enough = count >= session_.recommended_views() || !session_.views().pictures.empty();

@@ -48,17 +48,31 @@ BoardPanel::BoardPanel(WizardFlow& flow)
   section_->add(problem_);
   preview_->setAlignment(Qt::AlignCenter);
   auto* print = make_button(tr("Print this board…"), "print");
+  print->setObjectName("wizard_print");
   print->setToolTip(tr("Save it as a true-scale PDF with rulers"));
+  QComboBox* paper = make_choice({tr("Any paper")});
+  for (const calibration::Paper& size : calibration::standard_papers()) paper->addItem(to_qt(size.name));
+  paper->setObjectName("wizard_paper");
+  paper->setAccessibleName(tr("Paper"));
+  paper->setToolTip(tr("The paper to print on; any paper takes the smallest A size that fits"));
+  auto* printing = new QHBoxLayout;
+  printing->addWidget(paper, 2);
+  printing->addWidget(print, 3);
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(section_);
   column->addWidget(preview_);
-  column->addWidget(print);
-  column->addStretch();
+  column->addLayout(printing);
+  column->addSpacing(12);
   column->addWidget(keep_);
+  column->addStretch();
 
-  connect(print, &QPushButton::clicked, this, &BoardPanel::print_requested);
+  connect(print, &QPushButton::clicked, this, [this, paper] {
+    const auto choice = static_cast<std::size_t>(paper->currentIndex());
+    emit print_requested(choice == 0 ? std::nullopt
+                                     : std::optional(calibration::standard_papers()[choice - 1]));
+  });
   connect(kind_, &QComboBox::currentIndexChanged, this, [this](int index) {
     const auto kind = static_cast<BoardKind>(index);
     if (flow_.mode() == WizardFlow::Mode::Demo) {

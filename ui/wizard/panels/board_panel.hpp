@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "calibration/print/board_pdf.hpp"
 #include "ui/wizard/flow/wizard_flow.hpp"
 
 class QCheckBox;
@@ -27,7 +28,8 @@ class BoardPanel : public QWidget {
 
  signals:
   void board_changed();
-  void print_requested();
+  /// Without a paper, the smallest that fits.
+  void print_requested(const std::optional<sheetlight::calibration::Paper>& paper);
 
  private:
   void refresh();

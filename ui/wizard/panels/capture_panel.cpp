@@ -15,6 +15,7 @@
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/coverage_map.hpp"
+#include "ui/wizard/panels/layout.hpp"
 #include "ui/wizard/panels/result_panel.hpp"
 #include "ui/wizard/panels/step_options.hpp"
 
@@ -40,6 +41,7 @@ CapturePanel::CapturePanel(WizardFlow& flow)
       automatic_(new QCheckBox(tr("Capture by itself"))),
       list_(new QTreeWidget),
       capture_(make_button(tr("Capture"), "camera")),
+      folder_(make_button(tr("From a folder…"), "folder")),
       remove_(make_button(tr("Remove"), "trash")),
       clear_(make_button(tr("Clear"), "close")),
       solve_(make_button(tr("Solve"), "check")),
@@ -78,8 +80,18 @@ CapturePanel::CapturePanel(WizardFlow& flow)
 }
 
 QWidget* CapturePanel::make_views_tab() {
-  auto* folder = make_button(tr("From a folder…"), "folder");
-  connect(folder, &QPushButton::clicked, this, &CapturePanel::choose_folder);
+  auto* stripes = new QMenu(folder_);
+  stripes->addAction(tr("Pictures that show both board and stripe…"), this, [this] { choose_folder(false); })
+      ->setObjectName("wizard_stripes");
+  stripes
+      ->addAction(tr("Stripe pictures, then laser-off pictures of the same poses…"), this,
+                  [this] { choose_folder(true); })
+      ->setObjectName("wizard_stripes_and_boards");
+  connect(folder_, &QPushButton::clicked, this, [this, stripes] {
+    if (flow_.session().step() != Step::Laser) return choose_folder(false);
+    flow_.set_capturing(false);
+    pop_up_under(*folder_, *stripes);
+  });
   for (const auto& [widget, name] :
        std::initializer_list<std::pair<QWidget*, const char*>>{{automatic_, "wizard_auto_capture"},
                                                                {list_, "wizard_views"},
@@ -87,14 +99,14 @@ QWidget* CapturePanel::make_views_tab() {
                                                                {remove_, "wizard_remove"},
                                                                {clear_, "wizard_clear"},
                                                                {solve_, "wizard_solve"},
-                                                               {folder, "wizard_folder"}}) {
+                                                               {folder_, "wizard_folder"}}) {
     widget->setObjectName(name);
   }
   coverage_->setToolTip(tr("The parts of the picture that the views reach; greener means more views"));
   automatic_->setToolTip(tr("Captures whenever the board is still and its pose is new"));
   capture_->setShortcut(Qt::Key_C);
   capture_->setToolTip(tr("Keep the live picture as a view (C)"));
-  folder->setToolTip(tr("Replace the views with a folder's pictures"));
+  folder_->setToolTip(tr("Replace the views with a folder's pictures"));
   remove_->setToolTip(tr("Leave the chosen view out (Delete)"));
   clear_->setToolTip(tr("Remove all the views of this step"));
   solve_->setToolTip(tr("Calibrate from the views so far"));
@@ -113,7 +125,7 @@ QWidget* CapturePanel::make_views_tab() {
   summary->addWidget(automatic_, 1, 1);
   auto* sources = new QHBoxLayout;
   sources->addWidget(capture_);
-  sources->addWidget(folder);
+  sources->addWidget(folder_);
   auto* actions = new QHBoxLayout;
   for (QPushButton* button : {remove_, clear_, solve_}) actions->addWidget(button);
   auto* tab = new QWidget;
@@ -133,17 +145,8 @@ std::string CapturePanel::chosen() const {
 
 void CapturePanel::clear_choice() { list_->clearSelection(); }
 
-void CapturePanel::choose_folder() {
+void CapturePanel::choose_folder(bool with_twins) {
   flow_.set_capturing(false);
-  bool with_twins = false;
-  if (flow_.session().step() == Step::Laser) {
-    QMenu menu;
-    menu.addAction(tr("Pictures that show both board and stripe…"));
-    const QAction* twins = menu.addAction(tr("Stripe pictures, then laser-off pictures of the same poses…"));
-    const QAction* answer = menu.exec(capture_->mapToGlobal(capture_->rect().bottomLeft()));
-    if (!answer) return;
-    with_twins = answer == twins;
-  }
   const Path pictures =
       ask_folder(this, with_twins ? tr("The pictures of the stripe") : tr("The pictures of the board"));
   if (pictures.empty()) return;
@@ -177,6 +180,7 @@ void CapturePanel::list_views() {
     add_row(view.name, error, {});
   }
   for (const auto& [name, reason] : rejected) add_row(name, tr("rejected"), reason);
+  if (!set.report && (rows != listed_ || rows.isEmpty())) tabs_->setCurrentIndex(kViewsTab);
   if (rows == listed_) return;
 
   listed_ = rows;
@@ -188,7 +192,6 @@ void CapturePanel::list_views() {
     if (!used) item->setToolTip(kLabel, row[kReason].toHtmlEscaped());
   }
   list_->scrollToBottom();
-  if (!set.report) tabs_->setCurrentIndex(kViewsTab);
   // With no live picture to show, the first view stands in.
   if (!flow_.watcher() && !rows.isEmpty()) list_->setCurrentItem(list_->topLevelItem(0));
 }
@@ -209,13 +212,15 @@ void CapturePanel::refresh() {
   const std::vector<View>& views = session.views().observations.views;
   const calibration::Coverage coverage(views);
   coverage_->set_coverage(coverage);
-  const QString count = std::ssize(views) < session.recommended_views()
+  const QString count = !session.views().report && std::ssize(views) < session.recommended_views()
                             ? tr("%1 of %2 views").arg(views.size()).arg(session.recommended_views())
                             : tr("%1 views").arg(views.size());
   count_->setText(count + '\n' + tr("%1% of the picture covered").arg(qRound(100 * coverage.share())));
   automatic_->setChecked(flow_.capturing());
   set_unavailable(automatic_,
                   flow_.watcher() && !flow_.camera_changed() ? QString() : flow_.capture_obstacle());
+  lead_with(*folder_, "folder",
+            !flow_.watcher() && session.current_state() != calibration::StepState::Done && views.empty());
   list_views();
   refresh_buttons();
   result_->show_result(session);

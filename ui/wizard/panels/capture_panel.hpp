@@ -33,7 +33,7 @@ class CapturePanel : public QWidget {
   void refresh();
   void refresh_buttons();
   void list_views();
-  void choose_folder();
+  void choose_folder(bool with_twins);
   void remove_chosen();
   [[nodiscard]] std::string chosen() const;
 
@@ -45,6 +45,7 @@ class CapturePanel : public QWidget {
   QTreeWidget* list_;
   QList<QStringList> listed_;
   QPushButton* capture_;
+  QPushButton* folder_;
   QPushButton* remove_;
   QPushButton* clear_;
   QPushButton* solve_;

@@ -1,7 +1,12 @@
 #pragma once
 
 #include <QFormLayout>
+#include <QMenu>
+#include <QPushButton>
 #include <QWidget>
+
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/theme.hpp"
 
 namespace sheetlight::ui {
 
@@ -9,6 +14,17 @@ namespace sheetlight::ui {
 inline void show_form_row(const QFormLayout& form, QWidget* field, bool shown) {
   field->setVisible(shown);
   if (QWidget* label = form.labelForField(field)) label->setVisible(shown);
+}
+
+/// Dresses a button as the one that leads on, or as any other.
+inline void lead_with(QPushButton& button, const QString& icon_name, bool leads) {
+  set_role(&button, leads ? Role::Primary : Role::Plain);
+  button.setIcon(icon(icon_name, leads ? Colour::OnAccent : Colour::Text));
+}
+
+/// In place of QPushButton::setMenu(), whose arrow the theme leaves no room for.
+inline void pop_up_under(const QWidget& button, QMenu& menu) {
+  menu.popup(button.mapToGlobal(button.rect().bottomLeft()));
 }
 
 /// Lets a plot shrink to its least height before its panel begins to scroll.

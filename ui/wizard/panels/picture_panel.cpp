@@ -110,7 +110,7 @@ void PicturePanel::refresh() {
 
   if (step == Step::Motion && flow_.session().state(step) == calibration::StepState::Unconfirmed) {
     say(flow_.session().rig().motion->origin_mm
-            ? tr("Does the arrow point up, and the ring lie on the table?")
+            ? tr("Does the green arrow point up, and the ring lie on the table?")
             : tr("Does the arrow point the way that the board went?"),
         Role::Plain);
     if (chosen_.empty() && sight) picture_->set_picture(sight->picture);
@@ -124,11 +124,14 @@ void PicturePanel::refresh() {
     picture_->update();
   } else if (!sight) {
     const bool pattern = step == Step::Board && !flow_.watcher();
-    picture_->set_placeholder(flow_.watcher()
-                                  ? tr("Waiting for the camera…")
-                                  : tr("No camera is connected. Take the pictures from a folder."));
+    picture_->set_placeholder(flow_.watcher() ? tr("Waiting for the camera…")
+                                              : tr("No camera is connected."));
     picture_->set_picture(pattern ? pattern_ : QImage());
-    say(pattern ? tr("Your board should look like this") : QString(), Role::Plain);
+    if (step == Step::Verify) return guide_verification();
+    say(pattern           ? tr("Your board should look like this")
+        : flow_.watcher() ? QString()
+                          : tr("Take the pictures from a folder"),
+        Role::Plain);
   } else {
     picture_->set_picture(sight->picture);
     describe_sight(sight->look);
@@ -143,11 +146,25 @@ QString PicturePanel::new_pose_hint() const {
                                                                 : tr("Move the stage by one step");
 }
 
+void PicturePanel::guide_verification() {
+  const calibration::StepState state = flow_.session().state(Step::Verify);
+  if (flow_.task().busy()) return say(tr("Please wait"), Role::Plain);
+  if (state == calibration::StepState::Done)
+    return say(tr("The rig measures true. Go on to save it"), Role::Pass);
+  if (state == calibration::StepState::Failed)
+    return say(tr("Check the true size and the step, and scan again"), Role::Fail);
+  if (!flow_.watcher()) return say(tr("Take a scan of the artefact from files"), Role::Plain);
+  const std::optional<Motion>& motion = flow_.session().rig().motion;
+  say(motion && motion->type == MotionType::Turntable
+          ? tr("Put the artefact on the turntable, and scan it")
+          : tr("Put the artefact just before the laser's line, and scan it"),
+      Role::Plain);
+}
+
 void PicturePanel::describe_sight(const calibration::Look& look) {
   const calibration::Session& session = flow_.session();
   const bool board_step = session.step() == Step::Board;
-  if (session.step() == Step::Verify)
-    return say(tr("The laser must pass over the whole artefact"), Role::Plain);
+  if (session.step() == Step::Verify) return guide_verification();
   if (session.views().report && !flow_.capturing())
     return say(tr("Solved. Go on, or add more views"), Role::Pass);
   switch (look.hint) {
@@ -180,7 +197,7 @@ void PicturePanel::paint_overlay(QPainter& painter, const QTransform& widget_fro
   const auto& report = session.views().report;
   const bool shows_table = session.step() == Step::Motion && report && session.rig().motion;
   if (const View* view = chosen_view()) {
-    paint_view(painter, widget_from_picture, *view, Colour::Accent);
+    paint_view(painter, widget_from_picture, *view, tint::kNeutral);
     for (std::size_t i = 0; report && i < report->views.size(); ++i) {
       if (report->views[i].name == chosen_) paint_residuals(painter, widget_from_picture, report->views[i]);
     }
@@ -188,9 +205,9 @@ void PicturePanel::paint_overlay(QPainter& painter, const QTransform& widget_fro
     const calibration::Look& look = flow_.sight()->look;
     const bool good = look.hint == Hint::Ready || look.hint == Hint::HoldStill;
     paint_view(painter, widget_from_picture, look.view.value_or(View{.board = look.detection.view}),
-               good                          ? Colour::Pass
-               : look.hint == Hint::SamePose ? Colour::Accent
-                                             : Colour::Warning);
+               good                          ? tint::kGood
+               : look.hint == Hint::SamePose ? tint::kNeutral
+                                             : tint::kDoubtful);
   }
   if (shows_table)
     paint_table(painter, widget_from_picture, session.rig(), 0.6 * session.board().extent_mm().norm());

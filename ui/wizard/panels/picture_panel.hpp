@@ -31,6 +31,7 @@ class PicturePanel : public QWidget {
  private:
   void refresh();
   void say(const QString& text, Role role);
+  void guide_verification();
   void describe_sight(const calibration::Look& look);
   [[nodiscard]] QString new_pose_hint() const;
   [[nodiscard]] const calibration::View* chosen_view() const;

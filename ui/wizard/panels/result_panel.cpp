@@ -6,6 +6,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/fields.hpp"
 #include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
@@ -21,7 +22,7 @@ ResultPanel::ResultPanel()
   figure_->setWordWrap(false);
   warnings_->setObjectName("wizard_warnings");
   per_view_->setObjectName("wizard_residuals");
-  scatter_->set_axis_titles(tr("Point error across, px"), tr("Down, px"));
+  scatter_->set_axis_titles(tr("Point error across, px"), tr("Point error down, px"));
   for (Plot* plot : {per_view_, scatter_}) shrink_before_scrolling(*plot);
   auto* headline = new QHBoxLayout;
   headline->setSpacing(10);
@@ -68,10 +69,7 @@ void ResultPanel::show_result(const calibration::Session& session) {
   }
   details_->setAlignment(Qt::AlignLeft);
   details_->setText(lines.join('\n'));
-  QStringList warnings;
-  for (const std::string& warning : report.warnings) warnings << to_qt(warning);
-  for (QString& warning : warnings) warning.replace(0, 1, warning.left(1).toUpper());
-  warnings_->setText(warnings.join('\n'));
+  warnings_->setText(sentences(report.warnings));
 
   Series bars{.style = Series::Style::Bars};
   Series dots{.style = Series::Style::Dots};

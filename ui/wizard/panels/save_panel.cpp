@@ -155,10 +155,12 @@ void SavePanel::refresh() {
   describe_motion();
   if (const auto verification = calibration::stored_verification(rig)) {
     const bool ball = verification->reference.artefact == calibration::Artefact::Ball;
+    const QString size =
+        (ball ? tr("A ball of %1 mm measures %2 mm") : tr("A gauge block of %1 mm measures %2 mm"))
+            .arg(number_text(verification->reference.nominal_mm, 3),
+                 number_text(verification->measured_mm, 3));
     fill(verification_, verification->passed(),
-         (ball ? tr("A ball of %1 mm measures %2 mm") : tr("A gauge block of %1 mm measures %2 mm"))
-             .arg(number_text(verification->reference.nominal_mm, 3),
-                  number_text(verification->measured_mm, 3)));
+         rig.lasers.size() > 1 ? tr("%1 with laser %2").arg(size).arg(verification->laser) : size);
   } else {
     fill(verification_, false, tr("Not verified on an object of known size."));
   }

@@ -13,6 +13,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/fields.hpp"
 #include "ui/wizard/panels/layout.hpp"
 
 namespace sheetlight::ui {
@@ -22,11 +23,38 @@ using calibration::Artefact;
 using calibration::Step;
 using calibration::VerifiedScan;
 
-VerifiedScan scan_and_measure(const ScanRequest& request, const std::shared_ptr<Backend>& backend,
-                              const calibration::Reference& reference, const Progress& progress) {
+QString missing_step() { return VerifyPanel::tr("Enter the step: the travel from one frame to the next."); }
+
+/// A finished scan, with what it warned of.
+struct ArtefactScan {
+  ScanSetup setup;
+  ScanStatus status;
+};
+
+ArtefactScan scan_artefact(const ScanRequest& request, const std::shared_ptr<Backend>& backend,
+                           const Progress& progress) {
+  const SourceInfo source = request.inputs.front().source->info();
+  if (!request.step && !request.rig->motion->step && source.scan.is_null() && source.rig.is_null()) {
+    throw UsageError(missing_step().toStdString());
+  }
   const ScanSetup setup = prepare_scan(request, backend);
-  require_points(scan_to_end(setup, {}, progress), request.inputs.front().source->info().name);
-  return calibration::verify_scan(*setup.cloud, reference, *request.rig);
+  return {setup, scan_to_end(setup, {}, progress)};
+}
+
+/// A linear stage comes back afterwards, so that the next scan passes over the artefact too.
+ArtefactScan scan_on_stage(ScanRequest request, const std::shared_ptr<Stage>& stage,
+                           const StageOptions& drive, const std::shared_ptr<Backend>& backend,
+                           const Progress& progress) {
+  const double start = stage->status().position;
+  request.inputs.front().source = drive_stage(request.inputs.front().source, stage, drive);
+  ArtefactScan scan = scan_artefact(request, backend, progress);
+  // After a stop by hand or by a limit, nothing may move unasked.
+  const bool whole = scan.status.processed == scan.status.expected_frames;
+  if (whole && request.rig->motion->type == MotionType::Linear) {
+    stage->move_to(start);
+    while (!stage->wait(std::chrono::milliseconds(50))) progress.throw_if_cancelled();
+  }
+  return scan;
 }
 
 }  // namespace
@@ -37,15 +65,18 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
       artefact_(make_choice({tr("Ball"), tr("Gauge block")})),
       nominal_(new NumberBox(0.1, 1000, 3, tr("mm"))),
       tolerance_(new NumberBox(0.001, 100, 3, tr("mm"))),
+      laser_(make_choice({})),
       step_(new NumberBox(-1000, 1000, 4, tr("mm"))),
       travel_(new NumberBox(0.1, 10'000, 1, tr("mm"))),
       scan_(make_button(tr("Scan it"), "scan")),
+      stored_(make_button(tr("From files…"), "folder")),
       verdict_(make_label({}, Role::PassBadge)),
       details_(make_label({})),
       histogram_(new Plot) {
   artefact_->setObjectName("wizard_artefact");
   nominal_->setObjectName("wizard_nominal");
   tolerance_->setObjectName("wizard_tolerance");
+  laser_->setObjectName("wizard_verify_laser");
   step_->setObjectName("wizard_scan_step");
   travel_->setObjectName("wizard_travel");
   scan_->setObjectName("wizard_verify");
@@ -53,6 +84,7 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
   section_->add(tr("Kind"), artefact_);
   section_->add(tr("True size"), nominal_, tr("The ball's diameter or the block's height, in mm"));
   section_->add(tr("Tolerance"), tolerance_, tr("The largest error that passes, in mm"));
+  section_->add(tr("Laser"), laser_, tr("The laser that scans it; a recording knows its own"));
   section_->add(tr("Step"), step_,
                 tr("The travel from one frame to the next, in mm or degrees; 0 takes a recording's own"));
   section_->add(tr("Travel"), travel_, tr("The length of a live scan, in mm or degrees"));
@@ -60,24 +92,27 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
   shrink_before_scrolling(*histogram_);
   histogram_->set_placeholder(tr("The scan's deviations appear here."));
 
-  auto* stored = make_button(tr("From files"), "folder");
-  auto* menu = new QMenu(stored);
-  menu->addAction(tr("A folder of pictures…"), this, [this] {
-    if (const Path path = ask_folder(this, tr("A scan of the artefact")); !path.empty()) scan(path);
-  });
-  menu->addAction(tr("A recording or video…"), this, [this] {
-    if (const Path path = ask_file_to_open(this, tr("A scan of the artefact"), tr("All files (*)"));
-        !path.empty())
-      scan(path);
-  });
-  stored->setMenu(menu);
+  auto* menu = new QMenu(stored_);
+  const auto scan_stored = [this](const Path& path) {
+    if (!path.empty()) scan(path);
+  };
+  menu->addAction(tr("A folder of pictures…"), this,
+                  [this, scan_stored] { scan_stored(ask_folder(this, tr("A scan of the artefact"))); })
+      ->setObjectName("wizard_verify_folder");
+  menu->addAction(tr("A recording or video…"), this,
+                  [this, scan_stored] {
+                    scan_stored(ask_file_to_open(this, tr("A scan of the artefact"), tr("All files (*)")));
+                  })
+      ->setObjectName("wizard_verify_file");
+  connect(stored_, &QPushButton::clicked, this, [this, menu] { pop_up_under(*stored_, *menu); });
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(scan_);
-  buttons->addWidget(stored);
+  buttons->addWidget(stored_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(section_);
   column->addLayout(buttons);
+  column->addSpacing(6);
   column->addWidget(verdict_);
   column->addWidget(details_);
   column->addWidget(histogram_, 1);
@@ -95,7 +130,7 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
     if (session.step() != Step::Verify) return;
     const bool demo = flow_.mode() == WizardFlow::Mode::Demo;
     const Motion& motion = *session.rig().motion;
-    if (demo || step_->value() == 0) step_->show_value(demo ? demo_step_mm() : motion.step.value_or(0));
+    if (demo || step_->value() == 0) step_->show_value(motion.step.value_or(0));
     travel_->show_value(motion.type == MotionType::Turntable ? 360 : 2.5 * nominal_->value());
     if (demo && session.state(Step::Verify) != calibration::StepState::Done && !flow_.camera_changed())
       scan();
@@ -110,37 +145,47 @@ void VerifyPanel::take_reference() {
 
 void VerifyPanel::scan(const Path& stored) {
   const bool live = stored.empty() && flow_.mode() == WizardFlow::Mode::Live;
-  if (live && step_->value() == 0) {
-    emit flow_.message(Banner::Kind::Error, tr("Enter the step: the travel from one frame to the next."));
+  const Rig& rig = flow_.session().rig();
+  const ScanRequest blank{
+      .rig = rig, .step = stored.empty() && !live ? demo_step_mm() : entered_step(*step_, *rig.motion)};
+  const StageOptions drive{.travel = travel_->value(),
+                           .step = blank.step.value_or(rig.motion->step.value_or(0)),
+                           .lasers = {laser_->currentIndex()}};
+  if (live && drive.step == 0) {
+    emit flow_.message(Banner::Kind::Error, missing_step());
     return;
   }
-  ScanRequest request{.rig = flow_.session().rig()};
-  if (step_->value() != 0) request.step = step_->value();
-  const StageOptions drive{
-      .travel = travel_->value(),
-      .step = step_->value(),
-      .lasers = {flow_.session().laser() < std::ssize(request.rig->lasers) ? flow_.session().laser() : 0}};
-  if (!stored.empty() && flow_.mode() == WizardFlow::Mode::Demo) request.step.reset();
-  const auto work = [request, stored, live, drive, reference = flow_.reference(), backend = flow_.backend(),
+  const auto work = [blank, stored, live, drive, reference = flow_.reference(), backend = flow_.backend(),
                      camera = flow_.source(), stage = flow_.stage(),
                      watcher = flow_.watcher()](const Progress& progress) {
-    ScanRequest complete = request;
-    if (!live) {
-      complete.inputs = {{stored.empty() ? demo_artefact_source(reference) : open_source(stored.string())}};
-      return scan_and_measure(complete, backend, reference, progress);
+    ScanRequest request = blank;
+    const auto source = live             ? camera
+                        : stored.empty() ? demo_artefact_source(reference)
+                                         : open_source(stored.string());
+    request.inputs = {{source}};
+    if (source->info().scan.is_null()) request.inputs.front().laser = drive.lasers.front();
+    if (live && !stage) request.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
+    ArtefactScan scan;
+    const auto take = [&] {
+      scan = live && stage ? scan_on_stage(request, stage, drive, backend, progress)
+                           : scan_artefact(request, backend, progress);
+    };
+    if (live) {
+      watcher->while_closed(take);
+    } else {
+      take();
     }
-    VerifiedScan result;
-    watcher->while_closed([&] {
-      complete.inputs = {{stage ? drive_stage(camera, stage, drive) : camera, drive.lasers.front()}};
-      if (!stage) complete.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
-      result = scan_and_measure(complete, backend, reference, progress);
-    });
-    return result;
+    require_points(scan.status, source->info().name);
+    return std::pair(calibration::verify_scan(*scan.setup.cloud, reference, *request.rig,
+                                              scan.setup.passes.front().options.laser),
+                     scan.status.warnings);
   };
-  flow_.task().run(tr("Scanning"), work, [this](const VerifiedScan& result) {
-    flow_.edit([&](calibration::Session& session) { session.accept(result.verification); });
-    plot(result.deviations_mm);
-  });
+  flow_.task().run(
+      tr("Scanning"), work, [this](const std::pair<VerifiedScan, std::vector<std::string>>& result) {
+        flow_.edit([&](calibration::Session& session) { session.accept(result.first.verification); });
+        plot(result.first.deviations_mm);
+        emit flow_.message(Banner::Kind::Warning, sentences(result.second));
+      });
 }
 
 void VerifyPanel::plot(const std::vector<float>& deviations_mm) {
@@ -168,11 +213,23 @@ void VerifyPanel::refresh() {
   tolerance_->show_value(flow_.reference().tolerance_mm);
   const bool turns = session.rig().motion && session.rig().motion->type == MotionType::Turntable;
   for (NumberBox* box : {step_, travel_}) box->setSuffix(turns ? QStringLiteral("°") : " " + tr("mm"));
+  const int lasers = static_cast<int>(session.rig().lasers.size());
+  if (laser_->count() != lasers) {
+    laser_->clear();
+    for (int i = 0; i < lasers; ++i) laser_->addItem(tr("Laser %1").arg(i));
+  }
+  show_form_row(*section_->form(), laser_, lasers > 1);
   show_form_row(*section_->form(), step_, mode != WizardFlow::Mode::Demo);
   show_form_row(*section_->form(), travel_, mode == WizardFlow::Mode::Live);
   set_unavailable(scan_, flow_.watcher() && !flow_.camera_changed() ? QString() : flow_.capture_obstacle());
+  const bool due = session.state(Step::Verify) != calibration::StepState::Done;
+  lead_with(*scan_, "scan", due && flow_.watcher() && !flow_.camera_changed());
+  lead_with(*stored_, "folder", due && !flow_.watcher());
+  show_verdict();
+}
 
-  const auto verification = calibration::stored_verification(session.rig());
+void VerifyPanel::show_verdict() {
+  const auto verification = calibration::stored_verification(flow_.session().rig());
   verdict_->setVisible(verification.has_value());
   details_->setVisible(verification.has_value());
   if (!verification) {

@@ -21,10 +21,10 @@ class VerifyPanel : public QWidget {
  public:
   explicit VerifyPanel(WizardFlow& flow);
 
+ private:
   /// From a folder, video or recording; an empty path scans live.
   void scan(const Path& stored = {});
-
- private:
+  void show_verdict();
   void refresh();
   void take_reference();
   void plot(const std::vector<float>& deviations_mm);
@@ -34,9 +34,11 @@ class VerifyPanel : public QWidget {
   QComboBox* artefact_;
   NumberBox* nominal_;
   NumberBox* tolerance_;
+  QComboBox* laser_;
   NumberBox* step_;
   NumberBox* travel_;
   QPushButton* scan_;
+  QPushButton* stored_;
   QLabel* verdict_;
   QLabel* details_;
   Plot* histogram_;
