@@ -4,10 +4,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include <fmt/core.h>
-
-#include "calibration/refine/alignment.hpp"
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -76,7 +75,20 @@ float median_over(const std::array<Scan, 2>& scans, const Measure& measure) {
   for (const Scan& scan : scans) {
     for (const TablePoint& point : scan.points) values.push_back(measure(point.seen_mm));
   }
-  return median(values);
+  return median(std::move(values));
+}
+
+double share_beyond_axis(const std::array<Scan, 2>& scans, const Eigen::Vector3f& camera_mm) {
+  double beyond = 0;
+  double total = 0;
+  for (const Scan& scan : scans) {
+    for (const TablePoint& point : scan.points) {
+      const double toward_camera = point.seen_mm.head<2>().dot(camera_mm.head<2>());
+      beyond += std::max(0.0, -toward_camera);
+      total += std::abs(toward_camera);
+    }
+  }
+  return total > 0 ? beyond / total : 0;
 }
 
 /// One mean for each cell, of the first profile to enter it, so that it still has a single angle.
@@ -103,7 +115,8 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
   PartSamples part;
   part.camera_mm = motion.table_from_camera().translation().cast<float>();
   if (part.camera_mm.head<2>().norm() < 1e-6F) {
-    throw InputError("the camera lies exactly on the turntable's axis; calibrate the turntable with a board");
+    throw InputError(
+        phrase("the camera lies exactly on the turntable's axis; calibrate the turntable with a board"));
   }
   std::array<Scan, 2> scans{read_scan(first, part.camera_mm), read_scan(second, part.camera_mm)};
   // A round part on the axis stands still too, and must then be kept.
@@ -114,9 +127,9 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
     if (part_moves) scans[i].points = std::move(scans[i].moving);
     if (scans[i].points.size() >= kFewestPoints) continue;
     throw InputError(
-        fmt::format("the {} scan has only {} points near the turntable; check that its laser's "
-                    "number is right and that the stripe falls on the part",
-                    i == 0 ? "first" : "second", scans[i].points.size()));
+        phrase("the {} scan has only {} points near the turntable; check that its laser's "
+               "number is right and that the stripe falls on the part",
+               i == 0 ? phrase("first") : phrase("second"), scans[i].points.size()));
   }
 
   part.middle_z_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.z(); });
@@ -126,6 +139,7 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
   const float radius_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.head<2>().norm(); });
   const float gap_mm = radius_mm * std::max(median(scans[0].steps_rad), median(scans[1].steps_rad));
   part.spacing_mm = std::max(gap_mm / 2.5F, part.size_mm / 50);
+  part.beyond_axis_share = share_beyond_axis(scans, part.camera_mm);
 
   for (std::size_t i = 0; i < 2; ++i) {
     const std::vector<TablePoint>& points = scans[i].points;
