@@ -14,8 +14,6 @@
 namespace sheetlight {
 namespace {
 
-bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
-
 Rig rig_for(const ScanRequest& request) {
   const SourceInfo info = request.inputs.front().source->info();
   if (!request.rig && info.rig.is_null())
@@ -179,7 +177,7 @@ ScanSetup prepare_scan(const ScanRequest& request, std::shared_ptr<Backend> back
   }
   if (stale) {
     setup.warnings.push_back(phrase(
-        "{} is stale: its camera was calibrated again after its laser or motion; refine them together in the wizard, or run sheetlight calibrate all",
+        "{} is stale: its camera was calibrated again after its laser or motion; run sheetlight calibrate all",
         request.rig_name));
   }
   return setup;
@@ -194,11 +192,11 @@ void require_points(const ScanStatus& status, const std::string& source_name) {
   }
   if (status.frames_with_stripe == 0) {
     throw InputError(phrase(
-        "no stripe was found in any of the {} frames of {}; check that the laser is on, the exposure and the threshold",
+        "no stripe was found in any of the {} frames of {}; check that the laser is on, the exposure and --threshold",
         status.processed, source_name));
   }
   throw InputError(phrase(
-      "the stripe was found in {} frames of {}, but every point is outside the crop or behind the camera; check the crop, the rig and the choice of laser",
+      "the stripe was found in {} frames of {}, but every point is outside the crop or behind the camera; check the crop, the rig and --laser",
       status.frames_with_stripe, source_name));
 }
 

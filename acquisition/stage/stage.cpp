@@ -263,21 +263,21 @@ void StageSettings::validate() const {
     if (!good) throw UsageError(phrase("{} is {}, but must be {}", option, value, wanted));
   };
   if (port.empty()) throw UsageError(phrase("the stage has no port; name one such as /dev/ttyUSB0"));
-  require(baud >= 300 && baud <= 12'000'000, "--baud", baud, phrase("a rate such as 115200"));
-  require(std::string_view("XYZABC").find(axis) != std::string_view::npos, "--axis", axis,
+  require(baud >= 300 && baud <= 12'000'000, phrase("--baud"), baud, phrase("a rate such as 115200"));
+  require(std::string_view("XYZABC").find(axis) != std::string_view::npos, phrase("--axis"), axis,
           phrase("one of X Y Z A B C"));
-  require(std::isnormal(scale), "--stage-scale", scale, phrase("a number other than 0"));
-  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, "--stage-speed", speed_per_s,
+  require(std::isnormal(scale), phrase("--stage-scale"), scale, phrase("a number other than 0"));
+  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, phrase("--stage-speed"), speed_per_s,
           phrase("from 0.001 to 100000"));
   require(reply_timeout_s > 0 && reply_timeout_s <= 3600, phrase("the reply timeout"), reply_timeout_s,
           phrase("up to an hour"));
   require(lasers.size() <= 8, phrase("the number of laser switches"), lasers.size(), phrase("8 at most"));
   if (min_position && max_position) {
-    require(*min_position < *max_position, "--limits", fmt::format("{}:{}", *min_position, *max_position),
-            phrase("given lowest first"));
+    require(*min_position < *max_position, phrase("--limits"),
+            fmt::format("{}:{}", *min_position, *max_position), phrase("given lowest first"));
   }
   for (const LaserSwitch& laser : lasers) {
-    require(is_one_command(laser.on) && is_one_command(laser.off), "--laser-switch",
+    require(is_one_command(laser.on) && is_one_command(laser.off), phrase("--laser-switch"),
             phrase("not plain G-code"), phrase("two short commands, such as \"M8/M9\""));
   }
 }

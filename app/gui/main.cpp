@@ -13,6 +13,7 @@
 #include "app/gui/run.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "ui/view/cloud_view.hpp"
+#include "ui/window/phrases.hpp"
 
 namespace sheetlight::gui {
 namespace {
@@ -53,7 +54,7 @@ int run_window(const Launch& launch, char** argv) {
   QApplication::setApplicationVersion(SHEETLIGHT_VERSION);
   install_translation("qtbase", QLibraryInfo::path(QLibraryInfo::TranslationsPath));
   install_translation("sheetlight", QApplication::applicationDirPath() + "/../share/sheetlight/translations");
-  ui::translate_phrases();
+  if (!launch.unattended()) ui::translate_phrases();
   const bool light = !launch.unattended() && QSettings().value(ui::kLightThemeKey).toBool();
   ui::apply_theme(launch.theme.value_or(light ? ui::Theme::Light : ui::Theme::Dark));
 

@@ -37,8 +37,6 @@ Observations thinned(Observations observations) {
 
 }  // namespace
 
-bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
-
 std::vector<std::string> stale_parts(const Rig& rig) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < rig.lasers.size(); ++i) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "calibration/solve/observations.hpp"
-#include "core/geometry/rig.hpp"
+#include "core/geometry/rig_file.hpp"
 
 /// What calibration keeps in a rig beside its geometry: in each part's extra keys, "calibration" with the
 /// covariance and the observations, and "stale".
@@ -14,9 +14,6 @@ namespace sheetlight::calibration {
 
 /// Of a motion whose axis was corrected from scans: how far, and with what effect.
 inline constexpr std::string_view kRefinedKey = "refined";
-
-/// Whether the part with these extra keys was calibrated with an earlier camera.
-bool is_stale(const Json& extra);
 
 /// The parts that were calibrated with an earlier camera: "laser 0", "motion".
 std::vector<std::string> stale_parts(const Rig& rig);

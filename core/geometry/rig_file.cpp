@@ -152,6 +152,8 @@ Json to_json(const Rig& rig) {
 
 void write_rig(const Path& path, const Rig& rig) { to_json(rig).write(path); }
 
+bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
+
 std::string rig_hash(const Rig& rig) {
   Json geometry = Json::array({to_json(rig.camera)});
   for (const Laser& laser : rig.lasers) geometry.push(to_json(laser));

@@ -20,6 +20,9 @@ void write_rig(const Path& path, const Rig& rig);
 /// Sixteen hex digits that change when the camera, a laser or the motion's geometry does.
 std::string rig_hash(const Rig& rig);
 
+/// Whether the laser or motion with these extra keys was calibrated with an earlier camera.
+bool is_stale(const Json& extra);
+
 /// A list of three numbers.
 Eigen::Vector3d vector_from_json(const Json& json);
 

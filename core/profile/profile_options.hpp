@@ -26,6 +26,8 @@ struct ProfileOptions {
 
   /// Throws UsageError.
   void validate() const;
+
+  bool operator==(const ProfileOptions&) const = default;
 };
 
 }  // namespace sheetlight

@@ -6,6 +6,7 @@
 #include "tests/support/files.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/window/phrases.hpp"
 
 int main(int argc, char** argv) {
   using namespace sheetlight;
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
   QLocale::setDefault(QLocale::English);
   QApplication::setOrganizationName("Sheetlight");
   QApplication::setApplicationName("Sheetlight");
+  ui::translate_phrases();
   ui::apply_theme(ui::Theme::Dark);
   return RUN_ALL_TESTS();
 }

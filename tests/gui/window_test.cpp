@@ -1,10 +1,11 @@
 #include <QAction>
 #include <QLabel>
-#include <QScopeGuard>
 #include <QTest>
 #include <QTranslator>
 
-#include "core/base/phrase.hpp"
+#include "acquisition/simulator/rigs.hpp"
+#include "core/geometry/rig_file.hpp"
+#include "core/pictures/pictures.hpp"
 #include "tests/gui/operator.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -43,14 +44,23 @@ TEST_F(WindowGui, SaysWhyAnActionIsNotPossibleYet) {
 TEST_F(WindowGui, TranslatesItsOwnWordsAndThoseOfTheLibrary) {
   Bracketing translator;
   QCoreApplication::installTranslator(&translator);
-  ui::translate_phrases();
-  const auto restore = qScopeGuard([] { set_translator(nullptr); });
   write_file(folder / "job.sheetlight", "something else");
   open_window();
   drop({folder / "job.sheetlight"});
   wait_until("the refusal", [&] { return !text_of("window_banner").empty(); });
   EXPECT_CONTAINS(text_of("window_banner"), "job.sheetlight: «is not a Sheetlight project");
   EXPECT_EQ(text_of("scan_start"), "«Start scan»");
+}
+
+TEST_F(WindowGui, NamesItsControlsWhereTheLibraryWouldNameOptions) {
+  std::filesystem::create_directory(folder / "--roi");
+  write_png(folder / "--roi" / "0.png", Image(64, 48, PixelFormat::Mono8).view());
+  write_rig(folder / "rig.json", sim::demo_rig());
+  open_window();
+  window->open_source({.name = ui::path_text(folder / "--roi"), .rig = folder / "rig.json", .start = true});
+  wait_until("the refusal", [&] { return window->banner().kind() == ui::Banner::Kind::Error; });
+  EXPECT_CONTAINS(text_of("window_banner"), "/--roi has pictures of 64x48");
+  EXPECT_CONTAINS(text_of("window_banner"), "give “Corner” or “Binning”");
 }
 
 TEST_F(WindowGui, ChecksTheComputer) {

@@ -1,12 +1,10 @@
 #include "ui/widgets/text.hpp"
 
-#include <QCoreApplication>
 #include <QFile>
 #include <QLocale>
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::ui {
@@ -24,12 +22,6 @@ QString lines_text(const std::vector<std::string>& lines) {
 QString path_text(const Path& path) { return QFile::decodeName(path.c_str()); }
 
 Path to_path(const QString& text) { return QFile::encodeName(text).toStdString(); }
-
-void translate_phrases() {
-  set_translator([](std::string_view english) {
-    return QCoreApplication::translate("", std::string(english).c_str()).toStdString();
-  });
-}
 
 QString number_text(double value, int decimals) {
   QLocale locale;

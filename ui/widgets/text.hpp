@@ -18,9 +18,6 @@ QString lines_text(const std::vector<std::string>& lines);
 QString path_text(const Path& path);
 Path to_path(const QString& text);
 
-/// From now on the library's phrases go through the application's translators, in the empty context.
-void translate_phrases();
-
 /// In the user's locale, and never "-0.00".
 QString number_text(double value, int decimals);
 /// "1,234,567", in the user's locale.

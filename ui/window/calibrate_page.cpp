@@ -50,6 +50,8 @@ void CalibratePage::hand_over() {
       wizard_->set_source(session_.source_info().live ? session_.source() : nullptr);
     }
   }
+  const ProfileOptions& stripe = session_.choices().options.profile;
+  wizard_->set_stripe_options(stripe == ProfileOptions{} ? std::nullopt : std::optional(stripe));
   wizard_->set_active(true);
 }
 

@@ -9,6 +9,7 @@
 #include <QPushButton>
 
 #include "ui/widgets/controls.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/fields.hpp"
 
@@ -87,8 +88,7 @@ class RefineDialog final : public QDialog {
       if (!path.empty()) field->setText(path_text(path));
     };
     connect(folder, &QPushButton::clicked, this, [this, take] { take(ask_folder(this, tr("A scan"))); });
-    connect(file, &QPushButton::clicked, this,
-            [this, take] { take(ask_file_to_open(this, tr("A scan"), tr("All files (*)"))); });
+    connect(file, &QPushButton::clicked, this, [this, take] { take(ask_recording(this, tr("A scan"))); });
     connect(field, &QLineEdit::textChanged, this, [this] {
       buttons_->button(QDialogButtonBox::Ok)
           ->setEnabled(!paths_[0]->text().isEmpty() && !paths_[1]->text().isEmpty());

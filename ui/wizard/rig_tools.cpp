@@ -183,8 +183,9 @@ void RigTools::ask_to_refine() {
   if (!choices) return;
   flow_.task().run(
       tr("Refining the axis"),
-      [choices = *choices, rig, backend = flow_.backend()](const Progress& progress) {
-        ScanRequest request{.rig = rig, .step = choices.step_deg, .crop = choices.crop};
+      [choices = *choices, rig, stripe = flow_.stripe_options(),
+       backend = flow_.backend()](const Progress& progress) {
+        ScanRequest request{.rig = rig, .step = choices.step_deg, .profile = stripe, .crop = choices.crop};
         for (const auto& [source, laser] : choices.scans)
           request.inputs.push_back({open_source(std::filesystem::absolute(source).string()), laser});
         return calibration::refine_turntable(prepare_scan(request, backend), progress);

@@ -262,6 +262,10 @@ void WizardPage::use_demo() { parts_->flow.use_demo(); }
 
 void WizardPage::set_stage(std::shared_ptr<Stage> stage) { parts_->flow.set_stage(std::move(stage)); }
 
+void WizardPage::set_stripe_options(const std::optional<ProfileOptions>& options) {
+  parts_->flow.set_stripe_options(options);
+}
+
 void WizardPage::set_rig(const std::optional<Rig>& rig, const Path& path) { parts_->set_rig(rig, path); }
 
 void WizardPage::set_active(bool active) { parts_->flow.set_active(active); }

@@ -6,6 +6,7 @@
 
 #include "core/base/files.hpp"
 #include "core/geometry/rig.hpp"
+#include "core/profile/profile_options.hpp"
 
 namespace sheetlight {
 class Backend;
@@ -36,6 +37,9 @@ class WizardPage : public QWidget {
   void use_demo();
   /// With a stage the wizard switches the lasers and moves the board itself. May be null.
   void set_stage(std::shared_ptr<Stage> stage);
+  /// How the scans that verify and refine find the stripe. With none, a recording's own hold, or the
+  /// defaults.
+  void set_stripe_options(const std::optional<ProfileOptions>& options);
   /// The window's rig and its file, if any: what the user may keep parts of, verify, export or refine.
   void set_rig(const std::optional<Rig>& rig, const Path& path = {});
 

@@ -43,7 +43,8 @@ class Refine final : public Command {
     request_.rig_name = rig_.string();
     calibration::require_turntable(*request_.rig, request_.rig_name);
     require_writable(output_);
-    for (const auto& [laser, source] : scans_) request_.inputs.push_back({open_source(source), laser});
+    for (const auto& [laser, source] : scans_)
+      request_.inputs.push_back({open_unattended_source(source), laser});
     request_.profile = profile_.applied_to(recorded_options(request_.inputs.front().source->info()).profile);
     if (crop_.min_z_mm || crop_.radius_mm) request_.crop = crop_;
 

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "calibration/wizard/session.hpp"
+#include "core/profile/profile_options.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/task.hpp"
 #include "ui/wizard/flow/watcher.hpp"
@@ -30,6 +31,7 @@ class WizardFlow : public QObject {
   void set_source(std::shared_ptr<FrameSource> source);
   void use_demo();
   void set_stage(std::shared_ptr<Stage> stage);
+  void set_stripe_options(const std::optional<ProfileOptions>& options) { stripe_options_ = options; }
   void set_active(bool active);
 
   [[nodiscard]] Mode mode() const { return mode_; }
@@ -39,6 +41,7 @@ class WizardFlow : public QObject {
   [[nodiscard]] const std::shared_ptr<Backend>& backend() const { return backend_; }
   [[nodiscard]] const std::shared_ptr<FrameSource>& source() const { return source_; }
   [[nodiscard]] const std::shared_ptr<Stage>& stage() const { return stage_; }
+  [[nodiscard]] const std::optional<ProfileOptions>& stripe_options() const { return stripe_options_; }
   /// Null in Mode::Folders.
   [[nodiscard]] const std::shared_ptr<Watcher>& watcher() const { return watcher_; }
   [[nodiscard]] const std::optional<Sight>& sight() const { return sight_; }
@@ -97,6 +100,7 @@ class WizardFlow : public QObject {
   Path session_file_;
   std::shared_ptr<FrameSource> source_;
   std::shared_ptr<Stage> stage_;
+  std::optional<ProfileOptions> stripe_options_;
   std::shared_ptr<Watcher> watcher_;
   Mode mode_ = Mode::Folders;
   calibration::Session session_;

@@ -34,10 +34,8 @@ struct ArtefactScan {
 
 ArtefactScan scan_artefact(const ScanRequest& request, const std::shared_ptr<Backend>& backend,
                            const Progress& progress) {
-  const SourceInfo source = request.inputs.front().source->info();
-  if (!request.step && !request.rig->motion->step && source.scan.is_null() && source.rig.is_null()) {
+  if (!knows_travel(request, request.inputs.front().source->info()))
     throw UsageError(missing_step().toStdString());
-  }
   const ScanSetup setup = prepare_scan(request, backend);
   return {setup, scan_to_end(setup, {}, progress)};
 }
@@ -101,9 +99,7 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
                   [this, scan_stored] { scan_stored(ask_folder(this, tr("A scan of the artefact"))); })
       ->setObjectName("wizard_verify_folder");
   menu->addAction(tr("A recording or video…"), this,
-                  [this, scan_stored] {
-                    scan_stored(ask_file_to_open(this, tr("A scan of the artefact"), tr("All files (*)")));
-                  })
+                  [this, scan_stored] { scan_stored(ask_recording(this, tr("A scan of the artefact"))); })
       ->setObjectName("wizard_verify_file");
   connect(stored_, &QPushButton::clicked, this, [this, menu] { pop_up_under(*stored_, *menu); });
   auto* buttons = new QHBoxLayout;
@@ -148,7 +144,9 @@ void VerifyPanel::scan(const Path& stored) {
   const bool live = stored.empty() && flow_.mode() == WizardFlow::Mode::Live;
   const Rig& rig = flow_.session().rig();
   const ScanRequest blank{
-      .rig = rig, .step = stored.empty() && !live ? demo_step_mm() : entered_step(*step_, *rig.motion)};
+      .rig = rig,
+      .step = stored.empty() && !live ? demo_step_mm() : entered_step(*step_, *rig.motion),
+      .profile = flow_.stripe_options()};
   const StageOptions drive{.travel = travel_->value(),
                            .step = blank.step.value_or(rig.motion->step.value_or(0)),
                            .lasers = {laser_->currentIndex()}};
