@@ -189,7 +189,7 @@ Eigen::Isometry3d Placement::corrected_from_table(const PartSamples& part) const
 void fit_part_normals(PartSamples& part, const Placement& placement, const Progress& progress) {
   for (std::size_t scan = 0; scan < 2; ++scan) {
     const PlacedScan placed(part, scan, placement);
-    std::vector<Eigen::Vector3f> normals = fit_normals(placed.points_mm, placed.index, {}, progress.silent());
+    std::vector<Eigen::Vector3f> normals = fit_normals(placed.points_mm, placed.index, progress.silent());
     for (std::size_t i = 0; i < normals.size(); ++i) {
       normals[i] = placed.as_seen(i, normals[i]);
       if (normals[i].dot(part.camera_mm - placed.samples.surface[i].seen_mm) < 0) normals[i] *= -1;

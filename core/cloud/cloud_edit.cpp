@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <bitset>
+#include <iterator>
 #include <tuple>
+
+#include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -94,12 +98,45 @@ void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old) {
   for (Eigen::Vector3f& normal : cloud.normals) normal = rotation * normal;
 }
 
-void append(PointCloud& cloud, const PointCloud& other) {
-  if (other.empty()) return;
+void rescale(PointCloud& cloud, double factor) {
+  if (factor == 1) return;
+  const auto times = static_cast<float>(factor);
+  if (!(times > 0)) throw UsageError(phrase("the scale is {:g}, but must be above 0", factor));
+  const auto fits = [=](const Eigen::Vector3f& point) { return (times * point).allFinite(); };
+  if (!std::ranges::all_of(cloud.points_mm, fits))
+    throw UsageError(phrase("the scale is {:g}, which is too large", factor));
+  for (auto* places : {&cloud.points_mm, &cloud.viewpoints_mm}) {
+    for (Eigen::Vector3f& place : *places) place *= times;
+  }
+  for (float& deviation : cloud.deviation_mm) deviation *= times;
+}
+
+std::vector<std::string> attributes_of(const PointCloud& cloud) {
+  std::vector<std::string> names;
+  const auto note = [&](const auto& values, const char* name) {
+    if (!values.empty()) names.emplace_back(name);
+  };
+  note(cloud.normals, "normals");
+  note(cloud.colours, "colour");
+  note(cloud.intensity, "intensity");
+  note(cloud.confidence, "confidence");
+  note(cloud.deviation_mm, "deviation");
+  note(cloud.grid, "grid");
+  note(cloud.viewpoints_mm, "viewpoints");
+  return names;
+}
+
+std::vector<std::string> append(PointCloud& cloud, const PointCloud& other) {
+  std::vector<std::string> dropped;
+  if (other.empty()) return dropped;
   if (cloud.empty()) {
     cloud = other;
-    return;
+    return dropped;
   }
+  std::array both{attributes_of(cloud), attributes_of(other)};
+  for (auto& names : both) std::ranges::sort(names);
+  std::ranges::set_symmetric_difference(both[0], both[1], std::back_inserter(dropped));
+
   const auto first = static_cast<std::uint32_t>(cloud.size());
   const std::uint32_t shift = frame_shift(cloud.grid, other.grid);
   for_each_attribute([&](auto member) {
@@ -110,6 +147,7 @@ void append(PointCloud& cloud, const PointCloud& other) {
   for (std::size_t i = first; i < cloud.grid.size(); ++i) cloud.grid[i].frame += shift;
   for (const Triangle& face : other.faces)
     cloud.faces.push_back({face[0] + first, face[1] + first, face[2] + first});
+  return dropped;
 }
 
 }  // namespace sheetlight

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <vector>
 
 #include <Eigen/Geometry>
 
@@ -25,12 +27,19 @@ PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3f& box_mm);
 /// Moves points and viewpoints, and turns normals.
 void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old);
 
+/// Multiplies every length, as by 1000 for a file in metres. Throws UsageError, and changes nothing, for a
+/// factor that is not above 0 or that no coordinate could hold.
+void rescale(PointCloud& cloud, double factor);
+
+/// The names of the attributes that the cloud has, beside positions and faces.
+std::vector<std::string> attributes_of(const PointCloud& cloud);
+
 /// The gap in a grid's frames at which another scan begins.
 inline constexpr std::uint32_t kFramesBetweenScans = 1000;
 
 /// Adds `other` to `cloud`. An attribute that only one of them has is dropped, since a made-up value would
 /// pass for a measured one. Where both grids use a laser, `other`'s frames are renumbered to follow after a
-/// gap, so that the two stay separate sheets.
-void append(PointCloud& cloud, const PointCloud& other);
+/// gap, so that the two stay separate sheets. Returns the names of the attributes that were dropped.
+std::vector<std::string> append(PointCloud& cloud, const PointCloud& other);
 
 }  // namespace sheetlight

@@ -1,12 +1,13 @@
 #include "core/cloud/cloud_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
+#include "core/cloud/height_map.hpp"
 #include "core/scan/scan_cloud.hpp"
 
 namespace sheetlight {
@@ -14,7 +15,7 @@ namespace {
 
 enum class Format { Ply, Pcd, Xyz, Csv, Stl, Obj };
 
-constexpr std::string_view kExtensions = ".ply, .pcd, .xyz, .csv, .stl or .obj";
+std::string known_extensions() { return phrase(".ply, .pcd, .xyz, .csv, .stl or .obj"); }
 
 std::optional<Format> format_of(const Path& path) {
   const std::string extension = lower_extension(path);
@@ -35,14 +36,14 @@ Format output_format(const Path& path, bool has_faces) {
   // The other names of tables promise a layout that the writer does not have.
   if (!format ||
       (format == Format::Xyz && extension != ".xyz" && extension != ".txt" && extension != ".asc")) {
-    throw UsageError(fmt::format("cannot write {}: {} is not a format for clouds; end the name in {}",
-                                 path.string(), extension, kExtensions));
+    throw UsageError(phrase("cannot write {}: {} is not a format for clouds; end the name in {}",
+                            path.string(), extension, known_extensions()));
   }
   if (format == Format::Stl && !has_faces) {
     throw InputError(
-        fmt::format("cannot write {}: STL holds only faces, and these are points; write a .ply, and "
-                    "make the STL with `sheetlight mesh`",
-                    path.string()));
+        phrase("cannot write {}: STL holds only faces, and these are points; write a .ply, and "
+               "make the STL with `sheetlight mesh`",
+               path.string()));
   }
   return *format;
 }
@@ -124,14 +125,14 @@ LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOpti
     bytes = decoded;
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  if (bytes.empty()) builder.fail("the file is empty; export or copy it again");
+  if (bytes.empty()) builder.fail(phrase("the file is empty; export or copy it again"));
 
   std::optional<Format> format = format_of(name);
   if (formats::looks_like_ply(bytes)) format = Format::Ply;
   if (formats::looks_like_pcd(bytes)) format = Format::Pcd;
   if (!format) {
     builder.fail(
-        fmt::format("{} is not a format for clouds; export it as {}", lower_extension(name), kExtensions));
+        phrase("{} is not a format for clouds; export it as {}", lower_extension(name), known_extensions()));
   }
   switch (*format) {
     case Format::Ply: formats::read_ply(bytes, builder); break;
@@ -145,7 +146,18 @@ LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOpti
 }
 
 LoadedCloud load_cloud(const Path& path, const ReadOptions& options, const Progress& progress) {
-  return parse_cloud(FileBytes(path).view(), path, options, progress);
+  if (lower_extension(path) != ".png") return parse_cloud(FileBytes(path).view(), path, options, progress);
+  LoadedCloud loaded{to_point_cloud(read_height_map(path))};
+  loaded.points_in_file = loaded.cloud.size();
+  return loaded;
+}
+
+void LoadedCloud::require_points(const Path& path) const {
+  if (!cloud.empty()) return;
+  throw InputError(
+      points_in_file > 0
+          ? phrase("{} has no points with a finite position; scan or export it again", path.string())
+          : phrase("{} has no points; scan or export it again", path.string()));
 }
 
 PointCloud read_cloud(const Path& path, const Progress& progress) {
@@ -174,7 +186,7 @@ void write_cloud(const Path& path, const PointCloud& cloud, const WriteOptions& 
     case Format::Xyz: formats::write_xyz(file, cloud, progress); break;
     case Format::Csv: formats::write_csv(file, cloud, {}, progress); break;
   }
-  progress.report("Writing", 1);
+  progress.report(phrase("Writing"), 1);
   file.commit();
 }
 
@@ -211,10 +223,11 @@ std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptio
     resize_for_scan(chunk, filled + points.size(), snapshot.coloured);
     copy_profile(profile, points, chunk, filled);
     filled += points.size();
-    if (filled < kChunkPoints && written + filled < snapshot.point_count) return;
+    if (filled == 0 || (filled < kChunkPoints && written + filled < snapshot.point_count)) return;
     formats::write_ply_points(file, chunk, options.ascii, progress.silent());
     written += std::exchange(filled, 0);
-    progress.report("Writing", static_cast<double>(written) / static_cast<double>(snapshot.point_count));
+    progress.report(phrase("Writing"),
+                    static_cast<double>(written) / static_cast<double>(snapshot.point_count));
   };
   scan.visit(0, add, snapshot.profile_count);
   file.commit();

@@ -27,13 +27,16 @@ struct LoadedCloud {
   PointCloud cloud;
   std::size_t points_in_file = 0;     ///< Before those without a finite position were left out.
   std::vector<std::string> warnings;  ///< One line each.
+
+  /// Throws InputError, naming `path`, when the cloud is empty.
+  void require_points(const Path& path) const;
 };
 
 /// Every point is finite and every face's corners exist; the cloud may be empty. A PLY or PCD is known by
-/// its content, the others by the extension.
+/// its content, the others by the extension. A .png is a height map, with its scale beside it.
 PointCloud read_cloud(const Path& path, const Progress& progress = {});
 LoadedCloud load_cloud(const Path& path, const ReadOptions& options = {}, const Progress& progress = {});
-/// The same from memory. `name` gives the extension and starts each message.
+/// The same from memory, but for height maps. `name` gives the extension and starts each message.
 LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOptions& options = {},
                         const Progress& progress = {});
 

@@ -5,10 +5,9 @@
 #include <numeric>
 #include <optional>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/phrase.hpp"
 
 namespace sheetlight {
 namespace {
@@ -79,10 +78,7 @@ double choose_cell_mm(const Eigen::AlignedBox2d& box_mm, std::span<const Eigen::
 float height_of(std::span<float> heights_mm, CellHeight rule) {
   if (heights_mm.empty()) return std::numeric_limits<float>::quiet_NaN();
   if (rule == CellHeight::Highest) return *std::ranges::max_element(heights_mm);
-  if (rule == CellHeight::Mean) {
-    return static_cast<float>(std::accumulate(heights_mm.begin(), heights_mm.end(), 0.0) /
-                              static_cast<double>(heights_mm.size()));
-  }
+  // Cells hold few points, so the upper of the two in the middle would swell a volume.
   std::ranges::sort(heights_mm);
   return (heights_mm[(heights_mm.size() - 1) / 2] + heights_mm[heights_mm.size() / 2]) / 2;
 }
@@ -90,9 +86,10 @@ float height_of(std::span<float> heights_mm, CellHeight rule) {
 }  // namespace
 
 HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const HeightMapOptions& options) {
-  if (points_mm.empty()) throw InputError("a height map needs points, and there are none; check the crop");
+  if (points_mm.empty())
+    throw InputError(phrase("a height map needs points, and there are none; check the crop"));
   if (!(options.cell_mm >= 0)) {
-    throw UsageError(fmt::format("the height map's cell is {} mm, but must be above 0", options.cell_mm));
+    throw UsageError(phrase("the height map's cell is {} mm, but must be above 0", options.cell_mm));
   }
   std::vector<Eigen::Vector3f> placed_mm;
   placed_mm.reserve(points_mm.size());
@@ -105,9 +102,9 @@ HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const Heig
   std::optional<HeightMap> map = grid_over(box_mm, cell_mm);
   if (!map) {
     throw InputError(
-        fmt::format("a height map of {:g} x {:g} mm with cells of {:g} mm is too large; choose larger "
-                    "cells or crop the cloud",
-                    box_mm.sizes().x(), box_mm.sizes().y(), cell_mm));
+        phrase("a height map of {:g} x {:g} mm with cells of {:g} mm is too large; choose larger "
+               "cells or crop the cloud",
+               box_mm.sizes().x(), box_mm.sizes().y(), cell_mm));
   }
   map->map_from_cloud = options.map_from_cloud;
 

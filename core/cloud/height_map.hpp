@@ -38,7 +38,7 @@ struct HeightMap {
 };
 
 /// Which height a cell takes from its points. The median shrugs off strays.
-enum class CellHeight { Highest, Mean, Median };
+enum class CellHeight { Highest, Median };
 
 struct HeightMapOptions {
   double cell_mm = 0;  ///< 0 chooses about the smallest cell that leaves no gaps between the points.

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
+#include "core/base/phrase.hpp"
 #include "core/cloud/height_map.hpp"
+#include "core/cloud/pose_json.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight {
@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view kFormat = "sheetlight-height-map";
 constexpr int kVersion = 1;
 constexpr double kFinestStepMm = 1e-5;
+constexpr double kLargestMapMm = 1e12;
 
 Path scale_path(Path png) { return png += ".json"; }
 
@@ -41,16 +42,13 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
       std::memcpy(picture.row(map.height - 1 - row) + sizeof value * column, &value, sizeof value);
     }
   }
-  Json pose = Json::array();
-  for (int row = 0; row < 4; ++row)
-    pose.push(Json::array_of(Eigen::Vector4d(map.map_from_cloud.matrix().row(row))));
   const Json description = Json::object({{"format", kFormat},
                                          {"version", kVersion},
                                          {"cell_mm", map.cell_mm},
                                          {"origin_mm", Json::array_of(map.origin_mm)},
                                          {"offset_mm", scale.offset_mm},
                                          {"step_mm", scale.step_mm},
-                                         {"map_from_cloud", pose}});
+                                         {"map_from_cloud", pose_to_json(map.map_from_cloud)}});
   // A new picture must not end up beside an old scale.
   require_writable(scale_path(png));
   write_png(png, picture.view());
@@ -61,19 +59,23 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
 HeightMap read_height_map(const Path& png) {
   const Image picture = read_picture(png);
   if (picture.format() != PixelFormat::Mono16) {
-    throw InputError(fmt::format("{} is {}, but a height map is 16-bit grey; check the path", png.string(),
-                                 name_of(picture.format())));
+    throw InputError(phrase("{} is {}, but a height map is 16-bit grey; check the path", png.string(),
+                            name_of(picture.format())));
   }
   const Json description = Json::read(scale_path(png));
   description.require_format(kFormat, kVersion);
   HeightMap map{picture.width(), picture.height(), description["cell_mm"].number()};
-  if (!(map.cell_mm > 0)) description["cell_mm"].reject("above 0");
+  if (!(map.cell_mm > 0)) description["cell_mm"].reject(phrase("above 0"));
   map.origin_mm = Eigen::Vector2d(description["origin_mm"].numbers(2).data());
-  for (int row = 0; row < 3; ++row) {
-    map.map_from_cloud.matrix().row(row) =
-        Eigen::RowVector4d(description["map_from_cloud"].at(row).numbers(4).data());
-  }
+  map.map_from_cloud = pose_from_json(description["map_from_cloud"]);
   const HeightScale scale{description["offset_mm"].number(), description["step_mm"].number()};
+  const double reach_mm = map.origin_mm.norm() + map.cell_mm * (map.width + map.height) +
+                          std::abs(scale.offset_mm) + 65535 * std::abs(scale.step_mm) +
+                          map.map_from_cloud.translation().norm();
+  if (!(reach_mm < kLargestMapMm)) {
+    throw InputError(phrase("{} gives the height map a size of {:g} mm; write the map again",
+                            scale_path(png).string(), reach_mm));
+  }
   for (int row = map.height - 1; row >= 0; --row) {
     for (int column = 0; column < map.width; ++column) {
       std::uint16_t value = 0;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/formats/formats.hpp"
 
@@ -11,8 +10,8 @@ namespace sheetlight {
 
 PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, int laser) {
   if (cloud.grid.empty()) {
-    throw InputError(
-        "the cloud does not say which frame saw each point; use the PLY that `sheetlight scan` wrote");
+    throw InputError(phrase(
+        "the cloud does not say which frame saw each point; use the PLY that `sheetlight scan` wrote"));
   }
   std::vector<std::uint32_t> indices;
   for (std::uint32_t i = 0; i < cloud.size(); ++i) {
@@ -21,9 +20,9 @@ PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, int laser) {
   if (indices.empty()) {
     const auto [first, last] = std::ranges::minmax(cloud.grid, {}, &GridIndex::frame);
     throw InputError(
-        fmt::format("the cloud has no point of frame {} and laser {}; its frames run from {} to {}, "
-                    "and it starts with laser {}",
-                    frame, laser, first.frame, last.frame, first.laser));
+        phrase("the cloud has no point of frame {} and laser {}; its frames run from {} to {}, "
+               "and it starts with laser {}",
+               frame, laser, first.frame, last.frame, first.laser));
   }
   std::ranges::stable_sort(indices, {}, [&](std::uint32_t i) { return cloud.grid[i].column; });
   return select(cloud, indices);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "core/inspect/records/records.hpp"
 #include "core/measure/fitting/consensus.hpp"
 #include "core/measure/fitting/models.hpp"
 
@@ -62,12 +64,12 @@ Tolerance about(const char* quantity, double nominal, double tolerance) {
 }  // namespace
 
 void AccuracyOptions::validate() const {
-  for (const auto& [name, value] : {std::pair{"ball spacing", spacing_mm.value_or(1)},
-                                    {"form limit", max_form_mm},
-                                    {"size limit", max_size_mm},
-                                    {"spacing limit", max_spacing_mm},
-                                    {"flatness limit", max_flatness_mm}}) {
-    if (!(value > 0)) throw UsageError(fmt::format("the {} is {} mm, but must be above 0", name, value));
+  for (const auto& [name, value] : {std::pair{phrase("ball spacing"), spacing_mm.value_or(1)},
+                                    {phrase("form limit"), max_form_mm},
+                                    {phrase("size limit"), max_size_mm},
+                                    {phrase("spacing limit"), max_spacing_mm},
+                                    {phrase("flatness limit"), max_flatness_mm}}) {
+    if (!(value > 0)) throw UsageError(phrase("the {} is {} mm, but must be above 0", name, value));
   }
 }
 
@@ -83,15 +85,18 @@ void AccuracyTest::note_worst(std::string_view key, double value) {
 void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& cloud) {
   if (!(options_.diameter_mm > 0)) {
     throw UsageError(
-        fmt::format("the balls' diameter is {} mm; give the one on their certificate", options_.diameter_mm));
+        phrase("the balls' diameter is {} mm; give the one on their certificate", options_.diameter_mm));
   }
   PointList rest = cloud.points_mm;
   std::vector<std::pair<SphereFit, Eigen::Vector3d>> balls;
   while (balls.size() < (options_.spacing_mm ? 2U : 1U)) {
     const SphereFit ball = fit_sphere(rest);
     if (!ball.ok()) {
-      throw InputError(fmt::format("{}: no {} was found: {}; crop the scan to the artefact", scan_name,
-                                   balls.empty() ? "ball" : "second ball", ball.failure));
+      throw InputError(
+          balls.empty()
+              ? phrase("{}: no ball was found: {}; crop the scan to the artefact", scan_name, ball.failure)
+              : phrase("{}: no second ball was found: {}; crop the scan to the artefact", scan_name,
+                       ball.failure));
     }
     balls.emplace_back(ball, centre_at_known_size(ball, rest, options_.diameter_mm));
     const Sphere sphere{ball.centre_mm, ball.diameter_mm / 2};
@@ -132,7 +137,7 @@ void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& clou
   const PlaneFit plane = fit_plane(cloud.points_mm);
   if (!plane.ok())
     throw InputError(
-        fmt::format("{}: no flat was found: {}; crop the scan to the artefact", scan_name, plane.failure));
+        phrase("{}: no flat was found: {}; crop the scan to the artefact", scan_name, plane.failure));
   note_worst("flatness_mm", plane.form_mm);
   note_worst("left_out_share", left_out_share(plane, cloud.points_mm,
                                               [&](const Eigen::Vector3d& p) { return plane.height_of(p); }));
@@ -146,7 +151,7 @@ void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& clou
 
 void AccuracyTest::stamp(Rig& rig) const {
   if (!summary_.has("probing_size_mm") || !inspection_.passed()) {
-    throw InputError("a rig is stamped as verified only by a test with balls that passes");
+    throw InputError(phrase("a rig is stamped as verified only by a test with balls that passes"));
   }
   const double nominal_mm = options_.spacing_mm.value_or(options_.diameter_mm);
   const double error_mm = summary_[options_.spacing_mm ? "sphere_spacing_mm" : "probing_size_mm"].number();

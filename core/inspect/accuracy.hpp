@@ -9,6 +9,8 @@
 /// A test of a rig on calibrated artefacts, in the style of VDI/VDE 2634 part 2 (docs/accuracy.md).
 namespace sheetlight {
 
+struct Rig;
+
 struct AccuracyOptions {
   /// From the artefacts' certificates. With a spacing each scan holds two balls, and otherwise one.
   double diameter_mm = 0;

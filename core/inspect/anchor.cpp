@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/measure/fitting/outside.hpp"
 #include "core/measure/fitting/tools.hpp"
@@ -161,18 +160,18 @@ void PartAnchor::move(const Eigen::Isometry3d& new_from_old) {
 }
 
 PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& progress) {
-  progress.report("Learning the part", 0);
+  progress.report(phrase("Learning the part"), 0);
   PointList points = surface_points(cloud);
   if (points.size() < kFewestPartPoints) {
-    throw InputError(fmt::format(
-        "a plan is anchored to at least {} points of the part, and there are {}; scan it more densely",
-        kFewestPartPoints, points.size()));
+    throw InputError(
+        phrase("a plan is anchored to at least {} points of the part, and there are {}; scan it more densely",
+               kFewestPartPoints, points.size()));
   }
   PartAnchor anchor;
   const std::vector<PlaneFit> planes = find_planes(points, 4);
   if (!planes.empty() && planes[0].inliers * 10 > points.size()) anchor.up = planes[0].normal;
   if (!keep_base) points = without_table(cloud, points, planes);
-  progress.report("Learning the part", 0.5);
+  progress.report(phrase("Learning the part"), 0.5);
 
   // Inner points and edge points. An edge point's neighbours lie to one side of it.
   std::array<PartAnchor, 2> kinds;
@@ -195,17 +194,17 @@ PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& 
     }
   }
   if (anchor.points_mm.size() < 50)
-    throw InputError("the points form no surface to anchor a plan to; scan the part again");
+    throw InputError(phrase("the points form no surface to anchor a plan to; scan the part again"));
   return anchor;
 }
 
 PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const Progress& progress) {
-  progress.report("Finding the part", 0);
+  progress.report(phrase("Finding the part"), 0);
   const PointList points = surface_points(cloud);
   if (points.size() < kFewestPartPoints || anchor.points_mm.empty()) return {};
   const Matcher matcher(anchor, points);
   const Eigen::Vector3d middle = spread_of(without_table(cloud, points, find_planes(points, 4))).centre;
-  progress.report("Finding the part", 0.5);
+  progress.report(phrase("Finding the part"), 0.5);
 
   constexpr int kTurns = 18;
   std::vector<PartPose> poses(kTurns + 1);

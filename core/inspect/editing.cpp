@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -38,9 +40,9 @@ std::string add_item(Plan& plan, PlanItem item, std::string_view stem) {
 
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name) {
   if (new_name == name) return;
-  if (new_name.empty()) throw InputError("a measurement needs a name");
+  if (new_name.empty()) throw InputError(phrase("a measurement needs a name"));
   if (plan.find(new_name) != nullptr) {
-    throw InputError(fmt::format("another measurement is called \"{}\"; choose a different name", new_name));
+    throw InputError(phrase("another measurement is called \"{}\"; choose a different name", new_name));
   }
   for (PlanItem& item : plan.items) {
     if (item.name == name) item.name = new_name;
@@ -59,7 +61,7 @@ void set_check(Plan& plan, const std::string& name, const Tolerance& check) {
   const auto item = std::ranges::find(plan.items, name, &PlanItem::name);
   if (item == plan.items.end()) return;
   if (check.min && check.max && *check.min > *check.max) {
-    throw InputError(fmt::format("the lower limit, {:g}, is above the upper, {:g}", *check.min, *check.max));
+    throw InputError(phrase("the lower limit, {:g}, is above the upper, {:g}", *check.min, *check.max));
   }
   auto place = std::ranges::find(item->checks, check.quantity, &Tolerance::quantity);
   if (place != item->checks.end()) place = item->checks.erase(place);

@@ -9,8 +9,6 @@
 
 namespace sheetlight {
 
-struct Rig;
-
 struct CheckResult {
   Tolerance check;
   std::optional<double> value;  ///< What could not be measured fails.
@@ -38,6 +36,10 @@ struct Inspection {
   std::vector<ItemResult> items;
 
   [[nodiscard]] bool part_found() const { return !pose || pose->found; }
+  /// No motion at all without an anchor.
+  [[nodiscard]] Eigen::Isometry3d plan_from_scan() const {
+    return pose ? pose->scan_from_plan.inverse() : Eigen::Isometry3d::Identity();
+  }
   /// Whether the part was found, and everything was measured and within its limits.
   [[nodiscard]] bool passed() const;
   [[nodiscard]] std::vector<std::string> failed_names() const;
@@ -50,28 +52,5 @@ struct Inspection {
 /// measurements are then reused. Throws Cancelled, or FileError or InputError for a reference.
 Inspection inspect(const PointCloud& cloud, const Plan& plan, Vision& vision, const Progress& progress = {},
                    const Inspection* earlier = nullptr);
-
-/// Who measured what, when, and on which rig.
-struct Traceability {
-  std::string date;  ///< ISO 8601, local time with its offset.
-  std::string serial;
-  std::string operator_name;
-  std::string source;
-  std::string rig_hash = "unknown";
-  /// A date if the rig was verified as it is now, and "never" if it was not.
-  std::string rig_verified = "unknown";
-};
-
-/// Dated now. `rig` may be null.
-Traceability trace_now(const Rig* rig);
-
-Json to_json(const Inspection& inspection, const Traceability& trace);
-
-/// "8.000" or "3", and "7.900 to 8.100" or "at most 0.200"; the same in every locale.
-std::string value_text(std::string_view quantity, double value);
-std::string limits_text(const Tolerance& check);
-
-/// A table for the terminal, with a line for each check and the verdict last.
-std::string to_text(const Inspection& inspection);
 
 }  // namespace sheetlight

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -22,30 +24,30 @@ std::string joined(std::span<const std::string_view> words) {
 }
 
 void require_known_keys(const Json& json, const std::vector<std::string_view>& known) {
-  if (!json.is_object()) json.reject("an object");
+  if (!json.is_object()) json.reject(phrase("an object"));
   for (const std::string& key : json.keys()) {
     if (json.has(key) && std::ranges::find(known, key) == known.end()) {
-      json[key].reject("left out: the keys here are " + joined(known));
+      json[key].reject(phrase("left out: the keys here are {}", joined(known)));
     }
   }
 }
 
 std::optional<double> number_if(const Json& json, std::string_view key) {
   if (!json.has(key)) return std::nullopt;
-  if (std::abs(json[key].number()) > kLargestNumber) json[key].reject("between -1e15 and 1e15");
+  if (std::abs(json[key].number()) > kLargestNumber) json[key].reject(phrase("between -1e15 and 1e15"));
   return json[key].number();
 }
 
 std::vector<double> coordinates(const Json& json, std::size_t count) {
   std::vector<double> values = json.numbers(count);
   if (std::ranges::any_of(values, [](double value) { return std::abs(value) > kFarthestMm; }))
-    json.reject("within 10 km, in mm");
+    json.reject(phrase("within 10 km, in mm"));
   return values;
 }
 
 Eigen::Vector3d direction_from_json(const Json& json) {
   const Eigen::Vector3d direction(coordinates(json, 3).data());
-  if (direction.norm() < 1e-9) json.reject("a direction, not zero");
+  if (direction.norm() < 1e-9) json.reject(phrase("a direction, not zero"));
   return direction.normalized();
 }
 
@@ -62,17 +64,17 @@ Tolerance check_from_json(const Json& json, MeasureKind kind) {
   Tolerance check{json.has("quantity") ? json["quantity"].text() : std::string(known[0]),
                   number_if(json, "nominal"), number_if(json, "min"), number_if(json, "max")};
   if (std::ranges::find(known, check.quantity) == known.end())
-    json["quantity"].reject("one of " + joined(known));
+    json["quantity"].reject(phrase("one of {}", joined(known)));
   if (const auto tolerance = number_if(json, "tolerance")) {
-    if (*tolerance < 0) json["tolerance"].reject("0 or more");
+    if (*tolerance < 0) json["tolerance"].reject(phrase("0 or more"));
     if (!check.nominal || check.min || check.max)
-      json.reject("a nominal with a tolerance, or else a min and a max");
+      json.reject(phrase("a nominal with a tolerance, or else a min and a max"));
     check.min = rounded(*check.nominal - *tolerance, 1e9);
     check.max = rounded(*check.nominal + *tolerance, 1e9);
   }
-  if (!check.min && !check.max) json.reject("given a tolerance, a min or a max");
+  if (!check.min && !check.max) json.reject(phrase("given a tolerance, a min or a max"));
   if (check.min && check.max && *check.min > *check.max)
-    json["min"].reject(fmt::format("at most its max, {}", *check.max));
+    json["min"].reject(phrase("at most its max, {}", *check.max));
   return check;
 }
 
@@ -87,7 +89,7 @@ Json to_json(const Tolerance& check) {
 
 std::vector<std::string_view> keys_of(MeasureKind kind) {
   std::vector<std::string_view> keys{"name", "type", "checks", "note"};
-  keys.emplace_back(kind == Distance || kind == Angle ? "between" : "box_mm");
+  keys.emplace_back(is_relation(kind) ? "between" : "box_mm");
   if (gives_datum(kind) || kind == Step) keys.emplace_back("at_mm");
   if (kind == Hole || kind == Holes) keys.insert(keys.end(), {"min_diameter_mm", "max_diameter_mm", "up"});
   if (kind == Volume) keys.emplace_back("base_z_mm");
@@ -103,13 +105,18 @@ void read_request(const Json& json, MeasureRequest& request) {
   }
   if (json.has("at_mm") || request.kind == Point) {
     const Json at = json["at_mm"];
-    if (request.kind == Step && (at.size() != 2 || !at.is_array())) at.reject("two places, one on each face");
+    if (request.kind == Step && (at.size() != 2 || !at.is_array()))
+      at.reject(phrase("two places, one on each face"));
     for (const Json& place : request.kind == Step ? at.items() : std::vector{at}) {
       request.at_mm.emplace_back(coordinates(place, 3).data());
     }
   }
   request.holes.min_diameter_mm = number_if(json, "min_diameter_mm").value_or(0);
   request.holes.max_diameter_mm = number_if(json, "max_diameter_mm").value_or(request.holes.max_diameter_mm);
+  if (request.holes.min_diameter_mm < 0) json["min_diameter_mm"].reject(phrase("0 or more"));
+  if (request.holes.max_diameter_mm < request.holes.min_diameter_mm)
+    json["max_diameter_mm"].reject(
+        phrase("at least the smallest diameter, {}", request.holes.min_diameter_mm));
   if (json.has("up")) request.holes.up = direction_from_json(json["up"]);
   request.base_z_mm = number_if(json, "base_z_mm");
 }
@@ -118,32 +125,32 @@ PlanItem item_from_json(const Json& json, const Plan& earlier, const Path& folde
   PlanItem item;
   item.name = json["name"].text();
   if (item.name.empty() || earlier.find(item.name) != nullptr)
-    json["name"].reject("a name that no other measurement has");
+    json["name"].reject(phrase("a name that no other measurement has"));
   const auto kind = measure_kind_named(json["type"].text());
   if (!kind)
     json["type"].reject(
-        "point, sphere, plane, cylinder, step, hole, holes, volume, distance, angle or compare");
+        phrase("point, sphere, plane, cylinder, step, hole, holes, volume, distance, angle or compare"));
   require_known_keys(json, keys_of(*kind));
   item.request.kind = *kind;
   read_request(json, item.request);
   if (json.has("note")) item.note = json["note"].text();
-  if (*kind == Distance || *kind == Angle) {
+  if (is_relation(*kind)) {
     for (const Json& name : json["between"].items()) {
       const PlanItem* other = earlier.find(name.text());
       if (other == nullptr || !gives_datum(other->request.kind)) {
-        name.reject("the name of an earlier point, sphere, plane, cylinder or hole");
+        name.reject(phrase("the name of an earlier point, sphere, plane, cylinder or hole"));
       }
       item.between.push_back(other->name);
     }
-    if (item.between.size() != 2) json["between"].reject("two names");
+    if (item.between.size() != 2) json["between"].reject(phrase("two names"));
   }
   if (*kind == Compare) {
     item.reference = (folder / json["reference"].text()).lexically_normal();
     item.comparison.tolerance_mm = number_if(json, "tolerance_mm").value_or(item.comparison.tolerance_mm);
     item.comparison.max_distance_mm = number_if(json, "max_distance_mm").value_or(0);
     item.comparison.align = json.has("align") && json["align"].boolean();
-    if (item.comparison.tolerance_mm <= 0) json["tolerance_mm"].reject("above 0");
-    if (item.comparison.max_distance_mm < 0) json["max_distance_mm"].reject("above 0");
+    if (item.comparison.tolerance_mm <= 0) json["tolerance_mm"].reject(phrase("above 0"));
+    if (item.comparison.max_distance_mm < 0) json["max_distance_mm"].reject(phrase("above 0"));
   }
   for (const Json& check : json.has("checks") ? json["checks"].items() : std::vector<Json>()) {
     item.checks.push_back(check_from_json(check, *kind));
@@ -156,12 +163,14 @@ PartAnchor anchor_from_json(const Json& json) {
   PartAnchor anchor;
   if (json.has("up")) anchor.up = direction_from_json(json["up"]);
   const Json points = json["points"];
-  if (points.size() < 3 || points.size() > kMostAnchorPoints) points.reject("a list of 3 to 100000 points");
+  if (points.size() < 3 || points.size() > kMostAnchorPoints)
+    points.reject(phrase("a list of 3 to 100000 points"));
   for (const Json& point : points.items()) {
     const std::vector<double> values = coordinates(point, 6);
     anchor.points_mm.emplace_back(Eigen::Vector3d(values.data()).cast<float>());
     anchor.normals.emplace_back(Eigen::Vector3d(values.data() + 3).cast<float>());
-    if (std::abs(anchor.normals.back().norm() - 1) > 0.05F) point.reject("a position and a unit normal");
+    if (std::abs(anchor.normals.back().norm() - 1) > 0.05F)
+      point.reject(phrase("a position and a unit normal"));
   }
   return anchor;
 }

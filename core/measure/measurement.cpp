@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/measure/fitting/tools.hpp"
 #include "core/measure/pointing.hpp"
@@ -39,8 +41,8 @@ Polyline rectangle_round(const PlaneFit& plane, Points points) {
   }
   Polyline line;
   for (int corner = 0; corner <= 4; ++corner) {
-    const double x = fitting::quantile(along[0], corner == 1 || corner == 2 ? 0.998 : 0.002);
-    const double y = fitting::quantile(along[1], corner == 2 || corner == 3 ? 0.998 : 0.002);
+    const double x = quantile_in_place(along[0], corner == 1 || corner == 2 ? 0.998 : 0.002);
+    const double y = quantile_in_place(along[1], corner == 2 || corner == 3 ? 0.998 : 0.002);
     line.emplace_back(plane.centre_mm + frame.transpose() * Eigen::Vector3d(x, y, 0));
   }
   return line;
@@ -48,12 +50,6 @@ Polyline rectangle_round(const PlaneFit& plane, Points points) {
 
 std::string place_text(const Eigen::Vector3d& p) {
   return fmt::format("({:.1f}, {:.1f}, {:.1f})", p.x(), p.y(), p.z());
-}
-
-Measurement failed(std::string why) {
-  Measurement result;
-  result.failure = std::move(why);
-  return result;
 }
 
 /// `values` come first, and the figures that every fit has after them.
@@ -67,15 +63,15 @@ Measurement result_of(const Fit& fit, Json values, const Eigen::Vector3d& label_
   result.label_mm = label_mm;
   if (fit.inliers * 2 < fit.points) {
     result.warnings.push_back(
-        fmt::format("only {} of the {} points lie on it; check that it is the surface you meant", fit.inliers,
-                    fit.points));
+        phrase("only {} of the {} points lie on it; check that it is the surface you meant", fit.inliers,
+               fit.points));
   }
   return result;
 }
 
 Measurement measure_sphere(Points points) {
   const SphereFit fit = fit_sphere(points);
-  if (!fit.ok()) return failed(fit.failure);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
@@ -90,7 +86,7 @@ Measurement measure_sphere(Points points) {
 
 Measurement measure_plane(Points points, const std::vector<Eigen::Vector3d>& at_mm) {
   const PlaneFit fit = fit_plane(points);
-  if (!fit.ok()) return failed(fit.failure);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
   const Eigen::Vector3d label = at_mm.empty() ? fit.centre_mm : at_mm[0];
   Measurement result = result_of(fit,
                                  Json::object({{"flatness_mm", fit.form_mm},
@@ -105,7 +101,7 @@ Measurement measure_plane(Points points, const std::vector<Eigen::Vector3d>& at_
 
 Measurement measure_cylinder(Points points) {
   const CylinderFit fit = fit_cylinder(points);
-  if (!fit.ok()) return failed(fit.failure);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
@@ -122,7 +118,7 @@ Measurement measure_cylinder(Points points) {
 }
 
 Measurement step_result(const StepFit& fit, const std::vector<Eigen::Vector3d>& at_mm) {
-  if (!fit.ok()) return failed(fit.failure);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
   Polyline ends = at_mm.empty() ? Polyline{fit.lower_mm, fit.upper_mm} : at_mm;
   if (fit.normal.dot(ends[1] - ends[0]) < 0) std::swap(ends[0], ends[1]);
   const Eigen::Vector3d corner = ends[0] + fit.normal * fit.height_mm;
@@ -135,7 +131,7 @@ Measurement step_result(const StepFit& fit, const std::vector<Eigen::Vector3d>& 
   result.outlines_mm = {{ends[0], corner, ends[1]}};
   if (fit.levels_mm.size() > 2) {
     result.warnings.push_back(
-        fmt::format("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
+        phrase("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
   }
   return result;
 }
@@ -150,7 +146,7 @@ Json to_json(const HoleFit& hole) {
 }
 
 Measurement holes_result(const FoundHoles& found) {
-  if (!found.failure.empty()) return failed(found.failure);
+  if (!found.failure.empty()) return Measurement::failed(found.failure);
   Measurement result;
   Json list = Json::array();
   for (const HoleFit& hole : found.holes) {
@@ -205,11 +201,11 @@ Measurement measure_hole(const PointCloud& cloud, const MeasureRequest& request,
     result.outlines_mm = {ring(hole.centre_mm, hole.normal, hole.diameter_mm)};
     return result;
   }
-  return failed("there is no round hole in a flat face near " + place_text(place));
+  return Measurement::failed(phrase("there is no round hole in a flat face near {}", place_text(place)));
 }
 
 Measurement volume_result(const VolumeResult& volume) {
-  if (!volume.failure.empty()) return failed(volume.failure);
+  if (!volume.failure.empty()) return Measurement::failed(volume.failure);
   Measurement result;
   result.values = Json::object({{"volume_mm3", volume.volume_mm3}, {"closed_mesh", volume.closed_mesh}});
   result.label_mm = volume.top_mm;
@@ -223,7 +219,7 @@ Measurement volume_result(const VolumeResult& volume) {
       .set("normal", Json::array_of(volume.normal));
   if (volume.unseen_share > 0.05) {
     result.warnings.push_back(
-        fmt::format("{:.0f}% of the area was not seen, and was filled in", 100 * volume.unseen_share));
+        phrase("{:.0f}% of the area was not seen, and was filled in", 100 * volume.unseen_share));
   }
   return result;
 }
@@ -231,11 +227,12 @@ Measurement volume_result(const VolumeResult& volume) {
 Measurement measure_point(Points points, const Eigen::Vector3d& place) {
   constexpr double kFarthestMm = 5;
   const PointList nearest = points_nearest(points, place, 25);
+  const PointList one = points_nearest(nearest, place, 1);
+  if (one.empty() || (one[0].cast<double>() - place).norm() > kFarthestMm)
+    return Measurement::failed(phrase("there is no surface near {}", place_text(place)));
   const PlaneFit plane = fit_plane(nearest);
-  const Eigen::Vector3d closest = points_nearest(nearest, place, 1).at(0).cast<double>();
-  if ((closest - place).norm() > kFarthestMm) return failed("there is no surface near " + place_text(place));
-  const Eigen::Vector3d point =
-      plane.ok() ? Eigen::Vector3d(place - plane.normal * plane.height_of(place)) : closest;
+  const Eigen::Vector3d point = plane.ok() ? Eigen::Vector3d(place - plane.normal * plane.height_of(place))
+                                           : Eigen::Vector3d(one[0].cast<double>());
   Measurement result;
   result.values = Json::object({{"x_mm", point.x()}, {"y_mm", point.y()}, {"z_mm", point.z()}});
   result.datum = {Datum::Kind::Point, point};
@@ -251,8 +248,12 @@ Measurement measure_shape(Points points, const MeasureRequest& request) {
   for (const Eigen::Vector3d& place : request.at_mm) {
     surfaces.push_back(surface_at(points, place, surface_kind));
     if (!surfaces.back().empty()) continue;
-    return failed(fmt::format("there is no {1} at {0}", place_text(place),
-                              surface_kind == SurfaceKind::Plane ? "flat face" : name_of(request.kind)));
+    const std::string at = place_text(place);
+    if (surface_kind == SurfaceKind::Sphere)
+      return Measurement::failed(phrase("there is no sphere at {}", at));
+    if (surface_kind == SurfaceKind::Cylinder)
+      return Measurement::failed(phrase("there is no cylinder at {}", at));
+    return Measurement::failed(phrase("there is no flat face at {}", at));
   }
   if (request.kind == MeasureKind::Step) {
     return step_result(surfaces.empty() ? fit_step(points) : fit_step(surfaces[0], surfaces[1]),
@@ -272,7 +273,7 @@ Measurement measure(const PointCloud& whole, const MeasureRequest& request, Visi
   const std::size_t places = kind == Step ? 2 : kind == Holes || kind == Volume ? 0 : 1;
   if (request.at_mm.size() != places && (!request.at_mm.empty() || kind == Point)) {
     throw UsageError(
-        fmt::format("a {} measurement takes {} places, not {}", name_of(kind), places, request.at_mm.size()));
+        phrase("a {} measurement takes {} places, not {}", name_of(kind), places, request.at_mm.size()));
   }
   progress.throw_if_cancelled();
 
@@ -283,7 +284,9 @@ Measurement measure(const PointCloud& whole, const MeasureRequest& request, Visi
   if (!whole.faces.empty() && whole.size() < kDenseMesh && needs_faces) own = sample_faces(whole, 500'000);
   if (request.box_mm) own = crop(own ? *own : whole, request.box_mm->cast<float>());
   const PointCloud& cloud = own ? *own : whole;
-  if (cloud.empty()) return failed(request.box_mm ? "there are no points in the box" : "there are no points");
+  if (cloud.empty())
+    return Measurement::failed(request.box_mm ? phrase("there are no points in the box")
+                                              : phrase("there are no points"));
 
   switch (kind) {
     case Point: return measure_point(cloud.points_mm, request.at_mm[0]);
@@ -294,7 +297,7 @@ Measurement measure(const PointCloud& whole, const MeasureRequest& request, Visi
     case Hole: return measure_hole(cloud, request, vision, progress);
     case Holes: return holes_result(find_holes(cloud, vision, request.holes, progress));
     case Volume: return volume_result(measure_volume(cloud, request.base_z_mm));
-    default: throw UsageError(fmt::format("a {} is not measured on a cloud alone", name_of(kind)));
+    default: throw UsageError(phrase("a {} is not measured on a cloud alone", name_of(kind)));
   }
 }
 

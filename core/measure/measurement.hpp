@@ -35,6 +35,10 @@ std::optional<MeasureKind> measure_kind_named(std::string_view name);
 std::span<const std::string_view> quantities_of(MeasureKind kind);
 /// Whether distances and angles can be taken from it.
 bool gives_datum(MeasureKind kind);
+/// Whether it is a distance or an angle, which are taken between two other measurements.
+bool is_relation(MeasureKind kind);
+/// What a bare place stands for at an end of a relation: a point for a distance, a plane for an angle.
+MeasureKind usual_end_of(MeasureKind relation);
 
 /// What to measure, and where.
 struct MeasureRequest {
@@ -67,6 +71,8 @@ struct Measurement {
   std::vector<Polyline> outlines_mm;
   std::vector<std::string> warnings;
 
+  static Measurement failed(std::string why) { return {.failure = std::move(why)}; }
+
   [[nodiscard]] bool ok() const { return failure.empty(); }
   /// Nothing when it failed or, like a through hole's depth, was not seen.
   [[nodiscard]] std::optional<double> quantity(std::string_view key) const;
@@ -85,6 +91,9 @@ Measurement distance_between(const Measurement& from, const Measurement& to);
 
 /// From 0 to 90 degrees, between two planes, two axes, or an axis and a plane.
 Measurement angle_between(const Measurement& from, const Measurement& to);
+
+/// One of those two, by its kind.
+Measurement relate(MeasureKind relation, const Measurement& from, const Measurement& to);
 
 /// "Diameter" and "mm" for "diameter_mm".
 std::string quantity_label(std::string_view key);

@@ -48,6 +48,12 @@ bool gives_datum(MeasureKind kind) {
   return kind == Point || kind == Sphere || kind == Plane || kind == Cylinder || kind == Hole;
 }
 
+bool is_relation(MeasureKind kind) { return kind == MeasureKind::Distance || kind == MeasureKind::Angle; }
+
+MeasureKind usual_end_of(MeasureKind relation) {
+  return relation == MeasureKind::Angle ? MeasureKind::Plane : MeasureKind::Point;
+}
+
 std::string quantity_label(std::string_view key) {
   if (key == "rms_mm") return "RMS";
   std::string label(quantity_unit(key).empty() ? key : key.substr(0, key.rfind('_')));

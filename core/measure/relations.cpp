@@ -1,6 +1,6 @@
-#include <fmt/core.h>
 
-#include "core/geometry/rig.hpp"
+#include "core/base/phrase.hpp"
+#include "core/measure/fitting/tools.hpp"
 #include "core/measure/measurement.hpp"
 
 namespace sheetlight {
@@ -10,39 +10,29 @@ using Kind = Datum::Kind;
 
 constexpr double kAsParallelDeg = 5;
 
-double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
-  return to_degrees(std::atan2(a.cross(b).norm(), std::abs(a.dot(b))));
-}
-
 Eigen::Vector3d nearest_on(const Datum& datum, const Eigen::Vector3d& point) {
   const Eigen::Vector3d along = datum.direction * datum.direction.dot(point - datum.point_mm);
   if (datum.kind == Kind::Plane) return point - along;
   return datum.kind == Kind::Line ? Eigen::Vector3d(datum.point_mm + along) : datum.point_mm;
 }
 
-Measurement unrelated(std::string why) {
-  Measurement result;
-  result.failure = std::move(why);
-  return result;
-}
-
 }  // namespace
 
 Measurement distance_between(const Measurement& from, const Measurement& to) {
-  if (!from.datum || !to.datum) return unrelated("one of its two ends was not measured");
+  if (!from.datum || !to.datum) return Measurement::failed(phrase("one of its two ends was not measured"));
   Datum simpler = *from.datum;
   Datum other = *to.datum;
   if (simpler.kind > other.kind) std::swap(simpler, other);
   Eigen::Vector3d start = simpler.point_mm;
   if (simpler.kind == other.kind && other.kind != Kind::Point) {
-    const double angle_deg = acute_deg(simpler.direction, other.direction);
+    const double angle_deg = fitting::acute_deg(simpler.direction, other.direction);
     if (angle_deg < kAsParallelDeg) {
       // One direction for both makes the answer the same whichever comes first.
       const double sign = simpler.direction.dot(other.direction) < 0 ? -1 : 1;
       other.direction = (other.direction + sign * simpler.direction).normalized();
     } else if (other.kind == Kind::Plane) {
-      return unrelated(
-          fmt::format("the planes are {:.1f} degrees from parallel; measure their angle", angle_deg));
+      return Measurement::failed(
+          phrase("the planes are {:.1f} degrees from parallel; measure their angle", angle_deg));
     } else {
       const Eigen::Vector3d across = simpler.direction.cross(other.direction).cross(other.direction);
       start += simpler.direction * across.dot(other.point_mm - start) / across.dot(simpler.direction);
@@ -58,19 +48,24 @@ Measurement distance_between(const Measurement& from, const Measurement& to) {
 }
 
 Measurement angle_between(const Measurement& from, const Measurement& to) {
-  if (!from.datum || !to.datum) return unrelated("one of its two sides was not measured");
+  if (!from.datum || !to.datum) return Measurement::failed(phrase("one of its two sides was not measured"));
   const Datum& a = *from.datum;
   const Datum& b = *to.datum;
   if (a.kind == Kind::Point || b.kind == Kind::Point) {
-    return unrelated("a point or a sphere has no direction; take planes, cylinders or holes");
+    return Measurement::failed(
+        phrase("a point or a sphere has no direction; take planes, cylinders or holes"));
   }
-  const double between_deg = acute_deg(a.direction, b.direction);
+  const double between_deg = fitting::acute_deg(a.direction, b.direction);
   const double angle_deg = a.kind == b.kind ? between_deg : 90 - between_deg;
   Measurement result;
   result.values = Json::object({{"angle_deg", angle_deg}, {"supplement_deg", 180 - angle_deg}});
   result.label_mm = (a.point_mm + b.point_mm) / 2;
   result.outlines_mm = {{a.point_mm, b.point_mm}};
   return result;
+}
+
+Measurement relate(MeasureKind relation, const Measurement& from, const Measurement& to) {
+  return relation == MeasureKind::Angle ? angle_between(from, to) : distance_between(from, to);
 }
 
 }  // namespace sheetlight

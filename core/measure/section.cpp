@@ -6,6 +6,8 @@
 #include <Eigen/Geometry>
 
 #include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/measure/fitting/tools.hpp"
 #include "core/surface/neighbours.hpp"
 
@@ -43,7 +45,7 @@ double thickness_for(Points points, const SlicePlane& plane) {
     distances.push_back(std::abs(plane.signedDistance(point.cast<double>())));
   }
   if (distances.empty()) return 0;
-  const double reach_mm = quantile(distances, points.size() < 50'000 ? 1 : 0.2);
+  const double reach_mm = quantile_in_place(distances, points.size() < 50'000 ? 1 : 0.2);
   const PointList near =
       points_where(points, [&](const Eigen::Vector3d& p) { return plane.absDistance(p) <= reach_mm; });
   return std::max(2.0 * NeighbourIndex(near).spacing_mm(), 1e-3);
@@ -83,9 +85,9 @@ Eigen::Vector2d size_of(Points local, double thickness_mm) {
 
 CrossSection cut_section(const PointCloud& cloud, const SectionOptions& options) {
   if (!(options.normal.norm() > 0))
-    throw UsageError("the section's normal is 0,0,0; give a direction such as 0,1,0");
+    throw UsageError(phrase("the section's normal is 0,0,0; give a direction such as 0,1,0"));
   if (!(options.thickness_mm >= 0))
-    throw UsageError("the section's thickness is negative; give it in mm, above 0");
+    throw UsageError(phrase("the section's thickness is negative; give it in mm, above 0"));
   const Eigen::Vector3d normal = options.normal.normalized();
   const SlicePlane plane(normal, options.point_mm);
   CrossSection section;

@@ -1,7 +1,7 @@
 #include "core/measure/shapes.hpp"
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/measure/fitting/form.hpp"
 #include "core/measure/fitting/search.hpp"
 
@@ -16,8 +16,7 @@ Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
   const PointList sample = sample_of(points, kSearchPoints);
   Consensus<Shape> fit;
   if (sample.size() < kFewestPoints) {
-    fit.failure =
-        fmt::format("there are {} points, and at least {} are needed", sample.size(), kFewestPoints);
+    fit.failure = phrase("there are {} points, and at least {} are needed", sample.size(), kFewestPoints);
     return fit;
   }
   fit = search(sample);
@@ -31,14 +30,16 @@ Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
 /// A ring of a ball and a slice of a cylinder are alike, so each must beat the other on its own points.
 template <class Shape, class Rival>
 Consensus<Shape> fit_against(Points points, Consensus<Shape> (*search)(Points),
-                             Consensus<Rival> (*search_rival)(Points), const char* rival_name) {
+                             Consensus<Rival> (*search_rival)(Points)) {
   Consensus<Shape> fit = fit_all(points, search);
   if (!fit.failure.empty()) return fit;
   const PointList inliers = fit.inliers(sample_of(points, 1500));
   if (inliers.size() < 50) return fit;
   const Consensus<Rival> rival = search_rival(inliers);
   if (rival.failure.empty() && rival.count * 10 > inliers.size() * 8 && rival.rms_mm < 0.6 * fit.rms_mm) {
-    fit.failure = fmt::format("the points are a {} {:.4g} mm across", rival_name, 2 * rival.shape.radius);
+    fit.failure = std::is_same_v<Rival, Sphere>
+                      ? phrase("the points are a sphere {:.4g} mm across", 2 * rival.shape.radius)
+                      : phrase("the points are a cylinder {:.4g} mm across", 2 * rival.shape.radius);
   }
   return fit;
 }
@@ -86,23 +87,21 @@ PlaneFit plane_of(const Consensus<Plane>& fit, Points points) {
 
 SphereFit fit_sphere(Points points) {
   SphereFit result;
-  const auto fit_to = [](Points some) {
-    return fit_against(some, search_sphere, search_cylinder, "cylinder");
-  };
+  const auto fit_to = [](Points some) { return fit_against(some, search_sphere, search_cylinder); };
   result.centre_mm = fit_among_planes(points, fit_to, result).shape.centre;
   return result;
 }
 
 CylinderFit fit_cylinder(Points points) {
   CylinderFit result;
-  const auto fit_to = [](Points some) { return fit_against(some, search_cylinder, search_sphere, "sphere"); };
+  const auto fit_to = [](Points some) { return fit_against(some, search_cylinder, search_sphere); };
   const Consensus<Cylinder> fit = fit_among_planes(points, fit_to, result);
   if (!result.ok()) return result;
   std::vector<double> along;
   for (const Eigen::Vector3f& point : fit.inliers(points))
     along.push_back(fit.shape.local(point.cast<double>()).z());
-  const double first = quantile(along, 0.01);
-  const double last = quantile(along, 0.99);
+  const double first = quantile_in_place(along, 0.01);
+  const double last = quantile_in_place(along, 0.99);
   result.length_mm = (last - first) / 0.98;
   result.centre_mm = fit.shape.origin + (first + last) / 2 * fit.shape.axis();
   result.axis = with_largest_positive(fit.shape.axis());

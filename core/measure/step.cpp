@@ -1,9 +1,7 @@
 #include <map>
 #include <optional>
 
-#include <fmt/core.h>
-
-#include "core/geometry/rig.hpp"
+#include "core/base/phrase.hpp"
 #include "core/measure/fitting/form.hpp"
 #include "core/measure/shapes.hpp"
 
@@ -17,13 +15,9 @@ constexpr int kMostFaces = 8;
 
 using Faces = std::array<PointList, 2>;
 
-double degrees_between(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
-  return to_degrees(std::atan2(a.cross(b).norm(), std::abs(a.dot(b))));
-}
-
 bool are_a_step(const PlaneFit& a, const PlaneFit& b) {
   const double apart_mm = std::min(std::abs(a.height_of(b.centre_mm)), std::abs(b.height_of(a.centre_mm)));
-  return degrees_between(a.normal, b.normal) < kParallelDeg && apart_mm > 0.75 * (a.band_mm + b.band_mm);
+  return acute_deg(a.normal, b.normal) < kParallelDeg && apart_mm > 0.75 * (a.band_mm + b.band_mm);
 }
 
 /// The parallel pair whose smaller face is largest.
@@ -81,7 +75,7 @@ void fit_faces(const Faces& faces, StepFit& step) {
     }
   }
   step.normal = upward(spread_of(centred).axes.col(0));
-  step.parallelism_deg = degrees_between(spreads[0].axes.col(0), spreads[1].axes.col(0));
+  step.parallelism_deg = acute_deg(spreads[0].axes.col(0), spreads[1].axes.col(0));
   step.lower_mm = spreads[0].centre;
   step.upper_mm = spreads[1].centre;
   if (step.normal.dot(step.upper_mm - step.lower_mm) < 0) std::swap(step.lower_mm, step.upper_mm);
@@ -100,7 +94,7 @@ StepFit fit_step(Points points) {
   step.points = points.size();
   const std::vector<PlaneFit> planes = find_planes(points, kMostFaces);
   if (planes.empty()) {
-    step.failure = "there is no flat face: " + fit_plane(points).failure;
+    step.failure = phrase("there is no flat face: {}", fit_plane(points).failure);
     return step;
   }
   const auto pair = best_pair(planes);
@@ -108,7 +102,7 @@ StepFit fit_step(Points points) {
                                          ? Faces{points_on((*pair)[0], points), points_on((*pair)[1], points)}
                                          : faces_within_noise(planes[0], points);
   if (!faces) {
-    step.failure = "there is a flat face, but no second one parallel to it";
+    step.failure = phrase("there is a flat face, but no second one parallel to it");
     return step;
   }
   fit_faces(*faces, step);
@@ -130,9 +124,9 @@ StepFit fit_step(Points one_face, Points other_face) {
   const PlaneFit one = fit_plane(one_face);
   const PlaneFit other = fit_plane(other_face);
   if (!one.ok() || !other.ok()) {
-    step.failure = "a face is not flat: " + (one.ok() ? other.failure : one.failure);
-  } else if (const double angle_deg = degrees_between(one.normal, other.normal); angle_deg >= kParallelDeg) {
-    step.failure = fmt::format("the faces are {:.1f} degrees from parallel", angle_deg);
+    step.failure = phrase("a face is not flat: {}", one.ok() ? other.failure : one.failure);
+  } else if (const double angle_deg = acute_deg(one.normal, other.normal); angle_deg >= kParallelDeg) {
+    step.failure = phrase("the faces are {:.1f} degrees from parallel", angle_deg);
   } else {
     fit_faces({points_on(one, one_face), points_on(other, other_face)}, step);
     step.levels_mm = {0, step.height_mm};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/measure/fitting/outside.hpp"
 #include "core/measure/fitting/tools.hpp"
@@ -11,6 +13,8 @@ namespace sheetlight {
 namespace {
 
 using namespace fitting;
+
+constexpr std::size_t kFewestVolumePoints = 100;
 
 /// The largest flat face that has next to nothing beneath it.
 std::optional<PlaneFit> find_base(const PointCloud& cloud) {
@@ -107,7 +111,7 @@ void integrate(const HeightMap& map, double band_mm, VolumeResult& result) {
   if (tops.empty()) return;
   middle /= result.volume_mm3;
   result.unseen_share = unseen_mm2 / result.area_mm2;
-  result.height_mm = quantile(tops, 0.99);
+  result.height_mm = quantile_in_place(tops, 0.99);
   result.top_mm = map.map_from_cloud.inverse() * Eigen::Vector3d(middle.x(), middle.y(), result.height_mm);
 }
 
@@ -126,8 +130,9 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
   }
   const PointCloud sampled = cloud.faces.empty() ? PointCloud() : sample_faces(cloud, 500'000);
   const PointCloud& surface = sampled.empty() ? cloud : sampled;
-  if (surface.size() < 100) {
-    result.failure = "there are " + std::to_string(surface.size()) + " points, and at least 100 are needed";
+  if (surface.size() < kFewestVolumePoints) {
+    result.failure =
+        phrase("there are {} points, and at least {} are needed", surface.size(), kFewestVolumePoints);
     return result;
   }
 

@@ -10,7 +10,7 @@ namespace sheetlight {
 struct VolumeResult {
   std::string failure;
   double volume_mm3 = 0;
-  bool closed_mesh = false;  ///< Then the volume is exact, and nothing below is set.
+  bool closed_mesh = false;  ///< Then the volume is exact, and of the rest only `top_mm` is set.
   double below_mm3 = 0;      ///< Of pits in the base, which are not subtracted.
   double area_mm2 = 0;       ///< Of the base under the part.
   double height_mm = 0;

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/surface/registration/icp.hpp"
 #include "core/surface/registration/judge.hpp"
 #include "core/surface/registration/pair_voting.hpp"
@@ -18,7 +17,6 @@ using namespace registration;
 using Poses = std::vector<Eigen::Isometry3d>;
 
 constexpr std::size_t kLeastPoints = 100;
-constexpr std::string_view kStage = "Aligning";
 
 /// How well two sheets must fit. Scans from a rig that is slightly off differ by more than their noise, so
 /// looser standards follow, and they ask for more in common.
@@ -88,8 +86,9 @@ class Search {
   [[nodiscard]] float close_mm() const { return 2 * std::max(small_.spacing_mm, large_.spacing_mm); }
 
   static std::string sliding() {
-    return "their common surface can slide or turn on itself, as a plane, ball or cylinder does; include a "
-           "feature in both scans, give a starting pose with --initial, or pass --allow-ambiguous";
+    return phrase(
+        "their common surface can slide or turn on itself, as a plane, ball or cylinder does; include a "
+        "feature in both scans, give a starting pose with --initial, or pass --allow-ambiguous");
   }
 
   /// Refines each pose, and returns the distinct ones, the best first.
@@ -137,14 +136,14 @@ class Search {
       choice.status = AlignStatus::Aligned;
       if (passed.size() > 1 && rivals(passed[0], passed[1])) {
         choice.status = AlignStatus::Ambiguous;
-        choice.problem = fmt::format(
+        choice.problem = phrase(
             "two poses {:.3g} mm apart fit equally well, as they do for a symmetric part; include a feature that "
             "breaks the symmetry, give a starting pose with --initial, or pass --allow-ambiguous",
             apart_mm(passed[0], passed[1]));
       }
       return choice;
     }
-    choice.problem = fmt::format(
+    choice.problem = phrase(
         "no pose makes their surfaces agree (at best {:.0f}% is in common, and {:.0f}% of what lies close by is "
         "off); check that they show the same part and enough of it, and the rig's calibration",
         100 * choice.best.verdict.overlap, 100 * (1 - choice.best.verdict.agreement));
@@ -195,9 +194,9 @@ void measure_fit(const Side& moving, const Side& fixed, float slack_mm, Alignmen
 Alignment too_few_points(bool moving, std::size_t count) {
   return {
       .status = AlignStatus::TooFewPoints,
-      .problem = fmt::format(
+      .problem = phrase(
           "the {} cloud has only {} distinct points on a surface, and {} are needed; scan more of the part",
-          moving ? "moving" : "fixed", count, kLeastPoints)};
+          moving ? phrase("moving") : phrase("fixed"), count, kLeastPoints)};
 }
 
 }  // namespace
@@ -206,16 +205,17 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
                 const Progress& progress) {
   if (!(options.min_overlap > 0 && options.min_overlap <= 1)) {
     throw UsageError(
-        fmt::format("the least overlap is {:g}, but must be above 0 and at most 1", options.min_overlap));
+        phrase("the least overlap is {:g}, but must be above 0 and at most 1", options.min_overlap));
   }
+  const std::string stage = phrase("Aligning");
   const Progress quiet = progress.silent();
-  progress.report(kStage, 0);
+  progress.report(stage, 0);
   std::array<Side, 2> sides;
   parallel_for(2, [&](std::size_t i) {
     sides[i].sample = sample_of(i == 0 ? moving : fixed, quiet);
     sides[i].voxel_mm = voxel_side_for(sides[i].sample.points_mm, 12'000);
   });
-  progress.report(kStage, 0.2);
+  progress.report(stage, 0.2);
   const auto [least_mm, most_mm] = std::minmax(sides[0].voxel_mm, sides[1].voxel_mm);
   const float voxel_mm = std::max(least_mm, most_mm / 2.5F);
   std::array<float, 2> noise_mm{};
@@ -239,7 +239,7 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
   const auto either_way = [&](const Eigen::Isometry3d& pose) { return swapped ? pose.inverse() : pose; };
   const Search search(*small.coarse, *large.coarse, options, progress);
 
-  progress.report(kStage, 0.45);
+  progress.report(stage, 0.45);
   Choice choice;
   CoarseStep step = CoarseStep::Given;
   if (options.initial_fixed_from_moving) {
@@ -249,13 +249,13 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
     choice = search.from_texture(propose_by_texture({*small.fine, *small.coarse},
                                                     {*large.fine, *large.coarse}, *options.vision, quiet));
   }
-  progress.report(kStage, 0.55);
+  progress.report(stage, 0.55);
   if (!options.initial_fixed_from_moving && choice.status != AlignStatus::Aligned) {
     step = CoarseStep::Shape;
     choice = search.from_shape();
   }
 
-  progress.report(kStage, 0.85);
+  progress.report(stage, 0.85);
   Eigen::Isometry3d pose = choice.best.fit.fixed_from_moving;
   if (choice.status != AlignStatus::NoMatch) {
     const float reach_mm = 3 * large.fine->spacing_mm + 2 * choice.slack_mm;
@@ -271,7 +271,7 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
     result.status = AlignStatus::Aligned;
     result.problem.clear();
   }
-  progress.report(kStage, 1);
+  progress.report(stage, 1);
   return result;
 }
 

@@ -39,6 +39,8 @@ struct Alignment {
   double noise_mm = 0;  ///< What `rms_mm` would be if the two differed only by their noise.
 
   [[nodiscard]] bool aligned() const { return status == AlignStatus::Aligned; }
+  /// If so, they are not the same part, or the rig bends its scans.
+  [[nodiscard]] bool differs_beyond_noise() const { return rms_mm > 3 * noise_mm + 0.02; }
 };
 
 /// Finds the rigid motion that lays `moving` on `fixed`, from any starting pose. Either may be a mesh,

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/normals.hpp"
 #include "core/surface/points/sampling.hpp"
@@ -29,7 +28,8 @@ std::size_t keep_if(PointCloud& cloud, const Test& test) {
 
 std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
   if (options.min_confidence && cloud.confidence.empty() && !cloud.empty()) {
-    throw InputError("the cloud has no confidence to compare with --min-confidence; leave that option out");
+    throw InputError(
+        phrase("the cloud has no confidence to compare with --min-confidence; leave that option out"));
   }
   return keep_if(cloud, [&](std::size_t i) {
     const Eigen::Vector3f& point = cloud.points_mm[i];
@@ -66,7 +66,7 @@ void give_normals(PointCloud& cloud, const Progress& progress) {
     return std::abs(normal.squaredNorm() - 1) < 0.01F;
   };
   if (cloud.normals.empty() || !std::ranges::all_of(cloud.normals, is_unit)) {
-    estimate_normals(cloud, {}, progress);
+    estimate_normals(cloud, progress);
     return;
   }
   for (std::size_t i = 0; i < cloud.viewpoints_mm.size(); ++i) {
@@ -78,20 +78,22 @@ void give_normals(PointCloud& cloud, const Progress& progress) {
 
 void CleanOptions::validate() const {
   const auto require = [](bool valid, std::string_view what, double value, std::string_view rule) {
-    if (!valid) throw UsageError(fmt::format("{} is {:g}, but must be {}", what, value, rule));
+    if (!valid) throw UsageError(phrase("{} is {:g}, but must be {}", what, value, rule));
   };
-  require(radius_mm.value_or(1) > 0, "the radius", radius_mm.value_or(0), "above 0 mm");
-  require(voxel_mm == 0 || voxel_mm >= 1e-4, "the voxel size", voxel_mm, "0.0001 mm or more");
-  require(table_margin_mm >= 0, "the table's margin", table_margin_mm, "0 mm or more");
+  require(radius_mm.value_or(1) > 0, phrase("the radius"), radius_mm.value_or(0), phrase("above 0 mm"));
+  require(voxel_mm == 0 || voxel_mm >= 1e-4, phrase("the voxel size"), voxel_mm, phrase("0.0001 mm or more"));
+  require(table_margin_mm >= 0, phrase("the table's margin"), table_margin_mm, phrase("0 mm or more"));
   const double confidence = min_confidence.value_or(0);
-  require(confidence >= 0 && confidence <= 1, "the least confidence", confidence, "from 0 to 1");
-  if (min_z_mm && max_z_mm) require(*min_z_mm <= *max_z_mm, "the lowest z", *min_z_mm, "below the highest");
-  if (box_mm && box_mm->isEmpty()) throw UsageError("the box is empty; give its lower corner first");
+  require(confidence >= 0 && confidence <= 1, phrase("the least confidence"), confidence,
+          phrase("from 0 to 1"));
+  if (min_z_mm && max_z_mm)
+    require(*min_z_mm <= *max_z_mm, phrase("the lowest z"), *min_z_mm, phrase("below the highest"));
+  if (box_mm && box_mm->isEmpty()) throw UsageError(phrase("the box is empty; give its lower corner first"));
 }
 
 CleanReport clean(PointCloud& cloud, const CleanOptions& options, const Progress& progress) {
   options.validate();
-  progress.report("Cropping", 0);
+  progress.report(phrase("Cropping"), 0);
   CleanReport report{.cropped = crop_to(cloud, options)};
   if (const auto table = options.remove_table ? find_table(cloud) : std::nullopt) {
     const double margin_mm = options.table_margin_mm > 0 ? options.table_margin_mm : table->margin_mm;
@@ -102,7 +104,7 @@ CleanReport clean(PointCloud& cloud, const CleanOptions& options, const Progress
   }
   if (options.remove_outliers) report.outliers = remove_strays(cloud, progress);
   if (options.voxel_mm > 0) {
-    progress.report("Thinning", 0);
+    progress.report(phrase("Thinning"), 0);
     report.thinned = thin(cloud, static_cast<float>(options.voxel_mm));
   }
   if (options.normals) give_normals(cloud, progress);

@@ -27,6 +27,21 @@ struct WatertightOptions {
 PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options = {},
                            const Progress& progress = {});
 
+struct MeshOptions {
+  bool watertight = false;  ///< Even when the cloud has a grid.
+  GridMeshOptions grid;
+  WatertightOptions solid;
+};
+
+struct MadeMesh {
+  PointCloud mesh;  ///< Without faces only when the longest edge that was asked for is too short.
+  bool on_grid = false;
+  bool grid_too_sparse = false;  ///< So it is a solid, although none was asked for.
+};
+
+/// On the scan's grid when the cloud has enough of one or a longest edge is given, and otherwise a solid.
+MadeMesh make_mesh(PointCloud cloud, const MeshOptions& options = {}, const Progress& progress = {});
+
 struct MeshTopology {
   std::size_t open_edges = 0;  ///< With a face on one side only.
   std::size_t bad_edges = 0;   ///< With more than two faces, or two that disagree on the outside.

@@ -9,6 +9,7 @@
 #include <Eigen/Geometry>
 #include <nanoflann.hpp>
 
+#include "core/base/quantile.hpp"
 #include "core/surface/points/sampling.hpp"
 
 namespace sheetlight {
@@ -93,18 +94,6 @@ struct NearestSet {
   }
 };
 
-struct WithinSet {
-  std::vector<Neighbour>& found;
-  float worst;
-
-  [[nodiscard]] float worstDist() const { return worst; }
-  [[nodiscard]] static bool full() { return true; }
-  bool addPoint(float squared, std::uint32_t index) {
-    found.push_back({index, squared});
-    return true;
-  }
-};
-
 float just_above_square(float limit) { return std::nextafter(limit * limit, NeighbourIndex::kAnyDistance); }
 
 }  // namespace
@@ -142,14 +131,6 @@ std::span<Neighbour> NeighbourIndex::nearest(const Eigen::Vector3f& place_mm, st
   return room.first(set.count);
 }
 
-void NeighbourIndex::within(const Eigen::Vector3f& place_mm, float radius_mm,
-                            std::vector<Neighbour>& found) const {
-  found.clear();
-  WithinSet set{found, just_above_square(radius_mm)};
-  tree_->tree.findNeighbors(set, place_mm.data(), {});
-  for (Neighbour& neighbour : found) neighbour.index = tree_->sorted.order[neighbour.index];
-}
-
 float NeighbourIndex::spacing_mm() const {
   // Enough neighbours to reach the next profile of a scan that is much denser along the stripe.
   std::array<Neighbour, 64> room;
@@ -160,7 +141,7 @@ float NeighbourIndex::spacing_mm() const {
     areas_mm2.push_back(std::numbers::pi_v<float> * found.back().squared_mm2 /
                         static_cast<float>(found.size()));
   }
-  return std::sqrt(quantile(std::move(areas_mm2), 0.5));
+  return std::sqrt(median(std::move(areas_mm2)));
 }
 
 }  // namespace sheetlight

@@ -38,9 +38,6 @@ class NeighbourIndex {
   [[nodiscard]] std::span<Neighbour> nearest(const Eigen::Vector3f& place_mm, std::span<Neighbour> room,
                                              float limit_mm = kAnyDistance) const;
 
-  /// Replaces `found` with the points within `radius_mm`, in no order.
-  void within(const Eigen::Vector3f& place_mm, float radius_mm, std::vector<Neighbour>& found) const;
-
   /// Every index once, with neighbours close together. Queries made in this order stay in the cache.
   [[nodiscard]] std::span<const std::uint32_t> spatial_order() const;
 

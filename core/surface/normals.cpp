@@ -5,9 +5,9 @@
 #include <mutex>
 #include <optional>
 
-#include <fmt/core.h>
-
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/surface/points/orientation.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/surface/points/sampling.hpp"
@@ -16,6 +16,7 @@ namespace sheetlight {
 namespace {
 
 constexpr int kLevels = 7;
+constexpr std::size_t kPatchPoints = 16;
 
 /// Below 1 when the patch is clearly a piece of surface: neither a line nor a lump.
 float doubt_of(const Patch& patch) {
@@ -94,14 +95,10 @@ bool is_set(const Eigen::Vector3f& normal) { return normal.squaredNorm() > 0; }
 }  // namespace
 
 Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourIndex& index,
-                    const NormalOptions& options, const Progress& progress) {
+                    const Progress& progress) {
   constexpr float kTolerableDoubt = 2.5F;
-  if (options.neighbours < 3) {
-    throw UsageError(
-        fmt::format("a normal cannot be fitted to {} neighbours; use 3 or more", options.neighbours));
-  }
   Pyramid pyramid(points_mm, index);
-  std::vector<Neighbour> trial_room(options.neighbours);
+  std::array<Neighbour, kPatchPoints> trial_room;
   const int first = pyramid.first_useful_level(trial_room);
 
   // A dense cloud bends so little from point to point that those in the midst of a good patch share its
@@ -109,8 +106,9 @@ Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourI
   const bool dense = points_mm.size() > 300'000;
   Vectors normals(points_mm.size());
   parallel_ranges(points_mm.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
-    progress.report("Fitting normals", static_cast<double>(begin) / static_cast<double>(points_mm.size()));
-    std::vector<Neighbour> room(options.neighbours);
+    progress.report(phrase("Fitting normals"),
+                    static_cast<double>(begin) / static_cast<double>(points_mm.size()));
+    std::array<Neighbour, kPatchPoints> room;
     std::uint32_t fitted = 0;
     float shared_mm2 = 0;
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
@@ -134,13 +132,13 @@ Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourI
   return normals;
 }
 
-void estimate_normals(PointCloud& cloud, const NormalOptions& options, const Progress& progress) {
+void estimate_normals(PointCloud& cloud, const Progress& progress) {
   Vectors of_faces = cloud.faces.empty() ? Vectors() : normals_of_faces(cloud);
   if (!of_faces.empty() && std::ranges::all_of(of_faces, is_set)) {
     cloud.normals = std::move(of_faces);
     return;
   }
-  Vectors normals = fit_normals(cloud.points_mm, NeighbourIndex(cloud.points_mm), options, progress);
+  Vectors normals = fit_normals(cloud.points_mm, NeighbourIndex(cloud.points_mm), progress);
   const bool has_cameras = !cloud.viewpoints_mm.empty();
   const bool has_earlier = !cloud.normals.empty() && std::ranges::all_of(cloud.normals, is_set);
   if (!has_cameras && !has_earlier) orient_by_shape(cloud.points_mm, normals, progress);

@@ -62,6 +62,8 @@ TEST_F(MeasureCommands, RefuseInOneLine) {
   EXPECT_CONTAINS(run_sheetlight({"measure", "plane", cloud, "--box", "90,90,90,99,99,99"}).err,
                   "no points in the box");
   EXPECT_EQ(run_sheetlight({"measure", "plane", cloud, "--box", "1,2,3"}).status, 2);
+  EXPECT_CONTAINS(run_sheetlight({"measure", "distance", cloud, "--from", "1e30,0,0", "--to", "0,0,4"}).err,
+                  "no surface near");
   EXPECT_EQ(run_sheetlight({"accuracy", cloud}).status, 2);
 }
 

@@ -38,6 +38,11 @@ TEST(DemoPlan, PassesTheDemoPartWhereverItLies) {
     const Inspection inspection = by_demo_plan(moved);
     EXPECT_TRUE(inspection.passed()) << to_text(inspection);
     EXPECT_LT((inspection.pose->scan_from_plan.translation() - pose.translation()).norm(), 0.1);
+    const auto start_of_pitch = [](const Inspection& run) {
+      return Eigen::Vector3d(run.find("Hole pitch")->measurement.values["ends_mm"].at(0).numbers(3).data());
+    };
+    EXPECT_LT((start_of_pitch(inspection) - start_of_pitch(in_place)).norm(), 0.3)
+        << "values are in the plan's frame";
   }
 }
 
@@ -134,6 +139,8 @@ TEST(PlanFile, MistakesAreRefusedByName) {
       "flatness_mm");
   EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "plane"}, {"name": "a", "type": "plane"})"), "no other");
   EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "distance", "between": ["a", "b"]})"), "earlier");
+  EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "holes", "min_diameter_mm": 8, "max_diameter_mm": 6})"),
+                  "max_diameter_mm");
 }
 
 Inspection with_diameters(const std::vector<std::pair<std::string, double>>& diameters) {
@@ -171,7 +178,9 @@ TEST(Results, ASpreadsheetsSemicolonsAreKeptAndAForeignTableIsLeftAlone) {
   append_result(folder / "r.csv", with_diameters({{"A", 5}}), Traceability());
   EXPECT_CONTAINS(read_text_file(folder / "r.csv"), "\r\n7;fine;5,01;pass;;;;;;;;\r\n;;5,0000;pass;");
   write_file(folder / "cloud.csv", "x,y,z\n1,2,3\n");
-  EXPECT_THROW(append_result(folder / "cloud.csv", with_diameters({}), Traceability()), InputError);
+  EXPECT_THROW(keep_records(with_diameters({}), {}, {}, folder / "cloud.csv", folder / "report.html"),
+               InputError);
+  EXPECT_TRUE(exists(folder / "report.html"));
   EXPECT_EQ(read_file(folder / "cloud.csv"), "x,y,z\n1,2,3\n");
 }
 

@@ -37,9 +37,6 @@ TEST(Neighbours, AgreeWithLookingAtEveryPoint) {
     for (std::size_t i = 0; i < room.size(); ++i) {
       EXPECT_FLOAT_EQ((cloud.points_mm[room[i].index] - place).squaredNorm(), all[i]);
     }
-    std::vector<Neighbour> within;
-    index.within(place, 12, within);
-    EXPECT_EQ(std::ssize(within), std::ranges::upper_bound(all, 144.F) - all.begin());
     EXPECT_EQ(index.nearest(place, 4.F).has_value(), all[0] <= 16);
   }
   EXPECT_FALSE(NeighbourIndex({}).nearest({0, 0, 0}));

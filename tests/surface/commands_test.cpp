@@ -39,6 +39,10 @@ TEST_F(CloudCommands, ConvertWritesProfilesAndHeightMaps) {
   ASSERT_EQ(
       run_sheetlight({"convert", folder / "map.png", "--scale", "10", "-o", folder / "back.pcd"}).status, 0);
   EXPECT_NEAR(bounds(read_cloud(folder / "back.pcd")).max().z(), 49, 1e-3);
+  EXPECT_EQ(run_sheetlight({"info", folder / "map.png", "--json"}).json()["points"].integer(), 50 * 40);
+  EXPECT_EQ(run_sheetlight({"convert", scan, "--scale", "1e-60", "-o", folder / "tiny.ply"}).status, 2);
+  Json::read(folder / "map.png.json").set("cell_mm", 1e300).write(folder / "map.png.json");
+  EXPECT_CONTAINS(run_sheetlight({"info", folder / "map.png"}).err, "map.png.json");
   EXPECT_EQ(run_sheetlight({"convert", scan, "-o", folder / "part.step"}).status, 2);
   EXPECT_CONTAINS(run_sheetlight({"convert", scan, "-o", folder / "part.stl"}).err, "sheetlight mesh");
 }

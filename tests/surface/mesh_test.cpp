@@ -78,6 +78,15 @@ TEST(GridMesh, LeavesHolesStepsAndLostFramesOpen) {
   EXPECT_EQ(topology_of(mesh).bad_edges, 0U);
 }
 
+TEST(GridMesh, GivesWayToASolidWhenLittleOfTheGridIsLeft) {
+  EXPECT_TRUE(make_mesh(linear_scan(20, 20, 1, 1, [](float, float) { return 0.F; })).on_grid);
+  PointCloud cloud = ball(20, 1500, 1);
+  for (std::uint32_t i = 0; i < cloud.size(); ++i) cloud.grid.push_back({.frame = i});
+  const MadeMesh made = make_mesh(cloud);
+  EXPECT_TRUE(made.grid_too_sparse);
+  EXPECT_TRUE(topology_of(made.mesh).watertight());
+}
+
 TEST(GridMesh, ClosesAFullTurnAndKeepsMergedScansApart) {
   const auto turn = [](int frames) {
     PointCloud cloud = linear_scan(41, frames, 0.25F, 1, [](float, float) { return 0.F; });

@@ -29,7 +29,7 @@ class InspectPanel : public QWidget {
 
   /// Of the selected scan. None while it is being measured, and for a plan without limits.
   [[nodiscard]] Verdict verdict() const;
-  /// One line, such as "Hole B is out of tolerance".
+  /// One line, such as "Failed: Hole B".
   [[nodiscard]] QString summary() const;
   /// Whether anything is being computed or written.
   [[nodiscard]] bool busy() const;

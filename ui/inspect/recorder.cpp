@@ -3,8 +3,7 @@
 #include <QFile>
 #include <QRegularExpression>
 
-#include "core/inspect/records/html_report.hpp"
-#include "core/inspect/records/results_csv.hpp"
+#include "core/inspect/records/records.hpp"
 #include "ui/document/document.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -31,7 +30,8 @@ Path new_report_in(const Path& folder, const Traceability& trace) {
   const QString stem =
       (serial + " " + to_qt(trace.date).left(19).replace(':', '-').replace('T', ' ')).trimmed();
   Path path = folder / to_path(stem + ".html");
-  for (int number = 2; std::filesystem::exists(path); ++number) {
+  std::error_code unreadable;  // then writing the report says so
+  for (int number = 2; std::filesystem::exists(path, unreadable); ++number) {
     path = folder / to_path(stem + QString(" (%1).html").arg(number));
   }
   return path;
@@ -55,17 +55,8 @@ void Recorder::record(const Scan& scan, const QString& serial, const QString& op
   enqueue([cloud = scan.cloud, plan = inspector_.plan(), trace, places,
            then = places.report.empty() ? nullptr : announcing(places.report)](const PlanRun* earlier) {
     const auto run = run_plan(cloud, plan, earlier, {});
-    // One of the two failing must not cost the other.
-    std::exception_ptr failure;
-    try {
-      if (!places.log.empty()) append_result(places.log, run->inspection, trace);
-    } catch (const Error&) {
-      failure = std::current_exception();
-    }
-    const Path report =
-        places.report_folder.empty() ? places.report : new_report_in(places.report_folder, trace);
-    if (!report.empty()) write_file(report, html_report(run->inspection, trace, *cloud));
-    if (failure) std::rethrow_exception(failure);
+    keep_records(run->inspection, trace, *cloud, places.log,
+                 places.report_folder.empty() ? places.report : new_report_in(places.report_folder, trace));
     return then;
   });
 }
@@ -86,6 +77,9 @@ void Recorder::open_demo_plan() {
 }
 
 void Recorder::save_plan(const Path& path) {
+  // A file without a name is read under its own, and the logs of both must show one name and hash.
+  if (inspector_.plan().name.empty() && !inspector_.plan().items.empty())
+    inspector_.edit(tr("Rename plan"), [&](Plan& plan) { plan.name = path.stem().string(); });
   enqueue([path, plan = inspector_.plan(), then = announcing(path)](const PlanRun*) {
     write_plan(path, plan);
     return then;

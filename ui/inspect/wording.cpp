@@ -19,8 +19,9 @@ QString Wording::kind(MeasureKind kind) {
     case MeasureKind::Volume: return tr("Volume");
     case MeasureKind::Distance: return tr("Distance");
     case MeasureKind::Angle: return tr("Angle");
-    default: return tr("Comparison");
+    case MeasureKind::Compare: break;
   }
+  return tr("Comparison");
 }
 
 QString Wording::quantity(std::string_view key) {

@@ -21,7 +21,7 @@ class Wording {
 
   /// The quantity that matters most: the first that fails, else the first with limits, else the main one.
   static std::string leading_quantity(const ItemResult& result);
-  /// Its value, in a form that needs no heading: "⌀ 8.002 mm".
+  /// Its value, in a form that needs no heading: "Ø 8.002 mm".
   static QString headline(const ItemResult& result);
   static Colour tint(const ItemResult& result);
   /// One line about the whole part.

@@ -1,18 +1,13 @@
 #include "app/commands/cloud/cloud_arguments.hpp"
+#include "core/cloud/pose_json.hpp"
 
 namespace sheetlight::cli {
 namespace {
 
 /// "identity", or a file that holds what --json printed.
 Eigen::Isometry3d pose_named(const Path& path) {
-  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
-  if (path == "identity") return pose;
-  const Json rows = Json::read(path)["fixed_from_moving"];
-  for (int i = 0; i < 3; ++i) pose.matrix().row(i) = Eigen::RowVector4d(rows.at(i).numbers(4).data());
-  if (!pose.linear().isUnitary(0.01) || pose.linear().determinant() < 0)
-    rows.reject("a rotation and a shift");
-  pose.linear() = Eigen::Quaterniond(pose.linear()).normalized().toRotationMatrix();
-  return pose;
+  if (path == "identity") return Eigen::Isometry3d::Identity();
+  return pose_from_json(Json::read(path)["fixed_from_moving"]);
 }
 
 class Align : public Command {

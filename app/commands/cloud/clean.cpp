@@ -27,10 +27,7 @@ class Clean : public Command {
   }
 
   Outcome run(Context& context) override {
-    if (box_) {
-      const Eigen::Matrix<float, 3, 2> corners = Eigen::Matrix<double, 3, 2>(box_->data()).cast<float>();
-      options_.box_mm.emplace(corners.col(0)).extend(corners.col(1));
-    }
+    if (box_) options_.box_mm = box_of(box_)->cast<float>();
     options_.remove_table = options_.remove_table || options_.table_margin_mm > 0;
     options_.remove_outliers = !keep_outliers_;
     options_.normals = !no_normals_;

@@ -1,11 +1,9 @@
 #include "app/commands/cloud/cloud_arguments.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include <fmt/core.h>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/pose_json.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/vision/vision.hpp"
 
@@ -38,10 +36,7 @@ LoadedCloud CloudInput::load(const Path& path, Context& context) const {
 
 PointCloud CloudInput::points(const Path& path, Context& context) const {
   LoadedCloud loaded = load_cloud(path, options, context.progress());
-  if (loaded.cloud.empty()) {
-    throw InputError(fmt::format("{} has no points{}; scan or export it again", path.string(),
-                                 loaded.points_in_file > 0 ? " with a finite position" : ""));
-  }
+  loaded.require_points(path);
   for (const std::string& warning : loaded.warnings) context.warn(warning);
   return std::move(loaded.cloud);
 }
@@ -77,7 +72,7 @@ Outcome AlignArguments::move(PointCloud& moving, const Path& moving_name, const 
     throw InputError(
         fmt::format("cannot align {} to {}: {}", moving_name.string(), fixed_name, found.problem));
   }
-  if (found.rms_mm > 3 * found.noise_mm + 0.02) {
+  if (found.differs_beyond_noise()) {
     context.warn(
         fmt::format("{} and {} differ by {:.3f} mm RMS, although their noise is {:.3f} mm; if they show the "
                     "same part, check the rig's calibration",
@@ -90,13 +85,11 @@ Outcome AlignArguments::move(PointCloud& moving, const Path& moving_name, const 
       fmt::format("Aligned {} to {}: {:.4f} mm RMS with {:.0f}% in common, turned by {:.2f} degrees\n",
                   moving_name.string(), fixed_name, found.rms_mm, 100 * found.overlap,
                   to_degrees(Eigen::AngleAxisd(found.fixed_from_moving.linear()).angle()));
-  Json rows = Json::array();
   for (int i = 0; i < 4; ++i) {
     const Eigen::Vector4d row = found.fixed_from_moving.matrix().row(i);
-    rows.push(Json::array_of(row));
     outcome.text += fmt::format("{:11.6f} {:11.6f} {:11.6f} {:11.4f}\n", row[0], row[1], row[2], row[3]);
   }
-  outcome.json = Json::object({{"fixed_from_moving", rows},
+  outcome.json = Json::object({{"fixed_from_moving", pose_to_json(found.fixed_from_moving)},
                                {"rms_mm", found.rms_mm},
                                {"overlap", found.overlap},
                                {"noise_mm", found.noise_mm},
@@ -105,15 +98,10 @@ Outcome AlignArguments::move(PointCloud& moving, const Path& moving_name, const 
 }
 
 void merge_into(PointCloud& merged, const PointCloud& other, const Path& other_name, Context& context) {
-  std::vector<std::string> lost;
-  std::array both{attributes_of(merged), attributes_of(other)};
-  for (auto& names : both) std::ranges::sort(names);
-  if (!merged.empty()) std::ranges::set_symmetric_difference(both[0], both[1], std::back_inserter(lost));
-  for (const std::string& name : lost) {
+  for (const std::string& name : append(merged, other)) {
     context.warn(
         fmt::format("the merge with {} has no {}, which only one side has", other_name.string(), name));
   }
-  append(merged, other);
 }
 
 void add_topology(const MeshTopology& topology, Outcome& outcome) {
@@ -130,21 +118,6 @@ void add_topology(const MeshTopology& topology, Outcome& outcome) {
     outcome.text += fmt::format("Not watertight: {:.1f} mm2, with {} open and {} non-manifold edges\n",
                                 topology.area_mm2, topology.open_edges, topology.bad_edges);
   }
-}
-
-std::vector<std::string> attributes_of(const PointCloud& cloud) {
-  std::vector<std::string> names;
-  const auto note = [&](const auto& values, const char* name) {
-    if (!values.empty()) names.emplace_back(name);
-  };
-  note(cloud.normals, "normals");
-  note(cloud.colours, "colour");
-  note(cloud.intensity, "intensity");
-  note(cloud.confidence, "confidence");
-  note(cloud.deviation_mm, "deviation");
-  note(cloud.grid, "grid");
-  note(cloud.viewpoints_mm, "viewpoints");
-  return names;
 }
 
 }  // namespace sheetlight::cli

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 
 #include "app/cli/command.hpp"
@@ -9,6 +11,16 @@
 
 /// What the commands on clouds have in common.
 namespace sheetlight::cli {
+
+/// From any two opposite corners.
+inline std::optional<Eigen::AlignedBox3d> box_of(const std::optional<std::array<double, 6>>& corners) {
+  if (!corners) return std::nullopt;
+  return Eigen::AlignedBox3d(Eigen::Vector3d(corners->data())).extend(Eigen::Vector3d(corners->data() + 3));
+}
+
+inline void add_box(Arguments& arguments, std::optional<std::array<double, 6>>& corners) {
+  arguments.add("--box", "X0,Y0,Z0,X1,Y1,Z1", corners, "Use only the points in this box, in mm");
+}
 
 struct CloudInput {
   ReadOptions options;
@@ -43,8 +55,5 @@ void merge_into(PointCloud& merged, const PointCloud& other, const Path& other_n
 
 /// Adds `watertight`, `open_edges`, `area_mm2` and, for a solid, `volume_mm3`, and a line of text.
 void add_topology(const MeshTopology& topology, Outcome& outcome);
-
-/// The names of the attributes that the cloud has, beside positions and faces.
-std::vector<std::string> attributes_of(const PointCloud& cloud);
 
 }  // namespace sheetlight::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
+#include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/cloud/profile_csv.hpp"
 
@@ -33,9 +34,8 @@ class Convert : public Command {
     }
     to_map ? require_writable(output_.path) : require_cloud_output(output_.path, true);
 
-    PointCloud cloud = lower_extension(path_) == ".png" ? to_point_cloud(read_height_map(path_))
-                                                        : input_.load(path_, context).cloud;
-    rescale(cloud);
+    PointCloud cloud = input_.load(path_, context).cloud;
+    rescale(cloud, scale_);
     if (frame_) {
       const int laser = laser_.value_or(cloud.grid.empty() ? 0 : cloud.grid[0].laser);
       cloud = profile_of(cloud, static_cast<std::uint32_t>(*frame_), laser);
@@ -48,17 +48,6 @@ class Convert : public Command {
   }
 
  private:
-  void rescale(PointCloud& cloud) const {
-    if (scale_ == 1) return;
-    const auto factor = static_cast<float>(scale_);
-    for (Eigen::Vector3f& point : cloud.points_mm) {
-      point *= factor;
-      if (!point.allFinite()) throw UsageError(fmt::format("--scale is {:g}, which is too large", scale_));
-    }
-    for (Eigen::Vector3f& viewpoint : cloud.viewpoints_mm) viewpoint *= factor;
-    for (float& deviation : cloud.deviation_mm) deviation *= factor;
-  }
-
   [[nodiscard]] Outcome write_profile(const PointCloud& profile) const {
     write_profile_csv(output_.path, profile);
     return {

@@ -10,7 +10,8 @@ namespace {
 class Info : public Command {
  public:
   void describe(Arguments& arguments) override {
-    arguments.add("cloud", "CLOUD", path_, "A PLY, PCD, XYZ, CSV, STL or OBJ file").required();
+    arguments.add("cloud", "CLOUD", path_, "A PLY, PCD, XYZ, CSV, STL or OBJ file, or a height map")
+        .required();
     input_.describe(arguments);
   }
 

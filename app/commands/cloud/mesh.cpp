@@ -12,10 +12,11 @@ class Mesh : public Command {
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "The cloud to mesh").required();
     output_.describe(arguments, "The mesh, as .stl, .ply or .obj").required();
-    arguments.flag("--watertight", watertight_, "Make a closed solid, even when the cloud has a scan's grid");
-    arguments.add("--resolution", "MM", solid_.resolution_mm,
+    arguments.flag("--watertight", options_.watertight,
+                   "Make a closed solid, even when the cloud has a scan's grid");
+    arguments.add("--resolution", "MM", options_.solid.resolution_mm,
                   "A solid's smallest detail (default: by the points' spacing)");
-    arguments.add("--max-edge", "MM", grid_.max_edge_mm,
+    arguments.add("--max-edge", "MM", options_.grid.max_edge_mm,
                   "The longest edge on a scan's grid (default: by the points' spacing)");
     input_.describe(arguments);
   }
@@ -26,37 +27,33 @@ class Mesh : public Command {
       throw UsageError(
           fmt::format("{} cannot hold a mesh; end the name in .stl, .ply or .obj", output_.path.string()));
     }
-    watertight_ = watertight_ || solid_.resolution_mm != 0;
-    if (watertight_ && grid_.max_edge_mm != 0) {
+    options_.watertight = options_.watertight || options_.solid.resolution_mm != 0;
+    if (options_.watertight && options_.grid.max_edge_mm != 0) {
       throw UsageError(
           "--max-edge is for a mesh on the scan's grid; leave out --watertight and --resolution");
     }
     PointCloud cloud = input_.points(path_, context);
-    bool on_grid = !watertight_ && (!cloud.grid.empty() || grid_.max_edge_mm != 0);
+    MadeMesh made;
     try {
-      if (on_grid) cloud = mesh_grid(std::move(cloud), grid_, context.progress());
-      // A whole grid has two faces for each point.
-      if (on_grid && cloud.faces.size() < cloud.size() / 3 + 1 && grid_.max_edge_mm == 0) {
-        context.warn(fmt::format(
-            "too little is left of the grid in {}, so the mesh is a closed solid instead", path_.string()));
-        on_grid = false;
-      }
-      if (!on_grid) cloud = mesh_watertight(cloud, solid_, context.progress());
-      if (cloud.faces.empty()) throw InputError("no neighbours are close enough to join; raise --max-edge");
+      made = make_mesh(std::move(cloud), options_, context.progress());
+      if (made.mesh.faces.empty())
+        throw InputError("no neighbours are close enough to join; raise --max-edge");
     } catch (const InputError& error) {
       throw InputError(fmt::format("cannot mesh {}: {}", path_.string(), error.what()));
     }
-    Outcome outcome{Json::object({{"method", on_grid ? "grid" : "poisson"}})};
-    add_topology(topology_of(cloud), outcome);
-    output_.write(cloud, context, outcome);
+    if (made.grid_too_sparse) {
+      context.warn(fmt::format("too little is left of the grid in {}, so the mesh is a closed solid instead",
+                               path_.string()));
+    }
+    Outcome outcome{Json::object({{"method", made.on_grid ? "grid" : "poisson"}})};
+    add_topology(topology_of(made.mesh), outcome);
+    output_.write(made.mesh, context, outcome);
     return outcome;
   }
 
  private:
   Path path_;
-  bool watertight_ = false;
-  GridMeshOptions grid_;
-  WatertightOptions solid_;
+  MeshOptions options_;
   CloudInput input_;
   CloudOutput output_;
 };

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/commands/measure/shared.hpp"
+#include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/cloud/cloud_edit.hpp"
 
 namespace sheetlight::cli {
@@ -28,7 +28,6 @@ std::string text_of(const Comparison& result) {
 class CompareClouds : public Command {
  public:
   void describe(Arguments& arguments) override {
-    options_.bins = 21;
     arguments.add("cloud", "CLOUD", path_, "The scan").required();
     arguments.add("reference", "REFERENCE", reference_, "A mesh or a cloud of what it should be").required();
     add_box(arguments, box_);

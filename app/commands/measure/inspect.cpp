@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include "app/commands/measure/shared.hpp"
+#include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/accuracy.hpp"
-#include "core/inspect/records/html_report.hpp"
-#include "core/inspect/records/results_csv.hpp"
+#include "core/inspect/records/records.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -40,8 +39,7 @@ struct Records {
     trace.serial = serial;
     trace.operator_name = operator_name;
     trace.source = source.filename().string();
-    if (csv) append_result(*csv, inspection, trace);
-    if (report) write_file(*report, html_report(inspection, trace, cloud));
+    keep_records(inspection, trace, cloud, csv.value_or(Path()), report.value_or(Path()));
     return {to_json(inspection, trace), to_text(inspection),
             inspection.passed() ? ExitStatus::Done : ExitStatus::OutOfTolerance};
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/commands/measure/shared.hpp"
+#include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/measure/measurement.hpp"
 
 namespace sheetlight::cli {
@@ -51,7 +51,7 @@ Outcome outcome_of(const Path& path, MeasureKind kind, const Measurement& measur
   if (!measurement.ok()) {
     throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}", path.string(),
                                  name_of(kind), measurement.failure,
-                                 kind == Distance || kind == Angle ? "--from and --to"
+                                 is_relation(kind)                 ? "--from and --to"
                                  : kind == Holes || kind == Volume ? "--box"
                                                                    : "--at or --box"));
   }
@@ -137,7 +137,7 @@ class MeasureRelation : public Command {
 
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "A cloud or a mesh").required();
-    const MeasureKind otherwise = kind_ == Distance ? Point : Plane;
+    const MeasureKind otherwise = usual_end_of(kind_);
     const std::string help = fmt::format(
         "A point, sphere, plane, cylinder or hole at X,Y,Z or in a box of six numbers; a {} unless named",
         name_of(otherwise));
@@ -158,8 +158,10 @@ class MeasureRelation : public Command {
     const Measurement from = measure(cloud, from_, *vision, context.progress());
     const Measurement to = measure(cloud, to_, *vision, context.progress());
     if (!from.ok() || !to.ok()) return outcome_of(path_, kind_, from.ok() ? to : from, context);
-    Outcome outcome = outcome_of(
-        path_, kind_, kind_ == Distance ? distance_between(from, to) : angle_between(from, to), context);
+    for (const Measurement* end : {&from, &to}) {
+      for (const std::string& warning : end->warnings) context.warn(warning);
+    }
+    Outcome outcome = outcome_of(path_, kind_, relate(kind_, from, to), context);
     outcome.json.set("from", from.values).set("to", to.values);
     return outcome;
   }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/commands/measure/shared.hpp"
+#include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/profile_csv.hpp"
 

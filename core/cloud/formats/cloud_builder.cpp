@@ -9,6 +9,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/formats/polygon.hpp"
 
@@ -49,7 +50,7 @@ void CloudBuilder::warn(std::string_view remark) {
 }
 
 void CloudBuilder::report(std::size_t done, std::size_t all) const {
-  progress_.report("Reading", all == 0 ? 1 : static_cast<double>(done) / static_cast<double>(all));
+  progress_.report(phrase("Reading"), all == 0 ? 1 : static_cast<double>(done) / static_cast<double>(all));
 }
 
 template <class Action>
@@ -69,7 +70,7 @@ void CloudBuilder::for_each_attribute(const Action& action) {
 
 void CloudBuilder::allocate(std::span<FileColumn> columns, std::size_t count) {
   if (count > static_cast<std::size_t>(limits::kCloudPoints)) {
-    fail(fmt::format("it has {} points, beyond the limit of {}; split it", count, limits::kCloudPoints));
+    fail(phrase("it has {} points, beyond the limit of {}; split it", count, limits::kCloudPoints));
   }
   const auto type_of = [&](Field field) -> auto& { return file_types_[static_cast<int>(field)]; };
   for (FileColumn& column : columns) {
@@ -78,7 +79,7 @@ void CloudBuilder::allocate(std::span<FileColumn> columns, std::size_t count) {
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (type_of(Field::X + axis)) continue;
-    fail(fmt::format("its points have no {}; export them with x, y and z", name_of(Field::X + axis)));
+    fail(phrase("its points have no {}; export them with x, y and z", name_of(Field::X + axis)));
   }
   for (const Field first : {Field::NormalX, Field::Red, Field::Frame, Field::ViewpointX}) {
     const bool whole = type_of(first) && type_of(first + 1) && (first == Field::Frame || type_of(first + 2));
@@ -119,7 +120,7 @@ void CloudBuilder::copy(std::span<const FileColumn> columns, std::span<const Sou
 void CloudBuilder::add_polygon(std::span<const std::int64_t> corners) {
   for (const std::int64_t corner : corners) {
     if (corner >= 0 && corner < limits::kCloudPoints) continue;
-    fail(fmt::format("a face uses point {}, which cannot exist; export the mesh again", corner));
+    fail(phrase("a face uses point {}, which cannot exist; export the mesh again", corner));
   }
   const auto narrow = [&](std::size_t i) { return static_cast<std::uint32_t>(corners[i]); };
   if (corners.size() == 3) loaded_.cloud.faces.push_back({narrow(0), narrow(1), narrow(2)});
@@ -147,8 +148,8 @@ void CloudBuilder::finish_faces() {
   const auto check = [&](std::span<const std::uint32_t> corners) {
     const std::uint32_t highest = *std::max_element(corners.begin(), corners.end());
     if (highest < cloud.size()) return;
-    fail(fmt::format("a face uses point {} (counting from 0), but there are only {}; export the mesh again",
-                     highest, cloud.size()));
+    fail(phrase("a face uses point {} (counting from 0), but there are only {}; export the mesh again",
+                highest, cloud.size()));
   };
   for (const Triangle& face : cloud.faces) check(face);
   for (std::size_t at = 0; at < polygons_.size(); at += polygons_[at] + 1) {
@@ -173,16 +174,16 @@ void CloudBuilder::finish_points() {
   for (std::size_t i = 0; i < cloud.size(); ++i) finite[i] = cloud.points_mm[i].allFinite() ? 1 : 0;
   keep_only(cloud, finite);
   if (cloud.size() < finite.size()) {
-    warn(fmt::format("{} of its {} points have no finite position and were left out",
-                     finite.size() - cloud.size(), finite.size()));
+    warn(phrase("{} of its {} points have no finite position and were left out", finite.size() - cloud.size(),
+                finite.size()));
   }
   float farthest_mm = 0;
   for (const auto& point : cloud.points_mm) farthest_mm = std::max(farthest_mm, point.cwiseAbs().maxCoeff());
   if (farthest_mm > kPreciseRangeMm) {
     warn(
-        fmt::format("coordinates reach {:g} mm, where they are kept only to {:.2g} mm; export the part "
-                    "nearer to the origin",
-                    farthest_mm, farthest_mm - std::nextafter(farthest_mm, 0.F)));
+        phrase("coordinates reach {:g} mm, where they are kept only to {:.2g} mm; export the part "
+               "nearer to the origin",
+               farthest_mm, farthest_mm - std::nextafter(farthest_mm, 0.F)));
   }
 }
 

@@ -3,13 +3,14 @@
 #include <span>
 #include <string_view>
 
+#include "core/base/phrase.hpp"
 #include "core/cloud/formats/cloud_builder.hpp"
 
 /// The readers and writers behind cloud_file.hpp. Readers take bytes without a byte-order mark.
 namespace sheetlight::formats {
 
 /// The advice for a damaged file.
-inline constexpr std::string_view kAgain = "export or copy it again";
+inline std::string again() { return phrase("export or copy it again"); }
 
 bool looks_like_ply(std::string_view bytes);
 bool looks_like_pcd(std::string_view bytes);

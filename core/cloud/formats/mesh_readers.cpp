@@ -1,8 +1,7 @@
 #include <bit>
 #include <cstring>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
@@ -40,7 +39,7 @@ Eigen::Vector3f take_vector(std::string_view& line, const LineCursor& lines, con
     const auto value = exported_number(word);
     if (!value) {
       builder.fail(
-          fmt::format("line {} has {} where a number belongs; {}", lines.number(), excerpt(word), kAgain));
+          phrase("line {} has {} where a number belongs; {}", lines.number(), excerpt(word), again()));
     }
     coordinate = static_cast<float>(*value);
   }
@@ -98,14 +97,14 @@ void read_text_stl(std::string_view text, Welder& welder, CloudBuilder& builder)
       if (word == "vertex") corners.push_back(welder.number_of(take_vector(line, lines, builder)));
       if (word != "endloop") continue;
       if (corners.size() < 3) {
-        builder.fail(fmt::format("the facet that ends in line {} has only {} corners; {}", lines.number(),
-                                 corners.size(), kAgain));
+        builder.fail(phrase("the facet that ends in line {} has only {} corners; {}", lines.number(),
+                            corners.size(), again()));
       }
       builder.add_polygon(corners);
       corners.clear();
     }
   }
-  if (!ended) builder.fail(fmt::format("it does not end in \"endsolid\", so it is cut short; {}", kAgain));
+  if (!ended) builder.fail(phrase("it does not end in \"endsolid\", so it is cut short; {}", again()));
 }
 
 void read_binary_stl(std::string_view bytes, std::size_t count, Welder& welder, CloudBuilder& builder) {
@@ -137,7 +136,8 @@ class ObjReader {
         read_face(line);
       }
     }
-    if (points_.empty()) builder_.fail("it has no \"v\" lines; check that it is a Wavefront OBJ file");
+    if (points_.empty())
+      builder_.fail(phrase("it has no \"v\" lines; check that it is a Wavefront OBJ file"));
     // Normals belong to the corners of faces. They are kept only where each point has its own.
     if (!normals_follow_points_) normals_.clear();
     store_points(points_, normals_, colours_, builder_);
@@ -165,16 +165,16 @@ class ObjReader {
       const std::string_view point = word.substr(0, word.find('/'));
       const std::int64_t number = parse_integer(point).value_or(0);
       if (number == 0) {
-        builder_.fail(fmt::format("line {} has {} where a point's number belongs; {}", lines_.number(),
-                                  excerpt(word), kAgain));
+        builder_.fail(phrase("line {} has {} where a point's number belongs; {}", lines_.number(),
+                             excerpt(word), again()));
       }
       corners_.push_back(number > 0 ? number - 1 : static_cast<std::int64_t>(points_.size()) + number);
       const std::size_t last = word.rfind('/');
       if (last != word.find('/') && word.substr(last + 1) != point) normals_follow_points_ = false;
     }
     if (corners_.size() < 3) {
-      builder_.fail(fmt::format("the face in line {} has only {} corners; {}", lines_.number(),
-                                corners_.size(), kAgain));
+      builder_.fail(
+          phrase("the face in line {} has only {} corners; {}", lines_.number(), corners_.size(), again()));
     }
     builder_.add_polygon(corners_);
   }
@@ -204,12 +204,12 @@ void read_stl(std::string_view bytes, CloudBuilder& builder) {
   if (text) {
     read_text_stl(bytes, welder, builder);
   } else if (!has_header) {
-    builder.fail(fmt::format("it has only {} bytes, too few for an STL file; {}", bytes.size(), kAgain));
+    builder.fail(phrase("it has only {} bytes, too few for an STL file; {}", bytes.size(), again()));
   } else if (count > held) {
-    builder.fail(fmt::format("the header claims {} faces, but the file is cut short and holds at most {}; {}",
-                             count, held, kAgain));
+    builder.fail(phrase("the header claims {} faces, but the file is cut short and holds at most {}; {}",
+                        count, held, again()));
   } else {
-    if (count < held) builder.warn("it holds more than its header lists, and the rest was not read");
+    if (count < held) builder.warn(phrase("it holds more than its header lists, and the rest was not read"));
     read_binary_stl(bytes, count, welder, builder);
   }
   store_points(welder.points, {}, {}, builder);

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <map>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
@@ -37,7 +36,7 @@ std::optional<Scalar> scalar_of(std::string_view kind, std::string_view size) {
 PcdHeader read_pcd_header(LineCursor& lines, const CloudBuilder& builder) {
   std::map<std::string, std::vector<std::string_view>> entries;
   while (!entries.contains("data")) {
-    if (lines.done()) builder.fail("it has no DATA line; check that it is a whole PCD file");
+    if (lines.done()) builder.fail(phrase("it has no DATA line; check that it is a whole PCD file"));
     std::string_view line = lines.next();
     const std::string key = to_lower(take_word(line));
     entries[key == "columns" ? "fields" : key] = words_of(line);
@@ -48,8 +47,8 @@ PcdHeader read_pcd_header(LineCursor& lines, const CloudBuilder& builder) {
   const auto count = [&](const std::string& key, std::size_t i, std::string_view otherwise) {
     const auto value = parse_integer(word(key, i, otherwise));
     if (value && *value >= 0 && *value <= UINT32_MAX) return static_cast<std::size_t>(*value);
-    builder.fail(fmt::format("the header's {} is {}, which is no valid count; {}", key,
-                             excerpt(word(key, i, otherwise)), kAgain));
+    builder.fail(phrase("the header's {} is {}, which is no valid count; {}", key,
+                        excerpt(word(key, i, otherwise)), again()));
   };
 
   PcdHeader header{.encoding = to_lower(word("data", 0, ""))};
@@ -59,12 +58,12 @@ PcdHeader read_pcd_header(LineCursor& lines, const CloudBuilder& builder) {
     const std::string name = to_lower(word("fields", i, ""));
     const auto type = scalar_of(word("type", i, "F"), word("size", i, "4"));
     if (!type || count("count", i, "1") == 0) {
-      builder.fail(fmt::format("the field {} has no valid TYPE, SIZE and COUNT; {}", excerpt(name), kAgain));
+      builder.fail(phrase("the field {} has no valid TYPE, SIZE and COUNT; {}", excerpt(name), again()));
     }
     header.fields.push_back({field_named(name), (name == "rgb" || name == "rgba") && size_of(*type) == 4,
                              *type, count("count", i, "1")});
   }
-  if (header.fields.empty()) builder.fail(fmt::format("its header lists no FIELDS; {}", kAgain));
+  if (header.fields.empty()) builder.fail(phrase("its header lists no FIELDS; {}", again()));
   return header;
 }
 
@@ -79,8 +78,8 @@ std::vector<FileColumn> columns_of(const PcdHeader& header) {
 }
 
 [[noreturn]] void refuse_claim(const PcdHeader& header, std::size_t held, const CloudBuilder& builder) {
-  builder.fail(fmt::format("the header claims {} points, but the file is cut short and holds at most {}; {}",
-                           header.points, held, kAgain));
+  builder.fail(phrase("the header claims {} points, but the file is cut short and holds at most {}; {}",
+                      header.points, held, again()));
 }
 
 /// Writers print a packed colour either as the integer or as the float with the same bits.
@@ -109,7 +108,7 @@ void read_text(const PcdHeader& header, LineCursor& lines, CloudBuilder& builder
       const std::string_view word = take_word(line);
       if (const auto value = exported_number(word)) return *value;
       builder.fail(
-          fmt::format("line {} has {} where a number belongs; {}", lines.number(), excerpt(word), kAgain));
+          phrase("line {} has {} where a number belongs; {}", lines.number(), excerpt(word), again()));
     };
     auto column = columns.begin();
     for (const PcdField& field : header.fields) {
@@ -163,8 +162,8 @@ void read_binary(const PcdHeader& header, std::string_view data, bool compressed
     };
     const std::size_t size = header.points * row_bytes;
     if (data.size() < 8 || stated(4) != size || !expand_lzf(data.substr(8, stated(0)), size, expanded)) {
-      builder.fail(fmt::format("its compressed data do not hold the {} points that the header claims; {}",
-                               header.points, kAgain));
+      builder.fail(phrase("its compressed data do not hold the {} points that the header claims; {}",
+                          header.points, again()));
     }
     data = expanded;
   }
@@ -196,8 +195,8 @@ void read_pcd(std::string_view bytes, CloudBuilder& builder) {
   } else if (header.encoding == "binary" || header.encoding == "binary_compressed") {
     read_binary(header, lines.rest(), header.encoding != "binary", builder);
   } else {
-    builder.fail(fmt::format("its DATA is {}, but must be ascii, binary or binary_compressed; {}",
-                             excerpt(header.encoding), kAgain));
+    builder.fail(phrase("its DATA is {}, but must be ascii, binary or binary_compressed; {}",
+                        excerpt(header.encoding), again()));
   }
 }
 

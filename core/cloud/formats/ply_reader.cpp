@@ -1,7 +1,6 @@
 #include <cmath>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
@@ -72,30 +71,29 @@ PlyHeader read_ply_header(LineCursor& lines, const CloudBuilder& builder) {
     const std::string lower = to_lower(line);
     const auto words = words_of(lower);
     const auto refuse = [&](std::string_view why) {
-      builder.fail(
-          fmt::format("line {} of the header, {}, {}; {}", lines.number(), excerpt(line), why, kAgain));
+      builder.fail(phrase("line {} of the header, {}, {}; {}", lines.number(), excerpt(line), why, again()));
     };
     if (words.empty()) continue;
     if (words[0] == "end_header") {
-      if (!has_format) refuse("comes before any format line");
+      if (!has_format) refuse(phrase("comes before any format line"));
       return header;
     }
     if (words[0] == "format" && words.size() >= 2) {
       header.ascii = words[1] == "ascii";
       header.big_endian = words[1] == "binary_big_endian";
       has_format = header.ascii || header.big_endian || words[1] == "binary_little_endian";
-      if (!has_format) refuse("names no known format");
+      if (!has_format) refuse(phrase("names no known format"));
     } else if (words[0] == "element") {
       const std::int64_t count = words.size() == 3 ? parse_integer(words[2]).value_or(-1) : -1;
-      if (count < 0) refuse("has no valid count");
+      if (count < 0) refuse(phrase("has no valid count"));
       header.elements.push_back({std::string(words[1]), static_cast<std::size_t>(count), {}});
     } else if (words[0] == "property") {
       const auto property = property_of(words);
-      if (!property || header.elements.empty()) refuse("is not a valid property");
+      if (!property || header.elements.empty()) refuse(phrase("is not a valid property"));
       header.elements.back().properties.push_back(*property);
     }
   }
-  builder.fail(fmt::format("the header has no end_header line, so the file is cut short; {}", kAgain));
+  builder.fail(phrase("the header has no end_header line, so the file is cut short; {}", again()));
 }
 
 void check_claims(const PlyHeader& header, std::size_t body_bytes, const CloudBuilder& builder) {
@@ -104,8 +102,8 @@ void check_claims(const PlyHeader& header, std::size_t body_bytes, const CloudBu
     const std::size_t row = element.least_row_bytes(header.ascii);
     if (row > 0 && element.count > left / row) {
       builder.fail(
-          fmt::format("the header claims {} {} entries, but the file is cut short and holds at most {}; {}",
-                      element.count, excerpt(element.name), left / row, kAgain));
+          phrase("the header claims {} {} entries, but the file is cut short and holds at most {}; {}",
+                 element.count, excerpt(element.name), left / row, again()));
     }
     left -= element.count * row;
   }
@@ -139,8 +137,8 @@ class Body {
 
  private:
   [[noreturn]] void cut_short() const {
-    builder_.fail(fmt::format("the file is cut short at {} entry {} of the {} that the header claims; {}",
-                              excerpt(element_->name), row_ + 1, element_->count, kAgain));
+    builder_.fail(phrase("the file is cut short at {} entry {} of the {} that the header claims; {}",
+                         excerpt(element_->name), row_ + 1, element_->count, again()));
   }
 
   void read_block(std::span<const FileColumn> columns, bool as_points) {
@@ -179,8 +177,8 @@ class Body {
         }
       }
       if (!take_word(line_).empty()) {
-        builder_.fail(fmt::format("line {} does not have the values that the header lists for a {}; {}",
-                                  lines_.number(), excerpt(element_->name), kAgain));
+        builder_.fail(phrase("line {} does not have the values that the header lists for a {}; {}",
+                             lines_.number(), excerpt(element_->name), again()));
       }
     }
   }
@@ -188,7 +186,7 @@ class Body {
   void read_list(const Property& property, bool keep) {
     list_.clear();
     const std::int64_t length = next_integer(*property.length_type);
-    if (length < 0) builder_.fail(fmt::format("a list has the length {}; {}", length, kAgain));
+    if (length < 0) builder_.fail(phrase("a list has the length {}; {}", length, again()));
     for (std::int64_t i = 0; i < length; ++i) {
       if (keep) {
         list_.push_back(next_integer(property.type));
@@ -226,14 +224,14 @@ class Body {
     }
     if (const auto value = exported_number(word)) return *value;
     builder_.fail(
-        fmt::format("line {} has {} where a number belongs; {}", lines_.number(), excerpt(word), kAgain));
+        phrase("line {} has {} where a number belongs; {}", lines_.number(), excerpt(word), again()));
   }
 
   std::int64_t next_integer(Scalar type) {
     const double value = next(type);
     if (std::abs(value) < 1e15 && value == std::trunc(value)) return static_cast<std::int64_t>(value);
-    builder_.fail(fmt::format("{} entry {} has {} where a whole number belongs; {}", excerpt(element_->name),
-                              row_ + 1, value, kAgain));
+    builder_.fail(phrase("{} entry {} has {} where a whole number belongs; {}", excerpt(element_->name),
+                         row_ + 1, value, again()));
   }
 
   const PlyHeader& header_;
@@ -254,8 +252,8 @@ bool looks_like_ply(std::string_view bytes) {
 
 void read_ply(std::string_view bytes, CloudBuilder& builder) {
   if (!looks_like_ply(bytes)) {
-    builder.fail(fmt::format("it starts with {} instead of \"ply\"; check that it is a PLY file",
-                             excerpt(LineCursor(bytes).next())));
+    builder.fail(phrase("it starts with {} instead of \"ply\"; check that it is a PLY file",
+                        excerpt(LineCursor(bytes).next())));
   }
   LineCursor lines(bytes);
   const PlyHeader header = read_ply_header(lines, builder);
@@ -266,10 +264,11 @@ void read_ply(std::string_view bytes, CloudBuilder& builder) {
   check_claims(header, data.size(), builder);
 
   const auto points = std::ranges::find(header.elements, "vertex", &Element::name);
-  if (points == header.elements.end()) builder.fail("it has no vertex element; export it with its points");
+  if (points == header.elements.end())
+    builder.fail(phrase("it has no vertex element; export it with its points"));
   Body body(header, lines, data, builder);
   for (const Element& element : header.elements) body.read(element, &element == &*points);
-  if (body.has_more()) builder.warn("it holds more than its header lists, and the rest was not read");
+  if (body.has_more()) builder.warn(phrase("it holds more than its header lists, and the rest was not read"));
 }
 
 }  // namespace sheetlight::formats

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
-
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
 
@@ -11,8 +11,10 @@ namespace sheetlight::formats {
 namespace {
 
 constexpr std::size_t kSampleLines = 400;
-constexpr std::string_view kNameColumns =
-    "name them in a heading line, or convert the file with --columns, such as --columns _,x,y,z";
+
+std::string name_columns() {
+  return phrase("name them in a heading line, or convert the file with --columns, such as --columns _,x,y,z");
+}
 
 struct Line {
   std::string_view text;  // without a comment mark
@@ -99,15 +101,15 @@ char find_decimal_mark(std::string_view text, const TableLayout& layout, CloudBu
   if (doubtful.empty()) return '.';
   if (layout.separator == ';') {
     builder.warn(
-        fmt::format("the comma in {} was taken as a decimal mark; if it separates thousands, convert "
-                    "the file with --decimal point",
-                    excerpt(doubtful)));
+        phrase("the comma in {} was taken as a decimal mark; if it separates thousands, convert "
+               "the file with --decimal point",
+               excerpt(doubtful)));
     return ',';
   }
   builder.fail(
-      fmt::format("in line {}, the comma in {} may be a decimal mark or separate thousands; convert the "
-                  "file with --decimal comma or --decimal point",
-                  doubtful_line, excerpt(doubtful)));
+      phrase("in line {}, the comma in {} may be a decimal mark or separate thousands; convert the "
+             "file with --decimal comma or --decimal point",
+             doubtful_line, excerpt(doubtful)));
 }
 
 void set_columns(std::span<const Heading> headings, TableLayout& layout, CloudBuilder& builder) {
@@ -118,14 +120,14 @@ void set_columns(std::span<const Heading> headings, TableLayout& layout, CloudBu
   for (const Heading& heading : headings) {
     const bool axis = heading.field && *heading.field <= Field::Z;
     if (axis && std::ranges::count(headings, heading.field, &Heading::field) > 1) {
-      builder.fail(fmt::format("it has several columns named {}; {}", name_of(*heading.field), kNameColumns));
+      builder.fail(phrase("it has several columns named {}; {}", name_of(*heading.field), name_columns()));
     }
     layout.columns.push_back({heading.field, Scalar::Float64});
     layout.mm_per_unit.push_back(heading.mm_per_unit.value_or(axis ? axes_unit.value_or(1) : 1));
   }
   if (axes_unit.value_or(1) != 1) {
     builder.warn(
-        fmt::format("its heading gives a unit of {:g} mm, so it was converted to millimetres", *axes_unit));
+        phrase("its heading gives a unit of {:g} mm, so it was converted to millimetres", *axes_unit));
   }
 }
 
@@ -135,9 +137,9 @@ std::vector<Heading> headings_given(std::string_view list) {
     headings.push_back(heading_of(trim(name)));
     if (headings.back().field || trim(name) == "_" || trim(name).empty()) continue;
     throw UsageError(
-        fmt::format("--columns has {}, but takes names such as x, y, z, nx, red or intensity, "
-                    "and _ for a column to skip",
-                    excerpt(name)));
+        phrase("--columns has {}, but takes names such as x, y, z, nx, red or intensity, "
+               "and _ for a column to skip",
+               excerpt(name)));
   }
   return headings;
 }
@@ -151,8 +153,7 @@ class ColumnGuess {
       if (row.values >= 3) widths.push_back(row.cells.size());
     }
     if (widths.empty()) return;
-    std::ranges::sort(widths);
-    width_ = widths[widths.size() / 2];
+    width_ = median(std::move(widths));
     for (std::size_t i = 0; i < width_; ++i) {
       std::vector<double> values;
       std::size_t filled = 0;
@@ -177,7 +178,7 @@ class ColumnGuess {
     };
     if (columns_.size() > 3 && counts_rows()) {
       builder.warn(
-          fmt::format("its first column counts the rows and was skipped; if it is x, {}", kNameColumns));
+          phrase("its first column counts the rows and was skipped; if it is x, {}", name_columns()));
       ++next;
     }
     if (columns_.size() >= 3) take(Field::X, 3);
@@ -187,8 +188,8 @@ class ColumnGuess {
       if (lone_first && take(Field::Intensity, 1)) continue;
       if (holds_colours(next) && take(Field::Red, 3)) continue;
       builder.warn(
-          fmt::format("the columns from number {} on mean nothing known and were skipped; to keep them, {}",
-                      columns_[next].position + 1, kNameColumns));
+          phrase("the columns from number {} on mean nothing known and were skipped; to keep them, {}",
+                 columns_[next].position + 1, name_columns()));
       break;
     }
     return headings;
@@ -278,10 +279,9 @@ TableLayout find_layout(std::string_view text, const ReadOptions& options, Cloud
   const std::size_t first = find_first_row(sample, heading);
   const auto rows = std::span(sample).subspan(first);
   if (!heading && std::ranges::none_of(rows, [](const Line& row) { return row.values >= 3; })) {
-    builder.fail(fmt::format(
+    builder.fail(phrase(
         "it has no line with three numbers{}; a point needs x, y and z",
-        sample.empty() ? ""
-                       : fmt::format(" (line {} is {})", sample.back().number, excerpt(sample.back().text))));
+        sample.empty() ? "" : phrase(" (line {} is {})", sample.back().number, excerpt(sample.back().text))));
   }
   if (heading) layout.heading_line = sample[*heading].text;
   if (!rows.empty()) {
@@ -305,8 +305,8 @@ TableLayout find_layout(std::string_view text, const ReadOptions& options, Cloud
     const Line* above = first > 0 ? &sample[first - 1] : nullptr;
     if (guess.numeric_columns() > 3 && above != nullptr && !above->remark &&
         above->cells.size() == rows[0].cells.size()) {
-      builder.fail(fmt::format("its heading {} does not say which columns are x, y and z; {}",
-                               excerpt(above->text), kNameColumns));
+      builder.fail(phrase("its heading {} does not say which columns are x, y and z; {}",
+                          excerpt(above->text), name_columns()));
     }
     headings = guess.headings(builder);
   }

@@ -1,5 +1,5 @@
-#include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/table_layout.hpp"
@@ -38,11 +38,10 @@ class TableReader {
       if (!is_remark(line) && line != layout_.heading_line) read_line(line);
     }
     if (count_ < announced_) {
-      builder_.fail(
-          fmt::format("it announces {} points, but is cut short and holds {}; export or copy it again",
-                      announced_, count_));
+      builder_.fail(phrase("it announces {} points, but is cut short and holds {}; export or copy it again",
+                           announced_, count_));
     }
-    if (!note_.empty()) builder_.warn(fmt::format("{}, is not a point and was skipped", note_));
+    if (!note_.empty()) builder_.warn(phrase("{}, is not a point and was skipped", note_));
     builder_.truncate(count_);
   }
 
@@ -62,7 +61,7 @@ class TableReader {
     if (above && std::ranges::count_if(cells_, is_value) < 3) return;  // a title
     const bool words_only = !is_value(cells_[0]) && std::ranges::count_if(cells_, is_value) < 2;
     if (above || is_summary(cells_) || words_only) {
-      if (note_.empty()) note_ = fmt::format("line {}, {}", lines_.number(), excerpt(line));
+      if (note_.empty()) note_ = phrase("line {}, {}", lines_.number(), excerpt(line));
       return;
     }
     if (line.size() < 3 || cells_.size() < least_cells_ || cells_.size() > layout_.columns.size()) {
@@ -76,11 +75,11 @@ class TableReader {
     const auto separators = static_cast<std::size_t>(std::ranges::count(line, layout_.separator));
     if (layout_.separator != ' ' && cells_.size() < least_cells_ && separators + 1 >= least_cells_) return;
     const bool split_numbers = layout_.separator == ',' && cells_.size() > layout_.columns.size();
-    builder_.fail(fmt::format("line {}, {}, has {} values where the table has {} columns; {}",
-                              lines_.number(), excerpt(line), cells_.size(), layout_.columns.size(),
-                              split_numbers
-                                  ? "if its numbers hold commas, save it with semicolons between them"
-                                  : "correct or remove that line"));
+    builder_.fail(phrase("line {}, {}, has {} values where the table has {} columns; {}", lines_.number(),
+                         excerpt(line), cells_.size(), layout_.columns.size(),
+                         split_numbers
+                             ? phrase("if its numbers hold commas, save it with semicolons between them")
+                             : phrase("correct or remove that line")));
   }
 
   void read_point() {
@@ -91,10 +90,10 @@ class TableReader {
       const auto value = cell_number(cells_[i], layout_.decimal_mark);
       if (!value) {
         builder_.fail(
-            fmt::format("line {} has {} for {}, which is not a number with a decimal {}; correct or "
-                        "remove that line",
-                        lines_.number(), excerpt(cells_[i]), name_of(*field),
-                        layout_.decimal_mark == '.' ? "point" : "comma"));
+            phrase("line {} has {} for {}, which is not a number with a decimal {}; correct or "
+                   "remove that line",
+                   lines_.number(), excerpt(cells_[i]), name_of(*field),
+                   layout_.decimal_mark == '.' ? phrase("point") : phrase("comma")));
       }
       builder_.set(*field, count_, *value * layout_.mm_per_unit[i]);
     }
@@ -115,7 +114,7 @@ class TableReader {
 
 void read_table(std::string_view text, const ReadOptions& options, CloudBuilder& builder) {
   if (text.substr(0, 4096).find('\0') != std::string_view::npos) {
-    builder.fail("it is not plain text; save it as CSV or text in UTF-8");
+    builder.fail(phrase("it is not plain text; save it as CSV or text in UTF-8"));
   }
   TableReader(text, options, builder).read();
 }

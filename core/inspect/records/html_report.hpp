@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/inspect/inspection.hpp"
+#include "core/inspect/records/records.hpp"
 
 namespace sheetlight {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/quantile.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/measure/fitting/tools.hpp"
 
@@ -23,8 +24,8 @@ Eigen::Vector3f colour_at(const Ramp& ramp, double share) {
 std::pair<double, double> range_along(Points sample, const Eigen::Vector3d& direction) {
   std::vector<double> values;
   for (const Eigen::Vector3f& point : sample) values.push_back(direction.dot(point.cast<double>()));
-  const double low = fitting::quantile(values, 0.003);
-  return {low, std::max(fitting::quantile(values, 0.997), low + 1e-3)};
+  const double low = quantile_in_place(values, 0.003);
+  return {low, std::max(quantile_in_place(values, 0.997), low + 1e-3)};
 }
 
 /// Darkens a pixel by how far its neighbours stand in front of it, which draws edges and slopes.

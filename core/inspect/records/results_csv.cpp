@@ -7,6 +7,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "core/base/phrase.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -117,8 +119,8 @@ void append_result(const Path& path, const Inspection& inspection, const Traceab
     rows.emplace_back();
   } else if (std::ranges::count(rows[0], "result") == 0 || std::ranges::count(rows[0], "serial") == 0) {
     throw InputError(
-        fmt::format("{} has no \"serial\" and \"result\" columns, so it is some other table; name a new file",
-                    path.string()));
+        phrase("{} has no \"serial\" and \"result\" columns, so it is some other table; name a new file",
+               path.string()));
   }
 
   std::size_t width = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/inspect/inspection.hpp"
+#include "core/inspect/records/records.hpp"
 
 namespace sheetlight {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include <fmt/core.h>
-
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/measure/compare/triangle_tree.hpp"
 #include "core/measure/fitting/outside.hpp"
 #include "core/measure/fitting/tools.hpp"
@@ -26,16 +26,17 @@ std::vector<float> deviations(Points points, const Progress& progress, const Dev
   parallel_ranges(points.size(), 8192, [&](std::size_t begin, std::size_t end) {
     std::uint32_t hint = 0;
     for (std::size_t i = begin; i < end; ++i) result[i] = static_cast<float>(deviation_of(points[i], hint));
-    progress.report("Comparing",
+    progress.report(phrase("Comparing"),
                     static_cast<double>(done += end - begin) / static_cast<double>(points.size()));
   });
   return result;
 }
 
 std::vector<float> from_mesh(Points points, const PointCloud& mesh, const Progress& progress) {
-  progress.report("Reading the reference", 0);
+  progress.report(phrase("Reading the reference"), 0);
   const TriangleTree tree(mesh);
-  if (tree.empty()) throw InputError("none of the reference's faces has an area; export the mesh again");
+  if (tree.empty())
+    throw InputError(phrase("none of the reference's faces has an area; export the mesh again"));
   return deviations(points, progress, [&](const Eigen::Vector3f& point, std::uint32_t& hint) {
     return tree.signed_distance_mm(point, hint);
   });
@@ -69,7 +70,7 @@ std::vector<float> from_cloud(Points points, const PointCloud& reference, const 
     oriented.points_mm = reference.points_mm;
     oriented.normals = reference.normals;
     oriented.viewpoints_mm = reference.viewpoints_mm;
-    estimate_normals(oriented, {}, progress);
+    estimate_normals(oriented, progress);
     if (reference.normals.empty() && reference.viewpoints_mm.empty()) turn_relief_upward(oriented);
   }
   const std::vector<Eigen::Vector3f>& normals = oriented.empty() ? reference.normals : oriented.normals;
@@ -86,7 +87,7 @@ std::vector<float> from_cloud(Points points, const PointCloud& reference, const 
   });
 }
 
-void summarise(const CompareOptions& options, Comparison& result) {
+void summarise_deviations(const CompareOptions& options, Comparison& result) {
   std::vector<double> values;
   values.reserve(result.deviation_mm.size());
   for (const double deviation : result.deviation_mm) {
@@ -94,8 +95,8 @@ void summarise(const CompareOptions& options, Comparison& result) {
       values.push_back(deviation);
   }
   if (values.empty()) {
-    throw InputError(fmt::format("no point lies within {} mm of the reference; align the two first",
-                                 options.max_distance_mm));
+    throw InputError(
+        phrase("no point lies within {} mm of the reference; align the two first", options.max_distance_mm));
   }
   const auto count = static_cast<double>(values.size());
   for (const double value : values) {
@@ -113,12 +114,12 @@ void summarise(const CompareOptions& options, Comparison& result) {
   result.below_share /= count;
   result.min_mm = std::ranges::min(values);
   result.max_mm = std::ranges::max(values);
-  result.median_mm = fitting::quantile(values, 0.5);
+  result.median_mm = quantile_in_place(values, 0.5);
 
   std::vector<double> sizes(values.size());
   std::ranges::transform(values, sizes.begin(), [](double value) { return std::abs(value); });
-  result.p95_mm = fitting::quantile(sizes, 0.95);
-  const double reach_mm = std::max(2 * options.tolerance_mm, 1.5 * fitting::quantile(sizes, 0.9));
+  result.p95_mm = quantile_in_place(sizes, 0.95);
+  const double reach_mm = std::max(2 * options.tolerance_mm, 1.5 * quantile_in_place(sizes, 0.9));
   DeviationHistogram& histogram = result.histogram;
   histogram = {-reach_mm, 2 * reach_mm / options.bins, std::vector<std::size_t>(options.bins)};
   for (const double value : values) {
@@ -131,27 +132,26 @@ void summarise(const CompareOptions& options, Comparison& result) {
 
 void CompareOptions::validate() const {
   if (!(tolerance_mm > 0))
-    throw UsageError(fmt::format("the tolerance is {} mm, but must be above 0", tolerance_mm));
+    throw UsageError(phrase("the tolerance is {} mm, but must be above 0", tolerance_mm));
   if (!(max_distance_mm >= 0)) {
-    throw UsageError(fmt::format("the greatest distance is {} mm, but must be above 0", max_distance_mm));
+    throw UsageError(phrase("the greatest distance is {} mm, but must be above 0", max_distance_mm));
   }
-  if (bins < 1 || bins > 10'000)
-    throw UsageError(fmt::format("there are {} bins, but must be 1 to 10000", bins));
+  if (bins < 1 || bins > 10'000) throw UsageError(phrase("there are {} bins, but must be 1 to 10000", bins));
 }
 
 Comparison compare(const PointCloud& cloud, const PointCloud& reference, const CompareOptions& options,
                    const Progress& progress) {
   options.validate();
-  if (cloud.empty()) throw InputError("the cloud has no points to compare");
+  if (cloud.empty()) throw InputError(phrase("the cloud has no points to compare"));
   if (reference.size() < 3) {
     throw InputError(
-        fmt::format("the reference has {} points, which is no surface to compare with", reference.size()));
+        phrase("the reference has {} points, which is no surface to compare with", reference.size()));
   }
   Comparison result;
   std::vector<Eigen::Vector3f> moved;
   if (options.align) {
     const Alignment alignment = align(cloud, reference, {.allow_ambiguous = true}, progress);
-    if (!alignment.aligned()) throw InputError("they cannot be aligned: " + alignment.problem);
+    if (!alignment.aligned()) throw InputError(phrase("they cannot be aligned: {}", alignment.problem));
     result.reference_from_cloud = alignment.fixed_from_moving;
     moved = cloud.points_mm;
     for (Eigen::Vector3f& point : moved)
@@ -159,7 +159,7 @@ Comparison compare(const PointCloud& cloud, const PointCloud& reference, const C
   }
   const Points points = options.align ? moved : cloud.points_mm;
   result.deviation_mm = (reference.faces.empty() ? from_cloud : from_mesh)(points, reference, progress);
-  summarise(options, result);
+  summarise_deviations(options, result);
   return result;
 }
 

@@ -15,7 +15,7 @@ struct CompareOptions {
   double tolerance_mm = 0.1;  ///< To either side.
   /// Points farther than this, such as the table's, are left out of every figure; 0 leaves none out.
   double max_distance_mm = 0;
-  int bins = 41;
+  int bins = 21;
   bool align = false;  ///< Lays the cloud on the reference first, from any pose.
 
   /// Throws UsageError.

@@ -1,11 +1,13 @@
 #include "core/measure/fitting/consensus.hpp"
 
+#include "core/base/quantile.hpp"
+
 namespace sheetlight::fitting {
 
 double rounding_of(Points sample) {
   std::vector<double> sizes{1};
   for (const Eigen::Vector3f& point : sample) sizes.push_back(point.cwiseAbs().maxCoeff());
-  return std::max(1e-5, 4 * double{std::numeric_limits<float>::epsilon()} * quantile(sizes, 0.8));
+  return std::max(1e-5, 4 * double{std::numeric_limits<float>::epsilon()} * quantile_in_place(sizes, 0.8));
 }
 
 double band_across_levels(const std::vector<double>& distances, double band_mm) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
 #include "core/measure/fitting/tools.hpp"
 
 /// The robust fit, for any of the shapes in models.hpp. No tolerance is asked for: guesses are ranked by a
@@ -152,7 +153,7 @@ std::vector<Consensus<Shape>> best_guesses(Points sample, const Guess& guess) {
 template <class Shape, class Guess, class Objection>
 Consensus<Shape> find_consensus(Points sample, const Guess& guess, const Objection& objection) {
   Consensus<Shape> chosen;
-  chosen.failure = "the points lie on one line or in one place";
+  chosen.failure = phrase("the points lie on one line or in one place");
   const double narrowest_mm = rounding_of(sample);
   bool first = true;
   for (Consensus<Shape>& fit : best_guesses<Shape>(sample, guess)) {
@@ -168,7 +169,7 @@ Consensus<Shape> find_consensus(Points sample, const Guess& guess, const Objecti
     }
     const PointList inliers = fit.inliers(sample);
     fit.failure = inliers.size() <= Shape::kUnknowns || inliers.size() * 10 < sample.size()
-                      ? "too few of the points agree on one"
+                      ? phrase("too few of the points agree on one")
                       : objection(fit, inliers);
     // A much closer fit inside the chosen one's band shows that the chosen one blurs several surfaces.
     const bool sharper =

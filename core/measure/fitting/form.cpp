@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "core/base/quantile.hpp"
+
 namespace sheetlight::fitting {
 namespace {
 
@@ -81,7 +83,7 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
     if (patch.on_surface) scatters.push_back(patch.scatter_mm);
   }
   if (scatters.size() * 100 < sample.size()) return;
-  const double noise_mm = quantile(scatters, 0.5);
+  const double noise_mm = quantile_in_place(scatters, 0.5);
   const bool warped = noise_mm < 0.6 * result.rms_mm && noise_mm > 0;
 
   std::vector<double> surface;
@@ -117,8 +119,8 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   if (blemishes.empty()) return;
   // However small a blemish is, it is not among the 0.3% that may be dropped.
   const auto [lowest, highest] = std::ranges::minmax(blemishes);
-  const double valley = std::min(lowest, quantile(surface, 0.0015));
-  result.form_mm = std::max(highest, quantile(surface, 0.9985)) - valley;
+  const double valley = std::min(lowest, quantile_in_place(surface, 0.0015));
+  result.form_mm = std::max(highest, quantile_in_place(surface, 0.9985)) - valley;
 }
 
 }  // namespace sheetlight::fitting

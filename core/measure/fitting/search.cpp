@@ -1,6 +1,6 @@
 #include "core/measure/fitting/search.hpp"
 
-#include <fmt/core.h>
+#include "core/base/phrase.hpp"
 
 namespace sheetlight::fitting {
 namespace {
@@ -11,11 +11,11 @@ template <class Shape>
 std::string round_objection(const Consensus<Shape>& fit, Points inliers) {
   const Spread spread = spread_of(inliers);
   if (spread.deviations[0] < 2.5 * fit.rms_mm + 1e-4 * spread.deviations[2]) {
-    return "the points are not curved enough to tell them from a plane";
+    return phrase("the points are not curved enough to tell them from a plane");
   }
   if (fit.rms_mm > 0.05 * std::min(fit.shape.radius, 3 * spread.deviations[1])) {
-    return fmt::format("the points lie {:.3g} mm RMS from the nearest one, which is {:.4g} mm across",
-                       fit.rms_mm, 2 * fit.shape.radius);
+    return phrase("the points lie {:.3g} mm RMS from the nearest one, which is {:.4g} mm across", fit.rms_mm,
+                  2 * fit.shape.radius);
   }
   return {};
 }
@@ -43,10 +43,10 @@ Consensus<Plane> search_plane(Points sample) {
   };
   return find_consensus<Plane>(sample, guess, [](const Consensus<Plane>& fit, Points inliers) -> std::string {
     const Spread spread = spread_of(inliers);
-    if (spread.deviations[1] < 1e-3 * spread.deviations[2]) return "the points lie on one line";
+    if (spread.deviations[1] < 1e-3 * spread.deviations[2]) return phrase("the points lie on one line");
     if (fit.rms_mm <= 0.12 * spread.deviations[1]) return {};
-    return fmt::format("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm",
-                       fit.rms_mm, std::sqrt(12) * spread.deviations[1]);
+    return phrase("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm", fit.rms_mm,
+                  std::sqrt(12) * spread.deviations[1]);
   });
 }
 

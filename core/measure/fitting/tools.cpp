@@ -6,6 +6,8 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
+#include "core/geometry/rig.hpp"
+
 namespace sheetlight::fitting {
 
 constexpr std::int64_t kCellSteps[] = {1, std::int64_t{1} << 21, std::int64_t{1} << 42};
@@ -47,10 +49,8 @@ PointList sample_of(Points points, std::size_t count) {
   return sample;
 }
 
-double quantile(std::vector<double>& values, double share) {
-  const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
+double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
+  return to_degrees(std::atan2(a.cross(b).norm(), std::abs(a.dot(b))));
 }
 
 double form_of(std::vector<double>& residuals) {

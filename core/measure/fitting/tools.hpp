@@ -47,8 +47,8 @@ Vector6d solve(const Matrix6d& information, const Vector6d& right_side);
 /// At most `count` finite points, one drawn from each equal stretch of the list.
 PointList sample_of(Points points, std::size_t count);
 
-/// Reorders `values`, which must not be empty.
-double quantile(std::vector<double>& values, double share);
+/// From 0 to 90 degrees, whichever way each of the two points.
+double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b);
 
 /// Peak to valley without the most extreme 0.3%. Reorders `residuals`.
 double form_of(std::vector<double>& residuals);

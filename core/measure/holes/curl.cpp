@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/quantile.hpp"
 #include "core/measure/fitting/consensus.hpp"
 
 namespace sheetlight::fitting {
@@ -78,7 +79,7 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
   // The true edge lies within the curl's own length. A slot's end lies farther out.
   const Vector6d& values = fit.shape.values;
   const double early_mm = (values[2] - values[4]) / 2;
-  const double length_mm = std::abs(values[3] + values[5]) / 2 * quantile(curls, 0.95);
+  const double length_mm = std::abs(values[3] + values[5]) / 2 * quantile_in_place(curls, 0.95);
   if (early_mm < -0.25 * cell_mm || early_mm > 2 * length_mm || fit.rms_mm > 0.12 * length_mm)
     return std::nullopt;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/measure/fitting/outside.hpp"
 #include "core/measure/holes/rim.hpp"
@@ -24,7 +26,7 @@ PointList face_points(const FaceView& view) {
   if (face.empty()) return face;
   std::vector<double> distances;
   for (const Eigen::Vector3f& point : fitting::sample_of(face, 5000)) distances.push_back(point.norm());
-  const double reach_mm = 2 * fitting::quantile(distances, 0.98);
+  const double reach_mm = 2 * quantile_in_place(distances, 0.98);
   std::erase_if(face, [=](const Eigen::Vector3f& point) { return point.norm() > reach_mm; });
   return face;
 }
@@ -139,9 +141,9 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
                       const Progress& progress) {
   FoundHoles found;
   const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
-  if (planes.empty()) found.failure = "there is no flat face: " + fit_plane(cloud.points_mm).failure;
+  if (planes.empty()) found.failure = phrase("there is no flat face: {}", fit_plane(cloud.points_mm).failure);
   for (std::size_t index = 0; index < planes.size(); ++index) {
-    progress.report("Finding holes", static_cast<double>(index) / static_cast<double>(planes.size()));
+    progress.report(phrase("Finding holes"), static_cast<double>(index) / static_cast<double>(planes.size()));
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
     FaceView view{.band_mm = std::max(plane.band_mm, 1e-3)};

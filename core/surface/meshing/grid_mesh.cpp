@@ -3,9 +3,9 @@
 #include <numeric>
 #include <tuple>
 
-#include <fmt/core.h>
-
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/mesh.hpp"
 #include "core/surface/meshing/repair.hpp"
@@ -51,7 +51,7 @@ class Stitcher {
     const std::size_t count = profiles_.size();
     std::vector<std::vector<Triangle>> strips(count);
     parallel_ranges(count, 16, [&](std::size_t begin, std::size_t end) {
-      progress.report("Meshing", static_cast<double>(begin) / static_cast<double>(count));
+      progress.report(phrase("Meshing"), static_cast<double>(begin) / static_cast<double>(count));
       for (std::size_t i = begin; i < end; ++i) {
         if (i + 1 < count ? frames_after(i) <= frame_step_ : closes_a_turn()) {
           strips[i] = stitch(profiles_[i], profiles_[(i + 1) % count]);
@@ -98,13 +98,13 @@ class Stitcher {
         across_by_band_mm[column(own[a]) / kBandColumns].push_back(across_mm.back());
       }
     }
-    frame_step_ = quantile(std::move(frames), 0.5);
-    const auto column_step = static_cast<int>(quantile(std::move(columns), 0.5));
+    frame_step_ = median(std::move(frames));
+    const auto column_step = static_cast<int>(median(std::move(columns)));
     most_columns_ = column_step <= 1 ? 1 : 5 * column_step / 2;  // more than 1 in a thinned scan
     along_mm_ = quantile(std::move(along_mm), 0.75);
-    across_mm_.assign(65536 / kBandColumns, quantile(std::move(across_mm), 0.5));
+    across_mm_.assign(65536 / kBandColumns, median(std::move(across_mm)));
     for (auto& [band, steps_mm] : across_by_band_mm) {
-      across_mm_[band] = std::max(across_mm_[band], quantile(std::move(steps_mm), 0.5));
+      across_mm_[band] = std::max(across_mm_[band], median(std::move(steps_mm)));
     }
   }
 
@@ -197,10 +197,10 @@ class Stitcher {
 PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Progress& progress) {
   if (cloud.grid.empty()) {
     throw InputError(
-        "the cloud does not say which frame and column saw each point; mesh it with --watertight");
+        phrase("the cloud does not say which frame and column saw each point; mesh it with --watertight"));
   }
   if (!(options.max_edge_mm >= 0)) {
-    throw UsageError(fmt::format("the longest edge is {:g}, but must be above 0 mm", options.max_edge_mm));
+    throw UsageError(phrase("the longest edge is {:g}, but must be above 0 mm", options.max_edge_mm));
   }
   const std::vector<std::uint32_t> order = grid_order(cloud);
   std::vector<std::vector<Profile>> scans;

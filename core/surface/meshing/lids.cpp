@@ -5,6 +5,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/points/sampling.hpp"
 
@@ -125,12 +127,14 @@ std::vector<Lid> add_lids(PointCloud& samples, float cell_mm, const Progress& pr
     const Hull hull(samples);
     Opening best(hull, measured, hull.open_direction());
     if (best.depth_mm() < cell_mm) {
-      throw InputError("the points lie in one plane and enclose nothing; scan the part from more sides");
+      throw InputError(
+          phrase("the points lie in one plane and enclose nothing; scan the part from more sides"));
     }
     // Parts mostly stand square to an axis, which is then more exact than the balance of the normals.
     float best_weight = 0.9F * best.weight();
     for (int side = 0; side < 6; ++side) {
-      progress.report("Closing open sides", (static_cast<double>(lids.size()) + side / 6.0) / kMostLids);
+      progress.report(phrase("Closing open sides"),
+                      (static_cast<double>(lids.size()) + side / 6.0) / kMostLids);
       Opening opening(hull, measured, (side < 3 ? -1.F : 1.F) * Eigen::Vector3f::Unit(side % 3));
       if (opening.weight() <= best_weight) continue;
       best_weight = opening.weight();

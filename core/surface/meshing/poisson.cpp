@@ -10,13 +10,13 @@
 #include <thread>
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/base/installation.hpp"
+#include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/poisson_solver/exchange.hpp"
 
@@ -46,8 +46,8 @@ class Letter {
  private:
   static void require(bool done) {
     if (done) return;
-    throw FileError(fmt::format("the points cannot be handed to the mesher ({}); close other programs",
-                                std::generic_category().message(errno)));
+    throw FileError(phrase("the points cannot be handed to the mesher ({}); close other programs",
+                           std::generic_category().message(errno)));
   }
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
@@ -86,13 +86,14 @@ class Solver {
     constexpr int kLoaderFailed = 127;
     int status = 0;
     ended_ = ::waitpid(id_, &status, WNOHANG) != 0;
-    if (WIFEXITED(status) && WEXITSTATUS(status) == kLoaderFailed) fail_to_start("Open3D is not installed");
+    if (WIFEXITED(status) && WEXITSTATUS(status) == kLoaderFailed)
+      fail_to_start(phrase("Open3D is not installed"));
     return ended_;
   }
 
  private:
   [[noreturn]] static void fail_to_start(std::string_view reason) {
-    throw FileError(fmt::format("{} cannot be started ({}); reinstall Sheetlight", kProgramName, reason));
+    throw FileError(phrase("{} cannot be started ({}); reinstall Sheetlight", kProgramName, reason));
   }
 
   pid_t id_ = 0;
@@ -132,12 +133,12 @@ PointCloud poisson_surface(PointCloud samples, float cell_mm, const Progress& pr
   // Open3D tells no progress, so the bar approaches its end at the pace that is usual for this many points.
   const double usual_ticks = 1 + static_cast<double>(samples.size()) / 800;
   for (int tick = 0; !solver.ended(); ++tick) {
-    progress.report("Solving for the surface", 1 - std::exp(-tick / usual_ticks));
+    progress.report(phrase("Solving for the surface"), 1 - std::exp(-tick / usual_ticks));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   std::optional<PointCloud> mesh = mesh_in(answer);
   if (!mesh) {
-    throw InputError(fmt::format(
+    throw InputError(phrase(
         "no surface could be fitted at a resolution of {:.3g} mm; clean the cloud, or try a coarser --resolution",
         cell_mm));
   }

@@ -1,5 +1,6 @@
-#include <fmt/core.h>
 
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/mesh.hpp"
 #include "core/surface/meshing/lids.hpp"
@@ -43,8 +44,8 @@ float choose_cell_mm(const PointCloud& points, double resolution_mm) {
   const float finest_mm = std::max(usual_mm * std::sqrt(filled / kMostCells), size_mm / kMostCellsAcross);
   if (resolution_mm < finest_mm || resolution_mm > size_mm / 8) {
     throw UsageError(
-        fmt::format("the resolution is {:g} mm, but for this part it must be from {:.2g} to {:.2g} mm",
-                    resolution_mm, 1.05 * finest_mm, 0.95 * size_mm / 8));
+        phrase("the resolution is {:g} mm, but for this part it must be from {:.2g} to {:.2g} mm",
+               resolution_mm, 1.05 * finest_mm, 0.95 * size_mm / 8));
   }
   return static_cast<float>(resolution_mm);
 }
@@ -59,9 +60,9 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
     std::vector<float> lengths;
     for (const Eigen::Vector3f& mean : Voxels(points.points_mm, 4 * cell_mm).means(points.normals))
       lengths.push_back(mean.norm());
-    if (quantile(std::move(lengths), 0.5) < 0.7F) samples.normals.clear();
+    if (median(std::move(lengths)) < 0.7F) samples.normals.clear();
   }
-  estimate_normals(samples, {}, progress);
+  estimate_normals(samples, progress);
   return samples;
 }
 
@@ -70,26 +71,26 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
 PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options,
                            const Progress& progress) {
   if (!(options.resolution_mm >= 0)) {
-    throw UsageError(fmt::format("the resolution is {:g}, but must be above 0 mm", options.resolution_mm));
+    throw UsageError(phrase("the resolution is {:g}, but must be above 0 mm", options.resolution_mm));
   }
   const PointCloud points = surface_points(cloud, options.resolution_mm, progress);
   const auto require_enough = [](std::size_t count) {
     if (count >= kLeastMeshPoints) return;
     throw InputError(
-        fmt::format("only {} distinct points lie on a surface, and a mesh needs {}; scan more of the part",
-                    count, kLeastMeshPoints));
+        phrase("only {} distinct points lie on a surface, and a mesh needs {}; scan more of the part", count,
+               kLeastMeshPoints));
   };
   require_enough(points.size());
   const float cell_mm = choose_cell_mm(points, options.resolution_mm);
   const PointCloud measured = samples_of(points, cell_mm, progress);
   require_enough(measured.size());
 
-  progress.report("Closing open sides", 0);
+  progress.report(phrase("Closing open sides"), 0);
   PointCloud samples{.points_mm = measured.points_mm, .normals = measured.normals};
   const std::vector<Lid> lids = add_lids(samples, cell_mm, progress);
   PointCloud mesh = poisson_surface(std::move(samples), cell_mm, progress);
 
-  progress.report("Closing the surface", 0);
+  progress.report(phrase("Closing the surface"), 0);
   close_surface(mesh);
   drop_scraps(mesh, measured.points_mm);
   for (const Lid& lid : lids) {
@@ -100,9 +101,9 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
   // Around a mere sheet, Poisson blows a bubble that has nothing to do with the points.
   const bool swollen = bounds(mesh).diagonal().norm() > 1.4F * bounds(measured).diagonal().norm();
   if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
-    throw InputError("the points enclose nothing; clean the cloud, or scan the part from more sides");
+    throw InputError(phrase("the points enclose nothing; clean the cloud, or scan the part from more sides"));
   }
-  estimate_normals(mesh, {}, progress);
+  estimate_normals(mesh, progress);
   if (!measured.colours.empty()) {
     const NeighbourIndex index(measured.points_mm);
     for (const Eigen::Vector3f& point : mesh.points_mm)

@@ -8,14 +8,9 @@
 #include <random>
 #include <utility>
 
-namespace sheetlight {
+#include "core/base/quantile.hpp"
 
-float quantile(std::vector<float> values, double share) {
-  if (values.empty()) return 0;
-  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
+namespace sheetlight {
 
 std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most) {
   std::vector<std::uint32_t> indices(std::min(count, most));
@@ -34,8 +29,8 @@ Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm) {
   std::vector<float> values(sample.size());
   for (int axis = 0; axis < 3; ++axis) {
     for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points_mm[sample[i]][axis];
-    box.min()[axis] = quantile(values, 0.01);
-    box.max()[axis] = quantile(values, 0.99);
+    box.min()[axis] = quantile_in_place(values, 0.01);
+    box.max()[axis] = quantile_in_place(values, 0.99);
   }
   return box;
 }

@@ -11,9 +11,6 @@ namespace sheetlight {
 
 using Vectors = std::vector<Eigen::Vector3f>;
 
-/// The value that `share` of the values lie below; 0 when there are none.
-float quantile(std::vector<float> values, double share);
-
 /// `most` rising indices below `count`, or all of them. They are uneven, so as not to beat with a grid.
 std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most);
 

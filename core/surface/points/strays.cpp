@@ -4,6 +4,8 @@
 #include <array>
 
 #include "core/base/parallel.hpp"
+#include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/surface/points/sampling.hpp"
 
@@ -116,11 +118,11 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
   const std::size_t count = points_mm.size();
   std::vector<std::uint8_t> keep(count, 1);
   if (count < 3 * kNeighbours) return keep;
-  progress.report("Finding strays", 0);
+  progress.report(phrase("Finding strays"), 0);
   const NeighbourIndex index(points_mm);
   std::vector<Surroundings> all(count);
   parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
-    progress.report("Finding strays", static_cast<double>(begin) / static_cast<double>(count));
+    progress.report(phrase("Finding strays"), static_cast<double>(begin) / static_cast<double>(count));
     Surveyor surveyor(points_mm, index);
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {
       all[i] = surveyor.surroundings_of(i);
@@ -131,7 +133,7 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
   for (const std::uint32_t i : spread_indices(count, 10'000)) {
     if (all[i].reach_mm > 0) reaches_mm.push_back(all[i].reach_mm);
   }
-  const float sparse_mm = 2.5F * quantile(std::move(reaches_mm), 0.5);
+  const float sparse_mm = 2.5F * median(std::move(reaches_mm));
   parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.throw_if_cancelled();
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {

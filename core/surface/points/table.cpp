@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/normals.hpp"
 #include "core/surface/points/patch.hpp"
@@ -48,7 +49,7 @@ std::optional<Plane> largest_plane(const PointCloud& sample, float size_mm, std:
     std::vector<float> heights_mm;
     for (const Neighbour& member : members)
       heights_mm.push_back(std::abs(best->height(sample.points_mm[member.index])));
-    const float sigma_mm = 1.4826F * quantile(std::move(heights_mm), 0.5);
+    const float sigma_mm = 1.4826F * median(std::move(heights_mm));
     if (round >= 2) best->margin_mm = std::clamp(4.5F * sigma_mm, 1e-4F * size_mm, 0.015F * size_mm);
   }
   for (std::size_t i = 0; best && i < sample.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "core/surface/registration/icp.hpp"
 
 #include "core/base/parallel.hpp"
+#include "core/base/quantile.hpp"
 #include "core/surface/points/patch.hpp"
 
 namespace sheetlight::registration {
@@ -52,7 +53,7 @@ Step solve(const std::vector<Pair>& pairs, float least_scale_mm) {
     gaps_mm.push_back(std::abs(pair.gap_mm));
   }
   const double radius_mm = std::sqrt(variance);
-  const float scale_mm = std::max(4 * quantile(std::move(gaps_mm), 0.5), least_scale_mm);
+  const float scale_mm = std::max(4 * median(std::move(gaps_mm)), least_scale_mm);
 
   // Noise in the normals would pass for shape in the usual normal matrix. In the product of the two sheets'
   // rows it averages out, so that matrix says which directions are really held.

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/base/parallel.hpp"
+#include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/surface/mesh.hpp"
 #include "core/surface/normals.hpp"
@@ -65,18 +66,16 @@ Sample sample_of(const PointCloud& cloud, const Progress& progress) {
 }
 
 Sheet::Sheet(const Sample& sample, float side_mm, bool outwards, const Progress& progress)
-    : Sheet(sample, Voxels(sample.points_mm, side_mm), side_mm, outwards, progress) {}
+    : Sheet(sample, Voxels(sample.points_mm, side_mm), outwards, progress) {}
 
-Sheet::Sheet(const Sample& sample, const Voxels& voxels, float side_mm, bool outwards,
-             const Progress& progress)
-    : voxel_mm(side_mm),
-      points_mm(voxels.means(sample.points_mm)),
+Sheet::Sheet(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress)
+    : points_mm(voxels.means(sample.points_mm)),
       roughness_mm(size()),
       on_rim(size()),
       index(points_mm),
       spacing_mm(index.spacing_mm()),
       sides_known(!sample.sides.empty()) {
-  normals = fit_normals(points_mm, index, {}, progress);
+  normals = fit_normals(points_mm, index, progress);
   parallel_ranges(size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.throw_if_cancelled();
     std::array<Neighbour, 21> room;
@@ -114,7 +113,7 @@ float noise_of(const Sample& sample, const Sheet& sheet) {
     const Eigen::Vector3f& normal = sheet.normals[sheet.index.nearest(centre)->index];
     scatter_mm.push_back(std::abs(normal.dot(sample.points_mm[i] - centre)));
   }
-  return 1.4826F * quantile(std::move(scatter_mm), 0.5);
+  return 1.4826F * median(std::move(scatter_mm));
 }
 
 }  // namespace sheetlight::registration

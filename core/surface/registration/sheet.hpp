@@ -27,7 +27,6 @@ struct Sheet {
 
   [[nodiscard]] std::size_t size() const { return points_mm.size(); }
 
-  float voxel_mm;
   Vectors points_mm;
   Vectors normals;
   std::vector<float> roughness_mm;  ///< The RMS of the neighbours about their plane: noise and bend.
@@ -40,7 +39,7 @@ struct Sheet {
   bool sides_known = false;
 
  private:
-  Sheet(const Sample& sample, const Voxels& voxels, float side_mm, bool outwards, const Progress& progress);
+  Sheet(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress);
 };
 
 /// The scatter of a sample's points about its surface.

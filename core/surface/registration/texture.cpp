@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "core/base/quantile.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/vision/vision.hpp"
 

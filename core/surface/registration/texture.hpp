@@ -12,13 +12,13 @@ class Vision;
 
 namespace sheetlight::registration {
 
-/// Poses from print or grain, the likeliest first; none without texture. Each sheet's brightness is mapped
-/// as seen from its main directions, and ORB features are matched between the maps. `fine` gives the
-/// brightness and `coarse` the directions.
 struct TexturedSheet {
-  const Sheet& fine;
-  const Sheet& coarse;
+  const Sheet& fine;    ///< Gives the brightness.
+  const Sheet& coarse;  ///< Gives the directions.
 };
+
+/// Poses from print or grain, the likeliest first; none without texture. Each sheet's brightness is mapped
+/// as seen from its main directions, and ORB features are matched between the maps.
 std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSheet& moving, const TexturedSheet& fixed,
                                                   Vision& vision, const Progress& progress);
 

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDir>
+#include <QFileDialog>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -11,14 +12,17 @@
 #include <QSettings>
 #include <QTabWidget>
 #include <QTest>
+#include <QTimer>
+#include <QToolButton>
 #include <QTreeWidget>
 #include <QUndoStack>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/cloud_file.hpp"
 #include "core/inspect/plan.hpp"
 #include "tests/inspect/scanned.hpp"
 #include "tests/measure/surfaces.hpp"
-#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
 #include "ui/document/document.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/view/cloud_view.hpp"
@@ -50,6 +54,7 @@ std::unique_ptr<QApplication> start_application(const Path& settings_folder) {
 
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings_folder.c_str());
   QLocale::setDefault(QLocale::c());
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   CloudView::prepare_application();
   auto application = std::make_unique<QApplication>(count, arguments.data());
   QApplication::setOrganizationName("Sheetlight");
@@ -106,6 +111,21 @@ class Panel : public testing::Test {
         << name << " is disabled or clipped";
     QTest::mouseClick(&button, Qt::LeftButton, {}, QPoint(8, button.height() / 2));
     wait();
+  }
+
+  /// Presses a button, and gives the file dialog that follows this path.
+  void press(const char* name, const Path& path) {
+    bool asked = false;
+    QTimer answer;
+    answer.callOnTimeout([&] {
+      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+      if (dialog == nullptr || std::exchange(asked, true)) return;
+      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path.c_str());
+      static_cast<QDialog*>(dialog)->accept();
+    });
+    answer.start(10);
+    press(name);
+    EXPECT_TRUE(asked) << name << " asked for no file: " << message();
   }
 
   void measure(const char* tool, const std::vector<Eigen::Vector3d>& places_mm) {
@@ -271,6 +291,95 @@ TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   panel->open_plan(folder / "plan.json");
   wait();
   EXPECT_EQ(panel->verdict(), Verdict::Fail);
+}
+
+TEST_F(Panel, APlanMadeByClickingGivesTheCommandsVerdict) {
+  scan(plate_and_ball(6));
+  scan(plate_and_ball(6));
+  measure("measure_hole", {{-6.6, 3, 4}});
+  choose("limits_form", 1);
+  open(kCompare);
+  type("compare_tolerance", "0.15");
+  press("compare_plan", folder / "golden.ply");
+  choose("limits_form", 4);
+  type("limits_first", "99");
+  EXPECT_EQ(panel->verdict(), Verdict::Pass) << panel->summary().toStdString() << message();
+  photograph("comparison-in-plan");
+  open(kPlan);
+  press("plan_save", folder / "Bracket.json");
+  EXPECT_CONTAINS(read_file(folder / "Bracket.json"), R"("golden.ply")");
+  type("record_log", (folder / "log.csv").c_str());
+
+  PointCloud swollen = *plate_and_ball(6);
+  for (Eigen::Vector3f& point : swollen.points_mm) point.z() += point.z() > 11 ? 0.4F : 0;
+  const Eigen::Isometry3d elsewhere = pose_of({5, -2, 0}, 20, {0, 0, 1});
+  transform(swollen, elsewhere);
+  for (const auto& [part, failed] :
+       {std::pair(*plate_and_ball(6, elsewhere), "[]"), {swollen, R"(["Comparison 1"])"}}) {
+    scan(std::make_shared<const PointCloud>(part));
+    write_cloud(folder / "part.ply", part);
+    const Json judged =
+        run_sheetlight({"inspect", folder / "part.ply", "--plan", folder / "Bracket.json", "--json"}).json();
+    EXPECT_EQ(judged["failed"].dump(), failed);
+    EXPECT_EQ(panel->verdict(), judged["pass"].boolean() ? Verdict::Pass : Verdict::Fail);
+    EXPECT_CONTAINS(read_file(folder / "log.csv"), ",Bracket," + judged["plan_hash"].text());
+  }
+
+  open(kCompare);
+  press("compare_plan");
+  EXPECT_CONTAINS(message(), "does not lie where the plan was made");
+}
+
+TEST_F(Panel, APlanGetsTheReferenceAndTheBoxAsTheyAreShown) {
+  write_cloud(folder / "nominal.ply", *plate_and_ball(6));
+  scan(plate_and_ball(10));
+  open(kCompare);
+  press("compare_open", folder / "nominal.ply");
+  view->set_crop_box(Eigen::AlignedBox3d(Eigen::Vector3d(0, -20, -1), Eigen::Vector3d(30, 20, 20)));
+  press("compare_apply");
+  EXPECT_EQ(the<QLabel>("compare_share").text().toStdString(), "100.0% within ± 0.100 mm");
+  EXPECT_TRUE(std::ranges::any_of(document.selected()->cloud->deviation_mm, [](float mm) {
+    return std::abs(mm) > 1;
+  })) << "the wider hole, outside the box, is coloured too";
+  press("compare_plan");
+  const PlanItem first = plan_from_json(document.plan()).items.at(0);
+  EXPECT_EQ(first.reference, folder / "nominal.ply");
+  EXPECT_TRUE(first.request.box_mm);
+
+  const auto edited = plate_and_ball(8);
+  document.replace_cloud(document.scans().back().id, edited, "Edit");
+  open(kCompare);
+  press("compare_plan", folder / "edited.ply");
+  EXPECT_EQ(read_cloud(plan_from_json(document.plan()).items.at(1).reference).points_mm, edited->points_mm);
+}
+
+TEST_F(Panel, OffersTheCommandsOptions) {
+  scan(plate_and_ball(6));
+  press("measure_options");
+  type("option_least_hole", "7");
+  press("option_use_base");
+  type("option_base", "5");
+  measure("measure_holes", {});
+  measure("measure_volume", {});
+  const Plan plan = plan_from_json(document.plan());
+  EXPECT_EQ(plan.items.at(0).request.holes.min_diameter_mm, 7);
+  EXPECT_EQ(plan.items.at(1).request.base_z_mm, 5);
+  photograph("options");
+
+  document.set_plan({}, "New plan");
+  PointCloud lit = *plate_and_ball(6, pose_of({60, 0, 0}, 0, {0, 0, 1}));
+  lit.intensity.resize(lit.size());
+  scan(std::make_shared<const PointCloud>(lit));
+  open(kPrepare);
+  choose("align_method", 2);
+  press("align_merge");
+  EXPECT_EQ(document.selected()->cloud->points_mm.back(), lit.points_mm.back());
+  EXPECT_CONTAINS(message(), "left out: intensity");
+  the<QWidget>("prepare_more").findChild<QToolButton*>()->click();
+  type("clean_radius", "10");
+  press("clean_apply");
+  EXPECT_NEAR(bounds(*document.selected()->cloud).min().x(), -10, 0.2) << message();
+  photograph("more");
 }
 
 TEST_F(Panel, PartsThatFollowAtOnceAreAllLogged) {

@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "core/inspect/editing.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
@@ -13,6 +14,47 @@
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
+namespace {
+
+/// The figures are of the points in the box, but every point gets its deviation.
+std::pair<PointCloud, Comparison> compared_in(const std::optional<Eigen::AlignedBox3d>& box_mm,
+                                              const PointCloud& cloud, const PointCloud& reference,
+                                              const CompareOptions& options, const Progress& progress) {
+  std::pair result(cloud, box_mm ? compare(crop(cloud, box_mm->cast<float>()), reference, options, progress)
+                                 : compare(cloud, reference, options, progress));
+  result.first.deviation_mm = std::move(result.second.deviation_mm);
+  if (box_mm) {
+    PointCloud placed{.points_mm = cloud.points_mm};
+    transform(placed, result.second.reference_from_cloud);
+    result.first.deviation_mm = compare(placed, reference, {}, progress).deviation_mm;
+  }
+  return result;
+}
+
+/// Empty unless the scan was opened from a file that still gives it as it is now.
+Path file_that_holds(const Scan& scan, const Progress& progress) {
+  if (!scan.origin.has("file")) return {};
+  try {
+    const Path path = scan.origin["file"].text();
+    const PointCloud stored = read_cloud(path, progress);
+    return stored.points_mm == scan.cloud->points_mm && stored.faces == scan.cloud->faces ? path : Path();
+  } catch (const Error&) {
+    progress.throw_if_cancelled();
+    return {};
+  }
+}
+
+/// An anchored plan moves the part back before it compares, so a reference that lies on this part would miss.
+void require_in_place(const Inspection& inspection, const CompareOptions& options) {
+  const std::optional<PartPose>& pose = inspection.pose;
+  if (options.align || !pose || !pose->found || (pose->shift_mm < 0.5 && pose->turn_deg < 0.5)) return;
+  throw InputError(
+      CompareTab::tr(
+          "This part does not lie where the plan was made. Tick \"Find the best fit first\", or select the scan that the plan was made on.")
+          .toStdString());
+}
+
+}  // namespace
 
 CompareTab::CompareTab(const Workbench& bench)
     : bench_(bench),
@@ -29,10 +71,12 @@ CompareTab::CompareTab(const Workbench& bench)
   align_->setToolTip(
       tr("For a reference that lies elsewhere, such as a CAD model. The scan itself is not moved."));
   histogram_->set_axis_titles(tr("Deviation, mm"), tr("Points, %"));
-  QToolButton* open = make_tool("folder", {}, tr("Open a mesh or cloud as the reference"));
+  QToolButton* open =
+      named("compare_open", make_tool("folder", {}, tr("Open a mesh or cloud as the reference")));
   QPushButton* apply = named("compare_apply", make_button(tr("Compare"), "compare", Role::Primary));
   QPushButton* plan = named("compare_plan", make_button(tr("Add to plan"), "plan"));
-  plan->setToolTip(tr("Compare every scan with this reference"));
+  apply->setToolTip(tr("Colours the selected scan by its deviation. A crop box limits the figures."));
+  plan->setToolTip(tr("Compare every scan with this reference, which is saved to a file if it has none"));
 
   auto* section = new Section(tr("Compare with a reference"));
   QWidget* choice = row({reference_, open}, 0, 4);
@@ -68,20 +112,26 @@ CompareOptions CompareTab::options() const {
 void CompareTab::open_reference() {
   const Path path =
       ask_file_to_open(this, tr("Open a reference"),
-                       tr("Meshes and clouds (*.stl *.obj *.ply *.pcd *.xyz *.csv);;All files (*)"));
+                       tr("Meshes and clouds (*.stl *.obj *.ply *.pcd *.xyz *.csv *.png);;All files (*)"));
   if (path.empty()) return;
   bench_.task.run(
       tr("Opening"),
       [path](const Progress& progress) {
-        return std::make_shared<const PointCloud>(read_cloud(path, progress));
+        LoadedCloud loaded = load_cloud(path, {}, progress);
+        loaded.require_points(path);
+        return loaded;
       },
-      [this, path](std::shared_ptr<const PointCloud> cloud) {
+      [this, path](LoadedCloud loaded) {
         Document& document = bench_.document;
         const ScanId part = document.selected() != nullptr ? document.selected()->id : 0;
-        const ScanId id = document.add_scan(path_text(path.stem()), std::move(cloud), tr("Open reference"),
-                                            Json::object({{"file", path.string()}}));
+        const ScanId id = document.add_scan(path_text(path.stem()),
+                                            std::make_shared<const PointCloud>(std::move(loaded.cloud)),
+                                            tr("Open reference"), Json::object({{"file", path.string()}}));
         document.select(part);
         reference_->choose(id);
+        QStringList warnings;
+        for (const std::string& warning : loaded.warnings) warnings << to_qt(warning);
+        if (!warnings.isEmpty()) bench_.banner.show_message(Banner::Kind::Warning, warnings.join('\n'));
       });
 }
 
@@ -90,10 +140,8 @@ void CompareTab::compare() {
   const Scan reference = *reference_->chosen();
   bench_.task.run(
       tr("Comparing"),
-      [scan, reference, options = options()](const Progress& progress) {
-        std::pair result(*scan.cloud, sheetlight::compare(*scan.cloud, *reference.cloud, options, progress));
-        result.first.deviation_mm = std::move(result.second.deviation_mm);
-        return result;
+      [scan, reference, options = options(), box_mm = bench_.view.crop_box()](const Progress& progress) {
+        return compared_in(box_mm, *scan.cloud, *reference.cloud, options, progress);
       },
       [this, scan, reference_id = reference.id](std::pair<PointCloud, Comparison> result) {
         bench_.replace(scan, std::move(result.first), tr("Compare"));
@@ -126,17 +174,33 @@ void CompareTab::show_result(const Comparison& comparison) {
 }
 
 void CompareTab::add_to_plan() {
-  const Json& origin = reference_->chosen()->origin;
-  if (!origin.has("file")) {
-    bench_.banner.show_error(
-        tr("A plan reads its reference from a file. Export the reference, and open that file here."));
-    return;
-  }
-  const PlanItem item{
-      .request = {.kind = MeasureKind::Compare}, .reference = origin["file"].text(), .comparison = options()};
-  bench_.inspector.edit_slowly(tr("Add a comparison"), [item](Plan& plan, const PlanRun&, const Progress&) {
-    return add_item(plan, item, Wording::kind(MeasureKind::Compare).toStdString());
-  });
+  const Scan reference = *reference_->chosen();
+  bench_.task.run(
+      tr("Checking the reference"),
+      [reference](const Progress& progress) { return file_that_holds(reference, progress); },
+      [this, reference](const Path& file) { add_with_file(reference, file); });
+}
+
+void CompareTab::add_with_file(const Scan& reference, const Path& file) {
+  // Early, so that no file is asked for in vain.
+  if (const auto& run = bench_.inspector.run()) require_in_place(run->inspection, options());
+  const bool unsaved = file.empty();
+  const Path path = !unsaved ? file
+                             : ask_file_to_save(this, tr("Save the reference, for the plan to read"),
+                                                tr("Cloud or mesh (*.ply)"), tr("reference.ply"));
+  if (path.empty()) return;
+  const PlanItem item{.request = {.kind = MeasureKind::Compare, .box_mm = bench_.view.crop_box()},
+                      .reference = path,
+                      .comparison = options()};
+  bench_.inspector.edit_slowly(
+      tr("Add a comparison"),
+      [=, cloud = reference.cloud](Plan& plan, const PlanRun& run, const Progress& progress) {
+        require_in_place(run.inspection, item.comparison);
+        if (unsaved) write_cloud(path, *cloud, {}, progress);
+        PlanItem placed = item;
+        if (placed.request.box_mm) placed.request.box_mm->transform(run.inspection.plan_from_scan());
+        return add_item(plan, placed, Wording::kind(MeasureKind::Compare).toStdString());
+      });
 }
 
 }  // namespace sheetlight::ui

@@ -27,6 +27,8 @@ class CompareTab : public QWidget {
   void compare();
   void show_result(const Comparison& comparison);
   void add_to_plan();
+  /// Asks where to save the reference when `file` is empty. Throws Error.
+  void add_with_file(const Scan& reference, const Path& file);
 
   Workbench bench_;
   ScanChoice* reference_;

@@ -1,5 +1,7 @@
 #include "ui/inspect/tabs/measure_tab.hpp"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QGridLayout>
 #include <QPushButton>
 
@@ -22,13 +24,9 @@ struct MeasuringTool {
 
 /// What was pointed at, in the scan's frame.
 struct Pointed {
-  MeasureKind kind = MeasureKind::Point;
-  std::vector<Eigen::Vector3d> places_mm;
-  std::optional<Eigen::AlignedBox3d> box_mm;
+  MeasureRequest request;  ///< With a place for each click, also for a relation.
   std::vector<std::string> between;
 };
-
-bool is_relation(MeasureKind kind) { return kind == MeasureKind::Distance || kind == MeasureKind::Angle; }
 
 std::string add_pointed(Plan& plan, const Inspection& so_far, const Pointed& pointed) {
   if (!so_far.part_found()) {
@@ -36,33 +34,89 @@ std::string add_pointed(Plan& plan, const Inspection& so_far, const Pointed& poi
         MeasureTab::tr("This is not the plan's part. Start a new plan on the Plan tab to measure it.")
             .toStdString());
   }
-  const Eigen::Isometry3d plan_from_scan =
-      so_far.pose ? so_far.pose->scan_from_plan.inverse() : Eigen::Isometry3d::Identity();
+  const Eigen::Isometry3d plan_from_scan = so_far.plan_from_scan();
   const auto add = [&](const PlanItem& item) {
     return add_item(plan, item, Wording::kind(item.request.kind).toStdString());
   };
-  PlanItem item{.request = {.kind = pointed.kind}, .between = pointed.between};
-  if (!is_relation(pointed.kind)) {
-    for (const Eigen::Vector3d& place : pointed.places_mm)
-      item.request.at_mm.push_back(plan_from_scan * place);
-    if (pointed.box_mm) item.request.box_mm = pointed.box_mm->transformed(plan_from_scan);
-    return add(item);
+  const MeasureKind kind = pointed.request.kind;
+  if (!is_relation(kind)) {
+    MeasureRequest request = pointed.request;
+    for (Eigen::Vector3d& place : request.at_mm) place = plan_from_scan * place;
+    if (request.box_mm) request.box_mm->transform(plan_from_scan);
+    if (request.holes.up) request.holes.up = plan_from_scan.linear() * *request.holes.up;
+    return add({.request = request});
   }
-  const MeasureKind otherwise = pointed.kind == MeasureKind::Angle ? MeasureKind::Plane : MeasureKind::Point;
-  for (const Eigen::Vector3d& place : pointed.places_mm) {
-    const ItemResult* known = feature_at(so_far, place, pointed.kind);
-    item.between.push_back(known != nullptr && std::ranges::count(item.between, known->item.name) == 0
-                               ? known->item.name
-                               : add({.request = {.kind = otherwise, .at_mm = {plan_from_scan * place}}}));
+  PlanItem item{.request = {.kind = kind}, .between = pointed.between};
+  for (const Eigen::Vector3d& place : pointed.request.at_mm) {
+    const ItemResult* known = feature_at(so_far, place, kind);
+    item.between.push_back(
+        known != nullptr && std::ranges::count(item.between, known->item.name) == 0
+            ? known->item.name
+            : add({.request = {.kind = usual_end_of(kind), .at_mm = {plan_from_scan * place}}}));
   }
   return add(item);
 }
 
 }  // namespace
 
-MeasureTab::MeasureTab(const Workbench& bench) : bench_(bench), results_(new ResultList(bench)) {
-  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8, {make_tools(), new SectionCard(bench), results_})
+MeasureTab::MeasureTab(const Workbench& bench)
+    : bench_(bench), results_(new ResultList(bench)), section_(new SectionCard(bench)) {
+  QWidget* options = make_options();
+  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8, {make_tools(), options, section_, results_})
       ->setStretchFactor(results_, 1);
+}
+
+QWidget* MeasureTab::make_options() {
+  use_options_ =
+      make_tool("sliders", tr("Options"),
+                tr("For the next holes, volume or section. They count only while they are shown."));
+  use_options_->setCheckable(true);
+  const auto make_size = [](const char* name, const QString& none) {
+    auto* box = named(name, new NumberBox(0, 10'000, 2, tr("mm")));
+    box->setSpecialValueText(none);
+    return box;
+  };
+  least_hole_ = make_size("option_least_hole", tr("Any"));
+  most_hole_ = make_size("option_most_hole", tr("Any"));
+  up_ = named("option_up", make_choice({tr("Automatic"), "+X", "−X", "+Y", "−Y", "+Z", "−Z"}));
+  use_base_ = named("option_use_base", new QCheckBox(tr("At z =")));
+  base_ = named("option_base", new NumberBox(-100'000, 100'000, 2, tr("mm")));
+  base_->setEnabled(false);
+  NumberBox* slice = make_size("option_slice", tr("Automatic"));
+
+  auto* options = new Section(tr("Options"));
+  options->add(tr("Hole size"), row({least_hole_, make_caption(tr("to")), most_hole_}),
+               tr("Only holes of these diameters, in mm"));
+  options->add(tr("Outside"), up_,
+               tr("The way out of the part, which tells holes from bosses in a cloud without viewpoints"));
+  options->add(tr("Volume base"), row({use_base_, base_}),
+               tr("Measure above this height, in mm, and not above the table"));
+  options->add(tr("Section slice"), slice,
+               tr("The thickness of the slice that is taken from a cloud, in mm"));
+  options->hide();
+
+  const auto follow_slice = [this, slice] {
+    section_->set_thickness(use_options_->isChecked() ? slice->value() : 0);
+  };
+  connect(use_options_, &QToolButton::toggled, options, &QWidget::setVisible);
+  connect(use_options_, &QToolButton::toggled, this, follow_slice);
+  connect(slice, &NumberBox::valueChanged, this, follow_slice);
+  connect(use_base_, &QCheckBox::toggled, base_, &QWidget::setEnabled);
+  return options;
+}
+
+MeasureRequest MeasureTab::request_for(MeasureKind kind) const {
+  MeasureRequest request{.kind = kind, .box_mm = bench_.view.crop_box()};
+  if (!use_options_->isChecked()) return request;
+  if (kind == MeasureKind::Volume && use_base_->isChecked()) request.base_z_mm = base_->value();
+  if (kind != MeasureKind::Hole && kind != MeasureKind::Holes) return request;
+  HoleOptions& holes = request.holes;
+  holes.min_diameter_mm = least_hole_->value();
+  if (most_hole_->value() > 0) holes.max_diameter_mm = most_hole_->value();
+  if (holes.min_diameter_mm > holes.max_diameter_mm) std::swap(holes.min_diameter_mm, holes.max_diameter_mm);
+  if (const int way = up_->currentIndex() - 1; way >= 0)
+    holes.up = (way % 2 == 0 ? 1.0 : -1.0) * Eigen::Vector3d::Unit(way / 2);
+  return request;
 }
 
 QWidget* MeasureTab::make_tools() {
@@ -116,6 +170,7 @@ QWidget* MeasureTab::make_tools() {
     bench_.pointer.ask(section, {tr("Click where the cut starts"), tr("Click where it ends")},
                        [this](const std::vector<Pick>& picks) { cut(picks); });
   });
+  place("options", use_options_);
   return widget;
 }
 
@@ -138,14 +193,14 @@ void MeasureTab::start(QAbstractButton* tool, MeasureKind kind, const QStringLis
 
 void MeasureTab::add(MeasureKind kind, const std::vector<Pick>& picks,
                      const std::vector<std::string>& between) {
-  Pointed pointed{kind, {}, bench_.view.crop_box(), between};
+  Pointed pointed{request_for(kind), between};
   for (const Pick& pick : picks) {
     if (pick.id != picks[0].id) {
       bench_.banner.show_error(
           tr("These places are on different scans. Merge them on the Prepare tab, or hide one."));
       return;
     }
-    pointed.places_mm.push_back(pick.point_mm);
+    pointed.request.at_mm.push_back(pick.point_mm);
   }
   if (!picks.empty()) bench_.document.select(picks[0].id);
   bench_.inspector.edit_slowly(tr("Measure: %1").arg(Wording::kind(kind)),

@@ -62,7 +62,7 @@ QWidget* PlanTab::make_plan() {
             make_choice({tr("None: a fixed place"), tr("The part on a table"), tr("All that was scanned")}));
   QLabel* placement = make_label({}, Role::Muted);
   QPushButton* open = make_button(tr("Open…"), "folder");
-  QPushButton* save = make_button(tr("Save…"), "save");
+  QPushButton* save = named("plan_save", make_button(tr("Save…"), "save"));
   QPushButton* fresh = named("plan_new", make_button(tr("New"), "plus"));
   QPushButton* demo = named("plan_demo", make_button(tr("Use the demo part's plan"), "demo"));
   save->setToolTip(tr(

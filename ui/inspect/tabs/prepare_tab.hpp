@@ -3,13 +3,16 @@
 #include <QCoreApplication>
 #include <QWidget>
 
+#include "core/surface/align.hpp"
+#include "core/surface/clean.hpp"
+#include "core/surface/mesh.hpp"
 #include "ui/inspect/workbench.hpp"
 
-namespace sheetlight {
-struct CleanOptions;
-}
+class QCheckBox;
 
 namespace sheetlight::ui {
+
+class NumberBox;
 
 /// Cleans, aligns and meshes the selected scan.
 class PrepareTab : public QWidget {
@@ -22,11 +25,17 @@ class PrepareTab : public QWidget {
   QWidget* make_cleaning();
   QWidget* make_aligning();
   QWidget* make_meshing();
+  QWidget* make_more();
   void clean(const CleanOptions& options);
-  void align(const Scan& fixed, bool merge, bool allow_ambiguous);
-  void mesh(bool watertight, double size_mm);
+  void join(const Scan& fixed, const std::optional<AlignOptions>& options, bool merge);
+  void mesh(const MeshOptions& options);
 
   Workbench bench_;
+  NumberBox* radius_ = nullptr;
+  NumberBox* confidence_ = nullptr;
+  NumberBox* margin_ = nullptr;
+  QCheckBox* normals_ = nullptr;
+  NumberBox* overlap_ = nullptr;
 };
 
 }  // namespace sheetlight::ui

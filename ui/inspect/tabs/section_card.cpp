@@ -29,6 +29,10 @@ SectionCard::SectionCard(const Workbench& bench)
   hide();
 }
 
+void SectionCard::set_thickness(double thickness_mm) {
+  if (std::exchange(thickness_mm_, thickness_mm) != thickness_mm) follow_plane();
+}
+
 void SectionCard::follow_plane() {
   const std::optional<SectionPlane> plane = bench_.view.section();
   const Scan* scan = bench_.document.selected();
@@ -40,9 +44,8 @@ void SectionCard::follow_plane() {
   }
   task_.run(
       {},
-      [cloud = scan->cloud, options = SectionOptions{plane->point_mm, plane->normal}](const Progress&) {
-        return cut_section(*cloud, options);
-      },
+      [cloud = scan->cloud, options = SectionOptions{plane->point_mm, plane->normal, thickness_mm_}](
+          const Progress&) { return cut_section(*cloud, options); },
       [this](CrossSection section) {
         constexpr std::size_t kMostDots = 3000;
         Series dots{.style = Series::Style::Dots};

@@ -18,6 +18,9 @@ class SectionCard : public QWidget {
  public:
   explicit SectionCard(const Workbench& bench);
 
+  /// Of the slice; 0 takes it from the points' spacing.
+  void set_thickness(double thickness_mm);
+
  private:
   void follow_plane();
   void save();
@@ -27,6 +30,7 @@ class SectionCard : public QWidget {
   QLabel* size_;
   QWidget* save_;
   std::vector<Eigen::Vector3f> points_mm_;
+  double thickness_mm_ = 0;
   Task task_;
 };
 

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/inspect/inspection.hpp"
+
+/// An inspection as it is told and kept.
+namespace sheetlight {
+
+struct Rig;
+
+/// Who measured what, when, and on which rig.
+struct Traceability {
+  std::string date;  ///< ISO 8601, local time with its offset.
+  std::string serial;
+  std::string operator_name;
+  std::string source;
+  std::string rig_hash = "unknown";
+  /// A date if the rig was verified as it is now, and "never" if it was not.
+  std::string rig_verified = "unknown";
+};
+
+/// Dated now. `rig` may be null.
+Traceability trace_now(const Rig* rig);
+
+Json to_json(const Inspection& inspection, const Traceability& trace);
+
+/// "8.000" or "3", and "7.900 to 8.100" or "at most 0.200"; the same in every locale.
+std::string value_text(std::string_view quantity, double value);
+std::string limits_text(const Tolerance& check);
+
+/// A table for the terminal, with a line for each check and the verdict last.
+std::string to_text(const Inspection& inspection);
+
+/// Adds a row to `log` and writes the HTML `report`; an empty path asks for none. When one of the two
+/// fails, the other is still kept before the Error is thrown.
+void keep_records(const Inspection& inspection, const Traceability& trace, const PointCloud& cloud,
+                  const Path& log, const Path& report);
+
+}  // namespace sheetlight
