@@ -439,6 +439,9 @@ TEST_F(Panel, MakesAWatertightSolid) {
   open(kPrepare);
   press("mesh_apply");
   EXPECT_CONTAINS(message(), "A watertight solid");
+
+  scan(std::make_shared<const PointCloud>(PointCloud{.points_mm = {{0, 0, 0}}, .grid = {{}}}));
+  EXPECT_EQ(the<QComboBox>("mesh_method").currentIndex(), 0) << "a scan is meshed on its grid again";
 }
 
 TEST_F(Panel, TheDemoPartPassesItsPlanAndIsMeshed) {

@@ -232,7 +232,8 @@ QWidget* PrepareTab::make_meshing() {
   const auto update = [=, this] {
     const Scan* scan = bench_.document.selected();
     const bool gridless = scan != nullptr && scan->cloud->grid.empty();
-    if (gridless) method->setCurrentIndex(1);
+    // A solid that was forced on one cloud is no choice for the next.
+    if (gridless || method->testAttribute(Qt::WA_ForceDisabled)) method->setCurrentIndex(gridless ? 1 : 0);
     set_unavailable(method,
                     gridless ? tr("This cloud has no scan grid, so it can only become a solid.") : QString());
     set_unavailable(apply, bench_.obstacle());
