@@ -5,7 +5,6 @@
 #include <QSettings>
 
 #include "core/cloud/cloud_edit.hpp"
-#include "core/cloud/height_map.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/file_dialogs.hpp"
@@ -146,10 +145,9 @@ void ProjectFiles::open_project(const Path& path) {
 
 void ProjectFiles::open_cloud(const Path& path, const CloudReading& reading) {
   const auto load = [path, reading](const Progress& progress) {
-    LoadedCloud loaded = is_height_map(path) ? LoadedCloud{to_point_cloud(read_height_map(path))}
-                                             : load_cloud(path, reading.table, progress);
-    if (loaded.cloud.empty()) throw InputError(tr("%1 holds no points.").arg(path_text(path)).toStdString());
-    scale(loaded.cloud, reading.mm_per_unit);
+    LoadedCloud loaded = load_cloud(path, reading.table, progress);
+    loaded.require_points(path);
+    rescale(loaded.cloud, reading.mm_per_unit);
     return loaded;
   };
   table_being_read_ = names_table(path) ? path : Path();

@@ -34,9 +34,8 @@ class Convert : public Command {
     }
     to_map ? require_writable(output_.path) : require_cloud_output(output_.path, true);
 
-    PointCloud cloud = lower_extension(path_) == ".png" ? to_point_cloud(read_height_map(path_))
-                                                        : input_.load(path_, context).cloud;
-    scale(cloud, scale_);
+    PointCloud cloud = input_.load(path_, context).cloud;
+    rescale(cloud, scale_);
     if (frame_) cloud = profile_of(cloud, static_cast<std::uint32_t>(*frame_), laser_);
     if (to_map) return write_map(cloud);
     if (frame_ && lower_extension(output_.path) == ".csv") return write_profile(cloud);
