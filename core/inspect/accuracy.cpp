@@ -149,6 +149,14 @@ void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& clou
       measurement));
 }
 
+std::vector<std::string> AccuracyTest::warnings() const {
+  const double share = summary_.has("left_out_share") ? summary_["left_out_share"].number() : 0;
+  if (share <= 0.003) return {};
+  return {
+      phrase("{:.1f}% of the points within 1 mm of an artefact were left out, and the guideline allows 0.3%",
+             100 * share)};
+}
+
 void AccuracyTest::stamp(Rig& rig) const {
   if (!summary_.has("probing_size_mm") || !inspection_.passed()) {
     throw InputError(phrase("a rig is stamped as verified only by a test with balls that passes"));

@@ -41,6 +41,9 @@ class AccuracyTest {
   /// measured, with their signs, and the largest "left_out_share" of the points near an artefact.
   [[nodiscard]] const Json& summary() const { return summary_; }
 
+  /// What makes the figures look better than the guideline would.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
   /// Records the test as the rig's "verification". Throws InputError unless balls were measured and all
   /// passed.
   void stamp(Rig& rig) const;

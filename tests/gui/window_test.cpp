@@ -7,6 +7,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "tests/gui/operator.hpp"
+#include "tests/measure/surfaces.hpp"
 #include "ui/widgets/controls.hpp"
 
 namespace sheetlight::test {
@@ -61,6 +62,39 @@ TEST_F(WindowGui, NamesItsControlsWhereTheLibraryWouldNameOptions) {
   wait_until("the refusal", [&] { return window->banner().kind() == ui::Banner::Kind::Error; });
   EXPECT_CONTAINS(text_of("window_banner"), "/--roi has pictures of 64x48");
   EXPECT_CONTAINS(text_of("window_banner"), "give “Corner” or “Binning”");
+}
+
+TEST_F(WindowGui, TestsTheAccuracyAndStampsOnlyTheRigThatScanned) {
+  open_window();
+  ui::Document& document = window->document();
+  document.adopt_rig(sim::demo_rig());
+  auto bar = std::make_shared<PointCloud>();
+  bar->points_mm = Surfaces(0.005).cap({-30, 0, 0}, 25.4, 70, 3000).cap({30, 0, 0}, 25.4, 70, 3000).points;
+  document.add_finished_scan("Bar", bar, Json::object({{"rig_hash", rig_hash(sim::demo_rig())}}));
+  document.add_scan("R&D's bar", bar, "Add");
+  window->findChild<QAction*>("test_accuracy")->trigger();
+  const auto verdict = [&] {
+    click("accuracy_test");
+    wait_until("the verdict", [&] { return find("accuracy_verdict").isVisible(); });
+    return text_of("accuracy_verdict");
+  };
+  type("accuracy_diameter", "25,4");
+  type("accuracy_spacing", "60.1");
+  EXPECT_EQ(verdict(), "FAIL");
+  review("accuracy");
+  type("accuracy_spacing", "60");
+  EXPECT_FALSE(find("accuracy_verdict").isVisible());
+  EXPECT_EQ(verdict(), "PASS");
+  EXPECT_CONTAINS(find("accuracy_stamp").toolTip().toStdString(), "Not all of these scans");
+
+  choose("accuracy_scan_1", "Not used");
+  EXPECT_EQ(verdict(), "PASS");
+  pick_file(folder / "rig", [&] { click("accuracy_stamp"); });
+  wait_until("the rig", [&] { return window->session().rig_path() == folder / "rig.json"; });
+  EXPECT_NEAR(read_rig(folder / "rig.json").extra["verification"]["measured_mm"].number(), 60, 0.005);
+  pick_file(folder / "report", [&] { click("accuracy_report"); });
+  wait_until("the report", [&] { return std::filesystem::exists(folder / "report.html"); });
+  EXPECT_CONTAINS(read_file(folder / "report.html"), "Bar, spacing");
 }
 
 TEST_F(WindowGui, ChecksTheComputer) {

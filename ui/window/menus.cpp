@@ -5,6 +5,7 @@
 
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
+#include "ui/inspect/accuracy_dialog.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/pages/picture_tools.hpp"
@@ -165,6 +166,18 @@ void MainWindow::add_tools_and_help_menus() {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
   });
+  const auto test_accuracy = [this] {
+    auto* dialog = new AccuracyDialog(document_.project(), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &AccuracyDialog::rig_saved, &session_, &Session::use_rig);
+    dialog->open();
+  };
+  guard(named("test_accuracy",
+              tools->addAction(icon("target"), tr("Test the &accuracy…"), this, test_accuracy)),
+        [this] {
+          if (session_.scanning()) return tr("Stop the scan first.");
+          return document_.scans().empty() ? tr("Scan a calibrated ball first.") : QString();
+        });
   named("check_computer", tools->addAction(icon("check"), tr("&Check this computer"), this, [this] {
     task_.run(
         tr("Checking"), [find = options_.find_gpu_facts](const Progress&) { return run_checks(find()); },
