@@ -6,7 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
-#include "core/scan/camera_match.hpp"
+#include "core/scan/placing/camera_match.hpp"
 #include "core/scan/profile_pipeline.hpp"
 #include "sheetlight/line_scanner.hpp"
 #include "sheetlight/picture_file.hpp"

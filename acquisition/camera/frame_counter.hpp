@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight {
 

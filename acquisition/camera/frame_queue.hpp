@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

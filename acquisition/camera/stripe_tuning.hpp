@@ -7,7 +7,7 @@
 #include "core/base/progress.hpp"
 #include "core/image/image.hpp"
 #include "core/profile/find_stripe.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 /// Setting a camera up for the stripe. The first two functions judge one picture, such as a scanner's
 /// preview; the others run a source that is not started, and leave it stopped.

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

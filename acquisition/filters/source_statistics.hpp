@@ -7,7 +7,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/scan/backend.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 #include "core/vision/statistics.hpp"
 
 namespace sheetlight {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/geometry/rig.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {

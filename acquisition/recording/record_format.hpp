@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 struct ZSTD_CCtx_s;
 

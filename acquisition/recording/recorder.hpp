@@ -5,7 +5,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/json.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

@@ -6,7 +6,7 @@
 
 #include "core/base/files.hpp"
 #include "core/image/image.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

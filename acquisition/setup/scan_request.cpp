@@ -9,7 +9,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
-#include "core/scan/camera_match.hpp"
+#include "core/scan/placing/camera_match.hpp"
 
 namespace sheetlight {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "acquisition/simulator/renderer.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight::sim {
 

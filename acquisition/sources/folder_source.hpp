@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/base/files.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

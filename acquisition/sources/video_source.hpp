@@ -6,7 +6,7 @@
 
 #include "acquisition/camera/camera_control.hpp"
 #include "core/pictures/codec_module.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

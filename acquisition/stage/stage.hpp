@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/files.hpp"
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight {
 

@@ -9,7 +9,7 @@
 #include "calibration/wizard/step.hpp"
 #include "core/geometry/camera.hpp"
 #include "core/image/image.hpp"
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight::calibration {
 

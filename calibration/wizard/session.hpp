@@ -8,7 +8,7 @@
 #include "calibration/wizard/capture.hpp"
 #include "calibration/wizard/step.hpp"
 #include "calibration/wizard/verify.hpp"
-#include "core/scan/camera_match.hpp"
+#include "core/scan/placing/camera_match.hpp"
 
 namespace sheetlight::calibration {
 

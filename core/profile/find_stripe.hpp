@@ -5,7 +5,7 @@
 
 #include "core/geometry/stripe_direction.hpp"
 #include "core/image/image_view.hpp"
-#include "core/profile/peak.hpp"
+#include "core/profile/line/peak.hpp"
 #include "core/profile/profile_options.hpp"
 
 namespace sheetlight {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/profile/peak.hpp"
+#include "core/profile/line/peak.hpp"
 #include "core/profile/profile_options.hpp"
 
 namespace sheetlight {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/profile/line_peaks.hpp"
-#include "core/profile/triangulation.hpp"
+#include "core/profile/line/line_peaks.hpp"
+#include "core/profile/line/triangulation.hpp"
 
 /// What the profiling kernels of both back ends take and give.
 namespace sheetlight {

@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
-#include "core/profile/line_peaks.hpp"
+#include "core/profile/line/line_peaks.hpp"
 
 namespace sheetlight {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/scan/frame_pool.hpp"
+#include "core/scan/frames/frame_pool.hpp"
 
 namespace sheetlight {
 

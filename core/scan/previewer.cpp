@@ -4,7 +4,7 @@
 #include <exception>
 
 #include "core/profile/frame_stripe.hpp"
-#include "core/scan/scan_geometry.hpp"
+#include "core/scan/placing/scan_geometry.hpp"
 
 namespace sheetlight {
 namespace {

@@ -5,8 +5,8 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/scan/enclosure.hpp"
-#include "core/scan/scan_geometry.hpp"
+#include "core/scan/placing/enclosure.hpp"
+#include "core/scan/placing/scan_geometry.hpp"
 
 namespace sheetlight {
 namespace {

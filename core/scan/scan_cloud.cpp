@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "core/scan/frame_pool.hpp"
+#include "core/scan/frames/frame_pool.hpp"
 
 namespace sheetlight {
 namespace {

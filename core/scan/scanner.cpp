@@ -10,8 +10,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
-#include "core/scan/camera_match.hpp"
-#include "core/scan/position_tracker.hpp"
+#include "core/scan/placing/camera_match.hpp"
+#include "core/scan/placing/position_tracker.hpp"
 #include "core/scan/previewer.hpp"
 #include "core/scan/profile_pipeline.hpp"
 

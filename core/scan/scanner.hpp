@@ -13,7 +13,7 @@
 #include "core/image/image.hpp"
 #include "core/profile/find_stripe.hpp"
 #include "core/scan/backend.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 #include "core/scan/scan_cloud.hpp"
 #include "core/scan/scan_options.hpp"
 

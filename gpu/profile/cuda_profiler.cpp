@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/base/parallel.hpp"
-#include "core/scan/frame_pool.hpp"
+#include "core/scan/frames/frame_pool.hpp"
 #include "gpu/profile/profile_kernel.hpp"
 #include "gpu/runtime/resources.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/scan/enclosure.hpp"
+#include "core/scan/placing/enclosure.hpp"
 
 #include <gtest/gtest.h>
 

@@ -11,7 +11,7 @@
 #include "core/profile/peak_selection.hpp"
 #include "core/profile/profiler.hpp"
 #include "core/profile/stripe_levels.hpp"
-#include "core/scan/scan_geometry.hpp"
+#include "core/scan/placing/scan_geometry.hpp"
 #include "tests/stripes/synthetic_stripe.hpp"
 #include "tests/support/on_each_backend.hpp"
 

@@ -8,7 +8,7 @@
 #include "acquisition/stage/simulated_controller.hpp"
 #include "core/base/error.hpp"
 #include "core/image/image.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight::test {
 

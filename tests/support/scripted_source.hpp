@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight::test {
 

@@ -4,7 +4,7 @@
 #include <QString>
 
 #include "core/inspect/inspection.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

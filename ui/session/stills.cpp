@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/pictures/pictures.hpp"
-#include "core/scan/position_tracker.hpp"
+#include "core/scan/placing/position_tracker.hpp"
 
 namespace sheetlight::ui {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 #include "core/scan/scan_cloud.hpp"
 #include "ui/view/view_types.hpp"
 

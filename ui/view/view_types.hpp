@@ -9,7 +9,7 @@
 #include <Eigen/Geometry>
 
 #include "core/cloud/point_cloud.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

@@ -8,7 +8,7 @@
 #include <QToolButton>
 
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/task.hpp"
 
 namespace sheetlight::ui {

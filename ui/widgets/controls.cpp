@@ -9,7 +9,7 @@
 #include <QToolButton>
 #include <QWheelEvent>
 
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {

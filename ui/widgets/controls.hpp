@@ -4,7 +4,7 @@
 #include <QWidget>
 #include <functional>
 
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 class QAbstractButton;
 class QComboBox;

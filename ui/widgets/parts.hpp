@@ -6,7 +6,7 @@
 #include <QToolButton>
 
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 
 /// The few shapes from which the pages are put together.
 namespace sheetlight::ui {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/image/image.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 namespace {

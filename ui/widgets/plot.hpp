@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <array>
 
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

@@ -11,7 +11,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/fields.hpp"
+#include "ui/wizard/panels/parts/fields.hpp"
 
 namespace sheetlight::ui {
 namespace {

@@ -14,7 +14,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/fields.hpp"
+#include "ui/wizard/panels/parts/fields.hpp"
 #include "ui/wizard/refine_dialog.hpp"
 
 namespace sheetlight::ui {

@@ -5,7 +5,7 @@
 #include <QPainter>
 
 #include "ui/widgets/controls.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 
 namespace sheetlight::ui {
 namespace {

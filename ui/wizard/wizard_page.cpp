@@ -9,7 +9,7 @@
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/board_panel.hpp"
 #include "ui/wizard/panels/capture_panel.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 #include "ui/wizard/panels/picture_panel.hpp"
 #include "ui/wizard/panels/save_panel.hpp"
 #include "ui/wizard/panels/verify_panel.hpp"

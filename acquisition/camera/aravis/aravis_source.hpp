@@ -4,7 +4,7 @@
 #include <string>
 
 #include "acquisition/camera/camera_control.hpp"
-#include "core/scan/frame_source.hpp"
+#include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
 

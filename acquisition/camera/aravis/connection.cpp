@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/phrase.hpp"
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight::aravis {
 namespace {

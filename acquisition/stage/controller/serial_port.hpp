@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/base/files.hpp"
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight::stage {
 

@@ -7,7 +7,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/profile/stripe_levels.hpp"
-#include "core/scan/scan_geometry.hpp"
+#include "core/scan/placing/scan_geometry.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/support/scripted_source.hpp"
 

@@ -19,7 +19,7 @@ set(patterns
   calibration/boards/board.cpp calibration/exchange/*.cpp calibration/solve/observations.cpp
   core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
   core/inspect/plan.cpp core/measure/quantities.cpp core/pictures/*.cpp
-  core/scan/frame_pool.cpp core/scan/scan_cloud.cpp
+  core/scan/frames/frame_pool.cpp core/scan/scan_cloud.cpp
   ui/document/project.cpp ui/document/scan_journal.cpp)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

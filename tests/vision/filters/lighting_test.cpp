@@ -4,7 +4,7 @@
 
 #include "acquisition/filters/source_statistics.hpp"
 #include "acquisition/simulator/demo.hpp"
-#include "core/scan/position_tracker.hpp"
+#include "core/scan/placing/position_tracker.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::test {

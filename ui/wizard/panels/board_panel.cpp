@@ -10,7 +10,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/picture_view.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 
 namespace sheetlight::ui {
 

@@ -13,10 +13,10 @@
 
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/coverage_map.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/coverage_map.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 #include "ui/wizard/panels/result_panel.hpp"
 #include "ui/wizard/panels/step_options.hpp"
 

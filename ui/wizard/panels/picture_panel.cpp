@@ -8,7 +8,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/picture_view.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/overlays.hpp"
+#include "ui/wizard/panels/parts/overlays.hpp"
 
 namespace sheetlight::ui {
 

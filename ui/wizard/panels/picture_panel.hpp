@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 #include "ui/wizard/flow/wizard_flow.hpp"
 
 class QLabel;

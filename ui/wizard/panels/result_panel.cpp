@@ -6,8 +6,8 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/fields.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/fields.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 
 namespace sheetlight::ui {
 

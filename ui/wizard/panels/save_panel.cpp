@@ -12,7 +12,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {

@@ -6,7 +6,7 @@
 #include <QLabel>
 
 #include "ui/widgets/controls.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 
 namespace sheetlight::ui {
 

@@ -14,8 +14,8 @@
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/wizard/panels/fields.hpp"
-#include "ui/wizard/panels/layout.hpp"
+#include "ui/wizard/panels/parts/fields.hpp"
+#include "ui/wizard/panels/parts/layout.hpp"
 
 namespace sheetlight::ui {
 namespace {

@@ -1,4 +1,4 @@
-#include "ui/wizard/panels/overlays.hpp"
+#include "ui/wizard/panels/parts/overlays.hpp"
 
 #include <QCoreApplication>
 #include <QPainter>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/profile/signal.hpp"
+#include "core/profile/line/signal.hpp"
 
 /// Where in a line the stripe may be. The line is reduced to the maxima of blocks of 8 pixels, which is
 /// the only pass over the whole frame. A block's ridge is its height above its surroundings:

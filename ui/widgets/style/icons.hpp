@@ -3,7 +3,7 @@
 #include <QIcon>
 #include <QString>
 
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

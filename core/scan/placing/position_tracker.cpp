@@ -1,4 +1,4 @@
-#include "core/scan/position_tracker.hpp"
+#include "core/scan/placing/position_tracker.hpp"
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 
 namespace sheetlight {
 

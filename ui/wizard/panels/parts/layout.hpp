@@ -5,8 +5,8 @@
 #include <QPushButton>
 #include <QWidget>
 
-#include "ui/widgets/icons.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/icons.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

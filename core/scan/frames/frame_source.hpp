@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/base/json.hpp"
-#include "core/scan/frame.hpp"
-#include "core/scan/frame_pool.hpp"
+#include "core/scan/frames/frame.hpp"
+#include "core/scan/frames/frame_pool.hpp"
 
 namespace sheetlight {
 

@@ -4,7 +4,7 @@
 #include <QWidget>
 
 #include "calibration/wizard/coverage.hpp"
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 namespace sheetlight::ui {
 

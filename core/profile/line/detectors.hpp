@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/profile/signal.hpp"
+#include "core/profile/line/signal.hpp"
 
 /// Sub-pixel positions of a peak whose extent is known. Each gives an offset from `extent.top_at`.
 namespace sheetlight {

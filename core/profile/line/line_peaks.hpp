@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/profile/detectors.hpp"
-#include "core/profile/peak.hpp"
-#include "core/profile/ridges.hpp"
+#include "core/profile/line/detectors.hpp"
+#include "core/profile/line/peak.hpp"
+#include "core/profile/line/ridges.hpp"
 
 /// From a line's ridges to its measured peaks. Both back ends run exactly this, and every decision is
 /// made on integers, so they agree on which lines have a stripe.

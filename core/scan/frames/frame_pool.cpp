@@ -1,4 +1,4 @@
-#include "core/scan/frame_pool.hpp"
+#include "core/scan/frames/frame_pool.hpp"
 
 #include <algorithm>
 #include <new>

@@ -1,4 +1,4 @@
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 
 #include <QFile>
 #include <QIconEngine>

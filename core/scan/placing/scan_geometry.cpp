@@ -1,4 +1,4 @@
-#include "core/scan/scan_geometry.hpp"
+#include "core/scan/placing/scan_geometry.hpp"
 
 #include <algorithm>
 

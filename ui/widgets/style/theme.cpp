@@ -1,4 +1,4 @@
-#include "ui/widgets/theme.hpp"
+#include "ui/widgets/style/theme.hpp"
 
 #include <QApplication>
 #include <QPainter>
@@ -7,7 +7,7 @@
 #include <QWidget>
 #include <array>
 
-#include "ui/widgets/icons.hpp"
+#include "ui/widgets/style/icons.hpp"
 
 namespace sheetlight::ui {
 namespace {

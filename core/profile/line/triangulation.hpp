@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/geometry/lens.hpp"
-#include "core/profile/peak.hpp"
+#include "core/profile/line/peak.hpp"
 #include "core/profile/scan_point.hpp"
 
 /// From a peak to a point of the cloud, in single precision on the host and on the device. Both compile

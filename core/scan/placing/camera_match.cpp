@@ -1,4 +1,4 @@
-#include "core/scan/camera_match.hpp"
+#include "core/scan/placing/camera_match.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "core/scan/frame.hpp"
+#include "core/scan/frames/frame.hpp"
 #include "core/scan/scan_options.hpp"
 
 namespace sheetlight {
