@@ -34,14 +34,15 @@ function(sheetlight_program target)
   sheetlight_populate(${target} ${ARGN})
 endfunction()
 
-# A GoogleTest program, left in build/tests/bin. PROPERTIES go to each of its CTest entries.
+# A GoogleTest program, left in build/tests/bin. PROPERTIES go to each of its CTest entries, which are
+# labelled with its name unless those say otherwise.
 function(sheetlight_tests target)
   cmake_parse_arguments(arg "" "" "FOLDERS;SOURCES;PRIVATE;PROPERTIES" ${ARGN})
   sheetlight_program(${target} GLUE FOLDERS ${arg_FOLDERS} SOURCES ${arg_SOURCES}
                      PRIVATE ${arg_PRIVATE} sheetlight_test_support GTest::gtest_main)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 600 ${arg_PROPERTIES})
+                       PROPERTIES TIMEOUT 600 LABELS ${target} ${arg_PROPERTIES})
 endfunction()
 
 # Adds each subfolder that has a CMakeLists.txt.

@@ -30,6 +30,7 @@ if(SHEETLIGHT_DEVELOPER)
   list(APPEND SHEETLIGHT_CXX_FLAGS -Werror)
 endif()
 if(SHEETLIGHT_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
   list(APPEND SHEETLIGHT_CXX_FLAGS -fsanitize=${SHEETLIGHT_SANITIZE} -fno-sanitize-recover=all -g1
        -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SHEETLIGHT_SANITIZE})

@@ -26,8 +26,6 @@ struct ProfileOptions {
 
   /// Throws UsageError.
   void validate() const;
-
-  bool operator==(const ProfileOptions&) const = default;
 };
 
 }  // namespace sheetlight

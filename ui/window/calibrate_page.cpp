@@ -1,5 +1,6 @@
 #include "ui/window/calibrate_page.hpp"
 
+#include "acquisition/setup/scan_settings.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/wizard/wizard_page.hpp"
 
@@ -51,7 +52,8 @@ void CalibratePage::hand_over() {
     }
   }
   const ProfileOptions& stripe = session_.choices().options.profile;
-  wizard_->set_stripe_options(stripe == ProfileOptions{} ? std::nullopt : std::optional(stripe));
+  const bool untouched = to_json(ScanOptions{.profile = stripe}) == to_json(ScanOptions{});
+  wizard_->set_stripe_options(untouched ? std::nullopt : std::optional(stripe));
   wizard_->set_active(true);
 }
 
