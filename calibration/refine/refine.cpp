@@ -27,12 +27,20 @@ double start_deg(const Alignment& alignment) {
   return std::remainder(to_degrees(alignment.placement.start_rad), 360);
 }
 
+int laser_of(const ScanCloud& scan) {
+  int laser = 0;
+  scan.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint>) { laser = profile.laser; }, 1);
+  return laser;
+}
+
 /// The best of several starts; of equally good ones, the smallest angle.
-Alignment search(const PartSamples& part, const Progress& progress, std::vector<std::string>& warnings) {
+Alignment search(const PartSamples& part, bool move_axis, const Progress& progress,
+                 std::vector<std::string>& warnings) {
   const std::vector<double> starts = likely_starts_rad(part, kStartsTried);
   std::vector<Alignment> trials(starts.size());
   parallel_for(starts.size(), [&](std::size_t i) {
-    trials[i] = align_scans(part, {.start_rad = starts[i]}, {.iterations = 14}, progress);
+    trials[i] =
+        align_scans(part, {.start_rad = starts[i]}, {.move_axis = move_axis, .iterations = 14}, progress);
   });
   const double best_score = std::ranges::max(trials, {}, &Alignment::score).score;
   std::erase_if(trials, [&](const Alignment& trial) { return trial.score < 0.985 * best_score; });
@@ -137,8 +145,10 @@ Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCl
   Refinement result{.rig = rig};
   PartSamples part = sample_part(*rig.motion, first, second);
   fit_part_normals(part, {}, progress);
-  Alignment fitted = search(part, progress, result.warnings);
-  AlignmentOptions options{.move_start = fitted.start_determined, .samples = 12'000};
+  // A wrong axis bends two scans of one sheet alike, so whatever seemed to tell of it would be noise.
+  const bool two_sheets = laser_of(first) != laser_of(second);
+  Alignment fitted = search(part, two_sheets, progress, result.warnings);
+  AlignmentOptions options{.move_axis = two_sheets, .move_start = fitted.start_determined, .samples = 12'000};
   if (!options.move_start) fitted.placement = {};
 
   progress.report(phrase("Fitting the axis"), 0);

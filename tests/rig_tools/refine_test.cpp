@@ -102,9 +102,8 @@ TEST(Refine, OneLaserTwiceGivesTheStartButNotTheAxis) {
   const Refinement result =
       refined(wrong_rig(), pass_of(irregular_part(), 0, 0), pass_of(irregular_part(), 0, 70));
   EXPECT_NEAR(result.start_angle_deg, 70, 0.15);
-  // Only the part's top, which the sheet crosses on both sides of the axis, tells anything of the tilt.
-  EXPECT_LE(result.axis_freedoms_determined, 1);
-  EXPECT_LT(result.axis_shift_mm, 0.3);
+  EXPECT_EQ(result.axis_freedoms_determined, 0);
+  EXPECT_EQ(rig_hash(result.rig), rig_hash(wrong_rig()));
   ASSERT_EQ(result.warnings.size(), 1U);
   EXPECT_CONTAINS(result.warnings[0], "left alone");
 }
