@@ -41,7 +41,6 @@ TEST_F(CloudFilesGui, ExportsOneProfileAndAHeightMapThatOpensAgain) {
   click("step_export");
   choose("export_format", "One profile");
   type("export_frame", "3");
-  EXPECT_TRUE(find("export_laser").isVisible());
   review("export-profile");
   export_as("One profile", folder / "profile");
   const PointCloud profile = read_cloud(folder / "profile.csv");

@@ -1,5 +1,6 @@
 #include "tests/gui/operator.hpp"
 
+#include <QAbstractSpinBox>
 #include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
@@ -148,6 +149,13 @@ void Operator::review(const QString& name) const {
   // The title bar and a desktop's panel take their share of the screen.
   EXPECT_TRUE(least.width() <= 1366 && least.height() <= 700)
       << qPrintable(name) << " needs " << least.width() << "x" << least.height();
+  const auto squashed = [](const QWidget* field) {
+    return field->isVisible() && field->height() < field->fontMetrics().height();
+  };
+  EXPECT_TRUE(QTest::qWaitFor([&] {
+    return std::ranges::none_of(window->findChildren<QAbstractSpinBox*>(), squashed);
+  })) << qPrintable(name)
+      << " has a field without room";
 
   const QString shots = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
   if (shots.isEmpty()) return;

@@ -50,8 +50,8 @@ class Operator : public testing::Test {
 
   [[nodiscard]] std::string text_of(const QString& name) const;
   void settle() const;
-  /// Fails when the screen does not fit 1366x768. With SHEETLIGHT_SCREENSHOTS set to a folder, it also saves
-  /// the screen there in both themes.
+  /// Fails when the screen does not fit 1366x768, or squashes a field. With SHEETLIGHT_SCREENSHOTS set to a
+  /// folder, it also saves the screen there in both themes.
   void review(const QString& name) const;
 
   TemporaryFolder folder;

@@ -42,10 +42,10 @@ AccuracyDialog::AccuracyDialog(Project project, QWidget* parent)
   QPushButton* start = named("accuracy_test", make_button(tr("Test"), "check", Role::Primary));
   QWidget* settings = column(
       {make_label(
-           tr("Scan a ball or a ball bar, and a flat, in several places. The test follows VDI/VDE 2634 part 2 in style."),
+           tr("Scan a ball or a ball bar, and a flat, in several places. They are judged in the style of VDI/VDE 2634."),
            Role::Muted),
        make_artefact(), make_limits(), make_scans(), nullptr},
-      kPanelMargin, 4);
+      kPanelMargin, 8);
   lay_out(this, QBoxLayout::LeftToRight, 0, 0,
           {with_width(column({make_scrolling(settings), row({start}, kPanelMargin)}, 0, 0), 40),
            rule(Qt::Vertical),
@@ -53,6 +53,7 @@ AccuracyDialog::AccuracyDialog(Project project, QWidget* parent)
                   kPanelMargin)});
   for (QPushButton* button : findChildren<QPushButton*>()) button->setAutoDefault(false);
   resize(1040, 600);
+  diameter_->setFocus();
 
   connect(start, &QPushButton::clicked, this, &AccuracyDialog::test);
   connect(report_, &QPushButton::clicked, this, &AccuracyDialog::save_report);

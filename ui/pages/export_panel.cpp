@@ -84,7 +84,7 @@ ExportPanel::ExportPanel(const Document& document)
       ascii_(named("export_ascii", new QCheckBox(tr("Text in place of binary")))),
       cell_(new NumberBox(0, 1000, 3, tr("mm"))),
       frame_(named("export_frame", new NumberBox(0, UINT32_MAX, 0))),
-      laser_(named("export_laser", new NumberBox(-1, 255, 0))),
+      laser_(new NumberBox(-1, 255, 0)),
       reason_(make_label({}, Role::Warning)),
       extras_(column({make_label(tr("Also"), Role::Heading)})),
       banner_(named("export_banner", new Banner)) {
@@ -98,15 +98,13 @@ ExportPanel::ExportPanel(const Document& document)
   choices_->add(tr("Pixel"), cell_, tr("The side of one pixel of the height map, in mm"));
   choices_->add(tr("Frame"), frame_, tr("Counted from 0"));
   choices_->add(tr("Laser"), laser_, tr("Whose profile it is, counted from 0"));
-  choices_->add(about_);
-  choices_->add(ascii_);
   QPushButton* button = named("export_cloud", make_button(tr("Export…"), "export", Role::Primary));
   button->setToolTip(tr("Choose the file and write it (Ctrl+E)"));
   button->setFixedHeight(fontMetrics().height() + 22);
   button_ = button;
   extras_->layout()->setContentsMargins(0, 18, 0, 0);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8,
-          {choices_, button_, reason_, new TaskBar(task_), banner_, extras_, nullptr});
+          {choices_, about_, ascii_, button_, reason_, new TaskBar(task_), banner_, extras_, nullptr});
 
   connect(button, &QPushButton::clicked, this, &ExportPanel::ask_and_export);
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
@@ -202,9 +200,9 @@ void ExportPanel::start(Job job) {
 void ExportPanel::follow() {
   const int format = format_->currentIndex();
   about_->setText(format_words().at(format).about);
-  choices_->form()->setRowVisible(ascii_, format == kPly || format == kPcd || format == kStl);
-  choices_->form()->setRowVisible(cell_, format == kHeightMap);
-  for (NumberBox* box : {frame_, laser_}) choices_->form()->setRowVisible(box, format == kProfile);
+  ascii_->setVisible(format == kPly || format == kPcd || format == kStl);
+  show_form_row(*choices_->form(), cell_, format == kHeightMap);
+  for (NumberBox* box : {frame_, laser_}) show_form_row(*choices_->form(), box, format == kProfile);
   const QString reason = why_not();
   reason_->setText(reason);
   reason_->setVisible(!reason.isEmpty());

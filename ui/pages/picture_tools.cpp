@@ -137,9 +137,9 @@ void PictureTools::follow_tool() {
     const QString none = takes_folder(tool) ? tr("Choose a folder…") : tr("Choose a picture…");
     inputs_[i]->setText(paths_[i].empty() ? none : path_text(paths_[i].filename()).replace("&", "&&"));
   }
-  form_->form()->setRowVisible(inputs_[1], takes_two(tool));
-  form_->form()->setRowVisible(radii_row_, tool == kCircles);
-  form_->form()->setRowVisible(features_, tool == kMatches);
+  show_form_row(*form_->form(), inputs_[1], takes_two(tool));
+  show_form_row(*form_->form(), radii_row_, tool == kCircles);
+  show_form_row(*form_->form(), features_, tool == kMatches);
   compute();
 }
 

@@ -137,6 +137,11 @@ void Section::add(QWidget* field) { form_->addRow(field); }
 
 void Section::set_open(bool open) { header_->setChecked(open); }
 
+void show_form_row(const QFormLayout& form, QWidget* field, bool shown) {
+  field->setVisible(shown);
+  if (QWidget* label = form.labelForField(field)) label->setVisible(shown);
+}
+
 QLabel* make_label(const QString& text, Role role) {
   auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);

@@ -57,6 +57,10 @@ class Section : public QWidget {
   QFormLayout* form_;
 };
 
+/// Shows or hides a field with its label. Keep wrapping text out of such a form: Qt 6.4 then gives the
+/// height of a hidden row to one that took its place.
+void show_form_row(const QFormLayout& form, QWidget* field, bool shown);
+
 /// Plain text that wraps.
 QLabel* make_label(const QString& text, Role role = Role::Plain);
 QPushButton* make_button(const QString& text, const QString& icon_name = {}, Role role = Role::Plain);

@@ -63,21 +63,21 @@ QWidget* ScanSettingsPanel::make_track_window(PictureView& picture) {
 
 Section* ScanSettingsPanel::make_further_sources() {
   auto* section = named("further_sources", new Section(tr("Other lasers")));
-  section->add(make_label(tr("Their pictures of the same pass join the cloud."), Role::Muted));
   for (int laser = 0; laser < std::ssize(session_.choices().further_sources); ++laser) {
     QWidget* source = controls_.path(tr("Pictures of laser %1").arg(laser), PathKind::Source,
                                      CHOICE(further_sources[laser].name));
     source->setObjectName(QString("further_source_%1").arg(laser));
-    section->add(tr("Laser %1").arg(laser), source,
-                 tr("A folder, a recording or a video with this laser lit"));
+    section->add(
+        tr("Laser %1").arg(laser), source,
+        tr("A folder, a recording or a video of the same pass with this laser lit. Its points join the cloud."));
     QWidget* start =
         controls_.optional_number(tr("Automatic"), -kFar, kFar, CHOICE(further_sources[laser].start_at));
     start->setObjectName(QString("further_start_%1").arg(laser));
     section->add(tr("Start at"), start, tr("The position of its first frame, in mm or degrees"));
     controls_.on_change([=, this](const ScanChoices& choices) {
       const bool offered = document_.rig() && choices.may_add_source(laser, *document_.rig());
-      section->form()->setRowVisible(source, offered);
-      section->form()->setRowVisible(start, offered && !choices.further_sources[laser].name.empty());
+      show_form_row(*section->form(), source, offered);
+      show_form_row(*section->form(), start, offered && !choices.further_sources[laser].name.empty());
     });
   }
   controls_.on_change([=, this](const ScanChoices& choices) {
@@ -109,11 +109,11 @@ Section* ScanSettingsPanel::make_motion(PictureView& picture) {
   controls_.on_change([=, this](const ScanChoices& choices) {
     travel->setSuffix(travel_unit() + (choices.travel_by == TravelBy::Second ? tr("/s") : QString()));
     start->setSuffix(travel_unit());
-    section->form()->setRowVisible(window, choices.travel_by == TravelBy::Sight);
-    section->form()->setRowVisible(
-        travel, choices.travel_by != TravelBy::Automatic && choices.travel_by != TravelBy::Sight);
-    section->form()->setRowVisible(
-        laser, choices.options.laser > 0 || (document_.rig() && document_.rig()->lasers.size() > 1));
+    show_form_row(*section->form(), window, choices.travel_by == TravelBy::Sight);
+    show_form_row(*section->form(), travel,
+                  choices.travel_by != TravelBy::Automatic && choices.travel_by != TravelBy::Sight);
+    show_form_row(*section->form(), laser,
+                  choices.options.laser > 0 || (document_.rig() && document_.rig()->lasers.size() > 1));
   });
   return section;
 }
@@ -219,7 +219,7 @@ Section* ScanSettingsPanel::make_pictures() {
     boxes[1]->show_value(region.y_px);
     boxes[2]->show_value(region.binning_x);
     for (QWidget* field : {corner, static_cast<QWidget*>(boxes[2])})
-      section->form()->setRowVisible(field, !session_.source_info().knows_region);
+      show_form_row(*section->form(), field, !session_.source_info().knows_region);
   });
 
   section->add(controls_.check_box(tr("Every other frame is unlit"),

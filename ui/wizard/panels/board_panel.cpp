@@ -44,8 +44,6 @@ BoardPanel::BoardPanel(WizardFlow& flow)
                 tr("From one corner or dot to the next along a row, in mm, as measured on the print"));
   section_->add(tr("Pitch down"), pitch_y_, tr("From one row to the next, in mm, as measured on the print"));
   section_->add(tr("Marker"), marker_, tr("The side of a ChArUco marker, in mm"));
-  section_->add(counting_);
-  section_->add(problem_);
   preview_->setAlignment(Qt::AlignCenter);
   auto* print = make_button(tr("Print this board…"), "print");
   print->setObjectName("wizard_print");
@@ -62,6 +60,8 @@ BoardPanel::BoardPanel(WizardFlow& flow)
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->addWidget(section_);
+  column->addWidget(counting_);
+  column->addWidget(problem_);
   column->addWidget(preview_);
   column->addLayout(printing);
   column->addSpacing(12);

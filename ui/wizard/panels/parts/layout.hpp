@@ -10,12 +10,6 @@
 
 namespace sheetlight::ui {
 
-/// Shows or hides a field with its label.
-inline void show_form_row(const QFormLayout& form, QWidget* field, bool shown) {
-  field->setVisible(shown);
-  if (QWidget* label = form.labelForField(field)) label->setVisible(shown);
-}
-
 /// Dresses a button as the one that leads on, or as any other.
 inline void lead_with(QPushButton& button, const QString& icon_name, bool leads) {
   set_role(&button, leads ? Role::Primary : Role::Plain);
