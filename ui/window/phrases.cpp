@@ -19,12 +19,14 @@ class Phrases {
     QString pattern = QCoreApplication::translate("", std::string(english).c_str());
     for (const auto& [option, control] : controls()) {
       if (pattern.contains(option))
-        pattern.replace(QRegularExpression(option + R"((?![\w-]))"), tr("“%1”").arg(control));
+        pattern.replace(QRegularExpression(option + R"((?![\w-]))"), quoted(control));
     }
     return pattern.toStdString();
   }
 
  private:
+  static QString quoted(const QString& control) { return tr("“%1”").arg(control); }
+
   /// An option or a command, and the control that does the same.
   static std::vector<std::pair<QString, QString>> controls() {
     return {
