@@ -1,8 +1,8 @@
 #include "core/base/phrase.hpp"
 
-#include <fmt/format.h>
-
 #include <atomic>
+
+#include <fmt/format.h>
 
 namespace sheetlight {
 namespace {

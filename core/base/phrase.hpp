@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string>
 #include <string_view>
+
+#include <fmt/core.h>
 
 /// Words for the user: errors, warnings, reasons, advice and the stages of long work. The commands leave
 /// them in English; the window gives them to Qt's translators. What a program reads again, such as a key
