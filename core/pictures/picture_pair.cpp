@@ -1,7 +1,5 @@
 #include "core/pictures/picture_pair.hpp"
 
-#include <algorithm>
-
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/image/own_depth.hpp"
@@ -25,8 +23,9 @@ PicturePair read_picture_pair(const Path& first, const Path& second) {
     a = convert(a.view(), richer);
     b = convert(b.view(), richer);
   }
-  const PixelFormat own =
-      std::ranges::max(at_own_depth(a.view()).format, at_own_depth(b.view()).format, {}, bit_depth);
+  const PixelFormat one = at_own_depth(a.view()).format;
+  const PixelFormat other = at_own_depth(b.view()).format;
+  const PixelFormat own = bit_depth(one) > bit_depth(other) ? one : other;
   return {std::move(a), std::move(b), own, std::move(warnings)};
 }
 
