@@ -72,12 +72,14 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
     for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
 
     void (*on_buffer)(ArvStream*, Stream*) = [](ArvStream* stream, Stream* self) {
+      if (!self->receiving_) return;
       try {
         if (const Owned<ArvBuffer> buffer{arv_stream_try_pop_buffer(stream)}) self->receive(buffer.get());
       } catch (const std::exception&) {
         self->reception_.queue.fail(std::current_exception());
       }
     };
+    receiving_ = true;
     g_signal_connect_data(stream_.get(), "new-buffer", reinterpret_cast<GCallback>(on_buffer), this, nullptr,
                           {});
     arv_stream_set_emit_signals(stream_.get(), TRUE);
@@ -115,7 +117,13 @@ Stream::~Stream() {
 
 void Stream::close() {
   arv_stream_set_emit_signals(stream_.get(), FALSE);
-  if (!connection_->lost()) return stream_.reset();
+  receiving_ = false;
+  if (!connection_->lost()) {
+    // Unlike reset(), this keeps the pointer until the receiving thread, which reads it, has ended.
+    g_object_unref(stream_.get());
+    std::ignore = stream_.release();
+    return;
+  }
   // The buffers come out first, since their memory goes now. Aravis expects a running thread when it
   // finalises.
   arv_stream_stop_thread(stream_.get(), TRUE);

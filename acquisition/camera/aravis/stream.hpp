@@ -67,6 +67,7 @@ class Stream {
   std::vector<Owned<ArvBuffer>> buffers_;
   std::vector<Lease> filling_;  // by slot, for the buffers that Aravis holds
   Owned<ArvChunkParser> chunks_;
+  std::atomic<bool> receiving_ = false;  ///< Hands the buffers that were made ready to Aravis's thread.
   Owned<ArvStream> stream_;
   std::atomic<std::int64_t> arrivals_ = 0;
   std::unique_ptr<Watchdog> watchdog_;
