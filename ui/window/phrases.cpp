@@ -2,8 +2,8 @@
 
 #include <QCoreApplication>
 #include <QRegularExpression>
+#include <array>
 #include <utility>
-#include <vector>
 
 #include "core/base/phrase.hpp"
 
@@ -17,55 +17,53 @@ class Phrases {
   /// This sees only the pattern, so the user's own text is never changed.
   static std::string for_window(std::string_view english) {
     QString pattern = QCoreApplication::translate("", std::string(english).c_str());
-    for (const auto& [option, control] : controls()) {
-      if (pattern.contains(option))
-        pattern.replace(QRegularExpression(option + R"((?![\w-]))"), quoted(control));
+    for (const auto& [option, control] : kControls) {
+      if (pattern.contains(QLatin1String(option)))
+        pattern.replace(QRegularExpression(QString(option) + R"((?![\w-]))"), quoted(control));
     }
     return pattern.toStdString();
   }
 
  private:
-  static QString quoted(const QString& control) { return tr("“%1”").arg(control); }
+  static QString quoted(const char* control) { return tr("“%1”").arg(tr(control)); }
 
   /// An option or a command, and the control that does the same.
-  static std::vector<std::pair<QString, QString>> controls() {
-    return {
-        {"--allow-ambiguous", tr("The part is symmetric")},
-        {"--axis", tr("Axis")},
-        {"--background", tr("Background")},
-        {"--baud", tr("Baud")},
-        {"--binning", tr("Binning")},
-        {"--boards", tr("Stripe pictures, then laser-off pictures")},
-        {"--columns", tr("Columns")},
-        {"--decimal", tr("Decimal mark")},
-        {"--encoder-chunk", tr("Encoder: Chunk")},
-        {"--flip-axis", tr("Up is the other way")},
-        {"--initial", tr("Refine as they lie")},
-        {"--laser", tr("Laser")},
-        {"--laser-switch", tr("Stage: Lasers")},
-        {"--limits", tr("Limits")},
-        {"--min-confidence", tr("Confidence")},
-        {"--motion visual", tr("By sight")},
-        {"--per-count", tr("Per encoder count")},
-        {"--pixel-format", tr("Format")},
-        {"--resolution", tr("Size")},
-        {"--roi", tr("Corner")},
-        {"--set", tr("Features")},
-        {"--speed", tr("Per second")},
-        {"--stage-laser-off", tr("An unlit frame at each stop")},
-        {"--stage-mode step", tr("Step and shoot")},
-        {"--stage-scale", tr("Scale")},
-        {"--stage-speed", tr("Speed")},
-        {"--step", tr("Travel: Per frame")},
-        {"--threshold", tr("Threshold")},
-        {"--travel", tr("Distance")},
-        {"--trigger off", tr("Trigger: Free running")},
-        {"--watertight", tr("Watertight solid")},
-        {"sheetlight doctor", tr("Tools > Check this computer")},
-        {"sheetlight calibrate all", tr("Solve all")},
-        {"calibrate all", tr("Solve all")},
-    };
-  }
+  static constexpr auto kControls = std::to_array<std::pair<const char*, const char*>>({
+      {"--allow-ambiguous", QT_TR_NOOP("The part is symmetric")},
+      {"--axis", QT_TR_NOOP("Axis")},
+      {"--background", QT_TR_NOOP("Background")},
+      {"--baud", QT_TR_NOOP("Baud")},
+      {"--binning", QT_TR_NOOP("Binning")},
+      {"--boards", QT_TR_NOOP("Stripe pictures, then laser-off pictures")},
+      {"--columns", QT_TR_NOOP("Columns")},
+      {"--decimal", QT_TR_NOOP("Decimal mark")},
+      {"--encoder-chunk", QT_TR_NOOP("Encoder: Chunk")},
+      {"--flip-axis", QT_TR_NOOP("Up is the other way")},
+      {"--initial", QT_TR_NOOP("Refine as they lie")},
+      {"--laser", QT_TR_NOOP("Laser")},
+      {"--laser-switch", QT_TR_NOOP("Stage: Lasers")},
+      {"--limits", QT_TR_NOOP("Limits")},
+      {"--min-confidence", QT_TR_NOOP("Confidence")},
+      {"--motion visual", QT_TR_NOOP("By sight")},
+      {"--per-count", QT_TR_NOOP("Per encoder count")},
+      {"--pixel-format", QT_TR_NOOP("Format")},
+      {"--resolution", QT_TR_NOOP("Size")},
+      {"--roi", QT_TR_NOOP("Corner")},
+      {"--set", QT_TR_NOOP("Features")},
+      {"--speed", QT_TR_NOOP("Per second")},
+      {"--stage-laser-off", QT_TR_NOOP("An unlit frame at each stop")},
+      {"--stage-mode step", QT_TR_NOOP("Step and shoot")},
+      {"--stage-scale", QT_TR_NOOP("Scale")},
+      {"--stage-speed", QT_TR_NOOP("Speed")},
+      {"--step", QT_TR_NOOP("Travel: Per frame")},
+      {"--threshold", QT_TR_NOOP("Threshold")},
+      {"--travel", QT_TR_NOOP("Distance")},
+      {"--trigger off", QT_TR_NOOP("Trigger: Free running")},
+      {"--watertight", QT_TR_NOOP("Watertight solid")},
+      {"sheetlight doctor", QT_TR_NOOP("Tools > Check this computer")},
+      {"sheetlight calibrate all", QT_TR_NOOP("Solve all")},
+      {"calibrate all", QT_TR_NOOP("Solve all")},
+  });
 };
 
 }  // namespace
