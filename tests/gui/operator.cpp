@@ -67,6 +67,10 @@ void Operator::click(const QString& name) const {
 
 void Operator::type(const QString& name, const QString& text) const {
   QWidget& field = usable(name);
+  // What Enter does in a dialog depends on the focus, and Xvfb has no window manager to give it.
+  field.activateWindow();
+  field.setFocus();
+  wait_until("the keyboard", [&] { return field.hasFocus(); });
   QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClick(&field, Qt::Key_Backspace);
   QTest::keyClicks(&field, text);

@@ -16,7 +16,7 @@ struct Dialogs {
   Q_DECLARE_TR_FUNCTIONS(Dialogs)
 };
 
-/// The answers, then a button that only closes it.
+/// Enter gives the first answer. The dismissal only closes the dialog.
 void open_dialog(QWidget* parent, const QString& heading, QWidget* body, int width_digits,
                  const std::vector<Answer>& answers, const QString& dismissal) {
   auto* dialog = named("dialog", new QDialog(parent));
@@ -25,11 +25,12 @@ void open_dialog(QWidget* parent, const QString& heading, QWidget* body, int wid
   QPushButton* dismiss = named("dialog_dismiss", make_button(dismissal));
   QObject::connect(dismiss, &QPushButton::clicked, dialog, &QDialog::reject);
   QWidget* buttons = row({nullptr, dismiss}, 0, 8);
+  QPushButton* first = dismiss;
   for (std::size_t i = answers.size(); i-- > 0;) {
     QPushButton* button = make_button(answers[i].label, {}, i == 0 ? Role::Primary : Role::Plain);
     button->setObjectName(QString("dialog_answer_%1").arg(i));
     buttons->layout()->addWidget(button);
-    if (i == 0) dialog->setFocusProxy(button);
+    if (i == 0) first = button;
     QObject::connect(button, &QPushButton::clicked, dialog, [dialog, action = answers[i].action] {
       dialog->accept();
       action();
@@ -38,6 +39,9 @@ void open_dialog(QWidget* parent, const QString& heading, QWidget* body, int wid
   QLayout* layout =
       lay_out(dialog, QBoxLayout::TopToBottom, 22, 14, {make_label(heading, Role::Title), body, buttons});
   const int width = dialog->fontMetrics().horizontalAdvance('0') * width_digits;
+  // Enter in a field presses the default button, and Qt would pick the one that cancels.
+  first->setDefault(true);
+  dialog->setFocusProxy(first);
   dialog->ensurePolished();
   dialog->resize(width, layout->totalHeightForWidth(width));
   dialog->open();
