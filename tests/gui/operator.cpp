@@ -4,13 +4,13 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QMimeData>
 #include <QTabWidget>
 #include <QTest>
 #include <QToolButton>
 #include <cmath>
+
+#include "tests/support/hands.hpp"
 
 namespace sheetlight::test {
 
@@ -65,17 +65,7 @@ void Operator::click(const QString& name) const {
   QTest::mouseClick(&control, Qt::LeftButton, {}, {std::min(10, control.width() / 2), control.height() / 2});
 }
 
-void Operator::type(const QString& name, const QString& text) const {
-  QWidget& field = usable(name);
-  // What Enter does in a dialog depends on the focus, and Xvfb has no window manager to give it.
-  field.activateWindow();
-  field.setFocus();
-  wait_until("the keyboard", [&] { return field.hasFocus(); });
-  QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
-  QTest::keyClick(&field, Qt::Key_Backspace);
-  QTest::keyClicks(&field, text);
-  QTest::keyClick(&field, Qt::Key_Return);
-}
+void Operator::type(const QString& name, const QString& text) const { type_into(usable(name), text); }
 
 void Operator::choose(const QString& name, const QString& entry) const {
   QWidget& control = usable(name);
@@ -111,17 +101,7 @@ void Operator::click_part(const Eigen::Vector3d& point_mm) const {
 }
 
 void Operator::pick_file(const Path& path, const std::function<void()>& opener) const {
-  bool asked = false;
-  QTimer answer;
-  answer.callOnTimeout([&] {
-    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-    if (dialog == nullptr || std::exchange(asked, true)) return;
-    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
-    static_cast<QDialog*>(dialog)->accept();
-  });
-  answer.start(10);
-  opener();
-  EXPECT_TRUE(asked) << "no file dialog was opened for " << path;
+  EXPECT_TRUE(answer_file_dialogs({path}, opener)) << "no file dialog was opened for " << path;
 }
 
 void Operator::drop(const std::vector<Path>& files) const {
@@ -160,16 +140,7 @@ void Operator::review(const QString& name) const {
     return std::ranges::none_of(window->findChildren<QAbstractSpinBox*>(), squashed);
   })) << qPrintable(name)
       << " has a field without room";
-
-  const QString shots = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
-  if (shots.isEmpty()) return;
-  for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
-    ui::apply_theme(theme);
-    QTest::qWait(400);
-    QWidget* shown =
-        QApplication::activeModalWidget() != nullptr ? QApplication::activeModalWidget() : window.get();
-    shown->grab().save(shots + "/" + name + (theme == ui::Theme::Light ? "-light.png" : "-dark.png"));
-  }
+  save_screenshots(*window, name);
 }
 
 }  // namespace sheetlight::test

@@ -2,16 +2,14 @@
 
 #include <QAction>
 #include <QApplication>
-#include <QDir>
-#include <QFileDialog>
 #include <QLabel>
 #include <QSettings>
-#include <QTimer>
 
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/backend.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/hands.hpp"
 #include "tests/wizard/walk.hpp"
 #include "ui/widgets/controls.hpp"
 
@@ -68,31 +66,18 @@ class Wizard : public ::testing::Test {
     find(name)->click();
   }
 
-  void type(const QString& name, const QString& keys) const {
-    auto* box = find<ui::NumberBox>(name);
-    box->selectAll();
-    QTest::keyClicks(box, keys);
-    QTest::keyClick(box, Qt::Key_Return);
-  }
+  void type(const QString& name, const QString& keys) const { type_into(*find<QWidget>(name), keys); }
 
   /// Clicks a button or menu entry that asks for files or folders, and names `paths` in turn.
   template <class... Paths>
   void choose(const QString& name, const Paths&... paths) const {
-    QStringList answers{ui::path_text(paths)...};
-    QTimer hand;
-    hand.callOnTimeout([&] {
-      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-      if (!dialog || answers.isEmpty()) return;
-      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(answers.takeFirst());
-      static_cast<QDialog*>(dialog)->accept();
-    });
-    hand.start(10);
-    if (auto* entry = page->findChild<QAction*>("wizard_" + name)) {
+    const auto ask = [&] {
+      auto* entry = page->findChild<QAction*>("wizard_" + name);
+      if (entry == nullptr) return click(name);
       until_idle();
       entry->trigger();
-    } else {
-      click(name);
-    }
+    };
+    EXPECT_TRUE(answer_file_dialogs({paths...}, ask)) << name.toStdString();
   }
 
   void until_idle() const { until_usable("restart"); }
@@ -133,16 +118,7 @@ class Wizard : public ::testing::Test {
   void look(const QString& name) const {
     QTest::qWait(0);
     EXPECT_EQ(page->size(), kRoom) << name.toStdString();
-    const QString pictures = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
-    if (pictures.isEmpty()) return;
-    for (const ui::Theme theme : {ui::Theme::Light, ui::Theme::Dark}) {
-      ui::apply_theme(theme);
-      QTest::qWait(300);
-      QWidget* dialog = QApplication::activeModalWidget();
-      (dialog ? dialog : page.get())
-          ->grab()
-          .save(QDir(pictures).filePath(name + (theme == ui::Theme::Dark ? "-dark.png" : "-light.png")));
-    }
+    save_screenshots(*page, name);
   }
 
  private:

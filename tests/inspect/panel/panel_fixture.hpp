@@ -5,7 +5,6 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDir>
-#include <QFileDialog>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -14,7 +13,6 @@
 #include <QSettings>
 #include <QTabWidget>
 #include <QTest>
-#include <QTimer>
 #include <QToolButton>
 #include <QTreeWidget>
 #include <QUndoStack>
@@ -24,6 +22,7 @@
 #include "core/inspect/plan.hpp"
 #include "tests/inspect/scanned.hpp"
 #include "tests/measure/surfaces.hpp"
+#include "tests/support/hands.hpp"
 #include "tests/support/program.hpp"
 #include "ui/document/document.hpp"
 #include "ui/inspect/inspect_panel.hpp"
@@ -117,17 +116,8 @@ class Panel : public testing::Test {
 
   /// Presses a button, and gives the file dialog that follows this path.
   void press(const char* name, const Path& path) {
-    bool asked = false;
-    QTimer answer;
-    answer.callOnTimeout([&] {
-      auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-      if (dialog == nullptr || std::exchange(asked, true)) return;
-      dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path.c_str());
-      static_cast<QDialog*>(dialog)->accept();
-    });
-    answer.start(10);
-    press(name);
-    EXPECT_TRUE(asked) << name << " asked for no file: " << message();
+    EXPECT_TRUE(answer_file_dialogs({path}, [&] { press(name); }))
+        << name << " asked for no file: " << message();
   }
 
   void measure(const char* tool, const std::vector<Eigen::Vector3d>& places_mm) {
@@ -145,10 +135,7 @@ class Panel : public testing::Test {
   }
 
   void type(const char* name, const QString& text) {
-    auto& field = the<QWidget>(name);
-    QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
-    QTest::keyClicks(&field, text);
-    QTest::keyClick(&field, Qt::Key_Return);
+    type_into(the<QWidget>(name), text);
     wait();
   }
 
@@ -170,16 +157,9 @@ class Panel : public testing::Test {
 
   std::string message() { return the<Banner>("inspect_banner").text().toStdString(); }
 
-  /// For a person to look at: into the folder that SHEETLIGHT_SCREENSHOTS names, in both themes.
   void photograph(const QString& name) {
-    const QString target = qEnvironmentVariable("SHEETLIGHT_SCREENSHOTS");
-    if (target.isEmpty()) return;
     view->look(StandardView::Isometric);
-    for (const Theme theme : {Theme::Light, Theme::Dark}) {
-      apply_theme(theme);
-      QTest::qWait(900);
-      window.grab().save(target + "/" + name + (theme == Theme::Light ? "-light.png" : "-dark.png"));
-    }
+    save_screenshots(window, name);
   }
 
   TemporaryFolder folder;
