@@ -169,7 +169,8 @@ Result Session::solve(const Progress& progress) const {
 void Session::accept(const Result& result) {
   edit_views().report = result.report;
   replace_rig(result.rig);
-  if (step_ == Step::Camera) live_camera_.store_in(rig_);
+  // Pictures from a folder do not say which camera took them.
+  if (step_ == Step::Camera && live_camera_ != CameraTag{}) live_camera_.store_in(rig_);
   if (step_ == Step::Motion) table_confirmed_ = false;
   jointly_refined_ = false;
 }

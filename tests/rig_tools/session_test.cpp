@@ -109,6 +109,10 @@ TEST(Session, KeepsItsStepsInOrderAndNoticesWhatIsStale) {
       camera_mismatch(session.rig(), {.knows_region = true, .sensor_width = 800, .sensor_height = 600}),
       "800x600");
 
+  session.set_views(session.views().observations, {});
+  session.accept(session.solve());
+  EXPECT_EQ(session.camera().serial, "A1") << "pictures from a folder name no other camera";
+
   session.set_board(Board::parse("chess:9x6:5.51"));
   EXPECT_EQ(session.state(Step::Camera), StepState::Collecting);
   EXPECT_EQ(session.views().observations.views.size(), 6U);
