@@ -24,4 +24,9 @@ inline Eigen::Isometry3d pose_from_json(const Json& rows) {
   return pose;
 }
 
+/// The pose in a file that holds what `align --json` printed. Throws Error.
+inline Eigen::Isometry3d read_alignment(const Path& path) {
+  return pose_from_json(Json::read(path)["fixed_from_moving"]);
+}
+
 }  // namespace sheetlight

@@ -7,7 +7,7 @@ namespace {
 /// "identity", or a file that holds what --json printed.
 Eigen::Isometry3d pose_named(const Path& path) {
   if (path == "identity") return Eigen::Isometry3d::Identity();
-  return pose_from_json(Json::read(path)["fixed_from_moving"]);
+  return read_alignment(path);
 }
 
 class Align : public Command {

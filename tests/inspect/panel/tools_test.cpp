@@ -1,3 +1,4 @@
+#include "core/cloud/pose_json.hpp"
 #include "tests/inspect/panel/panel_fixture.hpp"
 
 namespace sheetlight::test {
@@ -134,6 +135,24 @@ TEST_F(Panel, AlignsComparesAndCleans) {
 
   press("align_merge");
   EXPECT_EQ(document.selected()->cloud->size(), 2 * reference->size()) << message();
+}
+
+TEST_F(Panel, RefinesAPoseFromAFile) {
+  // A ball fits itself however it is turned, so only the file can tell.
+  const PointCloud ball{.points_mm = Surfaces().cap({0, 0, 0}, 20, 180, 6000).points};
+  scan(std::make_shared<const PointCloud>(ball));
+  scan(std::make_shared<const PointCloud>(ball));
+  const Eigen::Isometry3d pose = pose_of({0.1, 0, 0}, 90, {0, 1, 0});
+  write_file(folder / "pose.json", Json::object({{"fixed_from_moving", pose_to_json(pose)}}).dump());
+  write_file(folder / "other.json", "{}");
+  open(kPrepare);
+  choose("align_method", the<QComboBox>("align_method").findText("Refine a saved pose"));
+  press("align_apply", folder / "other.json");
+  EXPECT_CONTAINS(message(), "fixed_from_moving");
+  press("align_apply", folder / "pose.json");
+  EXPECT_CONTAINS(message(), "Aligned");
+  const Eigen::Vector3f turned = pose.linear().cast<float>() * ball.points_mm[0];
+  EXPECT_LT((document.selected()->cloud->points_mm[0] - turned).norm(), 1);
 }
 
 TEST_F(Panel, MakesAWatertightSolid) {

@@ -5,8 +5,10 @@
 #include <QPushButton>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/pose_json.hpp"
 #include "core/vision/vision.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
+#include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -174,9 +176,10 @@ QWidget* PrepareTab::make_cleaning() {
 
 QWidget* PrepareTab::make_aligning() {
   auto* fixed = new ScanChoice(bench_, tr("Click the scan that stays in place"));
-  enum Method { kSearch, kRefine, kLeave };
-  QComboBox* method = named(
-      "align_method", make_choice({tr("From any pose"), tr("Refine as they lie"), tr("Leave as they lie")}));
+  enum Method { kSearch, kRefine, kFromFile, kLeave };
+  QComboBox* method =
+      named("align_method", make_choice({tr("From any pose"), tr("Refine as they lie"),
+                                         tr("Refine a saved pose"), tr("Leave as they lie")}));
   QCheckBox* symmetric = make_option("align_symmetric", tr("The part is symmetric"),
                                      tr("Take the best pose even when others fit as well"));
   QPushButton* apply = named("align_apply", make_button(tr("Align"), "align"));
@@ -196,8 +199,14 @@ QWidget* PrepareTab::make_aligning() {
       AlignOptions options{.min_overlap = overlap_->value() / 100, .allow_ambiguous = symmetric->isChecked()};
       if (method->currentIndex() == kRefine)
         options.initial_fixed_from_moving = Eigen::Isometry3d::Identity();
+      Path pose_file;
+      if (method->currentIndex() == kFromFile) {
+        pose_file = ask_file_to_open(this, tr("The pose to start from"), tr("Poses (*.json);;All files (*)"));
+        // The scans may have changed while the dialog was open.
+        if (pose_file.empty() || !button->isEnabled()) return;
+      }
       join(*fixed->chosen(), method->currentIndex() == kLeave ? std::nullopt : std::optional(options),
-           button == merge);
+           pose_file, button == merge);
     });
   }
   const auto update = [=, this] {
@@ -253,10 +262,13 @@ void PrepareTab::clean(const CleanOptions& options) {
       });
 }
 
-void PrepareTab::join(const Scan& fixed, const std::optional<AlignOptions>& options, bool merge) {
+void PrepareTab::join(const Scan& fixed, const std::optional<AlignOptions>& options, const Path& pose_file,
+                      bool merge) {
   const Scan moving = *bench_.document.selected();
   const auto work = [=](const Progress& progress) {
-    return joined(*moving.cloud, *fixed.cloud, options, merge, progress);
+    std::optional<AlignOptions> posed = options;
+    if (posed && !pose_file.empty()) posed->initial_fixed_from_moving = read_alignment(pose_file);
+    return joined(*moving.cloud, *fixed.cloud, posed, merge, progress);
   };
   bench_.task.run(tr("Aligning"), work, [this, moving, merge, fixed_id = fixed.id](Prepared result) {
     if (merge) {

@@ -27,7 +27,8 @@ class PrepareTab : public QWidget {
   QWidget* make_meshing();
   QWidget* make_more();
   void clean(const CleanOptions& options);
-  void join(const Scan& fixed, const std::optional<AlignOptions>& options, bool merge);
+  /// `pose_file` may be empty.
+  void join(const Scan& fixed, const std::optional<AlignOptions>& options, const Path& pose_file, bool merge);
   void mesh(const MeshOptions& options);
 
   Workbench bench_;
