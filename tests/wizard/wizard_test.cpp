@@ -303,13 +303,18 @@ TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {
   Rig given = truth;
   given.motion->origin_mm->x() += 1;
   page->set_rig(given);
-  QTimer::singleShot(0, [&] {
-    for (const int i : {0, 1}) find<QLineEdit>("refine_scan_" + QString::number(i))->setText(turns[i]);
-    find<ui::NumberBox>("refine_step")->setValue(8);
-    look("refine");
-    qobject_cast<QDialog*>(QApplication::activeModalWidget())->accept();
-  });
-  click("refine");
+  const auto refine_above = [&](const QString& lowest_mm) {
+    QTimer::singleShot(0, [&] {
+      for (const int i : {0, 1}) find<QLineEdit>("refine_scan_" + QString::number(i))->setText(turns[i]);
+      find<ui::NumberBox>("refine_step")->setValue(8);
+      look("refine");
+      type("refine_lowest", lowest_mm);  // whose Enter accepts the dialog
+    });
+    click("refine");
+  };
+  refine_above("500");
+  EXPECT_CONTAINS(error(), "points");
+  refine_above("0");
   until([&] { return text("title") == "Save"; });
   look("refined");
   EXPECT_NEAR(saved_rig().motion->origin_mm->x(), truth.motion->origin_mm->x(), 0.2);
@@ -368,9 +373,11 @@ TEST_F(Wizard, FindsATurntableFromAFolderWithAnImportedCamera) {
   EXPECT_CONTAINS(text("banner"), "Letter paper");
   choose("import", folder / "lens.yaml");
   choose("export", folder / "lens.yml");
+  choose("export", folder / "left_camera.yaml");
   click("step_motion");
   EXPECT_CONTAINS(read_file(folder / "board.pdf"), "chess:9x6:5.5");
   EXPECT_EQ(calibration::import_rig(folder / "lens.yml").rig.camera, truth.camera);
+  EXPECT_CONTAINS(read_file(folder / "left_camera.yaml"), "left_camera");
   look("empty");
 
   type("table_height", "12,5");

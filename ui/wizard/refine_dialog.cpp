@@ -41,6 +41,7 @@ class RefineDialog final : public QDialog {
     grid_->addWidget(buttons_, grid_->rowCount(), 0, 1, kColumns);
     grid_->setColumnStretch(2, 1);
     step_->setObjectName("wizard_refine_step");
+    lowest_->setObjectName("wizard_refine_lowest");
     buttons_->button(QDialogButtonBox::Ok)->setEnabled(false);
     connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);

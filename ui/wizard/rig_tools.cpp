@@ -42,13 +42,13 @@ RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
                                        tr("Calibrations (*.yml *.yaml *.xml *.json);;All files (*)"));
     if (!path.empty()) import_rig(path);
   });
-  export_ =
-      add("wizard_export", tr("Export camera…"), "export", tr("Write the camera for OpenCV or ROS"), [this] {
-        const Path path = ask_file_to_save(
-            this, tr("Export the camera"),
-            tr("OpenCV YAML (*.yml);;OpenCV XML (*.xml);;ROS camera_info (*.yaml)"), "camera");
-        if (!path.empty()) export_camera(path);
-      });
+  export_ = add("wizard_export", tr("Export camera…"), "export",
+                tr("Write the camera for OpenCV or ROS. ROS's camera is named after the file."), [this] {
+                  const Path path = ask_file_to_save(
+                      this, tr("Export the camera"),
+                      tr("OpenCV YAML (*.yml);;OpenCV XML (*.xml);;ROS camera_info (*.yaml)"), "camera");
+                  if (!path.empty()) export_camera(path);
+                });
   solve_all_ = add("wizard_solve_all", tr("Solve all"), "target",
                    tr("Solve camera, lasers and motion together, from the views that the rig holds"),
                    &RigTools::solve_all);
@@ -152,7 +152,7 @@ void RigTools::export_camera(const Path& path) {
   flow_.task().run(
       tr("Exporting"),
       [path, format, camera = working_rig()->camera](const Progress&) {
-        write_file(path, calibration::export_camera(camera, format));
+        write_file(path, calibration::export_camera(camera, format, path.stem().string()));
       },
       [this, path] { report(tr("Exported the camera to %1.").arg(path_text(path))); });
 }
