@@ -3,7 +3,9 @@
 
 #include "acquisition/camera/loopback/simulated_camera.hpp"
 #include "acquisition/stage/simulated_controller.hpp"
+#include "core/cloud/cloud_edit.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "core/pictures/pictures.hpp"
 #include "tests/gui/operator.hpp"
 #include "ui/widgets/picture_view.hpp"
 
@@ -164,17 +166,100 @@ TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
   review("connect-stage");
 
   click("step_scan");
-  ui::ScanChoices choices = window->session().choices();
-  choices.drive_stage = true;
-  choices.stage_travel = 1;
-  choices.settle_ms = 0;
-  window->session().set_choices(choices);
+  unfold("Stage");
+  click("drive_stage");
+  type("stage_from", "3");
+  type("stage_distance", "1");
   click("scan_start");
   settle();
   EXPECT_EQ(window->session().status().processed, 5) << text_of("window_banner");
-  EXPECT_NEAR(controller.state().position, 1.8, 1e-3);
+  EXPECT_NEAR(controller.state().position, 3.8, 1e-3);
   wait_until("the lasers to go off", [&] { return controller.state().lasers == 0; });
   window.reset();
+}
+
+TEST_F(CameraGui, TunesInTheLightOfADrivenStageAndLeavesTheLasersAsTheyWere) {
+  const sim::SimulatedController controller;
+  connect_by_address();
+  ui::Session& session = window->session();
+  session.set_stage(open_stage({.port = controller.port(), .reply_timeout_s = 30}));
+  const auto lasers_during_and_after = [&] {
+    unsigned during = 0;
+    bool ended = false;
+    const auto fail = [&](FrameSource&) -> std::vector<std::string> {
+      during = controller.state().lasers;
+      throw InputError("no stripe");
+    };
+    session.tune(fail, [](const std::vector<std::string>&) {}, [&](const QString&) { ended = true; });
+    wait_until("the tuning", [&] { return ended && !session.stage()->status().busy; });
+    return std::pair(during, controller.state().lasers);
+  };
+  EXPECT_EQ(lasers_during_and_after(), std::pair(0U, 0U));
+  click("step_scan");
+  unfold("Stage");
+  click("drive_stage");
+  EXPECT_EQ(lasers_during_and_after(), std::pair(1U, 0U));
+  session.stage()->set_lasers(2);
+  wait_until("the other laser", [&] { return !session.stage()->status().busy; });
+  EXPECT_EQ(lasers_during_and_after(), std::pair(2U, 2U));
+  window.reset();
+}
+
+TEST_F(CameraGui, ShowsTheEffectOfBadPixelsLiveAndGoesOnWithoutAMapThatCannotBeUsed) {
+  connect_by_address();
+  drop({folder / "rig.json"});
+  click("step_scan");
+  ui::Session& session = window->session();
+  const auto until_profile = [&](bool shown) {
+    wait_until("the profile to come or go",
+               [&] { return session.sighting().found->points.empty() != shown; });
+  };
+  until_profile(true);
+  Image all(session.sighting().found->image.width(), session.sighting().found->image.height(),
+            PixelFormat::Mono8);
+  std::fill_n(all.data(), all.layout().size_bytes(), 255);
+  write_png(folder / "all.png", all.view());
+  write_png(folder / "small.png", Image(8, 8, PixelFormat::Mono8).view());
+  const auto ignore = [&](const Path& name) {
+    ui::ScanChoices choices = session.choices();
+    choices.ignored_pixels = folder / name;
+    session.set_choices(choices);
+  };
+  for (const auto& [name, cause] : {std::pair("small.png", "is 8x8"), std::pair("gone.png", "gone.png")}) {
+    ignore("all.png");
+    until_profile(false);
+    ignore(name);
+    until_profile(true);
+    EXPECT_CONTAINS(text_of("window_banner"), cause);
+    EXPECT_EQ(session.state(), ui::Session::State::Ready);
+  }
+}
+
+TEST_F(CameraGui, FollowsAnEncoderOfTheGivenWidth) {
+  sim::Simulation simulation = sim::demo_simulation();
+  simulation.options.frame_count = 1;
+  simulation.options.frames_per_s = 20;
+  LoopbackOptions options = loopback_options_for(simulation);
+  options.encoder = [](std::int64_t frame) { return static_cast<std::uint32_t>(frame % 32); };
+  camera.reset();
+  camera = std::make_unique<LoopbackCamera>(options);
+  open_window();
+  click("start_camera");
+  unfold("Encoder");
+  type("encoder_chunk", "EncoderValue");
+  type("encoder_bits", "5");
+  type("camera_address", "127.0.0.1");
+  wait_until("a picture", [&] { return window->session().sighting().found != nullptr; });
+  drop({folder / "rig.json"});
+  click("step_scan");
+  choose("travel_by", "Per encoder count");
+  type("travel", "2");
+  click("scan_start");
+  // Read at any other width, the count would turn back at 62 mm.
+  wait_until("the count to wrap", [&] { return window->session().sighting().found->position > 64; });
+  click("scan_stop");
+  settle();
+  EXPECT_GT(bounds(*window->document().scans().at(0).cloud).sizes().y(), 62);
 }
 
 }  // namespace

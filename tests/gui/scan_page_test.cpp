@@ -80,6 +80,18 @@ TEST_F(ScanPageGui, SavesAFrameAndShowsItsEffectAsTheBackground) {
   wait_until("the frame less itself to show no stripe", [&] { return sighting.found->points.empty(); });
 }
 
+TEST_F(ScanPageGui, LendsItsStripeSettingsToTheWizard) {
+  record(short_demo(), "part.slrec");
+  open_recording("part.slrec");
+  type("threshold", "255");
+  click("step_calibrate");
+  click("wizard_keep_rig");
+  click("wizard_step_verify");
+  pick_file(folder / "part.slrec", [&] { window->findChild<QAction*>("wizard_verify_file")->trigger(); });
+  wait_until("the verification", [&] { return find("wizard_restart").isEnabled(); });
+  EXPECT_CONTAINS(text_of("wizard_banner"), "stripe was found in any");
+}
+
 TEST_F(ScanPageGui, KeepsOnlyTheLatestScans) {
   record(short_demo(), "part.slrec");
   open_recording("part.slrec");

@@ -163,6 +163,21 @@ TEST_F(ScanWithStageAndCamera, TuningHasTheLasersLitAndLeavesThemOffWhenItFails)
   expect_safe(controller);
 }
 
+TEST_F(ScanWithStageAndCamera, ABadFileDuringStepsKeepsWhatTheCameraGave) {
+  const SimulatedController controller;
+  std::filesystem::create_directory(folder_ / "texture");
+  for (int i = 0; i < 4; ++i)
+    write_png(folder_ / fmt::format("texture/{}.png", i),
+              Image(i < 3 ? 160 : 8, 128, PixelFormat::Mono8).view());
+  const test::ProgramRun run = test::run_sheetlight(
+      scan(kLoopbackSource, controller,
+           {"--rig", rig_file_, "--travel=9", "--step=1", "--texture", folder_ / "texture"}));
+  EXPECT_EQ(run.status, 1);
+  EXPECT_CONTAINS(run.err, "are kept in");
+  expect_safe(controller);
+  EXPECT_NEAR(scanned_range_mm().second, 2, 0.001);
+}
+
 TEST_F(ScanWithStageAndCamera, ASignalOrAFaultLeavesTheStageSafeAndKeepsTheCloud) {
   for (const char* mode : {"--stage-mode=step", "--stage-mode=continuous"}) {
     for (const int signal : {SIGINT, SIGTERM, 0}) {

@@ -79,19 +79,14 @@ Path unused_recording_path(const Path& folder) {
 }
 
 StageOptions stage_options(const ScanChoices& choices, const Rig& rig, const Stage& stage) {
-  StageOptions options{.settings = stage.settings(),
-                       .mode = choices.stage_mode,
-                       .home_first = choices.home_first,
-                       .from = choices.stage_from,
-                       .travel = choices.stage_travel,
-                       .lasers = {choices.options.laser},
-                       .laser_off_frames = choices.laser_off_frames,
-                       .settle_ms = choices.settle_ms};
-  if (choices.all_lasers) {
-    options.lasers.resize(rig.lasers.size());
-    std::iota(options.lasers.begin(), options.lasers.end(), 0);
-  }
-  return options;
+  return {.settings = stage.settings(),
+          .mode = choices.stage_mode,
+          .home_first = choices.home_first,
+          .from = choices.stage_from,
+          .travel = choices.stage_travel,
+          .lasers = choices.stage_lasers(rig),
+          .laser_off_frames = choices.laser_off_frames,
+          .settle_ms = choices.settle_ms};
 }
 
 }  // namespace
@@ -144,6 +139,13 @@ ScanRequest ScanChoices::plain_request(std::shared_ptr<FrameSource> source, std:
   if (!background.empty()) request.background = background;
   if (!ignored_pixels.empty()) request.ignored_pixels = ignored_pixels;
   return request;
+}
+
+std::vector<int> ScanChoices::stage_lasers(const std::optional<Rig>& rig) const {
+  if (!all_lasers || !rig || rig->lasers.empty()) return {options.laser};
+  std::vector<int> lasers(rig->lasers.size());
+  std::iota(lasers.begin(), lasers.end(), 0);
+  return lasers;
 }
 
 bool ScanChoices::may_add_source(int laser, const Rig& rig) const {

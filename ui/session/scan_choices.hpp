@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "acquisition/setup/scan_request.hpp"
 
@@ -53,6 +54,8 @@ struct ScanChoices {
 
   /// For looking at `source`'s frames: request() without its other sources, its stage and its recording.
   [[nodiscard]] ScanRequest plain_request(std::shared_ptr<FrameSource> source, std::optional<Rig> rig) const;
+  /// Those that a scan lights when it drives the stage.
+  [[nodiscard]] std::vector<int> stage_lasers(const std::optional<Rig>& rig) const;
   /// Whether the scan takes the further source of `laser`, if one is named.
   [[nodiscard]] bool may_add_source(int laser, const Rig& rig) const;
   /// `stage` may be null. It opens files, so call it off the GUI thread. Throws Error.

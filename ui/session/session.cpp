@@ -3,11 +3,11 @@
 #include <QFileInfo>
 #include <QSettings>
 #include <QUrl>
-#include <algorithm>
+#include <tuple>
 
+#include "acquisition/stage/laser_light.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "ui/session/stills.hpp"
-#include "ui/widgets/picture_view.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -198,8 +198,10 @@ void Session::set_choices(const ScanChoices& choices) {
     emit choices_changed();
     return;
   }
-  const bool other_view =
-      choices.options.laser != choices_.options.laser || choices.options.region != choices_.options.region;
+  const auto view_of = [](const ScanChoices& some) {
+    return std::tie(some.options.laser, some.options.region, some.background, some.ignored_pixels);
+  };
+  const bool other_view = view_of(choices) != view_of(choices_);
   choices_ = choices;
   document_.set_settings(choices_.json());
   if (scanner_) scanner_->set_profile_options(choices_.options.profile);
@@ -249,13 +251,15 @@ void Session::tune(std::function<std::vector<std::string>(FrameSource&)> work,
     return;
   }
   retire_scanner();
-  devices_.post([work = std::move(work), source = source_] { return work(*source); }, done, failed);
+  const auto tune_in_light = [work = std::move(work), source = source_,
+                              stage = choices_.drive_stage ? stage_ : nullptr,
+                              lasers = choices_.stage_lasers(document_.rig())] {
+    std::optional<LaserLight> light;
+    if (stage && stage->status().lasers == 0) light.emplace(*stage, lasers);
+    return work(*source);
+  };
+  devices_.post(tune_in_light, done, failed);
   watch();
-}
-
-std::optional<Rig> Session::rig_for_previews() const {
-  const std::optional<Rig>& rig = document_.rig();
-  return rig && choices_.options.laser < std::ssize(rig->lasers) ? rig : std::nullopt;
 }
 
 void Session::retire_scanner() {
@@ -263,64 +267,6 @@ void Session::retire_scanner() {
   timer_.stop();
   scanner_->stop();
   devices_.dispose(std::move(scanner_));
-}
-
-void Session::watch() {
-  if (!source_ || lent_ || !backend_) return;
-  if (!info_.live) {
-    refresh_still();
-    return;
-  }
-  retire_scanner();
-  if (std::exchange(watch_is_due_, true)) return;
-  devices_.post([] {},
-                [this] {
-                  watch_is_due_ = false;
-                  if (state_ != State::Ready || lent_ || scanner_ || !info_.live) return;
-                  if (devices_.busy()) {
-                    watch();  // an earlier scanner may still hold the source
-                    return;
-                  }
-                  ScanOptions options = choices_.options;
-                  options.frame_limit.reset();
-                  options.crop.box_mm.reset();  // where the part stands is not known before a scan
-                  scanner_ = std::make_shared<Scanner>(ScanSetup{
-                      .backend = backend_, .passes = {{source_, options}}, .rig = rig_for_previews()});
-                  warnings_told_ = 0;
-                  timer_.start();
-                });
-}
-
-void Session::show_still(std::int64_t number) {
-  still_number_ = std::clamp<std::int64_t>(number, 0, std::max<std::int64_t>(still_count_ - 1, 0));
-  refresh_still();
-}
-
-void Session::refresh_still() {
-  still_is_stale_ = stills_ && state_ == State::Ready;
-  if (!still_is_stale_ || pictures_.busy()) return;
-  still_is_stale_ = false;
-  present([stills = stills_, number = still_number_, rig = rig_for_previews(), choices = choices_] {
-    return stills->preview(number, rig, choices);
-  });
-}
-
-void Session::present(std::function<std::shared_ptr<const ScanPreview>()> find) {
-  const auto work = [find = std::move(find)] {
-    std::shared_ptr<const ScanPreview> found = find();
-    return Sighting{found, found ? to_qimage(found->image.view()) : QImage()};
-  };
-  pictures_.post(
-      work,
-      [this, number = connection_number_](Sighting sighting) {
-        if (number == connection_number_) sighting_ = std::move(sighting);
-        emit sighted();
-        if (still_is_stale_) refresh_still();
-      },
-      [this](const QString& message) {
-        emit warned(message);
-        if (still_is_stale_) refresh_still();
-      });
 }
 
 }  // namespace sheetlight::ui

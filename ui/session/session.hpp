@@ -64,6 +64,7 @@ class Session : public QObject {
   void lend_source(const std::function<void()>& ready);
   void take_back_source();
   /// Runs `work` on another thread with the source stopped, between scans. `done` gets its warnings.
+  /// When scans drive the stage and no laser is lit, theirs are lit meanwhile.
   void tune(std::function<std::vector<std::string>(FrameSource&)> work,
             const std::function<void(std::vector<std::string>)>& done, const Worker::Failed& failed);
 
@@ -118,10 +119,13 @@ class Session : public QObject {
 
  private:
   struct Opened;
+  /// The background and the bad pixels.
+  enum class Corrections { None, Chosen };
 
   void adopt(Opened opened);
   void adopt_project_settings();
-  void watch();
+  void watch(Corrections corrections = Corrections::Chosen);
+  void end_watch(const ScanStatus& status);
   void retire_scanner();
   void poll();
   void finish_scan();
@@ -141,7 +145,8 @@ class Session : public QObject {
   std::shared_ptr<FrameSource> source_;
   SourceInfo info_;
   bool lent_ = false;
-  bool watch_is_due_ = false;
+  int watch_number_ = 0;  // only the latest watch() starts a scanner
+  Corrections watching_with_ = Corrections::None;
   std::shared_ptr<Stage> stage_;
   ScanChoices choices_;
   Path rig_path_;

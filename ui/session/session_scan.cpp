@@ -122,13 +122,7 @@ void Session::poll() {
   while (warnings_told_ < status.warnings.size()) emit warned(to_qt(status.warnings[warnings_told_++]));
   emit polled();
   if (status.running || !scanner_) return;
-  if (scanning()) {
-    finish_scan();
-    return;
-  }
-  close();
-  emit failed(status.failure ? to_qt(status.error)
-                             : tr("%1 has stopped sending pictures.").arg(connection_.name));
+  scanning() ? finish_scan() : end_watch(status);
 }
 
 void Session::finish_scan() {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/stage/laser_light.hpp"
 #include "app/commands/camera/camera_arguments.hpp"
 #include "app/commands/stage/stage_arguments.hpp"
 #include "core/base/limits.hpp"
@@ -119,9 +120,11 @@ std::shared_ptr<FrameSource> ScanArguments::open_driven(const std::string& name,
   StageOptions options = stage_options();
   // Tuning needs a stripe, and the stage holds the lasers' switches.
   const bool tunes = source_options_.auto_exposure || source_options_.fit_region;
-  const std::shared_ptr<Stage> lit = tunes ? open_lit_stage(options) : nullptr;
+  const std::shared_ptr<Stage> lit = tunes ? open_stage(options.settings) : nullptr;
+  std::optional<LaserLight> light;
+  if (lit) light.emplace(*lit, options.lasers);
   std::shared_ptr<FrameSource> source = open_source(name, source_options_);
-  if (lit) lit->set_lasers(0);
+  light.reset();
   options = stage_options_for(request, source->info(), options);
   return drive_stage(std::move(source), lit ? lit : open_stage(options.settings), options);
 }

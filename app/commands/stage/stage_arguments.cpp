@@ -33,15 +33,6 @@ std::vector<int> parse_laser_list(const std::string& text) {
   return lasers;
 }
 
-unsigned laser_bits(const std::vector<int>& lasers) {
-  unsigned bits = 0;
-  for (const int laser : lasers) {
-    if (laser < 0 || laser > 7) throw UsageError("a stage switches only lasers 0 to 7; check --laser");
-    bits |= 1U << laser;
-  }
-  return bits;
-}
-
 Option describe_firmware(Arguments& arguments, std::optional<Firmware>& firmware, const std::string& help) {
   return arguments.choice<Firmware>("--firmware", firmware,
                                     {{"grbl", Firmware::Grbl}, {"marlin", Firmware::Marlin}}, help);
@@ -101,14 +92,6 @@ void describe_stage_options(Arguments& arguments, StageOptions& options) {
 void require_no_stage_options(const StageOptions& options) {
   if (options == StageOptions{}) return;
   throw UsageError("--travel, --stage-speed and the other options under Stage in --help need --stage PORT");
-}
-
-std::shared_ptr<Stage> open_lit_stage(const StageOptions& options) {
-  std::shared_ptr<Stage> stage = open_stage(options.settings);
-  stage->set_lasers(laser_bits(options.lasers));
-  while (!stage->wait(std::chrono::seconds(1))) {
-  }
-  return stage;
 }
 
 }  // namespace sheetlight::cli

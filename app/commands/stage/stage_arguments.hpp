@@ -7,8 +7,6 @@ namespace sheetlight::cli {
 
 /// From "0,1". Throws UsageError("must be ...").
 std::vector<int> parse_laser_list(const std::string& text);
-/// For Stage::set_lasers().
-unsigned laser_bits(const std::vector<int>& lasers);
 
 Option describe_firmware(Arguments& arguments, std::optional<Firmware>& firmware, const std::string& help);
 
@@ -22,8 +20,5 @@ void describe_stage_options(Arguments& arguments, StageOptions& options);
 
 /// For a scan without --stage. Throws UsageError when it was given options that only a stage obeys.
 void require_no_stage_options(const StageOptions& options);
-
-/// Opens the stage, and returns once the scan's lasers are lit.
-std::shared_ptr<Stage> open_lit_stage(const StageOptions& options);
 
 }  // namespace sheetlight::cli

@@ -55,7 +55,8 @@ Section* CameraPanel::make_exposure() {
   gain_ = named("gain", new NumberBox(-100, 1000, 1, tr("dB")));
   rate_ = named("frame_rate", new NumberBox(0, 1e6, 1, tr("frames/s")));
   QPushButton* automatic = named("auto_exposure", make_button(tr("Auto")));
-  automatic->setToolTip(tr("Make the stripe bright without saturating it"));
+  automatic->setToolTip(
+      tr("Make the stripe bright without saturating it. When scans drive the stage, this lights the laser."));
   connect(exposure_, &NumberBox::valueChanged, this, [this](double value) { apply({.exposure_us = value}); });
   connect(gain_, &NumberBox::valueChanged, this, [this](double value) { apply({.gain_db = value}); });
   connect(rate_, &NumberBox::valueChanged, this, [this](double value) { apply({.frames_per_s = value}); });
@@ -108,7 +109,8 @@ Section* CameraPanel::make_region(PictureView& picture) {
   drag->setCheckable(true);
   drag->setToolTip(tr("Drag the region on the picture. Fewer rows give more frames a second."));
   QPushButton* fit = named("region_fit", make_button(tr("Fit stripe")));
-  fit->setToolTip(tr("Read out only the band around the stripe"));
+  fit->setToolTip(
+      tr("Read out only the band around the stripe. When scans drive the stage, this lights the laser."));
   QPushButton* full = named("region_full", make_button(tr("Full")));
   full->setToolTip(tr("Read out the whole sensor"));
   connect(drag, &QPushButton::toggled, &picture, &PictureView::set_region_dragging);

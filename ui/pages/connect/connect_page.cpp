@@ -61,13 +61,13 @@ QWidget* ConnectPage::make_sources() {
   address_->setAccessibleName(tr("Address"));
   address_->setToolTip(tr("A GigE camera's address, genicam:ID, or a webcam's device"));
   QPushButton* open = named("camera_connect", make_button(tr("Connect"), {}, Role::Primary));
-  encoder_ = new QLineEdit;
+  encoder_ = named("encoder_chunk", new QLineEdit);
   encoder_->setPlaceholderText(tr("None"));
   auto* more = new Section(tr("Encoder"), false);
   more->add(
       tr("Chunk"), encoder_,
       tr("The chunk that carries the count, such as EncoderValue. It is read from the next connection."));
-  encoder_bits_ = new NumberBox(2, 64, 0, tr("bits"));
+  encoder_bits_ = named("encoder_bits", new NumberBox(2, 64, 0, tr("bits")));
   encoder_bits_->setValue(sheetlight::SourceOptions().encoder_bits);
   more->add(tr("Width"), encoder_bits_, tr("The width at which the count wraps around, in bits"));
   banner_ = named("connect_banner", new Banner);

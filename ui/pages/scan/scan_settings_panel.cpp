@@ -238,9 +238,12 @@ Section* ScanSettingsPanel::make_stage() {
                                          tr("Connect the stage on the Connect page"), CHOICE(drive_stage))));
   section->add(tr("Mode"), controls_.choice({tr("Step and shoot"), tr("Continuous")}, CHOICE(stage_mode)),
                tr("Stop for each picture, or run at the stage's speed"));
-  section->add(tr("From"), controls_.optional_number(tr("Where it stands"), -kFar, kFar, CHOICE(stage_from)),
-               tr("Where the stage goes before the first frame, in mm or degrees"));
-  NumberBox* travel = controls_.number(new NumberBox(-kFar, kFar, 2), CHOICE(stage_travel));
+  section->add(
+      tr("From"),
+      named("stage_from", controls_.optional_number(tr("Where it stands"), -kFar, kFar, CHOICE(stage_from))),
+      tr("Where the stage goes before the first frame, in mm or degrees"));
+  NumberBox* travel =
+      named("stage_distance", controls_.number(new NumberBox(-kFar, kFar, 2), CHOICE(stage_travel)));
   section->add(tr("Distance"), travel, tr("How far the stage goes, in mm or degrees"));
   section->add(tr("Settle"), controls_.number(new NumberBox(0, 60'000, 0, tr("ms")), CHOICE(settle_ms)),
                tr("The wait between a move and its picture, in milliseconds"));

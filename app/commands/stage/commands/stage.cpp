@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/stage/laser_light.hpp"
 #include "app/cli/command.hpp"
 #include "app/commands/stage/stage_arguments.hpp"
 
