@@ -65,7 +65,10 @@ int run_window(const Launch& launch, char** argv) {
                          .find_gpu_facts = find_gpu_facts,
                          .state_folder = launch.unattended() ? Path() : state_folder,
                          .remember = !launch.unattended()});
-  if (launch.size) window.resize(*launch.size);
+  if (launch.size) {
+    window.setWindowState(Qt::WindowNoState);
+    window.resize(*launch.size);
+  }
   Run run(window, launch);
   const std::stop_callback on_interruption(cli::watch_for_interruption(), [&] {
     QMetaObject::invokeMethod(&window, [&run] { run.interrupt(); }, Qt::QueuedConnection);

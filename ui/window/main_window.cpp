@@ -27,6 +27,8 @@ namespace sheetlight::ui {
 namespace {
 
 constexpr QSize kFirstSize(1366, 768);
+/// Room for the title bar and the borders, whose size is not known before the window is shown.
+constexpr QSize kFrameSize(16, 64);
 constexpr int kQuietPollMs = 30;
 constexpr int kNoticeMs = 6000;
 
@@ -273,10 +275,13 @@ void MainWindow::follow_recent() {
 }
 
 void MainWindow::recall_layout() {
-  resize(kFirstSize.boundedTo(options_.remember ? screen()->availableSize() : kFirstSize));
+  resize(kFirstSize);
   if (!options_.remember) return;
   const QSettings settings;
-  restoreGeometry(settings.value("window/geometry").toByteArray());
+  if (!restoreGeometry(settings.value("window/geometry").toByteArray())) {
+    resize(kFirstSize.boundedTo(screen()->availableSize() - kFrameSize));
+    if (size() != kFirstSize) setWindowState(Qt::WindowMaximized);
+  }
   for (QSplitter* splitter : scan_page_->findChildren<QSplitter*>()) {
     splitter->restoreState(settings.value("window/" + splitter->objectName()).toByteArray());
   }
