@@ -30,8 +30,8 @@ namespace sheetlight::test {
   return given == paths.size();
 }
 
-/// Replaces the field's text, and presses Enter.
-inline void type_into(QWidget& field, const QString& text) {
+/// Replaces the field's text, and presses nothing more.
+inline void fill_in(QWidget& field, const QString& text) {
   // What Enter does in a dialog depends on the focus, and no window manager is there to give it.
   field.activateWindow();
   field.setFocus();
@@ -40,6 +40,11 @@ inline void type_into(QWidget& field, const QString& text) {
   QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClick(&field, Qt::Key_Backspace);
   QTest::keyClicks(&field, text);
+}
+
+/// Replaces the field's text, and presses Enter.
+inline void type_into(QWidget& field, const QString& text) {
+  fill_in(field, text);
   QTest::keyClick(&field, Qt::Key_Return);
 }
 

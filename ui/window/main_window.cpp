@@ -20,6 +20,7 @@
 #include "ui/widgets/parts.hpp"
 #include "ui/window/calibrate_page.hpp"
 #include "ui/window/dialogs.hpp"
+#include "ui/window/keyboard.hpp"
 #include "ui/window/project_files.hpp"
 #include "ui/window/status_strip.hpp"
 
@@ -70,6 +71,7 @@ MainWindow::MainWindow(WindowOptions options)
       exporter_(new ExportPanel(document_)) {
   setWindowIcon(application_icon());
   setAcceptDrops(true);
+  take_typing_before_actions(*this);
   add_pages();
   QWidget* centre = column({steps_, rule(Qt::Horizontal), new BannerSlot(banner_), pages_}, 0, 0);
   static_cast<QBoxLayout*>(centre->layout())->setStretch(3, 1);

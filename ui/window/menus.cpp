@@ -14,6 +14,7 @@
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
+#include "ui/window/keyboard.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/picture_file.hpp"
 #include "ui/window/project_files.hpp"
@@ -124,11 +125,12 @@ void MainWindow::add_scan_menu() {
   menu->addAction(icon("pause"), tr("&Pause or resume"), QKeySequence(Qt::Key_F6), this, [this] {
     session_.state() == Session::State::Paused ? session_.start() : session_.pause();
   });
-  menu->addAction(icon("stop"), tr("S&top"), QKeySequence(Qt::Key_F7), this, [this] {
+  QAction* stop = menu->addAction(icon("stop"), tr("S&top"), QKeySequence(Qt::Key_F7), this, [this] {
     const bool scan_halts_it = session_.scanning() && session_.choices().drive_stage;
     session_.stop();
     if (session_.stage() && !scan_halts_it) session_.stage()->stop();
   });
+  reach_from_dialogs(*stop);
   menu->addSeparator();
   const auto between_scans = [this] { return session_.scanning() ? tr("Stop the scan first.") : QString(); };
   guard(menu->addAction(icon("demo"), tr("Scan the &demo rig"), this,

@@ -95,7 +95,7 @@ QWidget* StagePanel::make_controls() {
 
   auto* distance = new NumberBox(0.001, kFarthest, 3);
   distance->setValue(1);
-  auto* target = new NumberBox(-kFarthest, kFarthest, 3);
+  auto* target = named("stage_target", new NumberBox(-kFarthest, kFarthest, 3));
   const auto button = [this](QPushButton* made, const QString& tooltip,
                              const std::function<void(Stage&)>& action) {
     made->setToolTip(tooltip);
@@ -107,7 +107,7 @@ QWidget* StagePanel::make_controls() {
                          [distance](Stage& stage) { stage.jog(-distance->value()); });
   QWidget* forward = button(named("stage_forward", make_button({}, "next")), tr("Jog forward"),
                             [distance](Stage& stage) { stage.jog(distance->value()); });
-  QWidget* go = button(make_button(tr("Go")), tr("Move to this position"),
+  QWidget* go = button(named("stage_go", make_button(tr("Go"))), tr("Move to this position"),
                        [target](Stage& stage) { stage.move_to(target->value()); });
   QWidget* home =
       button(make_button(tr("Home")), tr("Find the home position"), [](Stage& stage) { stage.home(); });
