@@ -92,6 +92,16 @@ TEST_F(ScanPageGui, LendsItsStripeSettingsToTheWizard) {
   EXPECT_CONTAINS(text_of("wizard_banner"), "stripe was found in any");
 }
 
+TEST_F(ScanPageGui, UnfoldsTheLimitsThatComeWithASource) {
+  open_window();
+  window->open_source(
+      {.name = "demo", .adjust = [](ui::ScanChoices& choices) { choices.options.frame_limit = 5; }});
+  settle();
+  click("step_scan");
+  EXPECT_TRUE(find("frame_limit").isVisible());
+  EXPECT_FALSE(find("drive_stage").isVisible());
+}
+
 TEST_F(ScanPageGui, KeepsOnlyTheLatestScans) {
   record(short_demo(), "part.slrec");
   open_recording("part.slrec");

@@ -34,6 +34,12 @@ ScanSettingsPanel::ScanSettingsPanel(const Document& document, Session& session,
   controls_.follow_session();
 }
 
+void ScanSettingsPanel::unfold_when_remembered(Section& section, bool (*in_use)(const ScanChoices&)) {
+  connect(&session_, &Session::source_changed, &section, [this, &section, in_use] {
+    if (in_use(session_.choices())) section.set_open(true);
+  });
+}
+
 QString ScanSettingsPanel::travel_unit() const {
   const std::optional<Rig>& rig = document_.rig();
   return rig && rig->motion && rig->motion->type == MotionType::Turntable ? tr("°") : tr(" mm");
@@ -156,6 +162,11 @@ Section* ScanSettingsPanel::make_stripe() {
 
 Section* ScanSettingsPanel::make_limits() {
   auto* section = new Section(tr("Limits"), false);
+  unfold_when_remembered(*section, [](const ScanChoices& choices) {
+    const ScanCrop& crop = choices.options.crop;
+    return choices.options.frame_limit || choices.scans_kept || crop.min_z_mm || crop.max_z_mm ||
+           crop.radius_mm || crop.box_mm;
+  });
   section->add(
       tr("Frames"),
       named("frame_limit", controls_.optional_number(tr("No limit"), 1, 1e15, CHOICE(options.frame_limit))),
@@ -185,6 +196,11 @@ Section* ScanSettingsPanel::make_limits() {
 
 Section* ScanSettingsPanel::make_pictures() {
   auto* section = new Section(tr("Pictures and recording"), false);
+  unfold_when_remembered(*section, [](const ScanChoices& choices) {
+    return !(choices.recordings_folder + choices.background + choices.ignored_pixels + choices.texture)
+                .empty() ||
+           choices.options.region || choices.alternate || choices.options.colour_from_laser_off;
+  });
   section->add(tr("Record into"),
                controls_.path(tr("Folder for recordings"), PathKind::Folder, CHOICE(recordings_folder)),
                tr("Each scan's raw frames are kept in this folder, to be scanned again later"));
@@ -233,6 +249,7 @@ Section* ScanSettingsPanel::make_pictures() {
 
 Section* ScanSettingsPanel::make_stage() {
   auto* section = new Section(tr("Stage"), false);
+  unfold_when_remembered(*section, [](const ScanChoices& choices) { return choices.drive_stage; });
   section->add(named("drive_stage",
                      controls_.check_box(tr("The scan drives the stage"),
                                          tr("Connect the stage on the Connect page"), CHOICE(drive_stage))));

@@ -25,6 +25,8 @@ class ScanSettingsPanel : public QWidget {
   Section* make_limits();
   Section* make_pictures();
   Section* make_stage();
+  /// So that what comes with a source does not act unseen.
+  void unfold_when_remembered(Section& section, bool (*in_use)(const ScanChoices&));
   [[nodiscard]] QString travel_unit() const;
 
   const Document& document_;
