@@ -102,16 +102,16 @@ TEST_F(ScanPageGui, UnfoldsTheLimitsThatComeWithASource) {
   EXPECT_FALSE(find("drive_stage").isVisible());
 }
 
-TEST_F(ScanPageGui, KeepsOnlyTheLatestScans) {
+TEST_F(ScanPageGui, KeepsOnlyTheLatestScansAndGivesNoNameTwice) {
   record(short_demo(), "part.slrec");
   open_recording("part.slrec");
-  window->document().add_scan("Reference", wavy_sheet(4), "Add");
+  window->document().add_scan("Scan 1", wavy_sheet(4), "Add");
   unfold("Limits");
   type("scans_kept", "2");
   for (int i = 0; i < 3; ++i) EXPECT_FALSE(scanned()->empty());
   std::vector<std::string> names;
   for (const ui::Scan& scan : window->document().scans()) names.push_back(scan.name);
-  EXPECT_EQ(names, (std::vector<std::string>{"Reference", "Scan 2", "Scan 3"}));
+  EXPECT_EQ(names, (std::vector<std::string>{"Scan 1", "Scan 3", "Scan 4"}));
 }
 
 TEST_F(ScanPageGui, ScansTheRecordingsOfTwoLasersIntoOneCloud) {

@@ -129,6 +129,7 @@ class Session : public QObject {
   void retire_scanner();
   void poll();
   void finish_scan();
+  QString next_scan_name(bool complete);
   void present(std::function<std::shared_ptr<const ScanPreview>()> find);
   void refresh_still();
   void set_state(State state);

@@ -125,6 +125,19 @@ void Session::poll() {
   scanning() ? finish_scan() : end_watch(status);
 }
 
+QString Session::next_scan_name(bool complete) {
+  const auto name = [this](bool whole) {
+    return (whole ? tr("Scan %1") : tr("Scan %1, incomplete")).arg(scan_count_);
+  };
+  // A project that was opened brings numbers of its own.
+  const auto has_number = [&](const Scan& scan) {
+    return to_qt(scan.name) == name(true) || to_qt(scan.name) == name(false);
+  };
+  ++scan_count_;
+  while (std::ranges::any_of(document_.scans(), has_number)) ++scan_count_;
+  return name(complete);
+}
+
 void Session::finish_scan() {
   retire_scanner();
   set_state(State::Finishing);
@@ -151,8 +164,7 @@ void Session::finish_scan() {
                 [this, problem, conclude](std::shared_ptr<const PointCloud> cloud) {
                   const std::size_t points = cloud->size();
                   if (points > 0) {
-                    const QString name =
-                        (problem.isEmpty() ? tr("Scan %1") : tr("Scan %1, incomplete")).arg(++scan_count_);
+                    const QString name = next_scan_name(problem.isEmpty());
                     if (choices_.scans_kept) keep_latest_scans(document_, *choices_.scans_kept - 1);
                     document_.add_finished_scan(name, std::move(cloud),
                                                 origin_of(info_, document_.rig().value_or(Rig{}), status_));
