@@ -119,5 +119,16 @@ TEST(NumberBoxGui, TakesADecimalCommaOrPointInAnyLocale) {
   }
 }
 
+TEST(NumberBoxGui, KeepsWhatIsBeingTypedWhenItsOldValueIsShownAgain) {
+  ui::NumberBox box(0, 2000, 1);
+  box.show_value(7);
+  box.selectAll();
+  QTest::keyClicks(&box, "12");
+  box.show_value(7);
+  QTest::keyClicks(&box, "5");
+  QTest::keyClick(&box, Qt::Key_Return);
+  EXPECT_EQ(box.value(), 125);
+}
+
 }  // namespace
 }  // namespace sheetlight::test

@@ -51,6 +51,8 @@ NumberBox::NumberBox(double lowest, double highest, int decimals, const QString&
 }
 
 void NumberBox::show_value(double value) {
+  // Answers arrive while the next number is being typed, and must not wipe it.
+  if (textFromValue(value) == textFromValue(this->value())) return;
   const QSignalBlocker quiet(this);
   setValue(value);
 }

@@ -6,7 +6,9 @@ namespace {
 TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   scan(plate_and_ball(6));
   measure("measure_hole", {{-6.6, 3, 4}});
+  the<QWidget>("limits_form").setFocus();
   choose("limits_form", 1);
+  EXPECT_EQ(window.focusWidget(), &the<QWidget>("limits_form")) << "Tab must lead on to the limits";
   type("limits_second", "0,08");
   EXPECT_EQ(panel->verdict(), Verdict::Pass);
   const Plan plan = plan_from_json(document.plan());

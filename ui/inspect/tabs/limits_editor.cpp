@@ -53,7 +53,7 @@ void LimitsEditor::show_item(const std::string& name) {
   if (another || !name_edit_->isModified()) name_edit_->setText(to_qt(name));
   setVisible(item != nullptr);
   if (item == nullptr) return;
-  setEnabled(!inspector_.editing());
+  set_locked(inspector_.editing());
 
   const ItemResult* result = inspector_.run() ? inspector_.run()->inspection.find(name) : nullptr;
   const std::string shown =
@@ -78,6 +78,16 @@ void LimitsEditor::show_item(const std::string& name) {
   remarks_->setText(remarks.join('\n'));
   remarks_->setVisible(!remarks.isEmpty());
   if (!inspector_.editing()) show_limits();
+}
+
+void LimitsEditor::set_locked(bool locked) {
+  QWidget* focused = window()->focusWidget();
+  setEnabled(!locked);
+  // Disabling passes the focus on, just when the limits are about to be typed.
+  if (locked && isAncestorOf(focused)) passed_focus_ = {focused, window()->focusWidget()};
+  if (locked) return;
+  const auto [from, to] = std::exchange(passed_focus_, {});
+  if (from != nullptr && to == focused) from->setFocus();
 }
 
 std::string LimitsEditor::quantity() const { return quantities_->currentData().toString().toStdString(); }
@@ -113,9 +123,8 @@ void LimitsEditor::show_limits() {
     box.setVisible(i == 0 ? form != Form::None : pair);
     box.setToolTip(unit.isEmpty() ? roles[i] : tr("%1, in %2").arg(roles[i], unit));
     box.setAccessibleName(roles[i]);
-    // Results arrive while the next number is being typed, and must not wipe it.
     if (box.decimals() != quantity_decimals(quantity())) box.setDecimals(quantity_decimals(quantity()));
-    if (std::abs(box.value() - values[i]) > 1e-9) box.setValue(values[i]);
+    box.show_value(values[i]);
   }
 }
 

@@ -30,6 +30,7 @@ class LimitsEditor : public QWidget {
 
   [[nodiscard]] std::string quantity() const;
   [[nodiscard]] std::optional<Tolerance> stored_check() const;
+  void set_locked(bool locked);
   void show_limits();
   void choose_form();
   void store(Form form, double first, double second);
@@ -42,6 +43,7 @@ class LimitsEditor : public QWidget {
   std::array<NumberBox*, 2> numbers_{};
   QLabel* joint_;
   QLabel* remarks_;
+  std::pair<QWidget*, const QWidget*> passed_focus_{};  ///< From and to.
 };
 
 }  // namespace sheetlight::ui
