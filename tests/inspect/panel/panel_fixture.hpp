@@ -139,8 +139,10 @@ class Panel : public testing::Test {
     wait();
   }
 
-  void choose(const char* name, int index) {
+  void choose(const char* name, const QString& entry) {
     auto& box = the<QComboBox>(name);
+    const int index = box.findText(entry);
+    ASSERT_GE(index, 0) << name << " has no " << entry.toStdString();
     box.setCurrentIndex(index);
     emit box.activated(index);
     wait();

@@ -7,7 +7,7 @@ TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   scan(plate_and_ball(6));
   measure("measure_hole", {{-6.6, 3, 4}});
   the<QWidget>("limits_form").setFocus();
-  choose("limits_form", 1);
+  choose("limits_form", "Nominal");
   EXPECT_EQ(window.focusWidget(), &the<QWidget>("limits_form")) << "Tab must lead on to the limits";
   type("limits_second", "0,08");
   EXPECT_EQ(panel->verdict(), Verdict::Pass);
@@ -47,11 +47,11 @@ TEST_F(Panel, APlanMadeByClickingGivesTheCommandsVerdict) {
   scan(plate_and_ball(6));
   scan(plate_and_ball(6));
   measure("measure_hole", {{-6.6, 3, 4}});
-  choose("limits_form", 1);
+  choose("limits_form", "Nominal");
   open(kCompare);
   type("compare_tolerance", "0.15");
   press("compare_plan", folder / "golden.ply");
-  choose("limits_form", 4);
+  choose("limits_form", "At least");
   type("limits_first", "99");
   EXPECT_EQ(panel->verdict(), Verdict::Pass) << panel->summary().toStdString() << message();
   photograph("comparison-in-plan");

@@ -89,7 +89,7 @@ TEST_F(Panel, OffersTheCommandsOptions) {
   lit.intensity.resize(lit.size());
   scan(std::make_shared<const PointCloud>(lit));
   open(kPrepare);
-  choose("align_method", 2);
+  choose("align_method", "Leave as they lie");
   press("align_merge");
   EXPECT_EQ(document.selected()->cloud->points_mm.back(), lit.points_mm.back());
   EXPECT_CONTAINS(message(), "left out: intensity");
@@ -146,7 +146,7 @@ TEST_F(Panel, RefinesAPoseFromAFile) {
   write_file(folder / "pose.json", Json::object({{"fixed_from_moving", pose_to_json(pose)}}).dump());
   write_file(folder / "other.json", "{}");
   open(kPrepare);
-  choose("align_method", the<QComboBox>("align_method").findText("Refine a saved pose"));
+  choose("align_method", "Refine a saved pose");
   press("align_apply", folder / "other.json");
   EXPECT_CONTAINS(message(), "fixed_from_moving");
   press("align_apply", folder / "pose.json");
