@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <limits>
 
 #include "core/scan/frames/frame_pool.hpp"
@@ -10,12 +11,26 @@ namespace sheetlight {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{8} << 20;
+constexpr std::size_t kPageBytes = 4096;
+
+using Memory = std::shared_ptr<std::uint8_t>;
+
+Memory fresh_memory() { return make_heap_allocator()->allocate(kBlockBytes); }
+
+/// The kernel clears each page at its first use, which would otherwise hold up the thread that scans.
+Memory touched_memory() {
+  Memory memory = fresh_memory();
+  for (std::size_t at = 0; at < kBlockBytes; at += kPageBytes) memory.get()[at] = 0;
+  return memory;
+}
 
 }  // namespace
 
 /// Points fill it from the front and records from the back, so sparse and dense scans both waste nothing.
 struct ScanCloud::Block {
-  std::shared_ptr<std::uint8_t> memory = make_heap_allocator()->allocate(kBlockBytes);
+  Memory memory;
+  /// Made ready while this block fills. The first has none, so that a small scan starts no thread.
+  std::shared_future<Memory> next_memory;
   std::size_t first_profile = 0;
   std::size_t profile_count = 0;
   std::size_t point_count = 0;
@@ -35,6 +50,9 @@ void ScanCloud::append(ProfileRecord profile, std::span<const ScanPoint> points)
     const std::size_t count = std::min<std::size_t>(points.size(), std::numeric_limits<std::uint16_t>::max());
     if (blocks_.empty() || !blocks_.back()->has_room(count)) {
       auto fresh = std::make_shared<Block>();
+      const bool prepared = !blocks_.empty() && blocks_.back()->next_memory.valid();
+      fresh->memory = prepared ? blocks_.back()->next_memory.get() : fresh_memory();
+      if (!blocks_.empty()) fresh->next_memory = std::async(touched_memory);
       fresh->first_profile = profile_count_;
       const std::scoped_lock lock(mutex_);
       blocks_.push_back(std::move(fresh));
