@@ -16,7 +16,7 @@
 namespace sheetlight::bench {
 namespace {
 
-constexpr int kRounds = 3;
+constexpr int kRounds = 7;
 constexpr double kLongestStallMs = 100;
 
 /// The demo rig's pictures, from the back end's own memory, as fast as they are taken.
