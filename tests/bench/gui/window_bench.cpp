@@ -9,6 +9,7 @@
 
 #include "acquisition/simulator/demo.hpp"
 #include "app/backends/choose_backend.hpp"
+#include "core/base/quantile.hpp"
 #include "tests/bench/bench.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/window/main_window.hpp"
@@ -166,11 +167,6 @@ bool has_display(Session& session) {
   return found;
 }
 
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 void measure_engine_rate(Session& session) {
   if (!has_display(session)) return;
   const Desktop desktop;
@@ -197,11 +193,11 @@ void measure_engine_rate(Session& session) {
     if (meter.longest_ms >= stall.value)
       stall = meter.row(fmt::format("scanning and discarding {} M points", watched.points / 1'000'000));
   }
-  const double ratio = median_of(with) / median_of(without);
+  const double ratio = median(with) / median(without);
   session.add({.work = "1280x320 on " + console.backend->name() + ", window open",
-               .value = median_of(with),
+               .value = median(with),
                .unit = "profiles/s",
-               .versus = fmt::format("without the window, {:.0f}", median_of(without)),
+               .versus = fmt::format("without the window, {:.0f}", median(without)),
                .ratio = ratio,
                .target = gpu ? ">= 0.9x" : "",
                .met = gpu ? std::optional(ratio >= 0.9) : std::nullopt});
@@ -252,7 +248,7 @@ void measure_large_cloud(Session& session) {
   console.settle();
   session.add({.work = fmt::format("A picture while orbiting 50 M points, {} drawn by {} OpenGL",
                                    moving.drawn_points, moving.software_gl ? "software" : "hardware"),
-               .value = median_of(picture_ms),
+               .value = median(picture_ms),
                .unit = "ms"});
   session.add(meter.row("orbiting and recolouring 50 M points"));
 }
