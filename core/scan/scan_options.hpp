@@ -27,6 +27,8 @@ struct ScanCrop {
   std::optional<double> max_z_mm;
   std::optional<double> radius_mm;              ///< From the z axis.
   std::optional<std::array<double, 6>> box_mm;  ///< Two opposite corners.
+
+  [[nodiscard]] bool keeps_all() const { return !(min_z_mm || max_z_mm || radius_mm || box_mm); }
 };
 
 struct ScanOptions {

@@ -54,7 +54,7 @@ class RefineDialog final : public QDialog {
     ScanCrop crop;
     if (lowest_->value() > lowest_->minimum()) crop.min_z_mm = lowest_->value();
     if (radius_->value() > radius_->minimum()) crop.radius_mm = radius_->value();
-    if (crop.min_z_mm || crop.radius_mm) choices.crop = crop;
+    if (!crop.keeps_all()) choices.crop = crop;
     return choices;
   }
 

@@ -46,7 +46,7 @@ class Refine final : public Command {
     for (const auto& [laser, source] : scans_)
       request_.inputs.push_back({open_unattended_source(source), laser});
     request_.profile = profile_.applied_to(recorded_options(request_.inputs.front().source->info()).profile);
-    if (crop_.min_z_mm || crop_.radius_mm) request_.crop = crop_;
+    if (!crop_.keeps_all()) request_.crop = crop_;
 
     const calibration::Refinement result =
         calibration::refine_turntable(prepare_scan(request_, context.backend()), context.progress());

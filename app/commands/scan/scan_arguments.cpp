@@ -145,7 +145,7 @@ ScanRequest ScanArguments::open() const {
   const SourceInfo first = request.inputs.front().source->info();
   if (!first.scan.is_null()) profile = profile_.applied_to(recorded_options(first).profile);
   request.profile = profile;
-  if (crop_.min_z_mm || crop_.max_z_mm || crop_.radius_mm || crop_.box_mm) request.crop = crop_;
+  if (!crop_.keeps_all()) request.crop = crop_;
   if (const std::optional<int> binning = source_options_.camera.binning;
       roi_px_ || (binning && !first.knows_region)) {
     const auto [x_px, y_px] = roi_px_.value_or(std::array{0, 0});

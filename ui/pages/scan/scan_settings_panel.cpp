@@ -163,9 +163,7 @@ Section* ScanSettingsPanel::make_stripe() {
 Section* ScanSettingsPanel::make_limits() {
   auto* section = new Section(tr("Limits"), false);
   unfold_when_remembered(*section, [](const ScanChoices& choices) {
-    const ScanCrop& crop = choices.options.crop;
-    return choices.options.frame_limit || choices.scans_kept || crop.min_z_mm || crop.max_z_mm ||
-           crop.radius_mm || crop.box_mm;
+    return choices.options.frame_limit || choices.scans_kept || !choices.options.crop.keeps_all();
   });
   section->add(
       tr("Frames"),
