@@ -1,10 +1,5 @@
 find_package(CLI11 REQUIRED)
 
-sheetlight_library(sheetlight_backends GLUE FOLDERS backends PUBLIC sheetlight_kernels)
-if(SHEETLIGHT_HAS_CUDA)
-  target_link_libraries(sheetlight_backends PRIVATE sheetlight_gpu)
-endif()
-
 sheetlight_library(sheetlight_cli GLUE FOLDERS cli PUBLIC sheetlight_backends PRIVATE CLI11::CLI11)
 target_compile_definitions(sheetlight_cli PRIVATE SHEETLIGHT_VERSION="${PROJECT_VERSION}")
 

@@ -1,6 +1,10 @@
 #include "acquisition/camera/camera_control.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
+
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight {
 namespace {
@@ -70,6 +74,46 @@ Json to_json(const CameraFeature& feature) {
   if (!feature.choices.empty()) json.set("choices", Json::array_of(feature.choices));
   if (!feature.description.empty()) json.set("description", feature.description);
   return json;
+}
+
+Bindings bind_settings(CameraSettings& camera) {
+  using Texts = std::vector<std::string>;
+  const auto print_region = [&camera] { return camera.region ? Texts{to_string(*camera.region)} : Texts{}; };
+  const auto parse_region = [&camera](const Texts& texts) {
+    camera.region.reset();
+    for (const std::string& text : texts) {
+      camera.region.emplace();
+      if (text == "full") continue;
+      const std::vector<double> px = parse_numbers(text, 4);
+      if (std::ranges::any_of(
+              px, [](double n) { return n < 0 || n > limits::kPictureSidePx || n != std::floor(n); }))
+        throw UsageError(phrase("must be four whole numbers of pixels, or full"));
+      camera.region = {static_cast<int>(px[0]), static_cast<int>(px[1]), static_cast<int>(px[2]),
+                       static_cast<int>(px[3])};
+    }
+  };
+  const auto print_features = [&camera] {
+    Texts texts;
+    for (const auto& [name, value] : camera.features) texts.push_back(fmt::format("{}={}", name, value));
+    return texts;
+  };
+  const auto parse_features = [&camera](const Texts& texts) {
+    camera.features.clear();
+    for (const std::string_view text : texts) {
+      const std::size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos)
+        throw UsageError(phrase("must be NAME=VALUE, or NAME= for a command"));
+      camera.features.emplace_back(trim(text.substr(0, equals)), trim(text.substr(equals + 1)));
+    }
+  };
+  return {{setting::kExposure, camera.exposure_us},
+          {setting::kGain, camera.gain_db},
+          {setting::kFrameRate, camera.frames_per_s},
+          {setting::kTrigger, camera.trigger},
+          Binding::text(setting::kRegion, print_region, parse_region),
+          {setting::kBinning, camera.binning},
+          {setting::kPixelFormat, camera.pixel_format},
+          Binding::texts(setting::kFeatures, print_features, parse_features)};
 }
 
 }  // namespace sheetlight

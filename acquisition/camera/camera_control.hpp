@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/binding.hpp"
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
 
@@ -31,7 +32,7 @@ struct CameraRegion {
   bool operator==(const CameraRegion&) const = default;
 };
 
-/// "X,Y,WIDTH,HEIGHT", as --region takes it.
+/// "X,Y,WIDTH,HEIGHT", as its setting takes it.
 std::string to_string(const CameraRegion& region);
 
 /// What a region that is fitted to the stripe keeps on each side of it.
@@ -126,5 +127,61 @@ std::vector<CameraIdentity> list_cameras();
 Json to_json(const CameraIdentity& identity);
 Json to_json(const CameraSettings& settings);
 Json to_json(const CameraFeature& feature);
+
+namespace setting {
+inline constexpr Setting kExposure{.name = "exposure",
+                                   .label = Words("Time"),
+                                   .help = Words("How long each picture is exposed"),
+                                   .unit = "µs",
+                                   .shape = "US",
+                                   .range = kAboveZero,
+                                   .decimals = 1,
+                                   .stored_as = "exposure_us"};
+inline constexpr Setting kGain{.name = "gain",
+                               .label = Words("Gain"),
+                               .help = Words("Amplification, which raises the noise too"),
+                               .unit = "dB",
+                               .decimals = 1,
+                               .stored_as = "gain_db"};
+inline constexpr Setting kFrameRate{.name = "fps",
+                                    .label = Words("Rate"),
+                                    .help = Words("Frames a second while the camera runs freely"),
+                                    .unit = "frames/s",
+                                    .shape = "N",
+                                    .range = kAboveZero,
+                                    .decimals = 1,
+                                    .stored_as = "frames_per_s"};
+inline constexpr Setting kTrigger{
+    .name = "trigger",
+    .label = Words("Trigger"),
+    .help = Words("What makes the camera take a picture: off, software, or an input such as Line1"),
+    .shape = "SOURCE"};
+inline constexpr Setting kRegion{.name = "region",
+                                 .label = Words("Region"),
+                                 .help = Words("The part of the sensor to read, in unbinned pixels, or full"),
+                                 .shape = "X,Y,W,H",
+                                 .stored_as = "camera_region"};
+inline constexpr Setting kPixelFormat{
+    .name = "pixel-format",
+    .label = Words("Format"),
+    .help = Words("The pixel format, such as Mono8, Mono12p or BayerRG8. More bits cost frame rate"),
+    .shape = "NAME"};
+inline constexpr Setting kFeatures{.name = "set",
+                                   .label = Words("Features"),
+                                   .help = Words("Any GenICam feature"),
+                                   .shape = "NAME=VALUE",
+                                   .stored_as = "features"};
+inline constexpr Setting kEncoderChunk{
+    .name = "encoder-chunk",
+    .label = Words("Encoder chunk"),
+    .help = Words("The chunk with the encoder's count, such as EncoderValue"),
+    .shape = "NAME"};
+inline constexpr Setting kEncoderBits{.name = "encoder-bits",
+                                      .label = Words("Encoder bits"),
+                                      .help = Words("The width at which that count wraps around"),
+                                      .range = {2, 64}};
+}  // namespace setting
+
+Bindings bind_settings(CameraSettings& camera);
 
 }  // namespace sheetlight

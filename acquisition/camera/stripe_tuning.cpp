@@ -211,9 +211,8 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
       }
       if (delivery.ended) break;
       if (source.info().live && Clock::now() - last_picture > patience) {
-        throw DeviceError(
-            phrase("{} sent no whole picture in {:.0f} s; check its trigger, and run sheetlight doctor",
-                   source.info().name, patience.count()));
+        throw DeviceError(phrase("{} sent no whole picture in {:.0f} s; check its trigger, and run {}",
+                                 source.info().name, patience.count(), task::kDoctor));
       }
     }
   } catch (const std::exception&) {

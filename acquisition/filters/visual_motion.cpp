@@ -8,6 +8,7 @@
 #include "acquisition/filters/motion/tracker.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/base/setting.hpp"
 #include "core/vision/pixels/grey.hpp"
 
 namespace sheetlight {
@@ -152,8 +153,8 @@ std::shared_ptr<FrameSource> track_visual_motion(std::shared_ptr<FrameSource> so
                                                  std::shared_ptr<Vision> vision, const Rig& rig,
                                                  const VisualMotionOptions& options) {
   if (!rig.motion) {
-    throw UsageError(phrase(
-        "visual motion: the rig has no motion; run sheetlight calibrate linear or calibrate turntable"));
+    throw UsageError(phrase("visual motion: the rig has no motion; run {} or {}", task::kCalibrateLinear,
+                            task::kCalibrateTurntable));
   }
   return std::make_shared<VisualMotion>(std::move(source), std::move(vision), rig, options);
 }

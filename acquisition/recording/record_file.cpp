@@ -44,7 +44,8 @@ std::uint64_t RecordFile::read_description(const std::string& name) {
   std::array<std::uint8_t, kPreambleBytes> preamble{};
   const bool whole = read_at(0, preamble);
   if (std::memcmp(preamble.data(), kMagic.data(), kMagic.size()) != 0) {
-    throw InputError(phrase("{} is not a Sheetlight recording; make one with scan --record", name));
+    throw InputError(phrase("{} is not a Sheetlight recording", name),
+                     remedy("make one by scanning with {}", setting::kRecord));
   }
   std::uint32_t version = 0;
   std::memcpy(&version, &preamble[kMagic.size()], sizeof version);

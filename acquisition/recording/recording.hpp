@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/files.hpp"
+#include "core/base/setting.hpp"
 #include "core/image/image.hpp"
 #include "core/scan/frames/frame_source.hpp"
 
@@ -36,5 +37,12 @@ bool is_recording(const Path& path);
 
 /// Reads the header and finds the frames, without reading their pixels. Throws FileError or InputError.
 std::shared_ptr<Recording> open_recording(const Path& path);
+
+namespace setting {
+inline constexpr Setting kRecord{.name = "record",
+                                 .label = Words("Record"),
+                                 .help = Words("Keep the raw frames in this file, to scan them again later"),
+                                 .shape = "FILE"};
+}  // namespace setting
 
 }  // namespace sheetlight

@@ -6,6 +6,7 @@
 #include "acquisition/simulator/demo.hpp"
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
+#include "acquisition/stage/stage.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"
@@ -75,11 +76,12 @@ std::shared_ptr<FrameSource> open_path(const Path& path) {
 
 std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const SourceOptions& options) {
   if (options.auto_exposure && (options.camera.exposure_us || options.camera.gain_db)) {
-    throw UsageError(
-        phrase("--auto-exposure sets the exposure and the gain; leave --exposure and --gain out"));
+    throw UsageError(phrase("{} sets the exposure and the gain", setting::kAutoExposure),
+                     remedy("leave {} and {} out", setting::kExposure, setting::kGain));
   }
   if (options.fit_region && options.camera.region)
-    throw UsageError(phrase("--fit-region sets the region; leave --region out"));
+    throw UsageError(phrase("{} sets the region", setting::kFitRegion),
+                     remedy("leave {} out", setting::kRegion));
 
   CameraSettings settings = options.camera;
   // The stripe may lie outside the region that the camera was left with.
@@ -122,15 +124,23 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
 std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, const SourceOptions& options) {
   const auto refuse_if_software = [&](const std::optional<std::string>& trigger) {
     if (!is_software_trigger(trigger.value_or(kTriggerOff))) return;
-    throw UsageError(phrase(
-        "{} would wait for ever for a software trigger, which only a stage fires; give --trigger off, an input such as Line1, or --stage",
-        name));
+    throw UsageError(phrase("{} would wait for ever for a software trigger, which only a stage fires", name),
+                     remedy("give {}, an input such as Line1, or {}", SetTo{setting::kTrigger, kTriggerOff},
+                            setting::kStagePort));
   };
   // Before opening too, since a camera keeps the trigger that it was given.
   if (names_camera(name) && !name.starts_with(kV4l2)) refuse_if_software(options.camera.trigger);
   std::shared_ptr<FrameSource> source = open_source(name, options);
   if (CameraControl* camera = source->camera()) refuse_if_software(camera->state().settings.trigger);
   return source;
+}
+
+Bindings bind_settings(SourceOptions& options) {
+  return bind_settings(options.camera) + Bindings{{setting::kEncoderChunk, options.encoder_chunk},
+                                                  {setting::kEncoderBits, options.encoder_bits},
+                                                  {setting::kAutoExposure, options.auto_exposure},
+                                                  {setting::kFitRegion, options.fit_region},
+                                                  {setting::kFitMargin, options.fit_margin_px}};
 }
 
 }  // namespace sheetlight

@@ -4,6 +4,8 @@
 #include <string>
 
 #include "acquisition/camera/camera_control.hpp"
+#include "core/base/binding.hpp"
+#include "core/base/limits.hpp"
 #include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
@@ -33,5 +35,21 @@ std::shared_ptr<FrameSource> open_unattended_source(const std::string& name,
 
 /// Whether `name` means a camera, and not the demo or a path.
 bool names_camera(const std::string& name);
+
+namespace setting {
+inline constexpr Setting kAutoExposure{.name = "auto-exposure",
+                                       .label = Words("Auto"),
+                                       .help = Words("First set the exposure and gain for the stripe")};
+inline constexpr Setting kFitRegion{
+    .name = "fit-region", .label = Words("Fit stripe"), .help = Words("First fit the region to the stripe")};
+inline constexpr Setting kFitMargin{.name = "fit-margin",
+                                    .label = Words("Margin"),
+                                    .help = Words("What the fitted region keeps on each side"),
+                                    .unit = "px",
+                                    .range = {0, limits::kPictureSidePx},
+                                    .stored_as = "fit_margin_px"};
+}  // namespace setting
+
+Bindings bind_settings(SourceOptions& options);
 
 }  // namespace sheetlight

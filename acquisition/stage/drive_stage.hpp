@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "acquisition/stage/stage.hpp"
+#include "core/base/binding.hpp"
 #include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {
@@ -42,5 +43,54 @@ struct StageOptions {
 /// Throws UsageError.
 std::shared_ptr<FrameSource> drive_stage(std::shared_ptr<FrameSource> source, std::shared_ptr<Stage> stage,
                                          StageOptions options);
+
+namespace setting {
+inline constexpr SettingChoice kStageModeChoices[]{{"step", Words("Step and shoot")},
+                                                   {"continuous", Words("Continuous")}};
+inline constexpr Setting kStageMode{
+    .name = "stage-mode",
+    .label = Words("Mode"),
+    .help = Words("Stop for each picture, or run through at the stage's speed"),
+    .choices = kStageModeChoices};
+inline constexpr Setting kStageFrom{.name = "from",
+                                    .label = Words("From"),
+                                    .help = Words("Where the stage goes before the first frame"),
+                                    .unit = kTravelUnit,
+                                    .shape = "POSITION",
+                                    .unset = Words("Where it stands"),
+                                    .stored_as = "stage_from"};
+inline constexpr Setting kStageTravel{.name = "travel",
+                                      .label = Words("Distance"),
+                                      .help = Words("How far the stage goes"),
+                                      .unit = kTravelUnit,
+                                      .shape = "DISTANCE",
+                                      .stored_as = "stage_travel"};
+inline constexpr Setting kSettle{.name = "settle",
+                                 .label = Words("Settle"),
+                                 .help = Words("The wait between a move and its picture"),
+                                 .unit = "ms",
+                                 .range = {0, 3.6e6},
+                                 .decimals = 0,
+                                 .stored_as = "settle_ms"};
+inline constexpr Setting kHome{.name = "home",
+                               .label = Words("Home first"),
+                               .help = Words("Find the home position before each scan"),
+                               .stored_as = "home_first"};
+inline constexpr Setting kStageLasers{.name = "stage-lasers",
+                                      .label = Words("Lasers"),
+                                      .help = Words("The lasers to scan with, in turn"),
+                                      .shape = "N,N"};
+inline constexpr Setting kStageLaserOff{
+    .name = "stage-laser-off",
+    .label = Words("An unlit frame at each stop"),
+    .help = Words("Subtract a laser-off frame taken at each stop, which removes the room's light"),
+    .stored_as = "laser_off_frames"};
+}  // namespace setting
+
+/// All but its controller's settings and the step.
+Bindings bind_settings(StageOptions& options);
+
+/// From "0,1". Throws UsageError("must be ...").
+std::vector<int> parse_laser_list(const std::string& text);
 
 }  // namespace sheetlight

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight {
 
@@ -9,7 +10,7 @@ unsigned laser_bits(const std::vector<int>& lasers) {
   unsigned bits = 0;
   for (const int laser : lasers) {
     if (laser < 0 || laser > 7)
-      throw UsageError(phrase("a stage switches only lasers 0 to 7; check --laser"));
+      throw UsageError(phrase("a stage switches only lasers 0 to 7"), remedy("check {}", setting::kLaser));
     bits |= 1U << laser;
   }
   return bits;

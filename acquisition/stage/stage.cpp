@@ -70,8 +70,8 @@ class SerialStage final : public Stage {
 
   void set_lasers(unsigned lasers) override {
     if (lasers >> laser_count() != 0) {
-      throw UsageError(phrase("{} has switches for lasers 0 to {} only; add one with --laser-switch", name(),
-                              laser_count() - 1));
+      throw UsageError(phrase("{} has switches for lasers 0 to {} only", name(), laser_count() - 1),
+                       remedy("add one with {}", setting::kLaserSwitch));
     }
     const std::scoped_lock lock(mutex_);
     post({.kind = Request::Kind::Lasers, .lasers = lasers});
@@ -251,47 +251,7 @@ class SerialStage final : public Stage {
   std::jthread thread_;
 };
 
-bool is_one_command(const std::string& text) {
-  return !text.empty() && text.size() < 80 &&
-         std::ranges::all_of(text, [](char c) { return c >= ' ' && c < '~'; });
-}
-
 }  // namespace
-
-void StageSettings::validate() const {
-  const auto require = [](bool good, std::string_view option, const auto& value, std::string_view wanted) {
-    if (!good) throw UsageError(phrase("{} is {}, but must be {}", option, value, wanted));
-  };
-  if (port.empty()) throw UsageError(phrase("the stage has no port; name one such as /dev/ttyUSB0"));
-  require(baud >= 300 && baud <= 12'000'000, phrase("--baud"), baud, phrase("a rate such as 115200"));
-  require(std::string_view("XYZABC").find(axis) != std::string_view::npos, phrase("--axis"), axis,
-          phrase("one of X Y Z A B C"));
-  require(std::isnormal(scale), phrase("--stage-scale"), scale, phrase("a number other than 0"));
-  require(speed_per_s >= 1e-3 && speed_per_s <= 1e5, phrase("--stage-speed"), speed_per_s,
-          phrase("from 0.001 to 100000"));
-  require(reply_timeout_s > 0 && reply_timeout_s <= 3600, phrase("the reply timeout"), reply_timeout_s,
-          phrase("up to an hour"));
-  require(lasers.size() <= 8, phrase("the number of laser switches"), lasers.size(), phrase("8 at most"));
-  if (min_position && max_position) {
-    require(*min_position < *max_position, phrase("--limits"),
-            fmt::format("{}:{}", *min_position, *max_position), phrase("given lowest first"));
-  }
-  for (const LaserSwitch& laser : lasers) {
-    require(is_one_command(laser.on) && is_one_command(laser.off), phrase("--laser-switch"),
-            phrase("not plain G-code"), phrase("two short commands, such as \"M8/M9\""));
-  }
-}
-
-void StageSettings::require_within_limits(double position) const {
-  constexpr double kFarthest = 1e7;
-  constexpr double kRounding = 1e-9;
-  const double lowest = min_position.value_or(-kFarthest);
-  const double highest = max_position.value_or(kFarthest);
-  if (position >= lowest - kRounding && position <= highest + kRounding) return;
-  throw UsageError(
-      phrase("the position {:g} is beyond the stage's travel limit of {:g}; stay within --limits", position,
-             position < lowest ? lowest : highest));
-}
 
 std::shared_ptr<Stage> open_stage(const StageSettings& settings) {
   settings.validate();

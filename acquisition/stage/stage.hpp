@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/binding.hpp"
 #include "core/base/files.hpp"
 #include "core/scan/frames/frame.hpp"
 
@@ -92,5 +93,55 @@ class Stage {
 /// Connects, which takes some seconds when the board restarts, and switches the lasers off. Throws
 /// DeviceError or UsageError.
 std::shared_ptr<Stage> open_stage(const StageSettings& settings);
+
+namespace setting {
+inline constexpr Setting kStagePort{.name = "stage",
+                                    .label = Words("Port"),
+                                    .help = Words("Drive the GRBL or Marlin stage on this serial port"),
+                                    .shape = "PORT",
+                                    .stored_as = "stage_port"};
+inline constexpr Setting kBaud{.name = "baud",
+                               .label = Words("Baud"),
+                               .help = Words("The port's rate, in bits a second"),
+                               .shape = "RATE",
+                               .range = {300, 12'000'000}};
+inline constexpr SettingChoice kFirmwareChoices[]{{"grbl", Words("GRBL")}, {"marlin", Words("Marlin")}};
+inline constexpr Setting kFirmware{.name = "firmware",
+                                   .label = Words("Firmware"),
+                                   .help = Words("The controller's firmware"),
+                                   .unset = Words("Ask the controller"),
+                                   .choices = kFirmwareChoices};
+inline constexpr Setting kAxis{.name = "axis",
+                               .label = Words("Axis"),
+                               .help = Words("The axis that moves the part: X, Y, Z, A, B or C"),
+                               .shape = "LETTER"};
+inline constexpr Setting kStageScale{
+    .name = "stage-scale",
+    .label = Words("Scale"),
+    .help = Words("The controller's units for each mm or degree. Negative reverses it"),
+    .shape = "UNITS",
+    .range = kNotZero,
+    .decimals = 5};
+inline constexpr Setting kStageSpeed{.name = "stage-speed",
+                                     .label = Words("Speed"),
+                                     .help = Words("The stage's speed, in mm or degrees a second"),
+                                     .shape = "SPEED",
+                                     .range = {1e-3, 1e5},
+                                     .decimals = 3};
+inline constexpr Setting kStageLimits{.name = "limits",
+                                      .label = Words("Limits"),
+                                      .help = Words("A move beyond these is refused, in mm or degrees"),
+                                      .shape = "MIN:MAX",
+                                      .unset = Words("None")};
+inline constexpr Setting kLaserSwitch{
+    .name = "laser-switch",
+    .label = Words("Laser switches"),
+    .help = Words("The G-code that switches a laser on and off, such as M8/M9; one for each laser"),
+    .shape = "ON/OFF",
+    .unset = Words("The usual outputs")};
+}  // namespace setting
+
+/// All but the port, which each front asks for in its own way.
+Bindings bind_settings(StageSettings& settings);
 
 }  // namespace sheetlight

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/binding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 
@@ -25,8 +26,6 @@ void parse_value(const std::string& text, Path& value);
 void parse_value(const std::string& text, double& value);
 void parse_value(const std::string& text, int& value);
 void parse_value(const std::string& text, std::int64_t& value);
-/// Exactly `count` numbers with `separator` between them.
-std::vector<double> parse_numbers(const std::string& text, std::size_t count, char separator = ',');
 
 template <std::size_t N>
 void parse_value(const std::string& text, std::array<double, N>& values) {
@@ -93,6 +92,11 @@ class Arguments {
   }
 
   Option flag(const std::string& names, bool& target, const std::string& help);
+
+  /// A setting's flag. What the user gives for it is also put into `given`, under its key.
+  Option add(const Binding& binding, Json* given = nullptr);
+  /// A flag for each, listed under `heading` when there is one.
+  void add(const Bindings& bindings, const std::string& heading = {}, Json* given = nullptr);
 
  private:
   CLI::App* app_;

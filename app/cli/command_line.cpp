@@ -42,10 +42,7 @@ std::vector<Declared> declare_commands(CLI::App& program, CommonOptions& common)
     commands.push_back({app, entry.make()});
     commands.back().command->describe(arguments);
     arguments.flag("--json", common.json, "Print one JSON object on stdout");
-    arguments.choice<BackendChoice>(
-        "--backend", common.backend,
-        {{"auto", BackendChoice::Auto}, {"cpu", BackendChoice::Cpu}, {"cuda", BackendChoice::Cuda}},
-        "Where the kernels run (default auto)");
+    arguments.add(Binding{setting::kBackend, common.backend});
   }
   return commands;
 }
@@ -129,49 +126,13 @@ int report(ExitStatus status, std::string message) {
 
 }  // namespace
 
-Option& Option::required() {
-  option_->required();
-  return *this;
-}
-
-Option& Option::repeated() {
-  option_->expected(1, CLI::detail::expected_max_vector_size)
-      ->allow_extra_args(option_->get_positional())
-      ->take_all();
-  return *this;
-}
-
-Option& Option::group(const std::string& heading) {
-  option_->group(heading);
-  return *this;
-}
-
-Option Arguments::custom(const std::string& names, const std::string& value, const std::string& help,
-                         const std::function<void(const std::string&)>& take) {
-  const auto take_each = [take, name = names.substr(names.rfind(',') + 1)](const CLI::results_t& texts) {
-    for (const std::string& text : texts) {
-      try {
-        take(text);
-      } catch (const UsageError& error) {
-        if (!std::string_view(error.what()).starts_with("must ")) throw;
-        throw UsageError(fmt::format("{} is \"{}\", but {}", name, text, error.what()));
-      }
-    }
-    return true;
-  };
-  return Option(app_->add_option(names, take_each, help)->type_name(value));
-}
-
-Option Arguments::flag(const std::string& names, bool& target, const std::string& help) {
-  return Option(app_->add_flag_callback(names, [&target] { target = true; }, help));
-}
-
 std::vector<CommandEntry>& registered_commands() {
   static std::vector<CommandEntry> entries;
   return entries;
 }
 
 int run_program(int argc, char** argv) {
+  name_settings_by(SettingNames::Flags);
   // A closed pipe or a file size limit then fails the write, which is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

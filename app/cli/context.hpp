@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "app/backends/choose_backend.hpp"
 #include "core/base/progress.hpp"
+#include "jobs/backends/choose_backend.hpp"
 
 namespace sheetlight::cli {
 

@@ -34,16 +34,4 @@ void parse_value(const std::string& text, int& value) {
   value = static_cast<int>(wide);
 }
 
-std::vector<double> parse_numbers(const std::string& text, std::size_t count, char separator) {
-  const std::vector<std::string_view> parts = split(text, separator);
-  std::vector<double> numbers;
-  for (const std::string_view part : parts) {
-    if (const auto number = parse_number(part)) numbers.push_back(*number);
-  }
-  if (parts.size() != count || numbers.size() != count) {
-    throw UsageError(fmt::format("must be {} numbers separated by '{}'", count, separator));
-  }
-  return numbers;
-}
-
 }  // namespace sheetlight::cli

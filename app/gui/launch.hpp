@@ -4,7 +4,7 @@
 #include <QStringList>
 #include <optional>
 
-#include "app/backends/choose_backend.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "ui/session/session.hpp"
 #include "ui/window/step_bar.hpp"
 

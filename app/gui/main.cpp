@@ -8,10 +8,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "app/backends/gpu_facts.hpp"
 #include "app/cli/interruption.hpp"
 #include "app/gui/run.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "jobs/backends/gpu_facts.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/window/phrases.hpp"
 
@@ -86,6 +86,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit then fails the write, which is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  name_settings_by(SettingNames::Flags);
   try {
     QStringList words;
     for (int i = 0; i < argc; ++i) words << QString::fromLocal8Bit(argv[i]);

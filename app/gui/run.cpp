@@ -3,7 +3,7 @@
 #include <QApplication>
 #include <cstdio>
 
-#include "acquisition/setup/partial_path.hpp"
+#include "jobs/scan/partial_path.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/widgets/banner.hpp"

@@ -9,6 +9,7 @@
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -33,17 +34,16 @@ ImportedRig read_document(std::string_view text, const std::string& origin, std:
 
 void settle_size(Camera& camera, const std::string& origin, std::optional<PictureSize> size) {
   if (camera.width == 0 && !size) {
-    throw MissingPictureSize(
-        phrase("{} does not give the size of its pictures; add --size WxH (its "
-               "optical centre suggests about {:.0f}x{:.0f})",
-               origin, 2 * camera.cx, 2 * camera.cy));
+    throw MissingPictureSize(phrase("{} does not give the size of its pictures", origin),
+                             remedy("add {} (its optical centre suggests about {:.0f}x{:.0f})",
+                                    SetTo{setting::kPictureSize, "WxH"}, 2 * camera.cx, 2 * camera.cy));
   }
   if (!size) return;
   if (camera.width != 0 && *size != PictureSize{camera.width, camera.height}) {
-    throw InputError(
-        phrase("{} was made for {}x{} pictures, not {}x{}; leave out --size, and scan with "
-               "--roi or --binning if the pictures are cropped or binned",
-               origin, camera.width, camera.height, size->width, size->height));
+    throw InputError(phrase("{} was made for {}x{} pictures, not {}x{}", origin, camera.width, camera.height,
+                            size->width, size->height),
+                     remedy("leave out {}, and scan with {} or {} if the pictures are cropped or binned",
+                            setting::kPictureSize, setting::kRoi, setting::kBinning));
   }
   camera.width = size->width;
   camera.height = size->height;

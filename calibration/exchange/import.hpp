@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/base/setting.hpp"
 #include "core/geometry/rig.hpp"
 
 namespace sheetlight::calibration {
@@ -40,3 +41,11 @@ ImportedRig import_rig_text(std::string_view text, const std::string& origin,
                             std::optional<PictureSize> size = {});
 
 }  // namespace sheetlight::calibration
+
+namespace sheetlight::setting {
+inline constexpr Setting kPictureSize{
+    .name = "size",
+    .label = Words("Picture size"),
+    .help = Words("The size of the pictures, for a file that does not give it"),
+    .shape = "WxH"};
+}  // namespace sheetlight::setting

@@ -5,6 +5,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
+#include "core/base/setting.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -78,8 +79,8 @@ Camera from_matrix(const Field& field, const std::string& origin, std::vector<st
   if (m.empty()) {
     throw InputError(
         phrase("{}: {} is empty, so that scanner was never calibrated; calibrate it first, "
-               "or run `sheetlight calibrate camera`",
-               origin, field.name));
+               "or run {}",
+               origin, field.name, task::kCalibrateCamera));
   }
   if (m.size() == 4) return {.fx = m[0], .fy = m[1], .cx = m[2], .cy = m[3]};
   if (m.size() != 9) {
@@ -127,8 +128,8 @@ void refuse_other_lens_models(const Fields& fields, const std::string& origin) {
     if (!flagged && !named) continue;
     throw InputError(
         phrase("{}: {} is {}, but only the pinhole model with radial and tangential "
-               "distortion can be used; run `sheetlight calibrate camera`",
-               origin, field->name, field->text));
+               "distortion can be used; run {}",
+               origin, field->name, field->text, task::kCalibrateCamera));
   }
 }
 

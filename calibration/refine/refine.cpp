@@ -8,6 +8,7 @@
 #include "calibration/solve/uncertainty.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
+#include "core/base/setting.hpp"
 #include "core/scan/scan_to_end.hpp"
 
 namespace sheetlight::calibration {
@@ -135,7 +136,7 @@ void add_warnings(const PartSamples& part, Refinement& result) {
 void require_turntable(const Rig& rig, const std::string& rig_name) {
   if (rig.motion && rig.motion->type == MotionType::Turntable) return;
   throw InputError(
-      phrase("{} has no turntable to refine; run `sheetlight calibrate turntable` first", rig_name));
+      phrase("{} has no turntable to refine; run {} first", rig_name, task::kCalibrateTurntable));
 }
 
 Refinement refine_turntable(const Rig& rig, const ScanCloud& first, const ScanCloud& second,

@@ -152,7 +152,8 @@ Observations observe_stripes(const std::vector<Path>& pictures, const std::vecto
       throw InputError(phrase("in its board picture {}, {}", twins[i].filename().string(), detection.reason));
     }
     if (detection.fault == DetectionFault::TooDark) {
-      throw InputError(phrase("too dark to see the board; give a lit picture of each pose with --boards"));
+      throw InputError(phrase("too dark to see the board"),
+                       remedy("give a lit picture of each pose with {}", setting::kBoardPictures));
     }
     BoardStripe stripe = find_board_stripe(picture.view(), twin.empty() ? nullptr : &lit, board, detection);
     if (!stripe.found()) throw InputError(stripe.reason);

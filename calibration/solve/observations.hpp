@@ -7,6 +7,7 @@
 #include "core/base/files.hpp"
 #include "core/base/json.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/setting.hpp"
 
 namespace sheetlight::calibration {
 
@@ -54,3 +55,12 @@ Observations observe_stripes(const std::vector<Path>& pictures, const std::vecto
                              const Progress& progress = {});
 
 }  // namespace sheetlight::calibration
+
+namespace sheetlight::setting {
+inline constexpr Setting kBoardPictures{
+    .name = "boards",
+    .label = Words("Stripe pictures, then laser-off pictures"),
+    .help = Words(
+        "In the same order, a picture of each pose that shows the board; otherwise the stripe's own is used"),
+    .shape = "PICTURES"};
+}  // namespace sheetlight::setting

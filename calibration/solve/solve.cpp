@@ -50,8 +50,9 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
       motion.up = old->up;
     }
     if (reversed && motion.type == MotionType::Turntable && !job.motion_options.flip_axis) {
-      result.report.warnings.push_back(phrase(
-          "the axis now points the other way than in the rig before; if scans are upside down, add --flip-axis"));
+      result.report.warnings.push_back(
+          phrase("the axis now points the other way than in the rig before; if scans are upside down, add {}",
+                 setting::kFlipAxis));
     }
   }
   Json more =
@@ -136,11 +137,11 @@ Result concluded(Result result, const Rig& scope, std::optional<int> laser = {})
     report.warnings.push_back(
         stale.size() > 1
             ? phrase(
-                  "stale since the camera changed: {}; calibrate them again, or run calibrate all if the rig holds their observations",
-                  names)
+                  "stale since the camera changed: {}; calibrate them again, or run {} if the rig holds their observations",
+                  names, task::kCalibrateAll)
             : phrase(
-                  "stale since the camera changed: {}; calibrate it again, or run calibrate all if the rig holds its observations",
-                  names));
+                  "stale since the camera changed: {}; calibrate it again, or run {} if the rig holds its observations",
+                  names, task::kCalibrateAll));
   }
   return result;
 }

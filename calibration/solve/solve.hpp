@@ -7,6 +7,7 @@
 #include "calibration/solve/observations.hpp"
 #include "calibration/solve/report.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/setting.hpp"
 #include "core/geometry/rig.hpp"
 
 /// The calibration steps. Each takes the rig so far and returns it with one part replaced. A set that cannot
@@ -54,3 +55,9 @@ std::optional<Eigen::Isometry3d> camera_from_board(const Camera& camera, const B
                                                    const BoardView& view);
 
 }  // namespace sheetlight::calibration
+
+namespace sheetlight::setting {
+inline constexpr Setting kFlipAxis{.name = "flip-axis",
+                                   .label = Words("Up is the other way"),
+                                   .help = Words("Take the turntable's axis to point the other way")};
+}  // namespace sheetlight::setting

@@ -13,6 +13,11 @@ std::atomic<Translator> current_translator = nullptr;
 
 void set_translator(Translator translator) { current_translator = translator; }
 
+std::string Words::text() const {
+  const Translator translate = current_translator;
+  return translate == nullptr || empty() ? std::string(english_) : translate(english_);
+}
+
 std::string fill_phrase(fmt::string_view english, fmt::format_args arguments) {
   const Translator translate = current_translator;
   if (translate == nullptr) return fmt::vformat(english, arguments);

@@ -16,6 +16,20 @@ using Translator = std::string (*)(std::string_view english);
 /// For the whole process; null restores English.
 void set_translator(Translator translator);
 
+/// Words that are declared in one place and translated when they are shown.
+class Words {
+ public:
+  constexpr Words() = default;
+  /// `english` must be a literal, so that xgettext finds it.
+  constexpr explicit Words(std::string_view english) : english_(english) {}
+
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] constexpr bool empty() const { return english_.empty(); }
+
+ private:
+  std::string_view english_;
+};
+
 /// A translation whose placeholders do not fit the arguments is passed over.
 std::string fill_phrase(fmt::string_view english, fmt::format_args arguments);
 

@@ -7,6 +7,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 /// Clouds and meshes as files: PLY, PCD, XYZ (also .txt, .asc, .pts and .tsv), CSV, STL and OBJ.
@@ -67,5 +68,18 @@ bool holds_faces(const Path& path);
 /// Throws now what writing would throw later: an unknown extension, STL for points without faces, or an
 /// unwritable place. Call it before long work.
 void require_cloud_output(const Path& path, bool has_faces = false);
+
+namespace setting {
+inline constexpr Setting kColumns{
+    .name = "columns",
+    .label = Words("Columns"),
+    .help = Words("What the columns hold, such as _,x,y,z,intensity; _ skips one"),
+    .shape = "NAMES"};
+inline constexpr SettingChoice kDecimalMarkChoices[]{{"point", Words("Point")}, {"comma", Words("Comma")}};
+inline constexpr Setting kDecimalMark{.name = "decimal",
+                                      .label = Words("Decimal mark"),
+                                      .help = Words("The decimal mark, where the file leaves it open"),
+                                      .choices = kDecimalMarkChoices};
+}  // namespace setting
 
 }  // namespace sheetlight

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 
 #include "core/image/image_view.hpp"
 
@@ -19,6 +21,22 @@ struct GridIndex {
 
 using Triangle = std::array<std::uint32_t, 3>;
 
+/// What a cloud's coordinates are relative to.
+enum class CloudFrame : std::uint8_t { Unknown, Camera, Table, RobotBase };
+
+/// What was known when a cloud was scanned, in the coordinates of its points. What is empty is unknown, as
+/// all of it is for a stranger's cloud.
+struct CloudFacts {
+  CloudFrame frame = CloudFrame::Unknown;
+  /// The unit direction from the part toward the side that it was seen from.
+  std::optional<Eigen::Vector3d> up;
+  /// What the part stands on, with its normal up. It is still known after its points were removed.
+  std::optional<Eigen::Hyperplane<double, 3>> table;
+  std::string rig_hash;
+  /// Whether the scan ran to its end.
+  std::optional<bool> complete;
+};
+
 /// Points with optional attributes, and a mesh when it has faces. Each attribute is empty or has one
 /// entry for each point.
 struct PointCloud {
@@ -31,6 +49,10 @@ struct PointCloud {
   std::vector<GridIndex> grid;
   std::vector<Eigen::Vector3f> viewpoints_mm;  ///< The camera that saw each point.
   std::vector<Triangle> faces;                 ///< Counter-clockwise seen from outside.
+
+  /// Points, viewpoints and facts are relative to this, so that floats keep their precision far from zero.
+  Eigen::Vector3d origin_mm = Eigen::Vector3d::Zero();
+  CloudFacts facts;
 
   [[nodiscard]] std::size_t size() const { return points_mm.size(); }
   [[nodiscard]] bool empty() const { return points_mm.empty(); }

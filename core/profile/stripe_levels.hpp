@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/profile/profile_job.hpp"
+#include "core/profile/profile_options.hpp"
 
 namespace sheetlight {
 

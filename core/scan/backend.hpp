@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "core/base/setting.hpp"
 #include "core/scan/frames/frame_pool.hpp"
 
 namespace sheetlight {
@@ -26,5 +27,14 @@ class Backend {
 };
 
 std::shared_ptr<Backend> make_cpu_backend();
+
+namespace setting {
+inline constexpr SettingChoice kBackendChoices[]{
+    {"auto", Words("Automatic")}, {"cpu", Words("CPU")}, {"cuda", Words("CUDA")}};
+inline constexpr Setting kBackend{.name = "backend",
+                                  .label = Words("Back end"),
+                                  .help = Words("Where the kernels run"),
+                                  .choices = kBackendChoices};
+}  // namespace setting
 
 }  // namespace sheetlight

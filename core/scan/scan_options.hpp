@@ -5,6 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "core/base/binding.hpp"
+#include "core/base/limits.hpp"
 #include "core/image/image.hpp"
 #include "core/profile/profile_options.hpp"
 
@@ -47,5 +49,94 @@ struct ScanOptions {
   /// Whether points take their colour from laser-off frames too, and not only from texture frames.
   bool colour_from_laser_off = false;
 };
+
+namespace setting {
+inline constexpr Setting kLaser{.name = "laser",
+                                .label = Words("Laser"),
+                                .help = Words("Which of the rig's lasers is lit, counted from 0"),
+                                .range = {0, 255}};
+inline constexpr Setting kStep{
+    .name = "step",
+    .label = Words("Travel: Per frame"),
+    .help = Words("The travel from one frame to the next. Negative runs against the rig's direction"),
+    .unit = kTravelUnit,
+    .shape = "S",
+    .decimals = 6,
+    .unset = Words("The rig's")};
+inline constexpr Setting kSpeed{.name = "speed",
+                                .label = Words("Travel: Per second"),
+                                .help = Words("The travel in each second, by the camera's clock"),
+                                .unit = kTravelUnit,
+                                .shape = "S",
+                                .decimals = 6};
+inline constexpr Setting kPerCount{.name = "per-count",
+                                   .label = Words("Travel: Per encoder count"),
+                                   .help = Words("The travel for each count of the encoder"),
+                                   .unit = kTravelUnit,
+                                   .shape = "S",
+                                   .decimals = 6};
+inline constexpr Setting kStartAt{.name = "start-at",
+                                  .label = Words("Start at"),
+                                  .help = Words("The position of the first frame"),
+                                  .unit = kTravelUnit,
+                                  .shape = "S",
+                                  .decimals = 3};
+inline constexpr Setting kFrames{.name = "frames",
+                                 .label = Words("Frames"),
+                                 .help = Words("The scan ends after this many frames, lost ones included"),
+                                 .range = {.lowest = 1},
+                                 .unset = Words("No limit")};
+inline constexpr Setting kMinZ{.name = "min-z",
+                               .label = Words("Lowest"),
+                               .help = Words("Keep points above this height"),
+                               .unit = "mm",
+                               .unset = Words("No limit"),
+                               .stored_as = "min_z_mm"};
+inline constexpr Setting kMaxZ{.name = "max-z",
+                               .label = Words("Highest"),
+                               .help = Words("Keep points below this height"),
+                               .unit = "mm",
+                               .unset = Words("No limit"),
+                               .stored_as = "max_z_mm",
+                               .alias = "height"};
+inline constexpr Setting kRadius{.name = "radius",
+                                 .label = Words("Radius"),
+                                 .help = Words("Keep points this near the z axis"),
+                                 .unit = "mm",
+                                 .range = kAboveZero,
+                                 .unset = Words("No limit"),
+                                 .stored_as = "radius_mm"};
+inline constexpr Setting kBox{.name = "box",
+                              .label = Words("Box"),
+                              .help = Words("Keep points in this box"),
+                              .unit = "mm",
+                              .shape = "X0,Y0,Z0,X1,Y1,Z1",
+                              .stored_as = "box_mm"};
+inline constexpr Setting kRoi{
+    .name = "roi",
+    .label = Words("Corner"),
+    .help = Words("Where pictures from files lie on the sensor, in unbinned pixels"),
+    .unit = "px",
+    .shape = "X,Y",
+    .range = {0, limits::kPictureSidePx}};
+inline constexpr Setting kBinning{
+    .name = "binning",
+    .label = Words("Binning"),
+    .help =
+        Words("Sensor pixels along each side of one pixel of the picture; for files, how they were binned"),
+    .range = {1, 64},
+    .unset = Words("As it is")};
+inline constexpr Setting kBackground{
+    .name = "background",
+    .label = Words("Background"),
+    .help = Words("A picture with the laser off, which is subtracted from every frame"),
+    .shape = "PICTURE"};
+inline constexpr Setting kColour{.name = "colour",
+                                 .label = Words("Colour from unlit frames"),
+                                 .help = Words("Colour the points from the frames with the laser off"),
+                                 .stored_as = "colour_from_laser_off"};
+}  // namespace setting
+
+Bindings bind_settings(ScanCrop& crop);
 
 }  // namespace sheetlight

@@ -88,7 +88,8 @@ class Search {
   static std::string sliding() {
     return phrase(
         "their common surface can slide or turn on itself, as a plane, ball or cylinder does; include a "
-        "feature in both scans, give a starting pose with --initial, or pass --allow-ambiguous");
+        "feature in both scans, give a starting pose with {}, or pass {}",
+        setting::kInitialPose, setting::kAllowAmbiguous);
   }
 
   /// Refines each pose, and returns the distinct ones, the best first.
@@ -138,8 +139,8 @@ class Search {
         choice.status = AlignStatus::Ambiguous;
         choice.problem = phrase(
             "two poses {:.3g} mm apart fit equally well, as they do for a symmetric part; include a feature that "
-            "breaks the symmetry, give a starting pose with --initial, or pass --allow-ambiguous",
-            apart_mm(passed[0], passed[1]));
+            "breaks the symmetry, give a starting pose with {}, or pass {}",
+            apart_mm(passed[0], passed[1]), setting::kInitialPose, setting::kAllowAmbiguous);
       }
       return choice;
     }

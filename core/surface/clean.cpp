@@ -28,8 +28,8 @@ std::size_t keep_if(PointCloud& cloud, const Test& test) {
 
 std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
   if (options.min_confidence && cloud.confidence.empty() && !cloud.empty()) {
-    throw InputError(
-        phrase("the cloud has no confidence to compare with --min-confidence; leave that option out"));
+    throw InputError(phrase("the cloud has no confidence"),
+                     remedy("leave {} out", setting::kPointConfidence));
   }
   return keep_if(cloud, [&](std::size_t i) {
     const Eigen::Vector3f& point = cloud.points_mm[i];

@@ -6,6 +6,7 @@
 #include <Eigen/Geometry>
 
 #include "core/base/progress.hpp"
+#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
@@ -43,5 +44,13 @@ struct CleanReport {
 /// Cleans in place, keeping the points' order and every attribute; nothing may be left. After Cancelled the
 /// cloud is valid but partly cleaned.
 CleanReport clean(PointCloud& cloud, const CleanOptions& options = {}, const Progress& progress = {});
+
+namespace setting {
+inline constexpr Setting kPointConfidence{.name = "min-confidence",
+                                          .label = Words("Confidence"),
+                                          .help = Words("Keep points at least this certain, from 0 to 1"),
+                                          .shape = "0..1",
+                                          .range = {0, 1}};
+}  // namespace setting
 
 }  // namespace sheetlight

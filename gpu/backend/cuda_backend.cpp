@@ -31,8 +31,8 @@ class CudaBackend final : public Backend {
 
 std::shared_ptr<Backend> make_cuda_backend() {
   if (const std::string reason = unusable_reason(); !reason.empty()) {
-    throw DeviceError(phrase(
-        "the cuda back end has no usable GPU: {}; run sheetlight doctor, or use --backend cpu", reason));
+    throw DeviceError(phrase("the cuda back end has no usable GPU: {}", reason),
+                      remedy("run {}, or use {}", task::kDoctor, SetTo{setting::kBackend, "cpu"}));
   }
   // This creates the context, which fails on a card that is full or reserved for another program.
   check(cudaFree(nullptr), "starting");

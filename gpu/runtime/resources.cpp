@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/scan/backend.hpp"
 
 namespace sheetlight::gpu {
 
@@ -9,8 +10,9 @@ void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   // Otherwise the next launch would report this error as its own.
   cudaGetLastError();
-  throw DeviceError(phrase("the GPU failed while {}: {} ({}); run sheetlight doctor, or use --backend cpu",
-                           doing, cudaGetErrorString(status), cudaGetErrorName(status)));
+  throw DeviceError(
+      phrase("the GPU failed while {}: {} ({})", doing, cudaGetErrorString(status), cudaGetErrorName(status)),
+      remedy("run {}, or use {}", task::kDoctor, SetTo{setting::kBackend, "cpu"}));
 }
 
 std::string unusable_reason() {

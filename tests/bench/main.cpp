@@ -5,9 +5,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "app/backends/choose_backend.hpp"
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace sheetlight::bench {

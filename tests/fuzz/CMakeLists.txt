@@ -3,4 +3,4 @@ find_package(ZLIB REQUIRED)
 
 sheetlight_tests(fuzz_tests FOLDERS .
   PRIVATE sheetlight_calibration sheetlight_cloud sheetlight_exchange sheetlight_inspect sheetlight_pictures
-          sheetlight_recording sheetlight_setup sheetlight_stage sheetlight_ui_document ZLIB::ZLIB)
+          sheetlight_recording sheetlight_scan_job sheetlight_stage sheetlight_project ZLIB::ZLIB)

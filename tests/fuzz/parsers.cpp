@@ -12,7 +12,6 @@
 
 #include "acquisition/recording/record_format.hpp"
 #include "acquisition/recording/recording.hpp"
-#include "acquisition/setup/scan_settings.hpp"
 #include "acquisition/stage/controller/replies.hpp"
 #include "calibration/exchange/import.hpp"
 #include "calibration/solve/observations.hpp"
@@ -21,8 +20,9 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/plan.hpp"
 #include "core/pictures/pictures.hpp"
-#include "ui/document/project.hpp"
-#include "ui/document/scan_journal.hpp"
+#include "jobs/project/project.hpp"
+#include "jobs/project/scan_journal.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
 namespace sheetlight::fuzz {
 namespace {
@@ -153,8 +153,8 @@ void read_plan_text(std::string_view bytes) {
 }
 
 void read_project_file(std::string_view bytes) {
-  const ui::Project project = ui::read_project(as_file(bytes));
-  for (const ui::Scan& scan : project.scans) check_cloud(*scan.cloud);
+  const Project project = read_project(as_file(bytes));
+  for (const Scan& scan : project.scans) check_cloud(*scan.cloud);
   if (project.rig) check_rig(*project.rig);
 }
 
@@ -177,8 +177,7 @@ constexpr Parser kParsers[] = {
     {"netpbm", read_netpbm},
     {"replies", read_replies},
     {"project", read_project_file},
-    {"journal",
-     [](std::string_view bytes) { check_cloud(to_point_cloud(*ui::read_journal(as_file(bytes)))); }},
+    {"journal", [](std::string_view bytes) { check_cloud(to_point_cloud(*read_journal(as_file(bytes)))); }},
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ TEST_F(KeyboardGui, AShortcutUsesTheTextThatWasTypedWithoutEnter) {
   fill_in(find("threshold"), "77");
   press(QKeySequence::Save);
   settle();
-  const Json settings = ui::read_project(folder / "job.sheetlight", {}).settings;
+  const Json settings = read_project(folder / "job.sheetlight", {}).settings;
   EXPECT_EQ(ui::ScanChoices::from_json(settings).options.profile.threshold, 77);
 }
 

@@ -25,7 +25,7 @@ TEST_F(ProjectGui, OpensAVersion1ProjectWhole) {
   open_window();
   drop({project_fixture()});
   wait_until("the project", [&] { return !window->document().scans().empty(); });
-  const ui::Project& project = window->document().project();
+  const Project& project = window->document().project();
   EXPECT_FALSE(window->document().modified());
   EXPECT_EQ(window->page(), ui::Page::Inspect);
   EXPECT_EQ(project.rig.value().camera.fx, 2500);
@@ -36,7 +36,7 @@ TEST_F(ProjectGui, OpensAVersion1ProjectWhole) {
   EXPECT_FALSE(project.scans[1].visible);
   EXPECT_EQ(project.scans[1].cloud->size(), 1U);
 
-  const ui::Scan& scan = project.scans[0];
+  const Scan& scan = project.scans[0];
   const PointCloud& cloud = *scan.cloud;
   EXPECT_EQ(scan.name, "Pièce 1");
   EXPECT_EQ(scan.origin["source"].text(), "demo");
@@ -52,7 +52,7 @@ TEST_F(ProjectGui, OpensAVersion1ProjectWhole) {
   EXPECT_EQ(cloud.viewpoints_mm.at(2), Eigen::Vector3f(0, -125, 216));
   EXPECT_EQ(cloud.faces, (std::vector<Triangle>{{0, 1, 2}}));
 
-  ui::write_project(folder / "again.sheetlight", project);
+  write_project(folder / "again.sheetlight", project);
   const std::string old_bytes = read_file(project_fixture());
   constexpr std::size_t kArrayBytes = 3 * 59 + 12 + 12;
   EXPECT_TRUE(
@@ -64,7 +64,7 @@ TEST_F(ProjectGui, RefusesABrokenOrNewerProjectAndKeepsTheOpenOne) {
   const Path path = folder / "bad.sheetlight";
   for (std::size_t length = 0; length < whole.size(); length += 37) {
     write_file(path, whole.substr(0, length));
-    EXPECT_CONTAINS(error_of([&] { ui::read_project(path); }), "bad.sheetlight");
+    EXPECT_CONTAINS(error_of([&] { read_project(path); }), "bad.sheetlight");
   }
   std::string newer = whole;
   newer[newer.find("\"version\":1") + 10] = '7';
@@ -88,7 +88,7 @@ TEST_F(ProjectGui, AsksBeforeUnsavedWorkIsClosed) {
   window->close();
   pick_file(folder / "job", [&] { click("dialog_answer_0"); });
   wait_until("the window to close", [&] { return !window->isVisible(); });
-  EXPECT_EQ(ui::read_project(folder / "job.sheetlight").scans.at(0).cloud->points_mm, cloud->points_mm);
+  EXPECT_EQ(read_project(folder / "job.sheetlight").scans.at(0).cloud->points_mm, cloud->points_mm);
 }
 
 TEST_F(ProjectGui, StaysOpenWhenTheProjectCannotBeSaved) {

@@ -110,7 +110,7 @@ TEST_F(ScanPageGui, KeepsOnlyTheLatestScansAndGivesNoNameTwice) {
   type("scans_kept", "2");
   for (int i = 0; i < 3; ++i) EXPECT_FALSE(scanned()->empty());
   std::vector<std::string> names;
-  for (const ui::Scan& scan : window->document().scans()) names.push_back(scan.name);
+  for (const Scan& scan : window->document().scans()) names.push_back(scan.name);
   EXPECT_EQ(names, (std::vector<std::string>{"Scan 1", "Scan 3", "Scan 4"}));
 }
 

@@ -1,10 +1,10 @@
 #include "calibration/wizard/session.hpp"
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/simulator/demo.hpp"
 #include "calibration/wizard/coverage.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_to_end.hpp"
+#include "jobs/scan/scan_request.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::calibration {

@@ -2,7 +2,16 @@
 
 #include <cstdlib>
 
+#include "core/base/setting.hpp"
+
 namespace sheetlight::test {
+
+namespace {
+
+/// Tests of the library read its messages as the commands word them.
+[[maybe_unused]] const bool kNamedByFlags = (name_settings_by(SettingNames::Flags), true);
+
+}  // namespace
 
 TemporaryFolder::TemporaryFolder() {
   std::string pattern = (std::filesystem::temp_directory_path() / "sheetlight-test-XXXXXX").string();

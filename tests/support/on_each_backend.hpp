@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "app/backends/choose_backend.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::test {

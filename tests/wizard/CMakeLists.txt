@@ -1,6 +1,6 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test Widgets)
 
 sheetlight_tests(wizard_tests FOLDERS .
-  PRIVATE sheetlight_ui_wizard sheetlight_exchange sheetlight_pictures sheetlight_setup sheetlight_simulator
+  PRIVATE sheetlight_ui_wizard sheetlight_exchange sheetlight_pictures sheetlight_scan_job sheetlight_simulator
           sheetlight_stage Qt6::Test
   PROPERTIES LABELS gui)

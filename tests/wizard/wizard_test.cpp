@@ -7,7 +7,6 @@
 #include <map>
 #include <thread>
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/simulator/demo.hpp"
 #include "acquisition/stage/simulated_controller.hpp"
 #include "calibration/exchange/export.hpp"
@@ -15,6 +14,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/scan_to_end.hpp"
+#include "jobs/scan/scan_request.hpp"
 #include "tests/wizard/wizard_fixture.hpp"
 #include "ui/widgets/plot.hpp"
 

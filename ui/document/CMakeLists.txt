@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_ui_document GLUE FOLDERS . PUBLIC sheetlight_ui_widgets PRIVATE sheetlight_cloud)
+sheetlight_library(sheetlight_ui_document GLUE FOLDERS . PUBLIC sheetlight_project sheetlight_ui_widgets PRIVATE sheetlight_cloud)

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "ui/document/project.hpp"
+#include "jobs/project/project.hpp"
 
 class QUndoStack;
 
@@ -73,7 +73,7 @@ class Document : public QObject {
   /// Another scan is selected, or the selected one has another cloud.
   void selection_changed();
   /// The scanner has delivered a scan, which is now selected. Not emitted by redo.
-  void scan_finished(sheetlight::ui::ScanId id);
+  void scan_finished(sheetlight::ScanId id);
   void rig_changed();
   void plan_changed();
   /// modified(), path() or revision() has changed.

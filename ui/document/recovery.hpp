@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "jobs/project/scan_journal.hpp"
 #include "ui/document/document.hpp"
-#include "ui/document/scan_journal.hpp"
 #include "ui/widgets/task.hpp"
 
 class QLockFile;

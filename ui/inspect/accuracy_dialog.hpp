@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "ui/document/project.hpp"
+#include "jobs/project/project.hpp"
 #include "ui/widgets/task.hpp"
 
 class QComboBox;

@@ -3,7 +3,7 @@
 #include <QObject>
 #include <deque>
 
-#include "ui/document/project.hpp"
+#include "jobs/project/project.hpp"
 #include "ui/inspect/inspector.hpp"
 
 namespace sheetlight::ui {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "acquisition/recording/recording.hpp"
-#include "acquisition/setup/scan_settings.hpp"
 #include "acquisition/sources/open_source.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
 namespace sheetlight::ui {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "acquisition/setup/scan_request.hpp"
+#include "jobs/scan/scan_request.hpp"
 
 namespace sheetlight::ui {
 

@@ -1,6 +1,6 @@
 #include "ui/window/calibrate_page.hpp"
 
-#include "acquisition/setup/scan_settings.hpp"
+#include "jobs/scan/scan_settings.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/wizard/wizard_page.hpp"
 

@@ -6,11 +6,11 @@
 #include <QMessageBox>
 #include <QPushButton>
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/sources/open_source.hpp"
 #include "calibration/exchange/export.hpp"
 #include "calibration/print/board_pdf.hpp"
 #include "calibration/refine/refine.hpp"
+#include "jobs/scan/scan_request.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"

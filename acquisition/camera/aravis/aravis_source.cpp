@@ -6,6 +6,7 @@
 #include "acquisition/camera/aravis/features.hpp"
 #include "acquisition/camera/aravis/stream.hpp"
 #include "core/base/phrase.hpp"
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight::aravis {
 namespace {
@@ -54,9 +55,9 @@ class AravisSource final : public FrameSource, public CameraControl {
     reception_.encoder = EncoderCounter(encoder_.bits);
     refresh();
     if (state_.settings.trigger != kTriggerOff && !trigger_chosen_) {
-      reception_.queue.warn(
-          phrase("{} was left waiting for its trigger {}; --trigger off lets it run by itself",
-                 connection.name(), *state_.settings.trigger));
+      reception_.queue.warn(phrase("{} was left waiting for its trigger {}; {} lets it run by itself",
+                                   connection.name(), *state_.settings.trigger,
+                                   SetTo{setting::kTrigger, kTriggerOff}));
     }
     open_stream();
   }
@@ -157,8 +158,9 @@ class AravisSource final : public FrameSource, public CameraControl {
     Connection& connection = *connection_;
     ArvCamera* camera = connection.camera();
     if (!connection.has("ChunkModeActive")) {
-      throw UsageError(phrase("{} sends no chunk data, so it cannot send {}; position by --step or --speed",
-                              connection.name(), encoder_.name));
+      throw UsageError(
+          phrase("{} sends no chunk data, so it cannot send {}", connection.name(), encoder_.name),
+          remedy("position by {} or {}", setting::kStep, setting::kSpeed));
     }
     connection.call(phrase("send chunk data"), arv_camera_set_chunk_mode, camera, TRUE);
     const std::string name = encoder_.name.starts_with("Chunk") ? encoder_.name.substr(5) : encoder_.name;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "core/base/phrase.hpp"
+#include "core/base/setting.hpp"
 #include "core/scan/frames/frame.hpp"
 
 namespace sheetlight::aravis {
@@ -51,11 +52,10 @@ Failure take_failure(GError* error) {
     throw_held(source);
   }
   if (failure.code == ARV_DEVICE_ERROR_TIMEOUT || failure.code == ARV_DEVICE_ERROR_NOT_FOUND) {
-    throw DeviceError(
-        phrase("no camera answers at {}; check its power, cable and address (sheetlight cameras lists them)",
-               source));
+    throw DeviceError(phrase("no camera answers at {}; check its power, cable and address ({} lists them)",
+                             source, task::kListCameras));
   }
-  throw DeviceError(phrase("cannot open {}: {}; run sheetlight doctor", source, failure.message));
+  throw DeviceError(phrase("cannot open {}: {}; run {}", source, failure.message, task::kDoctor));
 }
 
 Owned<GInetAddress> to_glib(const in_addr& address) {
@@ -105,7 +105,8 @@ Owned<ArvCamera> connect_to(const std::string& source) {
                                    to_glib(address.sin_addr).get(), &error));
   } else {
     if (id.empty())
-      throw UsageError(phrase("genicam: needs a camera's id after the colon; sheetlight cameras lists them"));
+      throw UsageError(
+          phrase("genicam: needs a camera's id after the colon; {} lists them", task::kListCameras));
     const std::scoped_lock lock(discovery_mutex);
     device.reset(arv_open_device(id.c_str(), &error));
   }

@@ -11,6 +11,8 @@
 namespace sheetlight::aravis {
 namespace {
 
+constexpr UserTask kListFeatures{"camera SOURCE --features", Words("Features")};
+
 /// A description whose categories contain each other must not be followed for ever.
 constexpr int kDeepestCategory = 8;
 /// Aravis gives the extremes of a double for a range that the description leaves open.
@@ -164,9 +166,9 @@ std::vector<CameraFeature> read_feature_tree(Connection& connection) {
 
 CameraFeature read_feature(Connection& connection, const std::string& name) {
   if (std::optional<CameraFeature> feature = describe(connection, name, 0)) return std::move(*feature);
-  throw UsageError(phrase(
-      "{0} has no feature \"{1}\", or not with its present settings; sheetlight camera {0} --features lists them",
-      connection.name(), name));
+  throw UsageError(
+      phrase("{} has no feature \"{}\", or not with its present settings", connection.name(), name),
+      remedy("{} lists them", kListFeatures));
 }
 
 CameraFeature write_feature(Connection& connection, const std::string& name, const std::string& value) {

@@ -334,14 +334,16 @@ FrameGeometry read_geometry(Connection& connection) {
   const std::optional<PixelFormat> format = pixel_format_with_code(code);
   if (!format) {
     throw InputError(
-        phrase("{} sends the pixel format {}, which Sheetlight cannot read; set --pixel-format to one of {}",
-               connection.name(), connection.text("PixelFormat"), join(readable_formats(connection))));
+        phrase("{} sends the pixel format {}, which Sheetlight cannot read", connection.name(),
+               connection.text("PixelFormat")),
+        remedy("set {} to one of {}", setting::kPixelFormat, join(readable_formats(connection))));
   }
   for (const Axis& axis : {kX, kY}) {
     if (const int decimation = pixels(connection, axis.decimation, 1); decimation > 1) {
-      throw InputError(
-          phrase("{0} has {1}={2}, for which no calibration holds; use --set {1}=1, and binning in its place",
-                 connection.name(), axis.decimation, decimation));
+      throw InputError(phrase("{} has {}={}, for which no calibration holds", connection.name(),
+                              axis.decimation, decimation),
+                       remedy("use {}, and binning in its place",
+                              SetTo{setting::kFeatures, fmt::format("{}=1", axis.decimation)}));
     }
   }
   const int width = pixels(connection, kX.size, 0);

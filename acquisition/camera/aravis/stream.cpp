@@ -10,6 +10,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight::aravis {
 namespace {
@@ -66,7 +67,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
   stream_.reset(
       connection_->call(phrase("open a stream"), arv_camera_create_stream, camera, nullptr, nullptr));
   if (!stream_)
-    throw DeviceError(phrase("{} refused to open a stream; run sheetlight doctor", connection_->name()));
+    throw DeviceError(phrase("{} refused to open a stream; run {}", connection_->name(), task::kDoctor));
   try {
     if (connection_->is_gige()) tune_socket();
     for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
@@ -93,8 +94,8 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
               alarm == Watchdog::Alarm::Vanished
                   ? connection_->loss_message()
                   : phrase(
-                        "{} answers, but its pictures do not arrive; let its packets through the firewall, and run sheetlight doctor",
-                        connection_->name());
+                        "{} answers, but its pictures do not arrive; let its packets through the firewall, and run {}",
+                        connection_->name(), task::kDoctor);
           reception_.queue.fail(std::make_exception_ptr(DeviceError(message)));
         });
     expect(frames_per_s);
@@ -205,8 +206,8 @@ void Stream::receive(ArvBuffer* buffer) {
   const bool discarded = frames_were_discarded();
   if (counted.uncertain || (discarded && counted.lost.total() == 0)) {
     reception_.queue.warn(phrase(
-        "the frame ids of {} started again, and nothing tells how many frames passed; with --step the points after that may be shifted",
-        connection_->name()));
+        "the frame ids of {} started again, and nothing tells how many frames passed; with {} the points after that may be shifted",
+        connection_->name(), setting::kStep));
   }
   if (!room) ++counted.lost.dropped;
   reception_.queue.lose(counted.lost);
@@ -249,9 +250,9 @@ std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
     const ArvPixelFormat code = arv_buffer_get_image_pixel_format(buffer);
     const std::optional<PixelFormat> format = pixel_format_with_code(code);
     if (!format) {
-      throw InputError(phrase(
-          "{} sends the pixel format 0x{:08X}, which Sheetlight cannot read; set another with --pixel-format",
-          connection_->name(), code));
+      throw InputError(phrase("{} sends the pixel format 0x{:08X}, which Sheetlight cannot read",
+                              connection_->name(), code),
+                       remedy("set another with {}", setting::kPixelFormat));
     }
     int x = 0;
     int y = 0;
@@ -293,9 +294,8 @@ std::int64_t Stream::encoder_reading(ArvBuffer* buffer) const {
     if (error == nullptr) return reading;
     g_error_free(error);
   }
-  throw DeviceError(
-      phrase("the frames of {} lack the chunk {}; check --encoder-chunk and the camera's ChunkModeActive",
-             connection_->name(), encoder_feature_));
+  throw DeviceError(phrase("the frames of {} lack the chunk {}", connection_->name(), encoder_feature_),
+                    remedy("check {} and the camera's ChunkModeActive", setting::kEncoderChunk));
 }
 
 }  // namespace sheetlight::aravis

@@ -89,10 +89,8 @@ std::unique_ptr<Controller> connect(SerialPort& port, const StageSettings& setti
     const std::string wanted = !settings.firmware                    ? phrase("GRBL or Marlin")
                                : settings.firmware == Firmware::Grbl ? "GRBL"
                                                                      : "Marlin";
-    throw DeviceError(
-        phrase("no {} controller answers on {} at {} baud; check its power and --baud "
-               "(usually 115200 or 250000)",
-               wanted, port.name(), settings.baud));
+    throw DeviceError(phrase("no {} controller answers on {} at {} baud", wanted, port.name(), settings.baud),
+                      remedy("check its power and {} (usually 115200 or 250000)", setting::kBaud));
   }
   std::unique_ptr<Controller> controller =
       firmware == Firmware::Grbl ? make_grbl(port, settings) : make_marlin(port, settings);

@@ -98,7 +98,8 @@ class Grbl final : public Controller {
     if (axis_ < status.work_position.size() && axis_ < work_offset_.size()) {
       return reported_unit_ * (status.work_position[axis_] + work_offset_[axis_]);
     }
-    throw DeviceError(phrase("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
+    throw DeviceError(phrase("{} reports no axis {}", name(), settings_.axis),
+                      remedy("choose another with {}", setting::kAxis));
   }
 
   /// Gives up without a word, since the reset must follow whatever happens. During homing and after a

@@ -87,7 +87,8 @@ class Marlin final : public Controller {
       if (const std::optional<double> found = parse_marlin_position(line, settings_.axis)) position = found;
     });
     if (!position) {
-      throw DeviceError(phrase("{} reports no axis {}; choose another with --axis", name(), settings_.axis));
+      throw DeviceError(phrase("{} reports no axis {}", name(), settings_.axis),
+                        remedy("choose another with {}", setting::kAxis));
     }
     return std::abs(*position - last_target_) <= kRounding ? last_target_ : *position;
   }

@@ -19,9 +19,9 @@ class Continuous final : public StageDriver {
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
     if (camera() != nullptr &&
         is_software_trigger(camera()->state().settings.trigger.value_or(kTriggerOff))) {
-      throw UsageError(phrase(
-          "{} waits for a software trigger, which a continuous scan does not fire; use --trigger off or --stage-mode step",
-          info().name));
+      throw UsageError(
+          phrase("{} waits for a software trigger, which a continuous scan does not fire", info().name),
+          remedy("use {} or {}", SetTo{setting::kTrigger, kTriggerOff}, SetTo{setting::kStageMode, "step"}));
     }
     pass_ = 0;
     next_index_ = 0;
@@ -69,9 +69,9 @@ class Continuous final : public StageDriver {
     track_.add(status);
     if (status.reckoned && !std::exchange(warned_of_reckoning_, true)) {
       warn(
-          phrase("{} does not report its position while it moves, so frames are placed by --stage-speed; "
+          phrase("{} does not report its position while it moves, so frames are placed by {}; "
                  "keep that below the controller's own limit, or build Marlin with M114_REALTIME",
-                 stage_->name()));
+                 stage_->name(), setting::kStageSpeed));
     }
     Delivery delivery = next_picture(patience);
     const Clock::time_point taken = delivery.frame ? clock_.time_of(delivery.frame->info) : Clock::now();

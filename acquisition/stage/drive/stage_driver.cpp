@@ -123,39 +123,20 @@ std::vector<std::string> StageDriver::take_warnings() {
 
 }  // namespace stage
 
-void StageOptions::validate() const {
-  const bool stepping = mode == StageMode::StepAndShoot;
-  if (!std::isnormal(travel)) {
-    throw UsageError(
-        phrase("a scan with a stage needs --travel: how far to go, in mm or degrees, such as 360"));
-  }
-  if (stepping && !(std::abs(travel / step) < 1e8)) {
-    throw UsageError(phrase("--step is {}, but step-and-shoot needs the distance between stops", step));
-  }
-  if (!stepping && laser_off_frames) {
-    throw UsageError(
-        phrase("--stage-laser-off needs --stage-mode step; in a continuous scan, use --background"));
-  }
-  if (!(settle_ms >= 0 && settle_ms <= 3.6e6)) {
-    throw UsageError(phrase("--settle is {} ms, but must be from 0 to an hour", settle_ms));
-  }
-  if (lasers.empty()) throw UsageError(phrase("--stage-lasers names no laser; give 0, or 0,1"));
-}
-
 std::shared_ptr<FrameSource> drive_stage(std::shared_ptr<FrameSource> source, std::shared_ptr<Stage> stage,
                                          StageOptions options) {
   options.validate();
   for (const int laser : options.lasers) {
     if (laser >= 0 && laser < stage->laser_count()) continue;
-    throw UsageError(
-        phrase("{} has no switch for laser {}; add one with --laser-switch", stage->name(), laser));
+    throw UsageError(phrase("{} has no switch for laser {}", stage->name(), laser),
+                     remedy("add one with {}", setting::kLaserSwitch));
   }
   if (options.mode == StageMode::StepAndShoot) {
     return stage::make_step_and_shoot(std::move(source), std::move(stage), std::move(options));
   }
   if (const SourceInfo info = source->info(); !info.live) {
-    throw UsageError(
-        phrase("a continuous scan needs a camera, and {} is none; use --stage-mode step", info.name));
+    throw UsageError(phrase("a continuous scan needs a camera, and {} is none", info.name),
+                     remedy("use {}", SetTo{setting::kStageMode, "step"}));
   }
   return stage::make_continuous(std::move(source), std::move(stage), std::move(options));
 }

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/sources/open_source.hpp"
 #include "app/cli/command.hpp"
 #include "app/commands/scan/profile_arguments.hpp"
 #include "core/base/text.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/scan/scan_request.hpp"
 
 namespace sheetlight::cli {
 namespace {

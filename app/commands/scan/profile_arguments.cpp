@@ -1,6 +1,6 @@
 #include "app/commands/scan/profile_arguments.hpp"
 
-#include "acquisition/setup/scan_settings.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
 namespace sheetlight::cli {
 

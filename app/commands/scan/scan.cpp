@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "acquisition/setup/partial_path.hpp"
 #include "app/cli/command.hpp"
 #include "app/commands/scan/scan_arguments.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "jobs/scan/partial_path.hpp"
 
 namespace sheetlight::cli {
 namespace {

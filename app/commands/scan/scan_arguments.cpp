@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include "acquisition/stage/laser_light.hpp"
-#include "app/commands/camera/camera_arguments.hpp"
-#include "app/commands/stage/stage_arguments.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -40,8 +38,10 @@ void ScanArguments::describe(Arguments& arguments) {
        }) {
     option.group("Crop");
   }
-  describe_source_options(arguments, source_options_);
-  describe_stage_options(arguments, stage_);
+  arguments.add(bind_settings(source_options_), "Camera");
+  arguments.add(Bindings{{setting::kStagePort, stage_.settings.port}} + bind_settings(stage_) +
+                    bind_settings(stage_.settings),
+                "Stage");
 }
 
 void ScanArguments::describe_motion(Arguments& arguments) {
@@ -114,7 +114,9 @@ StageOptions ScanArguments::stage_options() const {
 std::shared_ptr<FrameSource> ScanArguments::open_driven(const std::string& name,
                                                         const ScanRequest& request) const {
   if (stage_.settings.port.empty()) {
-    require_no_stage_options(stage_);
+    if (stage_ != StageOptions{})
+      throw UsageError(
+          "--travel, --stage-speed and the other options under Stage in --help need --stage PORT");
     return open_unattended_source(name, source_options_);
   }
   StageOptions options = stage_options();

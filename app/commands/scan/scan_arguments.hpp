@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/sources/open_source.hpp"
 #include "acquisition/stage/drive_stage.hpp"
 #include "app/commands/scan/profile_arguments.hpp"
+#include "jobs/scan/scan_request.hpp"
 
 namespace sheetlight::cli {
 

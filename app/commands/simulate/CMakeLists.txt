@@ -1,2 +1,2 @@
 sheetlight_commands(simulate_commands sheetlight_boards sheetlight_loopback_camera sheetlight_pictures
-                    sheetlight_simulator sheetlight_stage_arguments)
+                    sheetlight_simulator sheetlight_stage)

@@ -4,20 +4,17 @@
 
 #include "acquisition/stage/simulated_controller.hpp"
 #include "app/cli/command.hpp"
-#include "app/commands/stage/stage_arguments.hpp"
 
 namespace sheetlight::cli {
 namespace {
 
 class SimulateStage final : public Command {
  public:
-  void describe(Arguments& arguments) override {
-    describe_firmware(arguments, firmware_, "What it speaks (default grbl)");
-  }
+  void describe(Arguments& arguments) override { arguments.add(Binding{setting::kFirmware, firmware_}); }
 
   Outcome run(Context& context) override {
     const std::stop_token interruption = context.interruption();
-    const sim::SimulatedController controller({.firmware = firmware_.value_or(Firmware::Grbl)});
+    const sim::SimulatedController controller({.firmware = firmware_});
     context.note(
         fmt::format("A simulated controller listens on {} until Ctrl-C.", controller.port().string()));
     while (!interruption.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -27,7 +24,7 @@ class SimulateStage final : public Command {
   }
 
  private:
-  std::optional<Firmware> firmware_;
+  Firmware firmware_ = Firmware::Grbl;
 };
 
 const Registration<SimulateStage> kSimulateStage("simulate stage",

@@ -2,6 +2,7 @@
 #include "calibration/solve/bundle/parts.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
+#include "core/base/setting.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -153,14 +154,15 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   }
   const bool turns = type == MotionType::Turntable;
   if (!turns && median(turns_deg) > 5) {
-    return phrase(
-        "the board turns between the pictures; fix it to the linear stage, or use calibrate turntable");
+    return phrase("the board turns between the pictures; fix it to the linear stage, or use {}",
+                  task::kCalibrateTurntable);
   }
   const double pixel_mm = sights.front().centre_mm().z() / bundle.camera.fx;
   const std::optional<Stage> stage =
       best_stage({.type = type, .half_size_mm = observations.board.extent_mm() / 2}, sights, pixel_mm);
   if (!stage && turns && (sights.back().centre_mm() - sights.front().centre_mm()).norm() > 20 * pixel_mm) {
-    return phrase("the board slides without turning; fix it to the turntable, or use calibrate linear");
+    return phrase("the board slides without turning; fix it to the turntable, or use {}",
+                  task::kCalibrateLinear);
   }
   if (!stage) {
     return turns ? phrase("the board does not turn between the {} pictures; {}", sights.size(), stage_need())

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kSampleLines = 400;
 
 std::string name_columns() {
-  return phrase("name them in a heading line, or with --columns, such as _,x,y,z");
+  return phrase("name them in a heading line, or with {}, such as _,x,y,z", setting::kColumns);
 }
 
 struct Line {
@@ -102,14 +102,15 @@ char find_decimal_mark(std::string_view text, const TableLayout& layout, CloudBu
   if (layout.separator == ';') {
     builder.warn(
         phrase("the comma in {} was taken as a decimal mark; if it separates thousands, read "
-               "the file with --decimal point",
-               excerpt(doubtful)));
+               "the file with {}",
+               excerpt(doubtful), SetTo{setting::kDecimalMark, "point"}));
     return ',';
   }
   builder.fail(
       phrase("in line {}, the comma in {} may be a decimal mark or separate thousands; read the "
-             "file with --decimal comma or --decimal point",
-             doubtful_line, excerpt(doubtful)));
+             "file with {} or {}",
+             doubtful_line, excerpt(doubtful), SetTo{setting::kDecimalMark, "comma"},
+             SetTo{setting::kDecimalMark, "point"}));
 }
 
 void set_columns(std::span<const Heading> headings, TableLayout& layout, CloudBuilder& builder) {
@@ -137,9 +138,9 @@ std::vector<Heading> headings_given(std::string_view list) {
     headings.push_back(heading_of(trim(name)));
     if (headings.back().field || trim(name) == "_" || trim(name).empty()) continue;
     throw UsageError(
-        phrase("--columns has {}, but takes names such as x, y, z, nx, red or intensity, "
+        remedy("{} has {}, but takes names such as x, y, z, nx, red or intensity, "
                "and _ for a column to skip",
-               excerpt(name)));
+               setting::kColumns, excerpt(name)));
   }
   return headings;
 }

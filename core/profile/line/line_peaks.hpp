@@ -8,9 +8,6 @@
 /// made on integers, so they agree on which lines have a stripe.
 namespace sheetlight {
 
-/// Sums of 16-bit levels over a peak this wide still fit 32 bits.
-inline constexpr int kWidestPeakPx = 160;
-
 /// ProfileOptions as the kernels take them. Levels are in the picture's own depth.
 struct PeakRules {
   Detector detector = Detector::CentreOfGravity;

@@ -5,7 +5,7 @@
 
 #include "core/geometry/stripe_direction.hpp"
 #include "core/image/pixel_access.hpp"
-#include "core/profile/profile_options.hpp"
+#include "core/profile/line/choices.hpp"
 
 /// For a shared function that is too long to repeat at each of its many calls, and for a loop that is too
 /// short to repay unrolling.

@@ -4,6 +4,7 @@
 
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
+#include "core/scan/scan_options.hpp"
 
 namespace sheetlight {
 namespace {
@@ -68,8 +69,9 @@ std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source
   }
   if (!placed && (image.width != camera.width || image.height != camera.height)) {
     return phrase(
-        "{} has pictures of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig, or give --roi or --binning",
-        source.name, image.width, image.height, camera.width, camera.height);
+        "{} has pictures of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig, or give {} or {}",
+        source.name, image.width, image.height, camera.width, camera.height, setting::kRoi,
+        setting::kBinning);
   }
   if (source.sensor_width > 0 &&
       (source.sensor_width != camera.width || source.sensor_height != camera.height) && source.knows_region) {

@@ -13,12 +13,13 @@ double PositionTracker::position_of(const FrameInfo& frame, const std::string& s
   const bool by_clock = positioning_.by == Positioning::By::Clock;
   const std::optional<std::int64_t> reading = by_clock ? frame.time_ns : frame.encoder_count;
   if (!reading) {
+    if (by_clock) {
+      throw InputError(phrase("{} has no clock, so a speed cannot place its frames", source_name),
+                       remedy("give {}", setting::kStep));
+    }
     throw InputError(
-        by_clock
-            ? phrase("{} has no clock, so a speed cannot place its frames; give --step", source_name)
-            : phrase(
-                  "{} sends no encoder count, so a travel per count cannot place its frames; name its encoder chunk, or give --step",
-                  source_name));
+        phrase("{} sends no encoder count, so a travel per count cannot place its frames", source_name),
+        remedy("name its encoder chunk, or give {}", setting::kStep));
   }
   if (!first_reading_) first_reading_ = reading;
   // A clock that counts nanoseconds since 1970 has more digits than a double.

@@ -196,8 +196,8 @@ class Stitcher {
 
 PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Progress& progress) {
   if (cloud.grid.empty()) {
-    throw InputError(
-        phrase("the cloud does not say which frame and column saw each point; mesh it with --watertight"));
+    throw InputError(phrase("the cloud does not say which frame and column saw each point"),
+                     remedy("mesh it with {}", setting::kWatertight));
   }
   if (!(options.max_edge_mm >= 0)) {
     throw UsageError(phrase("the longest edge is {:g}, but must be above 0 mm", options.max_edge_mm));

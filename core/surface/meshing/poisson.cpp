@@ -18,6 +18,7 @@
 #include "core/base/installation.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "core/surface/mesh.hpp"
 #include "core/surface/poisson_solver/exchange.hpp"
 
 namespace sheetlight {
@@ -138,9 +139,8 @@ PointCloud poisson_surface(PointCloud samples, float cell_mm, const Progress& pr
   }
   std::optional<PointCloud> mesh = mesh_in(answer);
   if (!mesh) {
-    throw InputError(phrase(
-        "no surface could be fitted at a resolution of {:.3g} mm; clean the cloud, or try a coarser --resolution",
-        cell_mm));
+    throw InputError(phrase("no surface could be fitted at a resolution of {:.3g} mm", cell_mm),
+                     remedy("clean the cloud, or try a coarser {}", setting::kResolution));
   }
   for (Eigen::Vector3f& point : mesh->points_mm) point += box.center();
   return std::move(*mesh);

@@ -9,8 +9,8 @@
 
 #include "acquisition/camera/loopback/simulated_camera.hpp"
 #include "acquisition/sources/open_source.hpp"
-#include "app/backends/choose_backend.hpp"
 #include "core/scan/scanner.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace sheetlight::bench {

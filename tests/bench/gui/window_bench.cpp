@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "acquisition/simulator/demo.hpp"
-#include "app/backends/choose_backend.hpp"
 #include "core/base/quantile.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "tests/bench/bench.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/window/main_window.hpp"

@@ -15,12 +15,12 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET eigen3 expat fmt libjpeg li
 
 set(patterns
   acquisition/recording/record_f*.cpp acquisition/recording/recording.cpp
-  acquisition/setup/scan_settings.cpp acquisition/stage/controller/replies.cpp
+  jobs/scan/scan_settings.cpp acquisition/stage/controller/replies.cpp
   calibration/boards/board.cpp calibration/exchange/*.cpp calibration/solve/observations.cpp
   core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
   core/inspect/plan.cpp core/measure/quantities.cpp core/pictures/*.cpp
   core/scan/frames/frame_pool.cpp core/scan/scan_cloud.cpp
-  ui/document/project.cpp ui/document/scan_journal.cpp)
+  jobs/project/project.cpp jobs/project/scan_journal.cpp)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 

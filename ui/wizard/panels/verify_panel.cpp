@@ -6,10 +6,10 @@
 #include <QMenu>
 #include <QPushButton>
 
-#include "acquisition/setup/scan_request.hpp"
 #include "acquisition/sources/open_source.hpp"
 #include "acquisition/stage/drive_stage.hpp"
 #include "core/scan/scan_to_end.hpp"
+#include "jobs/scan/scan_request.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/plot.hpp"

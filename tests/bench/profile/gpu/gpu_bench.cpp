@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "app/backends/choose_backend.hpp"
 #include "core/base/quantile.hpp"
 #include "gpu/profile/profile_kernel.hpp"
 #include "gpu/runtime/resources.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/profile/frame_bank.hpp"
 #include "tests/bench/profile/gpu/plain_scheme.hpp"

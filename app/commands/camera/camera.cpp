@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "acquisition/camera/stripe_tuning.hpp"
+#include "acquisition/sources/open_source.hpp"
 #include "app/cli/command.hpp"
-#include "app/commands/camera/camera_arguments.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight::cli {
@@ -66,7 +66,7 @@ class CameraCommand final : public Command {
     arguments.flag("--watch", watch_, "Keep reading them until Ctrl-C, while you turn the lens");
     arguments.add("-o,--output", "OUT", output_, "Save a picture as OUT.png, or several in the folder OUT");
     arguments.add("--frames", "N", picture_count_, "How many pictures to save (default 1)");
-    describe_source_options(arguments, options_);
+    arguments.add(bind_settings(options_), "Camera");
   }
 
   Outcome run(Context& context) override {

@@ -13,7 +13,7 @@
 #include "core/geometry/rig.hpp"
 
 /// What the window works on, and its file (docs/formats/project.md). Usable from any thread.
-namespace sheetlight::ui {
+namespace sheetlight {
 
 /// Names a scan for as long as its document is open. Never 0.
 using ScanId = std::uint64_t;
@@ -45,4 +45,4 @@ void write_project(const Path& path, const Project& project, const Progress& pro
 /// The scans' ids are left 0. Throws FileError, InputError or Cancelled.
 Project read_project(const Path& path, const Progress& progress = {});
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/stage/drive_stage.hpp"
 #include "acquisition/stage/laser_light.hpp"
 #include "app/cli/command.hpp"
-#include "app/commands/stage/stage_arguments.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -18,7 +18,7 @@ class StageCommand : public Command {
   void describe(Arguments& arguments) override {
     arguments.add("port", "PORT", settings_.port, "The controller's serial port, such as /dev/ttyUSB0")
         .required();
-    describe_stage_settings(arguments, settings_);
+    arguments.add(bind_settings(settings_), "Stage");
   }
 
   Outcome run(Context& context) override {

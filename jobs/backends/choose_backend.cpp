@@ -1,4 +1,4 @@
-#include "app/backends/choose_backend.hpp"
+#include "jobs/backends/choose_backend.hpp"
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
@@ -15,7 +15,8 @@ std::shared_ptr<Backend> start_gpu() {
   return gpu::make_cuda_backend();
 #else
   throw DeviceError(
-      phrase("this build has no cuda back end; install CUDA's nvcc and build again, or use --backend cpu"));
+      phrase("this build has no cuda back end"),
+      remedy("install CUDA's nvcc and build again, or use {}", SetTo{setting::kBackend, "cpu"}));
 #endif
 }
 

@@ -1,15 +1,15 @@
-#include "acquisition/setup/scan_request.hpp"
+#include "jobs/scan/scan_request.hpp"
 
 #include "acquisition/filters/lighting.hpp"
 #include "acquisition/filters/visual_motion.hpp"
 #include "acquisition/recording/recorder.hpp"
-#include "acquisition/setup/scan_settings.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/camera_match.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
 namespace sheetlight {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/files.hpp"
 #include "core/scan/scan_cloud.hpp"
 
-namespace sheetlight::ui {
+namespace sheetlight {
 
 /// Copies a growing scan to a file on a thread of its own, a few times a second, so that a crash loses only
 /// the last moment. It never holds up the scanner; when the disk is slower, it falls behind.
@@ -28,4 +28,4 @@ class ScanJournal {
 /// All the whole profiles in a journal, which may end anywhere. Throws InputError or FileError.
 std::shared_ptr<ScanCloud> read_journal(const Path& path);
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

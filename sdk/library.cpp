@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "app/backends/choose_backend.hpp"
 #include "core/base/error.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/camera_match.hpp"
 #include "core/scan/profile_pipeline.hpp"
+#include "jobs/backends/choose_backend.hpp"
 #include "sheetlight/line_scanner.hpp"
 #include "sheetlight/picture_file.hpp"
 

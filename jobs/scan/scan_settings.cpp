@@ -1,4 +1,4 @@
-#include "acquisition/setup/scan_settings.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
 #include <algorithm>
 #include <charconv>

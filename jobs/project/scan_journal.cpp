@@ -1,4 +1,4 @@
-#include "ui/document/scan_journal.hpp"
+#include "jobs/project/scan_journal.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 
-namespace sheetlight::ui {
+namespace sheetlight {
 namespace {
 
 constexpr std::string_view kJournalSignature = "SHEETLIGHT-JRNL1";
@@ -90,4 +90,4 @@ std::shared_ptr<ScanCloud> read_journal(const Path& path) {
   return cloud;
 }
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

@@ -1,4 +1,4 @@
-#include "app/backends/gpu_facts.hpp"
+#include "jobs/backends/gpu_facts.hpp"
 
 #ifdef SHEETLIGHT_HAS_CUDA
 #include "gpu/runtime/resources.hpp"

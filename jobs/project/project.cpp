@@ -1,4 +1,4 @@
-#include "ui/document/project.hpp"
+#include "jobs/project/project.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,7 +12,7 @@
 #include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
-namespace sheetlight::ui {
+namespace sheetlight {
 namespace {
 
 constexpr std::string_view kFormat = "sheetlight-project";
@@ -179,4 +179,4 @@ Project read_project(const Path& path, const Progress& progress) {
   return project;
 }
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "acquisition/sources/open_source.hpp"
-#include "app/backends/gpu_facts.hpp"
 #include "app/cli/command.hpp"
 #include "core/base/text.hpp"
+#include "jobs/backends/gpu_facts.hpp"
 
 namespace sheetlight::cli {
 namespace {

@@ -1,7 +1,7 @@
 # The library for integrators. Its headers are installed, so they name nothing but the standard library.
 add_library(sheetlight_public SHARED library.cpp)
-target_sources(sheetlight_public PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}
-  FILES frame.hpp line_scanner.hpp picture_file.hpp)
+target_sources(sheetlight_public PUBLIC FILE_SET HEADERS BASE_DIRS .
+  FILES sheetlight/frame.hpp sheetlight/line_scanner.hpp sheetlight/picture_file.hpp)
 target_compile_features(sheetlight_public INTERFACE cxx_std_17)
 target_link_libraries(sheetlight_public PRIVATE sheetlight_backends sheetlight_pictures)
 target_link_options(sheetlight_public PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,1 +1,0 @@
-sheetlight_commands(camera_commands sheetlight_camera_arguments)

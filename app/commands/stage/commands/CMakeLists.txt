@@ -1,1 +1,0 @@
-sheetlight_commands(stage_commands sheetlight_stage_arguments)

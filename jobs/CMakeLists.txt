@@ -1,0 +1,1 @@
+sheetlight_subfolders()
