@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/binding.hpp"
 #include "core/scan/scan_options.hpp"
 
 namespace sheetlight {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/binding.hpp"
 #include "core/base/json.hpp"
+#include "core/base/setting.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight {

@@ -7,6 +7,7 @@
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
 #include "acquisition/stage/stage.hpp"
+#include "core/base/binding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"

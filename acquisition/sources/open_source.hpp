@@ -4,8 +4,8 @@
 #include <string>
 
 #include "acquisition/camera/camera_control.hpp"
-#include "core/base/binding.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/setting.hpp"
 #include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "acquisition/stage/stage.hpp"
-#include "core/base/binding.hpp"
+#include "core/base/setting.hpp"
 #include "core/scan/frames/frame_source.hpp"
 
 namespace sheetlight {

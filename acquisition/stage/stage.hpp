@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/base/binding.hpp"
 #include "core/base/files.hpp"
+#include "core/base/setting.hpp"
 #include "core/scan/frames/frame.hpp"
 
 namespace sheetlight {

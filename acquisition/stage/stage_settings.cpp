@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "acquisition/stage/drive_stage.hpp"
+#include "core/base/binding.hpp"
 #include "core/base/text.hpp"
 #include "core/scan/scan_options.hpp"
 

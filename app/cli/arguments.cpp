@@ -87,7 +87,8 @@ Option Arguments::add(const Binding& binding, Json* given) {
     if (given != nullptr) given->set(binding.setting().key(), value);
   };
   if (binding.type() == Binding::Type::Switch)
-    return Option(app_->add_flag_callback(names, [take] { take(true); }, help_for(binding)));
+    return Option(app_->add_flag_callback(
+        names, [take, on = binding.get().boolean()] { take(!on); }, help_for(binding)));
   Option option = custom(names, value_word(setting), help_for(binding), [=](const std::string& text) {
     take(binding.repeated() ? binding.get().push(text) : binding.parse(text));
   });

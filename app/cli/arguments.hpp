@@ -93,7 +93,8 @@ class Arguments {
 
   Option flag(const std::string& names, bool& target, const std::string& help);
 
-  /// A setting's flag. What the user gives for it is also put into `given`, under its key.
+  /// A setting's flag; that of a switch which is on turns it off. What the user gives for it is also put into
+  /// `given`, under its key.
   Option add(const Binding& binding, Json* given = nullptr);
   /// A flag for each, listed under `heading` when there is one.
   void add(const Bindings& bindings, const std::string& heading = {}, Json* given = nullptr);

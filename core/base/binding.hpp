@@ -33,6 +33,20 @@ class Binding {
     get_ = [&value, &setting] { return stored(value, setting); };
     set_ = [&value, &setting](const Json& json) { restore(json, value, setting); };
   }
+  /// For a variable of another type, which is read and written as a `Value`.
+  template <class Value>
+  static Binding through(const Setting& setting, std::function<Value()> read,
+                         std::function<void(const Value&)> write) {
+    Value sample{};
+    Binding binding(setting, sample);
+    binding.get_ = [read, &setting] { return stored(read(), setting); };
+    binding.set_ = [write, &setting](const Json& json) {
+      Value value{};
+      restore(json, value, setting);
+      write(value);
+    };
+    return binding;
+  }
   /// For a value with a syntax of its own, which is one text or none.
   static Binding text(const Setting& setting, const Print& print, const Parse& parse);
   /// The same for a flag that may be repeated.
@@ -125,8 +139,6 @@ class Binding {
   std::function<Json()> get_;
   std::function<void(const Json&)> set_;
 };
-
-using Bindings = std::vector<Binding>;
 
 Bindings operator+(Bindings first, const Bindings& second);
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -49,6 +50,9 @@ struct Setting {
 
   [[nodiscard]] std::string key() const;
 };
+
+class Binding;
+using Bindings = std::vector<Binding>;
 
 /// A setting together with the value that a message asks for.
 struct SetTo {

@@ -32,6 +32,7 @@ struct CloudFacts {
   std::optional<Eigen::Vector3d> up;
   /// What the part stands on, with its normal up. It is still known after its points were removed.
   std::optional<Eigen::Hyperplane<double, 3>> table;
+  bool table_removed = false;
   std::string rig_hash;
   /// Whether the scan ran to its end.
   std::optional<bool> complete;

@@ -1,5 +1,7 @@
 #include "core/profile/profile_options.hpp"
 
+#include "core/base/binding.hpp"
+
 namespace sheetlight {
 
 Bindings bind_settings(ProfileOptions& options) {

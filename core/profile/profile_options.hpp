@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/base/binding.hpp"
+#include "core/base/setting.hpp"
 #include "core/profile/line/choices.hpp"
 
 namespace sheetlight {

@@ -1,5 +1,7 @@
 #include "core/scan/scan_options.hpp"
 
+#include "core/base/binding.hpp"
+
 namespace sheetlight {
 
 Bindings bind_settings(ScanCrop& crop) {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/base/binding.hpp"
 #include "core/base/limits.hpp"
+#include "core/base/setting.hpp"
 #include "core/image/image.hpp"
 #include "core/profile/profile_options.hpp"
 

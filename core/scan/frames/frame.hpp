@@ -61,6 +61,7 @@ struct FrameInfo {
   Lighting lighting = Lighting::Laser;
   SensorRegion region;
   Clock::time_point arrival;  ///< When the pixels were in host memory, for latency.
+  std::optional<double> exposure_us;
 };
 
 /// One picture on its way through the scanner. The pixels live as long as the lease.
