@@ -88,7 +88,7 @@ class VisualMotion final : public SourceFilter {
           phrase("visual motion: {}x{} pixels of the {}x{} frame are too few to follow; it needs {} each way",
                  window.width(), window.height(), image.width, image.height, kLeastWindowPx));
     }
-    const vision::Plane grey = grey_.grey_of(image);
+    const vision::GreyPixels grey = grey_.grey_of(image);
     for (int row = 0; row < window.height(); ++row) {
       std::memcpy(window.row(row), grey.row(top + row) + left, static_cast<std::size_t>(window.width()));
     }
@@ -98,16 +98,16 @@ class VisualMotion final : public SourceFilter {
   }
 
   void place(Frame& frame) {
-    motion::View view{.camera = {rig_.camera, region_.value_or(frame.info.region)}};
+    motion::TrackedFrame tracked{.camera = {rig_.camera, region_.value_or(frame.info.region)}};
     const int laser = frame.info.laser.value_or(options_.laser);
-    if (laser >= 0 && laser < std::ssize(rig_.lasers)) view.laser = rig_.lasers[laser];
-    if (!tracker_->has_plane() && view.laser && frame.info.lighting == Lighting::Laser) {
+    if (laser >= 0 && laser < std::ssize(rig_.lasers)) tracked.laser = rig_.lasers[laser];
+    if (!tracker_->has_plane() && tracked.laser && frame.info.lighting == Lighting::Laser) {
       const auto belt =
-          motion::belt_under_stripe(frame.image, view.camera, *view.laser, rig_.motion->direction);
+          motion::belt_under_stripe(frame.image, tracked.camera, *tracked.laser, rig_.motion->direction);
       if (belt) tracker_->set_plane(*belt);
     }
-    view.grey = cut_window(frame.image, view.camera.region);
-    const std::optional<double> position = tracker_->follow(std::move(view));
+    tracked.grey = cut_window(frame.image, tracked.camera.region);
+    const std::optional<double> position = tracker_->follow(std::move(tracked));
     frame.info.position = position.value_or(std::numeric_limits<double>::quiet_NaN());
 
     ++tally_.frames;
@@ -142,7 +142,7 @@ class VisualMotion final : public SourceFilter {
   std::optional<motion::SurfacePlane> plane_;
   std::optional<SensorRegion> region_;
   std::optional<motion::Tracker> tracker_;
-  vision::PlaneBuffer grey_;
+  vision::GreyBuffer grey_;
   Tally tally_;
   std::vector<std::string> warnings_;
 };

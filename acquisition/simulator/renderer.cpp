@@ -78,13 +78,13 @@ struct Renderer::Model {
     }
   }
 
-  void expose_lit_room(const View& view, const LaserLight& light, float level, std::uint64_t key,
+  void expose_lit_room(const RenderContext& context, const LaserLight& light, float level, std::uint64_t key,
                        std::uint8_t* data) const {
     // A band of four rows ends on a byte in every packed format, so no two threads write the same one.
     parallel_ranges(layout.height, kCellPx, [&](std::size_t begin, std::size_t end) {
       thread_local std::vector<Shade> band;
       band.resize(static_cast<std::size_t>(layout.width) * kCellPx);
-      shade_band(view, static_cast<int>(begin), band);
+      shade_band(context, static_cast<int>(begin), band);
       const Shade* shade = band.data();
       for (int y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
         for (int x = 0; x < layout.width; ++x, ++shade) {
@@ -113,10 +113,10 @@ void Renderer::render(const Scene& scene, const Shot& shot, std::uint8_t* data) 
   thread_local LaserLight light;
   tracer.load(scene, camera_from_scene(model.rig, shot.position));
   light.reset(model.layout.width, model.layout.height);
-  const View view{model.optics, tracer, model.options};
+  const RenderContext context{model.optics, tracer, model.options};
   unsigned lasers = shot.lasers;
   for (const Sheet& sheet : model.sheets) {
-    if ((lasers & 1U) != 0) sheet.shine(view, light);
+    if ((lasers & 1U) != 0) sheet.shine(context, light);
     lasers >>= 1;
   }
 
@@ -124,7 +124,7 @@ void Renderer::render(const Scene& scene, const Shot& shot, std::uint8_t* data) 
   model.sensor.fill_dark(key, data);
   const double ambient_level = shot.ambient_level.value_or(model.options.ambient_level);
   if (ambient_level > 0) {
-    model.expose_lit_room(view, light, static_cast<float>(ambient_level), key, data);
+    model.expose_lit_room(context, light, static_cast<float>(ambient_level), key, data);
     return;
   }
   for (const Eigen::Vector2i& pixel : light.lit()) {

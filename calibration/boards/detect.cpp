@@ -51,17 +51,17 @@ class Search {
   }
 
   Detection detection;
-  Sighting largest;
+  SeenGrid largest;
   bool hidden = false;  // the board was seen, but too few of its points could be placed
 
  private:
-  [[nodiscard]] Sighting look(const Reduced& picture) const {
+  [[nodiscard]] SeenGrid look(const Reduced& picture) const {
     if (board_.kind == BoardKind::Charuco) return find_charuco(picture, board_);
     return find_grid(board_.has_dots() ? find_dots(picture, options_.vision) : find_corners(picture), board_,
                      grey_.cols, grey_.rows);
   }
 
-  bool accept(Sighting seen) {
+  bool accept(SeenGrid seen) {
     if (!seen.matches()) {
       if (seen.marks > largest.marks) largest = std::move(seen);
       return false;
@@ -99,7 +99,7 @@ Detection failed(Detection detection, DetectionFault fault, std::string reason) 
   return detection;
 }
 
-Detection other_size(Detection detection, const Sighting& seen, const Board& board) {
+Detection other_size(Detection detection, const SeenGrid& seen, const Board& board) {
   detection.seen_columns = seen.columns;
   detection.seen_rows = seen.rows;
   const std::string things = board.has_dots()                 ? phrase("dots")
@@ -124,7 +124,7 @@ Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& sear
   const double range = white - level_at(grey, 0.02);
   Detection detection{.view = {.width = grey.cols, .height = grey.rows}, .brightness = white / 255};
   // Any clutter holds a few marks in rows, and a dark picture's noise holds many, but with gaps.
-  const Sighting& seen = search.largest;
+  const SeenGrid& seen = search.largest;
   const double fill =
       board.kind == BoardKind::Charuco ? 1 : seen.marks / std::max(1.0, 1.0 * seen.columns * seen.rows);
   if (!search.hidden && seen.marks >= std::clamp(board.point_count() / 3, 8, 16) &&

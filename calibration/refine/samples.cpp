@@ -46,14 +46,14 @@ Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
     if (profiles++ % stride != 0) return;
     const Eigen::Vector2f view =
         Eigen::Vector2f(profile.viewpoint_mm[0], profile.viewpoint_mm[1]).normalized();
-    TablePoint sighting{{0, 0, 0}, {view.dot(camera), view.x() * camera.y() - view.y() * camera.x()}};
-    if (!scan.points.empty()) scan.steps_rad.push_back((sighting.turn - scan.points.back().turn).norm());
+    TablePoint at_table{{0, 0, 0}, {view.dot(camera), view.x() * camera.y() - view.y() * camera.x()}};
+    if (!scan.points.empty()) scan.steps_rad.push_back((at_table.turn - scan.points.back().turn).norm());
     for (const ScanPoint& point : points) {
-      sighting.seen_mm = sighting.from_cloud({point.x_mm, point.y_mm, point.z_mm});
-      if (!(sighting.seen_mm.head<2>().norm() < reach_mm)) continue;
-      scan.points.push_back(sighting);
+      at_table.seen_mm = at_table.from_cloud({point.x_mm, point.y_mm, point.z_mm});
+      if (!(at_table.seen_mm.head<2>().norm() < reach_mm)) continue;
+      scan.points.push_back(at_table);
       columns.push_back(point.column);
-      ++visits[ray_cell(sighting, point.column, 0)];
+      ++visits[ray_cell(at_table, point.column, 0)];
     }
   });
 

@@ -6,6 +6,9 @@
 
 namespace sheetlight {
 
+/// Takes the median absolute residual to the standard deviation of normal noise.
+inline constexpr double kSigmaPerMedian = 1.4826;
+
 /// The one of `values` that `share` of them, from 0 to 1, lie below; 0 for none. Reorders them.
 template <class T>
 T quantile_in_place(std::vector<T>& values, double share) {

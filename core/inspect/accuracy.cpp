@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include "core/base/phrase.hpp"
+#include "core/fitting/consensus.hpp"
+#include "core/fitting/models.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/records/records.hpp"
-#include "core/measure/fitting/consensus.hpp"
-#include "core/measure/fitting/models.hpp"
+#include "core/measure/shapes.hpp"
 
 namespace sheetlight {
 namespace {

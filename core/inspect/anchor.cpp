@@ -4,9 +4,9 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/measure/fitting/outside.hpp"
-#include "core/measure/fitting/tools.hpp"
 #include "core/surface/mesh.hpp"
 #include "core/surface/neighbours.hpp"
 

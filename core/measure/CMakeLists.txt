@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_measure FOLDERS . compare fitting holes PUBLIC sheetlight_kernels PRIVATE sheetlight_surface)
+sheetlight_library(sheetlight_measure FOLDERS . compare holes PUBLIC sheetlight_fitting sheetlight_kernels PRIVATE sheetlight_surface)

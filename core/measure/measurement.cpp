@@ -8,7 +8,7 @@
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/cloud_edit.hpp"
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/pointing.hpp"
 #include "core/measure/volume.hpp"
 #include "core/surface/mesh.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "core/measure/fitting/search.hpp"
+#include "core/fitting/search.hpp"
 
 namespace sheetlight {
 namespace {

@@ -1,6 +1,6 @@
 
 #include "core/base/phrase.hpp"
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/measurement.hpp"
 
 namespace sheetlight {

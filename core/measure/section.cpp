@@ -8,7 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/surface/neighbours.hpp"
 
 namespace sheetlight {

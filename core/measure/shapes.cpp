@@ -2,8 +2,8 @@
 
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
-#include "core/measure/fitting/form.hpp"
-#include "core/measure/fitting/search.hpp"
+#include "core/fitting/search.hpp"
+#include "core/measure/form.hpp"
 
 namespace sheetlight {
 namespace {

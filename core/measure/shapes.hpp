@@ -1,18 +1,17 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string>
 #include <vector>
 
 #include <Eigen/Core>
 
+#include "core/fitting/tools.hpp"
+
 /// Robust least-squares fits. Each finds the shape by consensus, then minimises the true distances of the
 /// points within a band of 3.5 times their own RMS; the rest are strays. The same points always give the
 /// same answer. Points that are not finite are ignored. Everything here is thread safe.
 namespace sheetlight {
-
-using Points = std::span<const Eigen::Vector3f>;
 
 /// How well a shape describes the points.
 struct Fit {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "core/base/phrase.hpp"
-#include "core/measure/fitting/form.hpp"
+#include "core/measure/form.hpp"
 #include "core/measure/shapes.hpp"
 
 namespace sheetlight {

@@ -5,8 +5,8 @@
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/fitting/outside.hpp"
-#include "core/measure/fitting/tools.hpp"
 #include "core/surface/mesh.hpp"
 
 namespace sheetlight {

@@ -18,10 +18,10 @@ using Poses = std::vector<Eigen::Isometry3d>;
 
 constexpr std::size_t kLeastPoints = 100;
 
-/// How well two sheets must fit. Scans from a rig that is slightly off differ by more than their noise, so
+/// How well two surfaces must fit. Scans from a rig that is slightly off differ by more than their noise, so
 /// looser standards follow, and they ask for more in common.
 struct Standard {
-  float slack;  // as a share of the smaller sheet's radius
+  float slack;  // as a share of the smaller surface's radius
   double agreement;
   double overlap_factor;
 };
@@ -39,10 +39,10 @@ struct Choice {
   float slack_mm = 0;
 };
 
-/// Finds the pose of the smaller sheet on the larger one.
+/// Finds the pose of the smaller surface on the larger one.
 class Search {
  public:
-  Search(const Sheet& small, const Sheet& large, const AlignOptions& options, const Progress& progress)
+  Search(const Surfels& small, const Surfels& large, const AlignOptions& options, const Progress& progress)
       : small_(small), large_(large), judge_(small, large), options_(options), progress_(progress.silent()) {}
 
   [[nodiscard]] Choice from_guess(const Eigen::Isometry3d& pose) const {
@@ -64,7 +64,7 @@ class Search {
     constexpr std::size_t kProposals = 100;
     constexpr std::size_t kFinalists = 12;
     Proposals proposals = propose_by_shape(small_, large_, kProposals, progress_);
-    // Sheets that are one plane have no pair to vote with.
+    // Surfaces that are one plane have no pair to vote with.
     if (proposals.fixed_from_moving.empty()) return {.status = AlignStatus::Ambiguous, .problem = sliding()};
     const std::vector<Candidate> rough =
         polish(proposals.fixed_from_moving, {800, 12, 2 * proposals.step_mm, close_mm()});
@@ -151,8 +151,8 @@ class Search {
     return choice;
   }
 
-  const Sheet& small_;
-  const Sheet& large_;
+  const Surfels& small_;
+  const Surfels& large_;
   Judge judge_;
   const AlignOptions& options_;
   Progress progress_;
@@ -162,13 +162,13 @@ class Search {
 struct Side {
   Sample sample;
   float voxel_mm = 0;  // at which it has the wanted number of coarse points
-  std::optional<Sheet> coarse;
-  std::optional<Sheet> fine;
+  std::optional<Surfels> coarse;
+  std::optional<Surfels> fine;
 };
 
-/// Residual and overlap from the points as they were measured, since the sheets average noise away.
+/// Residual and overlap from the points as they were measured, since the surfaces average noise away.
 void measure_fit(const Side& moving, const Side& fixed, float slack_mm, Alignment& result) {
-  const Sheet& sheet = *fixed.fine;
+  const Surfels& surfels = *fixed.fine;
   const NeighbourIndex index(fixed.sample.points_mm);
   const float spacing_mm = index.spacing_mm();
   const Eigen::Isometry3f pose = result.fixed_from_moving.cast<float>();
@@ -180,10 +180,10 @@ void measure_fit(const Side& moving, const Side& fixed, float slack_mm, Alignmen
     const Eigen::Vector3f place = pose * moving.sample.points_mm[i];
     const auto found = index.nearest(place, allowed_mm + 3 * spacing_mm);
     if (!found) continue;
-    const std::uint32_t near = sheet.index.nearest(place)->index;
-    const float gap_mm = sheet.normals[near].dot(place - fixed.sample.points_mm[found->index]);
+    const std::uint32_t near = surfels.index.nearest(place)->index;
+    const float gap_mm = surfels.normals[near].dot(place - fixed.sample.points_mm[found->index]);
     const bool beyond =
-        sheet.on_rim[near] != 0 && found->squared_mm2 - gap_mm * gap_mm > spacing_mm * spacing_mm;
+        surfels.on_rim[near] != 0 && found->squared_mm2 - gap_mm * gap_mm > spacing_mm * spacing_mm;
     if (beyond || std::abs(gap_mm) > allowed_mm) continue;
     squares += gap_mm * gap_mm;
     ++count;

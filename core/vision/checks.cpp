@@ -3,7 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 namespace sheetlight {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/image/own_depth.hpp"
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 namespace sheetlight {
 namespace {

@@ -8,18 +8,18 @@ ImageView upload_picture(const ImageView& picture, DeviceBuffer<std::uint8_t>& b
   return {picture.layout(), buffer.data()};
 }
 
-void DevicePyramid::load(const ImageView& picture, std::span<Plane> levels, const Stream& stream) {
+void DevicePyramid::load(const ImageView& picture, std::span<GreyPixels> levels, const Stream& stream) {
   const bool usable_as_it_is = picture.format == PixelFormat::Mono8 && picture.stride_bytes() % 4 == 0;
-  for (Plane& level : levels) level.pitch = vision::divide_up(level.width, 32) * 32;
+  for (GreyPixels& level : levels) level.pitch = vision::divide_up(level.width, 32) * 32;
   if (usable_as_it_is) levels[0].pitch = static_cast<int>(picture.stride_bytes());
-  const auto room = [](const Plane& level) {
+  const auto room = [](const GreyPixels& level) {
     return (static_cast<std::size_t>(level.pitch) * static_cast<std::size_t>(level.height) + 255) / 256 * 256;
   };
   std::size_t bytes = 0;
-  for (const Plane& level : levels) bytes += room(level);
+  for (const GreyPixels& level : levels) bytes += room(level);
   levels_.reserve(bytes);
   const std::uint8_t* next = levels_.data();
-  for (Plane& level : levels) {
+  for (GreyPixels& level : levels) {
     level.data = next;
     next += room(level);
   }

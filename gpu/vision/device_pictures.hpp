@@ -14,7 +14,7 @@ ImageView upload_picture(const ImageView& picture, DeviceBuffer<std::uint8_t>& b
 class DevicePyramid {
  public:
   /// Gives memory to `levels`, which have their sizes, and enqueues the picture's brightness as the first.
-  void load(const ImageView& picture, std::span<Plane> levels, const Stream& stream);
+  void load(const ImageView& picture, std::span<GreyPixels> levels, const Stream& stream);
 
  private:
   DeviceBuffer<std::uint8_t> levels_;

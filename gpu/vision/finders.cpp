@@ -86,7 +86,7 @@ FoundCircles CircleFinder::find(const ImageView& picture, const CircleOptions& o
 FeatureWork FeatureFinder::prepare(const vision::FeaturePlan& plan, const Stream& stream) {
   const auto levels = std::span(plan.levels).first(static_cast<std::size_t>(plan.level_count));
   std::size_t peaks = 0;
-  for (const Plane& level : levels) peaks += most_peaks(level.width, level.height);
+  for (const GreyPixels& level : levels) peaks += most_peaks(level.width, level.height);
   corners_.reserve(peaks);
   corner_counts_.reserve(FeatureOptions::kMostLevels);
   shortlists_.reserve(FeatureOptions::kMostLevels);

@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "acquisition/filters/motion/consensus.hpp"
-#include "acquisition/filters/motion/patch.hpp"
+#include "acquisition/filters/motion/image_template.hpp"
 #include "acquisition/filters/motion/surface.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight::motion {
 
 /// One frame, as the tracker needs it.
-struct View {
+struct TrackedFrame {
   Image grey;  ///< Mono8.
   FrameCamera camera;
   std::optional<Laser> laser;  ///< Whose stripe may be in it.
@@ -23,25 +23,25 @@ struct View {
 };
 
 /// Follows a textured plane that moves as a rig's table does. Matched ORB features give the travel since a
-/// key frame to a pixel or two, however large it is; patches of the key frame then refine it. An error is
+/// key frame to a pixel or two, however large it is; templates of the key frame then refine it. An error is
 /// handed on only when the key frame is replaced, which is seldom.
 class Tracker {
  public:
   Tracker(std::shared_ptr<Vision> vision, Motion motion);
 
-  /// Until it has a plane, the tracker only remembers its first view.
+  /// Until it has a plane, the tracker only remembers its first frame.
   void set_plane(const SurfacePlane& plane) { plane_ = plane; }
   [[nodiscard]] bool has_plane() const { return plane_.has_value(); }
 
-  /// The position in mm or degrees, 0 in the first view with a texture. Nothing when it cannot tell.
-  std::optional<double> follow(View view);
+  /// The position in mm or degrees, 0 in the first frame with a texture. Nothing when it cannot tell.
+  std::optional<double> follow(TrackedFrame frame);
 
   /// Whether the texture was ever seen to move by a few pixels.
   [[nodiscard]] bool saw_motion() const { return saw_motion_; }
 
  private:
   struct Landmark {
-    Patch patch;
+    ImageTemplate square;
     /// Through its centre, and through the pixels to the right and below.
     std::array<Eigen::Vector3d, 3> rays;
   };
@@ -55,22 +55,23 @@ class Tracker {
   /// The rays to one point of the surface, in the key frame and now.
   using RayPair = std::array<Eigen::Vector3d, 2>;
 
-  void describe(View& view);
-  [[nodiscard]] KeyFrame make_key(const View& view) const;
-  [[nodiscard]] bool near_stripe(const View& view, const Eigen::Vector3d& ray) const;
-  [[nodiscard]] std::vector<Sighting> sightings(const View& view, const std::vector<RayPair>& pairs) const;
-  [[nodiscard]] std::vector<RayPair> find_landmarks(const KeyFrame& key, const View& view,
+  void describe(TrackedFrame& frame);
+  [[nodiscard]] KeyFrame make_key(const TrackedFrame& frame) const;
+  [[nodiscard]] bool near_stripe(const TrackedFrame& frame, const Eigen::Vector3d& ray) const;
+  [[nodiscard]] std::vector<Sighting> sightings(const TrackedFrame& frame,
+                                                const std::vector<RayPair>& pairs) const;
+  [[nodiscard]] std::vector<RayPair> find_landmarks(const KeyFrame& key, const TrackedFrame& frame,
                                                     double travel) const;
-  void note_fixtures(const View& view, const std::vector<RayPair>& pairs, double travel);
+  void note_fixtures(const TrackedFrame& frame, const std::vector<RayPair>& pairs, double travel);
   void correct_height(const std::vector<RayPair>& pairs);
-  std::optional<Consensus> measure(const KeyFrame& key, const View& view);
+  std::optional<Consensus> measure(const KeyFrame& key, const TrackedFrame& frame);
 
   std::shared_ptr<Vision> vision_;
   Motion motion_;
   FeatureOptions feature_options_;
   std::optional<SurfacePlane> plane_;
   std::optional<KeyFrame> key_;
-  std::optional<View> last_placed_;  ///< Unless it is the key frame.
+  std::optional<TrackedFrame> last_placed_;  ///< Unless it is the key frame.
   /// Cells of the picture in which something stayed put while the table moved. If features there counted, a
   /// table that is hidden or too fast would seem to stand still.
   std::set<std::array<int, 2>> fixtures_;

@@ -9,28 +9,28 @@ namespace sheetlight::sim {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-/// Divides the sheet's cross-section into patches, and splits those whose corners land on different faces.
+/// Divides the sheet's cross-section into quads, and splits those whose corners land on different faces.
 class LitCells::Search {
  public:
-  Search(const Sheet& sheet, const View& view, LitCells& cells)
+  Search(const Sheet& sheet, const RenderContext& context, LitCells& cells)
       : sheet_(sheet),
-        view_(view),
+        context_(context),
         cells_(cells),
-        lines_(sheet.across ? view.optics.width() : view.optics.height()),
-        length_(sheet.across ? view.optics.height() : view.optics.width()) {}
+        lines_(sheet.across ? context.optics.width() : context.optics.height()),
+        length_(sheet.across ? context.optics.height() : context.optics.width()) {}
 
   void run() {
     cells_.words_per_line_ = length_ / kCellPx / 64 + 1;
     cells_.words_.assign(static_cast<std::size_t>(lines_) * cells_.words_per_line_, 0);
     if (sheet_.fan.empty()) return;
-    const double reach_mm = kSheetReach * view_.options.sheet_sigma_mm;
+    const double reach_mm = kSheetReach * context_.options.sheet_sigma_mm;
     Spot near = follow(sheet_.fan[0], -reach_mm);
     Spot far = follow(sheet_.fan[0], reach_mm);
     for (std::size_t i = 1; i < sheet_.fan.size(); ++i) {
-      const Patch patch{near, far, follow(sheet_.fan[i], -reach_mm), follow(sheet_.fan[i], reach_mm)};
-      cover(patch, 3);
-      near = patch[2];
-      far = patch[3];
+      const Quad quad{near, far, follow(sheet_.fan[i], -reach_mm), follow(sheet_.fan[i], reach_mm)};
+      cover(quad, 3);
+      near = quad[2];
+      far = quad[3];
     }
   }
 
@@ -42,14 +42,14 @@ class LitCells::Search {
     int face;
     Vector2d place;  ///< Line, and position along it.
   };
-  using Patch = std::array<Spot, 4>;
+  using Quad = std::array<Spot, 4>;
 
   [[nodiscard]] Spot follow(const Vector3d& direction, double offset_mm) const {
     const Vector3d origin = sheet_.emitter + offset_mm * sheet_.normal;
-    const Hit hit = view_.tracer.cast(origin, direction);
+    const Hit hit = context_.tracer.cast(origin, direction);
     const Vector3d point = origin + hit.along * direction;
     if (!hit || point.z() <= 0) return {direction, offset_mm, -1, Vector2d::Zero()};
-    const Vector2d pixel = view_.optics.pixel(point);
+    const Vector2d pixel = context_.optics.pixel(point);
     return {direction, offset_mm, hit.face, sheet_.across ? pixel : Vector2d(pixel.y(), pixel.x())};
   }
 
@@ -57,12 +57,12 @@ class LitCells::Search {
     return follow((a.direction + b.direction) / 2, (a.offset_mm + b.offset_mm) / 2);
   }
 
-  void cover(const Patch& patch, int splits_left) {
-    const auto& [a, b, c, d] = patch;
+  void cover(const Quad& quad, int splits_left) {
+    const auto& [a, b, c, d] = quad;
     if (a.face == b.face && a.face == c.face && a.face == d.face) {
-      mark(patch, a.face, 0.5);
+      mark(quad, a.face, 0.5);
     } else if (splits_left == 0) {
-      for (const Spot& spot : patch) mark(patch, spot.face, 3);
+      for (const Spot& spot : quad) mark(quad, spot.face, 3);
     } else {
       const Spot ab = between(a, b);
       const Spot ac = between(a, c);
@@ -77,11 +77,11 @@ class LitCells::Search {
   }
 
   /// The box around the corners that lie on `face`.
-  void mark(const Patch& patch, int face, double margin_px) {
+  void mark(const Quad& quad, int face, double margin_px) {
     if (face < 0) return;
     Vector2d low(lines_ + margin_px, length_ + margin_px);
     Vector2d high = Vector2d::Constant(-1 - margin_px);
-    for (const Spot& spot : patch) {
+    for (const Spot& spot : quad) {
       if (spot.face != face) continue;
       low = low.cwiseMin(spot.place);
       high = high.cwiseMax(spot.place);
@@ -102,12 +102,12 @@ class LitCells::Search {
   }
 
   const Sheet& sheet_;
-  const View& view_;
+  const RenderContext& context_;
   LitCells& cells_;
   int lines_;
   int length_;
 };
 
-void LitCells::find(const Sheet& sheet, const View& view) { Search(sheet, view, *this).run(); }
+void LitCells::find(const Sheet& sheet, const RenderContext& context) { Search(sheet, context, *this).run(); }
 
 }  // namespace sheetlight::sim

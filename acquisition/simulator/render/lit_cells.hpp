@@ -14,7 +14,7 @@ inline constexpr double kSheetReach = 3.8;
 /// kCellPx pixels on which the sheet's light may fall.
 class LitCells {
  public:
-  void find(const Sheet& sheet, const View& view);
+  void find(const Sheet& sheet, const RenderContext& context);
 
   [[nodiscard]] int words_per_line() const { return words_per_line_; }
   [[nodiscard]] std::uint64_t word(int line, int index) const {

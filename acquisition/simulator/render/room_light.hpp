@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "acquisition/simulator/render/view.hpp"
+#include "acquisition/simulator/render/render_context.hpp"
 
 namespace sheetlight::sim {
 
@@ -13,6 +13,6 @@ struct Shade {
 };
 
 /// Shades the kCellPx rows from `top`, a multiple of that, into `band`, row by row.
-void shade_band(const View& view, int top, std::span<Shade> band);
+void shade_band(const RenderContext& context, int top, std::span<Shade> band);
 
 }  // namespace sheetlight::sim

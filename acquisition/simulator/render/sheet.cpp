@@ -17,15 +17,15 @@ constexpr double kFanSpacingPx = 6;
 /// Integrates the sheet's light over the pixels of one line.
 class LinePainter {
  public:
-  LinePainter(const Sheet& sheet, const View& view, int line, LaserLight& light)
+  LinePainter(const Sheet& sheet, const RenderContext& context, int line, LaserLight& light)
       : sheet_(sheet),
-        view_(view),
+        context_(context),
         light_(light),
         line_(line),
-        length_(sheet.across ? view.optics.height() : view.optics.width()),
-        per_sigma_(1 / view.options.sheet_sigma_mm) {
-    const std::optional<Reflection>& reflection = view.options.reflection;
-    const double share = (line + 0.5) / (sheet.across ? view.optics.width() : view.optics.height());
+        length_(sheet.across ? context.optics.height() : context.optics.width()),
+        per_sigma_(1 / context.options.sheet_sigma_mm) {
+    const std::optional<Reflection>& reflection = context.options.reflection;
+    const double share = (line + 0.5) / (sheet.across ? context.optics.width() : context.optics.height());
     reflected_ = reflection && share >= reflection->from && share < reflection->to;
   }
 
@@ -71,8 +71,8 @@ class LinePainter {
   };
 
   [[nodiscard]] Sample sample(double at) const {
-    const Vector3d ray = sheet_.across ? view_.optics.ray(line_, at) : view_.optics.ray(at, line_);
-    Sample result{.hit = view_.look(ray)};
+    const Vector3d ray = sheet_.across ? context_.optics.ray(line_, at) : context_.optics.ray(at, line_);
+    Sample result{.hit = context_.look(ray)};
     if (!result.hit) return result;
     result.point = result.hit.along * ray;
     const double offset_mm = sheet_.normal.dot(result.point) - sheet_.distance_mm;
@@ -82,7 +82,7 @@ class LinePainter {
     const double facing = -result.hit.normal.dot(beam) / beam.norm();
     if (facing < 1e-4) return result;
     const bool within = std::abs(result.sigmas) < kSheetReach;
-    if (within && view_.tracer.cast(origin, beam).along < 1 - 1e-6) return result;
+    if (within && context_.tracer.cast(origin, beam).along < 1 - 1e-6) return result;
     result.facing = static_cast<float>(facing);
     return result;
   }
@@ -113,15 +113,15 @@ class LinePainter {
 
   [[nodiscard]] float albedo(const Sample& near, int at) const {
     if (near.facing == 0) return 0;
-    return sheet_.across ? view_.albedo(near.hit, near.point, line_, at)
-                         : view_.albedo(near.hit, near.point, at, line_);
+    return sheet_.across ? context_.albedo(near.hit, near.point, line_, at)
+                         : context_.albedo(near.hit, near.point, at, line_);
   }
 
   void add(int at, float light) {
     if (!(light > 1e-5F)) return;
     put(at, light);
     if (!reflected_) return;
-    const Reflection& reflection = *view_.options.reflection;
+    const Reflection& reflection = *context_.options.reflection;
     const int mirrored = at + reflection.offset_px;
     if (mirrored >= 0 && mirrored < length_) put(mirrored, light * static_cast<float>(reflection.gain));
   }
@@ -129,7 +129,7 @@ class LinePainter {
   void put(int at, float light) { light_.add(sheet_.across ? line_ : at, sheet_.across ? at : line_, light); }
 
   const Sheet& sheet_;
-  const View& view_;
+  const RenderContext& context_;
   LaserLight& light_;
   int line_;
   int length_;
@@ -190,12 +190,12 @@ Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, cons
   }
 }
 
-void Sheet::shine(const View& view, LaserLight& light) const {
+void Sheet::shine(const RenderContext& context, LaserLight& light) const {
   thread_local LitCells cells;
-  cells.find(*this, view);
-  const int lines = across ? view.optics.width() : view.optics.height();
+  cells.find(*this, context);
+  const int lines = across ? context.optics.width() : context.optics.height();
   for (int line = 0; line < lines; ++line) {
-    LinePainter painter(*this, view, line, light);
+    LinePainter painter(*this, context, line, light);
     for (int index = 0; index < cells.words_per_line(); ++index) {
       for (std::uint64_t word = cells.word(line, index); word != 0; word &= word - 1) {
         painter.paint(index * 64 + std::countr_zero(word));

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "acquisition/simulator/render/view.hpp"
+#include "acquisition/simulator/render/render_context.hpp"
 
 namespace sheetlight::sim {
 
@@ -30,7 +30,7 @@ struct Sheet {
   Sheet(const Laser& laser, const std::optional<Eigen::Vector3d>& emitter_mm, const Optics& optics);
 
   /// Follows a coarse fan of the laser's rays to learn which pixels may be lit, and then casts only those.
-  void shine(const View& view, LaserLight& light) const;
+  void shine(const RenderContext& context, LaserLight& light) const;
 
   Eigen::Vector3d normal;
   double distance_mm;

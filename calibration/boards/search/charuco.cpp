@@ -92,7 +92,7 @@ Layout best_layout(const std::vector<Neighbours>& pairs, const Board& board) {
   return best;
 }
 
-Sighting corners_between(std::vector<Marker> markers, const Reduced& picture, const Board& board) {
+SeenGrid corners_between(std::vector<Marker> markers, const Reduced& picture, const Board& board) {
   const std::vector<Neighbours> pairs = neighbours_among(markers);
   const Layout layout = best_layout(pairs, board);
   std::map<int, int> support;
@@ -100,7 +100,7 @@ Sighting corners_between(std::vector<Marker> markers, const Reduced& picture, co
   std::erase_if(markers, [&](const Marker& marker) { return support[marker.id] <= 0; });
   if (markers.size() < 4) return {};
 
-  Sighting seen{.columns = layout.columns, .marks = static_cast<int>(markers.size())};
+  SeenGrid seen{.columns = layout.columns, .marks = static_cast<int>(markers.size())};
   std::map<int, Eigen::Vector3d> sums;
   for (const Marker& marker : markers) {
     const cv::Point square = layout.square_of(marker.id);
@@ -123,13 +123,13 @@ Sighting corners_between(std::vector<Marker> markers, const Reduced& picture, co
 
 }  // namespace
 
-Sighting find_charuco(const Reduced& picture, const Board& board) {
+SeenGrid find_charuco(const Reduced& picture, const Board& board) {
   const cv::Mat1b bytes = stretch(picture.grey);
   // Each holds the smaller dictionaries of its marker size.
   for (const int dictionary :
        {cv::aruco::DICT_5X5_1000, cv::aruco::DICT_4X4_1000, cv::aruco::DICT_6X6_1000,
         cv::aruco::DICT_7X7_1000, cv::aruco::DICT_ARUCO_ORIGINAL, cv::aruco::DICT_APRILTAG_36h11}) {
-    Sighting seen = corners_between(find_markers(bytes, dictionary, board), picture, board);
+    SeenGrid seen = corners_between(find_markers(bytes, dictionary, board), picture, board);
     if (seen.marks > 0) return seen;
   }
   return {};

@@ -117,7 +117,7 @@ std::vector<Mark> find_dots(const Reduced& picture, Vision* vision) {
   return marks;
 }
 
-Sighting find_chessboard_by_sectors(const Reduced& picture, const Board& board) {
+SeenGrid find_chessboard_by_sectors(const Reduced& picture, const Board& board) {
   std::vector<cv::Point2f> corners;
   const cv::Size size(board.columns, board.rows);
   // With LARGER it gives all of a bigger board, rather than a part that has the size asked for.

@@ -15,9 +15,9 @@ std::vector<Mark> find_corners(const Reduced& picture);
 std::vector<Mark> find_dots(const Reduced& picture, Vision* vision);
 
 /// OpenCV's sector-based detector: slow, and a second opinion on small or odd squares.
-Sighting find_chessboard_by_sectors(const Reduced& picture, const Board& board);
+SeenGrid find_chessboard_by_sectors(const Reduced& picture, const Board& board);
 
 /// With markers from any usual dictionary, in OpenCV's layout before or since 4.6.
-Sighting find_charuco(const Reduced& picture, const Board& board);
+SeenGrid find_charuco(const Reduced& picture, const Board& board);
 
 }  // namespace sheetlight::calibration

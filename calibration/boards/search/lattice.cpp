@@ -238,8 +238,8 @@ bool reaches_edge(const Block& block, const std::vector<Mark>& marks, int width,
   });
 }
 
-Sighting describe(const Block& block, const std::vector<Mark>& marks, const Board& board) {
-  Sighting seen{.view = number(block, marks, board),
+SeenGrid describe(const Block& block, const std::vector<Mark>& marks, const Board& board) {
+  SeenGrid seen{.view = number(block, marks, board),
                 .columns = block.size[0],
                 .rows = block.size[1],
                 .marks = static_cast<int>(block.marks.size())};
@@ -255,10 +255,10 @@ Sighting describe(const Block& block, const std::vector<Mark>& marks, const Boar
 
 }  // namespace
 
-Sighting find_grid(const std::vector<Mark>& marks, const Board& board, int width, int height) {
+SeenGrid find_grid(const std::vector<Mark>& marks, const Board& board, int width, int height) {
   Grower grower(marks, board.has_dots());
   std::vector<bool> tried(marks.size(), false);
-  Sighting best;
+  SeenGrid best;
   int grids = 0;
   for (std::size_t seed = 0; seed < marks.size() && grids < kMostGrids; ++seed) {
     if (tried[seed]) continue;
@@ -268,9 +268,9 @@ Sighting find_grid(const std::vector<Mark>& marks, const Board& board, int width
     const Block block = square_up(grid, board.kind == BoardKind::AsymmetricCircles);
     for (const auto& [cell, mark] : block.marks) tried[mark] = true;
     if (std::min(block.size[0], block.size[1]) < 3) continue;
-    Sighting seen = describe(block, marks, board);
+    SeenGrid seen = describe(block, marks, board);
     // A match must not be every other point of a larger grid.
-    const auto merit = [](const Sighting& s) { return s.marks * (s.matches() ? 1.5 : 1); };
+    const auto merit = [](const SeenGrid& s) { return s.marks * (s.matches() ? 1.5 : 1); };
     if (merit(seen) <= merit(best)) continue;
     seen.at_edge = reaches_edge(block, marks, width, height);
     best = std::move(seen);

@@ -16,7 +16,7 @@ struct Mark {
 };
 
 /// A grid that was seen, to about a pixel.
-struct Sighting {
+struct SeenGrid {
   BoardView view;  ///< It has points only when the grid is the board's.
   int columns = 0;
   int rows = 0;
@@ -28,6 +28,6 @@ struct Sighting {
 };
 
 /// The grid of the board's size, or else the largest. `marks` come best first.
-Sighting find_grid(const std::vector<Mark>& marks, const Board& board, int width, int height);
+SeenGrid find_grid(const std::vector<Mark>& marks, const Board& board, int width, int height);
 
 }  // namespace sheetlight::calibration

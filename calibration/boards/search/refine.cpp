@@ -6,7 +6,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "calibration/boards/board_map.hpp"
-#include "calibration/boards/robust.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
@@ -209,15 +208,15 @@ void drop_disturbed(std::map<int, Point>& points, const Board& board, const cv::
 
 }  // namespace
 
-Detection refine(const cv::Mat1f& grey, const Board& board, const Sighting& sighting) {
-  Detection detection{.view = sighting.view};
-  std::optional<BoardMap> map = BoardMap::fit(board, sighting.view);
+Detection refine(const cv::Mat1f& grey, const Board& board, const SeenGrid& seen_grid) {
+  Detection detection{.view = seen_grid.view};
+  std::optional<BoardMap> map = BoardMap::fit(board, seen_grid.view);
   if (!map) return {};
   std::vector<double> scales;
-  for (const int id : sighting.view.ids) scales.push_back(map->around(board.point_mm(id)).px_per_mm());
+  for (const int id : seen_grid.view.ids) scales.push_back(map->around(board.point_mm(id)).px_per_mm());
   const double px_per_mm = median(scales);
   detection.spacing_px = px_per_mm * std::sqrt(board.pitch_x_mm * board.pitch_y_mm);
-  detection.dot_radius_mm = sighting.dot_radius_px / px_per_mm;
+  detection.dot_radius_mm = seen_grid.dot_radius_px / px_per_mm;
   const Window window = window_of(board, detection.dot_radius_mm, px_per_mm);
 
   // Smoothing to the spacing of the samples makes them stand for all the pixels between.

@@ -77,7 +77,7 @@ class Terms {
   }
 
   void add_stripe(std::size_t index, const StripeLine& stripe) {
-    Sheet& sheet = bundle_.sheets[stripe.laser];
+    SolvedSheet& sheet = bundle_.sheets[stripe.laser];
     const Eigen::Vector2d run = (stripe.ends_px[1] - stripe.ends_px[0]).normalized();
     const Eigen::Vector2d across =
         Eigen::Vector2d(-run.y(), run.x()) / std::hypot(stripe.sigma_px, sheet.misfit_px);

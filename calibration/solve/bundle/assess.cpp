@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"

@@ -46,7 +46,7 @@ struct Sight {
   [[nodiscard]] Eigen::Vector3d plane() const;
 };
 
-struct Sheet {
+struct SolvedSheet {
   bool used = false;
   Eigen::Vector3d plane = Eigen::Vector3d::Zero();  ///< normal / distance
   double misfit_px = 0;  ///< How far stripes stray beyond their noise, as bowed boards make them.
@@ -75,7 +75,7 @@ struct Stage {
 /// What all sights share.
 struct Model {
   Camera camera;
-  std::vector<Sheet> sheets;
+  std::vector<SolvedSheet> sheets;
   std::optional<Stage> stage;
 };
 

@@ -1,5 +1,4 @@
 
-#include "calibration/boards/robust.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
@@ -170,7 +169,7 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
 }
 
 void check_sheet(const Bundle& bundle, int laser, Report& report) {
-  const Sheet& sheet = bundle.sheets[laser];
+  const SolvedSheet& sheet = bundle.sheets[laser];
   std::vector<Eigen::Vector3d> ends;
   for (const Sight& sight : bundle.sights) {
     for (const StripeLine& stripe : sight.stripes) {

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "core/fitting/tools.hpp"
 #include "core/inspect/records/portrait.hpp"
 #include "core/measure/fitting/outside.hpp"
-#include "core/measure/fitting/tools.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/surface/mesh.hpp"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/base/quantile.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/geometry/rig.hpp"
-#include "core/measure/fitting/tools.hpp"
 
 namespace sheetlight {
 namespace {

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "core/base/quantile.hpp"
-#include "core/measure/fitting/consensus.hpp"
+#include "core/fitting/consensus.hpp"
 
 namespace sheetlight::fitting {
 namespace {

@@ -12,7 +12,7 @@
 namespace sheetlight {
 namespace {
 
-using fitting::FaceView;
+using fitting::LevelledCloud;
 using fitting::PointList;
 using fitting::Rim;
 
@@ -20,9 +20,9 @@ constexpr int kMostDrilledFaces = 8;
 constexpr std::uint8_t kFace = 255;
 
 /// The face's own points, without the few strays that happen to lie in its plane far away.
-PointList face_points(const FaceView& view) {
+PointList face_points(const LevelledCloud& levelled) {
   PointList face = fitting::points_where(
-      view.points_mm, [&](const Eigen::Vector3d& p) { return std::abs(p.z()) <= view.band_mm; });
+      levelled.points_mm, [&](const Eigen::Vector3d& p) { return std::abs(p.z()) <= levelled.band_mm; });
   if (face.empty()) return face;
   std::vector<double> distances;
   for (const Eigen::Vector3f& point : fitting::sample_of(face, 5000)) distances.push_back(point.norm());
@@ -97,19 +97,19 @@ std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& visio
   return circles;
 }
 
-std::vector<Rim> rims_of(FaceView& view, Vision& vision, const Progress& progress) {
-  const PointList face = face_points(view);
+std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress& progress) {
+  const PointList face = face_points(levelled);
   std::vector<Rim> rims;
   if (face.size() < 100) return rims;
   const HeightMap map = make_height_map(face);
-  view.cell_mm = map.cell_mm;
+  levelled.cell_mm = map.cell_mm;
   for (const fitting::Circle& guess : propose_circles(map, vision)) {
     progress.throw_if_cancelled();
     const auto covers = [&](const Rim& rim) {
       return (rim.circle.centre - guess.centre).norm() < rim.circle.radius;
     };
     if (std::ranges::any_of(rims, covers)) continue;
-    if (const std::optional<Rim> rim = measure_rim(view, guess)) rims.push_back(*rim);
+    if (const std::optional<Rim> rim = measure_rim(levelled, guess)) rims.push_back(*rim);
   }
   return rims;
 }
@@ -146,12 +146,12 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     progress.report(phrase("Finding holes"), static_cast<double>(index) / static_cast<double>(planes.size()));
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
-    FaceView view{.band_mm = std::max(plane.band_mm, 1e-3)};
-    view.points_mm.reserve(cloud.size());
+    LevelledCloud levelled{.band_mm = std::max(plane.band_mm, 1e-3)};
+    levelled.points_mm.reserve(cloud.size());
     for (const Eigen::Vector3f& point : cloud.points_mm) {
-      view.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());
+      levelled.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());
     }
-    const std::vector<Rim> rims = rims_of(view, vision, progress);
+    const std::vector<Rim> rims = rims_of(levelled, vision, progress);
     const std::size_t outer = outer_side(cloud, plane, rims, options);
     for (const Rim& rim : rims) {
       const HoleFit hole{.centre_mm = plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,

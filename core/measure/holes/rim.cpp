@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "core/measure/fitting/search.hpp"
+#include "core/fitting/search.hpp"
 #include "core/measure/holes/curl.hpp"
 
 namespace sheetlight::fitting {
@@ -16,13 +16,13 @@ struct Surroundings {
   PointList others;
 };
 
-Surroundings surroundings_of(const FaceView& view, const Circle& guess, double margin_mm) {
+Surroundings surroundings_of(const LevelledCloud& cloud, const Circle& guess, double margin_mm) {
   const Eigen::Vector2f centre = guess.centre.cast<float>();
   const auto limit = static_cast<float>(std::pow(guess.radius + margin_mm, 2));
   Surroundings around;
-  for (const Eigen::Vector3f& point : view.points_mm) {
+  for (const Eigen::Vector3f& point : cloud.points_mm) {
     if (!((point.head<2>() - centre).squaredNorm() < limit)) continue;
-    (std::abs(point.z()) <= view.band_mm ? around.face : around.others).push_back(point);
+    (std::abs(point.z()) <= cloud.band_mm ? around.face : around.others).push_back(point);
   }
   return around;
 }
@@ -51,8 +51,8 @@ PointList innermost(Points face, const Circle& circle, double window_mm, int sec
 /// The innermost points stand off the true edge by a share of their spacing, and noise pushes them in.
 /// Counting has neither bias: outside the edge, the number of the face's points within a circle grows in
 /// proportion to the area that it covers, and that line reaches zero at the edge.
-double radius_by_counting(const Surroundings& around, const Circle& circle, const FaceView& view) {
-  const double cell_mm = view.cell_mm;
+double radius_by_counting(const Surroundings& around, const Circle& circle, const LevelledCloud& cloud) {
+  const double cell_mm = cloud.cell_mm;
   std::vector<double> radii;
   for (const Eigen::Vector3f& point : around.face) {
     const double distance = circle.distance(point.cast<double>());
@@ -63,7 +63,7 @@ double radius_by_counting(const Surroundings& around, const Circle& circle, cons
   // A shallow floor lies in that strip as well, and as much of it lies one cell farther in.
   double wall = 0;
   for (const Eigen::Vector3f& point : around.others) {
-    const double depth = std::abs(point.z()) / view.band_mm;
+    const double depth = std::abs(point.z()) / cloud.band_mm;
     const double cells = circle.distance(point.cast<double>()) / cell_mm;
     if (depth >= 2 && depth < 5 && cells >= -2 && cells < 1) wall += (cells < -1 ? -1.0 : 1.0) / 3;
   }
@@ -94,7 +94,7 @@ std::optional<double> level_of(std::vector<double> heights, double band_mm, doub
 }
 
 /// Searches on the scale of `cell_mm`, which is at least the face's own.
-std::optional<Rim> rim_among(const Surroundings& around, const FaceView& face, const Circle& guess,
+std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& face, const Circle& guess,
                              double cell_mm) {
   const int sectors = std::clamp(static_cast<int>(kPi * guess.radius / cell_mm), 12, 720);
 
@@ -154,7 +154,7 @@ std::optional<Rim> rim_among(const Surroundings& around, const FaceView& face, c
 
 }  // namespace
 
-std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess) {
+std::optional<Rim> measure_rim(const LevelledCloud& face, const Circle& guess) {
   const Surroundings around = surroundings_of(face, guess, 16 * face.cell_mm + 0.2 * guess.radius);
   std::optional<Rim> rim = rim_among(around, face, guess, face.cell_mm);
   // A curl is as long as the laser sheet is thick, however densely the part was scanned.

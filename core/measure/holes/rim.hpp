@@ -2,12 +2,12 @@
 
 #include <optional>
 
-#include "core/measure/fitting/models.hpp"
+#include "core/fitting/models.hpp"
 
 namespace sheetlight::fitting {
 
 /// A cloud in the frame of one of its faces, which lies at z = 0.
-struct FaceView {
+struct LevelledCloud {
   PointList points_mm;
 
   double band_mm = 0;
@@ -27,6 +27,6 @@ struct Rim {
 };
 
 /// Nothing unless the face ends in a circle near `guess`, for most of the way round.
-std::optional<Rim> measure_rim(const FaceView& face, const Circle& guess);
+std::optional<Rim> measure_rim(const LevelledCloud& face, const Circle& guess);
 
 }  // namespace sheetlight::fitting

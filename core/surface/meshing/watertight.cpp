@@ -98,7 +98,7 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
       point -= std::max(lid.signedDistance(point), 0.F) * lid.normal();
   }
   separate_points(mesh);
-  // Around a mere sheet, Poisson blows a bubble that has nothing to do with the points.
+  // Around a mere shell, Poisson blows a bubble that has nothing to do with the points.
   const bool swollen = bounds(mesh).diagonal().norm() > 1.4F * bounds(measured).diagonal().norm();
   if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
     throw InputError(phrase("the points enclose nothing; clean the cloud, or scan the part from more sides"));

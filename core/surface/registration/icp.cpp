@@ -19,7 +19,7 @@ struct Pair {
   bool valid = false;
 };
 
-Pair pair_for(const Sheet& moving, const Sheet& fixed, const Eigen::Isometry3f& pose, std::uint32_t i,
+Pair pair_for(const Surfels& moving, const Surfels& fixed, const Eigen::Isometry3f& pose, std::uint32_t i,
               float reach_mm) {
   Pair pair{pose * moving.points_mm[i], pose.linear() * moving.normals[i]};
   const auto found = fixed.index.nearest(pair.place, reach_mm);
@@ -55,7 +55,7 @@ Step solve(const std::vector<Pair>& pairs, float least_scale_mm) {
   const double radius_mm = std::sqrt(variance);
   const float scale_mm = std::max(4 * median(std::move(gaps_mm)), least_scale_mm);
 
-  // Noise in the normals would pass for shape in the usual normal matrix. In the product of the two sheets'
+  // Noise in the normals would pass for shape in the usual normal matrix. In the product of the two surfaces'
   // rows it averages out, so that matrix says which directions are really held.
   Matrix6 normal = Matrix6::Zero();
   Matrix6 crossed = Matrix6::Zero();
@@ -94,7 +94,7 @@ Step solve(const std::vector<Pair>& pairs, float least_scale_mm) {
 
 }  // namespace
 
-IcpResult refine(const Sheet& moving, const Sheet& fixed, const Eigen::Isometry3d& fixed_from_moving,
+IcpResult refine(const Surfels& moving, const Surfels& fixed, const Eigen::Isometry3d& fixed_from_moving,
                  const IcpOptions& options, const Progress& progress) {
   constexpr float kShrink = 0.75F;
   const std::vector<std::uint32_t> chosen = spread_indices(moving.size(), options.points);
@@ -122,7 +122,7 @@ IcpResult refine(const Sheet& moving, const Sheet& fixed, const Eigen::Isometry3
   return result;
 }
 
-double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Sheet& moving) {
+double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Surfels& moving) {
   const Eigen::Vector3d centre = moving.centre_mm.cast<double>();
   return std::hypot((a * centre - b * centre).norm(),
                     (a.linear() - b.linear()).norm() * moving.radius_mm / std::sqrt(3.0));

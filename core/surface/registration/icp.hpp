@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 
-#include "core/surface/registration/sheet.hpp"
+#include "core/surface/registration/surfels.hpp"
 
 namespace sheetlight::registration {
 
@@ -11,7 +11,7 @@ namespace sheetlight::registration {
 inline constexpr double kLeastStiffness = 3e-4;
 
 struct IcpOptions {
-  std::size_t points = 0;  ///< Of the moving sheet.
+  std::size_t points = 0;  ///< Of the moving surface.
   int rounds = 0;
   /// How far apart pairs may be at first and in the end.
   float first_reach_mm = 0;
@@ -24,10 +24,10 @@ struct IcpResult {
 };
 
 /// Point-to-plane ICP. It does not move in directions that the common surface leaves free.
-IcpResult refine(const Sheet& moving, const Sheet& fixed, const Eigen::Isometry3d& fixed_from_moving,
+IcpResult refine(const Surfels& moving, const Surfels& fixed, const Eigen::Isometry3d& fixed_from_moving,
                  const IcpOptions& options, const Progress& progress);
 
-/// The RMS distance between the places where two poses put the sheet.
-double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Sheet& moving);
+/// The RMS distance between the places where two poses put the surface.
+double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Surfels& moving);
 
 }  // namespace sheetlight::registration

@@ -6,13 +6,14 @@
 namespace sheetlight::registration {
 namespace {
 
-std::vector<Judge::Probe> probes_of(const Sheet& sheet, std::size_t count) {
-  const std::vector<std::uint32_t> others = spread_indices(sheet.size(), 400);
+std::vector<Judge::Probe> probes_of(const Surfels& surfels, std::size_t count) {
+  const std::vector<std::uint32_t> others = spread_indices(surfels.size(), 400);
   std::vector<Judge::Probe> probes;
-  for (const std::uint32_t at : spread_indices(sheet.size(), count)) {
-    const std::uint32_t i = sheet.index.spatial_order()[at];
-    const auto alike = std::ranges::count_if(
-        others, [&](std::uint32_t j) { return std::abs(sheet.normals[i].dot(sheet.normals[j])) > 0.96F; });
+  for (const std::uint32_t at : spread_indices(surfels.size(), count)) {
+    const std::uint32_t i = surfels.index.spatial_order()[at];
+    const auto alike = std::ranges::count_if(others, [&](std::uint32_t j) {
+      return std::abs(surfels.normals[i].dot(surfels.normals[j])) > 0.96F;
+    });
     probes.push_back({i, 1 / (0.1F + static_cast<float>(alike) / static_cast<float>(others.size()))});
   }
   return probes;
@@ -27,7 +28,7 @@ struct Tally {
   Eigen::Matrix3d brightness = Eigen::Matrix3d::Zero();  // the moments of (1, own, other)
 };
 
-Tally tally_of(const Sheet& own, std::span<const Judge::Probe> probes, const Sheet& other,
+Tally tally_of(const Surfels& own, std::span<const Judge::Probe> probes, const Surfels& other,
                const Eigen::Isometry3f& other_from_own, float slack_mm, float reach_mm) {
   Tally tally;
   for (const auto [i, weight] : probes) {
@@ -48,7 +49,7 @@ Tally tally_of(const Sheet& own, std::span<const Judge::Probe> probes, const She
       const Eigen::Vector3d values(1, own.brightness[i], other.brightness[j]);
       tally.brightness += values * values.transpose();
     } else if (other.on_rim[j] == 0 && gap_mm > allowed_mm) {
-      // Sheets that lie back to back are the two sides of a wall, and do not contradict each other.
+      // Surfaces that lie back to back are the two sides of a wall, and do not contradict each other.
       if (facing > -0.3F) tally.off[0] += weight;
       if (facing < 0.3F) tally.off[1] += weight;
     }
@@ -66,7 +67,7 @@ double correlation_of(const Eigen::Matrix3d& moments) {
 
 }  // namespace
 
-Judge::Judge(const Sheet& moving, const Sheet& fixed)
+Judge::Judge(const Surfels& moving, const Surfels& fixed)
     : moving_(moving),
       fixed_(fixed),
       moving_probes_(probes_of(moving, 3000)),
@@ -78,7 +79,7 @@ Verdict Judge::judge(const Eigen::Isometry3d& fixed_from_moving, float slack_mm)
   const Tally there = tally_of(moving_, moving_probes_, fixed_, pose, slack_mm, reach_mm);
   const Tally back = tally_of(fixed_, fixed_probes_, moving_, pose.inverse(), slack_mm, reach_mm);
 
-  // Normals that were guessed from the shape may point inwards, on all of a sheet or on a piece of it.
+  // Normals that were guessed from the shape may point inwards, on all of a surface or on a piece of it.
   const bool sides_known = moving_.sides_known && fixed_.sides_known;
   const int side = !sides_known && there.on[1] > there.on[0] ? 1 : 0;
   const auto sum = [&](const std::array<double, 2>& values) {

@@ -26,14 +26,14 @@ struct Anchor {
 };
 
 /// One point in each voxel, and a second where the voxel holds another face, so that small walls count.
-std::vector<Anchor> anchors_of(const Sheet& sheet, float step_mm) {
-  const Voxels voxels(sheet.points_mm, step_mm);
-  std::vector<std::uint32_t> chosen = voxels.central_points(sheet.points_mm);
+std::vector<Anchor> anchors_of(const Surfels& surfels, float step_mm) {
+  const Voxels voxels(surfels.points_mm, step_mm);
+  std::vector<std::uint32_t> chosen = voxels.central_points(surfels.points_mm);
   std::vector<float> most_alike(voxels.size(), 0.6F);
   chosen.resize(2 * voxels.size(), Voxels::kNone);
-  for (std::uint32_t i = 0; i < sheet.size(); ++i) {
+  for (std::uint32_t i = 0; i < surfels.size(); ++i) {
     const std::uint32_t voxel = voxels.of_point(i);
-    const float alike = std::abs(sheet.normals[i].dot(sheet.normals[chosen[voxel]]));
+    const float alike = std::abs(surfels.normals[i].dot(surfels.normals[chosen[voxel]]));
     if (alike >= most_alike[voxel]) continue;
     most_alike[voxel] = alike;
     chosen[voxels.size() + voxel] = i;
@@ -41,8 +41,8 @@ std::vector<Anchor> anchors_of(const Sheet& sheet, float step_mm) {
   std::erase(chosen, Voxels::kNone);
   std::vector<Anchor> anchors;
   for (const std::uint32_t i : chosen) {
-    const Eigen::Vector3f& normal = sheet.normals[i];
-    Anchor& anchor = anchors.emplace_back(Anchor{sheet.points_mm[i], {}});
+    const Eigen::Vector3f& normal = surfels.normals[i];
+    Anchor& anchor = anchors.emplace_back(Anchor{surfels.points_mm[i], {}});
     anchor.frame_from_cloud.row(0) = normal.unitOrthogonal();
     anchor.frame_from_cloud.row(1) = normal.cross(normal.unitOrthogonal());
     anchor.frame_from_cloud.row(2) = normal;
@@ -88,7 +88,7 @@ std::optional<Feature> feature_of(const Anchor& from, const Anchor& to, float st
                  flipped};
 }
 
-/// The fixed sheet's pairs, by key.
+/// The fixed surface's pairs, by key.
 class PairTable {
  public:
   PairTable(const std::vector<Anchor>& anchors, float step_mm, const Progress& progress)
@@ -168,7 +168,7 @@ void vote(const Anchor& anchor, const std::vector<Anchor>& moving, const std::ve
 
 }  // namespace
 
-Proposals propose_by_shape(const Sheet& moving, const Sheet& fixed, std::size_t most,
+Proposals propose_by_shape(const Surfels& moving, const Surfels& fixed, std::size_t most,
                            const Progress& progress) {
   constexpr std::size_t kVoters = 320;
   constexpr std::size_t kVotesEach = 3;

@@ -4,7 +4,7 @@
 
 #include <Eigen/Geometry>
 
-#include "core/surface/registration/sheet.hpp"
+#include "core/surface/registration/surfels.hpp"
 
 namespace sheetlight::registration {
 
@@ -14,10 +14,10 @@ struct Proposals {
 };
 
 /// Rough poses from the shape alone, by voting with point pair features: two points with their normals
-/// have a distance and three angles that no motion changes, and a like pair on the other sheet implies a
+/// have a distance and three angles that no motion changes, and a like pair on the other surface implies a
 /// pose. Pairs span the whole part, so smooth and machined shapes with no telling spot are matched too.
-/// The normals' signs do not matter. `moving` should be the smaller sheet.
-Proposals propose_by_shape(const Sheet& moving, const Sheet& fixed, std::size_t most,
+/// The normals' signs do not matter. `moving` should be the smaller surface.
+Proposals propose_by_shape(const Surfels& moving, const Surfels& fixed, std::size_t most,
                            const Progress& progress);
 
 }  // namespace sheetlight::registration

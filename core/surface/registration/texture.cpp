@@ -15,14 +15,14 @@ constexpr int kMostPixelsAcross = 1000;
 constexpr std::size_t kLeastMatches = 12;
 
 /// The directions that most normals are near, until little of the surface is left unseen.
-Vectors main_directions(const Sheet& sheet) {
-  constexpr std::size_t kMostViews = 6;
+Vectors main_directions(const Surfels& surfels) {
+  constexpr std::size_t kMostMaps = 6;
   constexpr float kCone = 0.8F;
   Vectors left;
-  for (const std::uint32_t i : spread_indices(sheet.size(), 500)) left.push_back(sheet.normals[i]);
+  for (const std::uint32_t i : spread_indices(surfels.size(), 500)) left.push_back(surfels.normals[i]);
   const std::size_t few = left.size() / 12;
   Vectors directions;
-  while (left.size() > few && directions.size() < kMostViews) {
+  while (left.size() > few && directions.size() < kMostMaps) {
     Eigen::Vector3f best = Eigen::Vector3f::Zero();
     for (const Eigen::Vector3f& axis : left) {
       Eigen::Vector3f sum = Eigen::Vector3f::Zero();
@@ -36,22 +36,23 @@ Vectors main_directions(const Sheet& sheet) {
   return directions;
 }
 
-/// A sheet as seen along a direction: for each pixel, the weighted sums of 1, brightness and depth.
+/// A surface as seen along a direction: for each pixel, the weighted sums of 1, brightness and depth.
 class IntensityMap {
  public:
-  IntensityMap(const Sheet& sheet, const Vectors& outwards, const Eigen::Vector3f& direction, float pixel_mm)
-      : origin_(sheet.centre_mm) {
+  IntensityMap(const Surfels& surfels, const Vectors& outwards, const Eigen::Vector3f& direction,
+               float pixel_mm)
+      : origin_(surfels.centre_mm) {
     const Eigen::Vector3f right = direction.unitOrthogonal();
     pixels_from_mm_.row(0) = right / pixel_mm;
     pixels_from_mm_.row(1) = direction.cross(right) / pixel_mm;
     pixels_from_mm_.row(2) = direction / pixel_mm;
     std::vector<std::pair<Eigen::Vector3f, float>> seen;
     Eigen::AlignedBox2f box(Eigen::Vector2f::Zero());
-    for (std::size_t i = 0; i < sheet.size(); ++i) {
-      const Eigen::Vector3f place = pixels_from_mm_ * (sheet.points_mm[i] - origin_);
+    for (std::size_t i = 0; i < surfels.size(); ++i) {
+      const Eigen::Vector3f place = pixels_from_mm_ * (surfels.points_mm[i] - origin_);
       if (outwards[i].dot(direction) < 0.45F || place.head<2>().cwiseAbs().maxCoeff() > kMostPixelsAcross)
         continue;
-      seen.emplace_back(place, sheet.brightness[i]);
+      seen.emplace_back(place, surfels.brightness[i]);
       box.extend(place.head<2>());
     }
     corner_ = box.min().array() - kBorderPx;
@@ -107,23 +108,23 @@ class IntensityMap {
   Vectors sums_;
 };
 
-struct View {
+struct MapFeatures {
   Vectors places_mm;
   std::vector<Descriptor> descriptors;
 };
 
-std::vector<View> views_of(const TexturedSheet& sheet, bool both_sides, float pixel_mm, Vision& vision,
-                           const Progress& progress) {
+std::vector<MapFeatures> features_of(const TexturedSurfels& surfels, bool both_sides, float pixel_mm,
+                                     Vision& vision, const Progress& progress) {
   Vectors outwards;
-  for (const Eigen::Vector3f& point : sheet.fine.points_mm) {
-    outwards.push_back(sheet.coarse.normals[sheet.coarse.index.nearest(point)->index]);
+  for (const Eigen::Vector3f& point : surfels.fine.points_mm) {
+    outwards.push_back(surfels.coarse.normals[surfels.coarse.index.nearest(point)->index]);
   }
-  const float dark = quantile(sheet.fine.brightness, 0.01);
-  const float bright = quantile(sheet.fine.brightness, 0.99);
-  std::vector<View> views;
-  for (const Eigen::Vector3f& direction : bright > dark ? main_directions(sheet.coarse) : Vectors()) {
+  const float dark = quantile(surfels.fine.brightness, 0.01);
+  const float bright = quantile(surfels.fine.brightness, 0.99);
+  std::vector<MapFeatures> maps;
+  for (const Eigen::Vector3f& direction : bright > dark ? main_directions(surfels.coarse) : Vectors()) {
     progress.throw_if_cancelled();
-    const IntensityMap map(sheet.fine, outwards, direction, pixel_mm);
+    const IntensityMap map(surfels.fine, outwards, direction, pixel_mm);
     Image picture = map.picture(dark, bright);
     for (const bool mirrored : {false, true}) {
       if (mirrored && !both_sides) break;
@@ -131,18 +132,18 @@ std::vector<View> views_of(const TexturedSheet& sheet, bool both_sides, float pi
         std::reverse(picture.row(y), picture.row(y) + picture.width());
       Features features =
           vision.find_features(picture.view(), {.max_features = 1200, .levels = 3, .min_contrast = 12});
-      View& view = views.emplace_back();
+      MapFeatures& lifted = maps.emplace_back();
       for (std::size_t i = 0; i < features.keypoints.size(); ++i) {
         Keypoint& keypoint = features.keypoints[i];
         if (mirrored) keypoint.x_px = static_cast<float>(picture.width() - 1) - keypoint.x_px;
         const auto place_mm = map.lift(keypoint);
         if (!place_mm) continue;
-        view.places_mm.push_back(*place_mm);
-        view.descriptors.push_back(features.descriptors[i]);
+        lifted.places_mm.push_back(*place_mm);
+        lifted.descriptors.push_back(features.descriptors[i]);
       }
     }
   }
-  return views;
+  return maps;
 }
 
 struct Link {
@@ -201,22 +202,22 @@ Links largest_consensus(const Links& links, double tolerance_mm) {
 
 }  // namespace
 
-std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSheet& moving, const TexturedSheet& fixed,
+std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSurfels& moving, const TexturedSurfels& fixed,
                                                   Vision& vision, const Progress& progress) {
   if (moving.fine.brightness.empty() || fixed.fine.brightness.empty()) return {};
   const float pixel_mm =
       std::max({moving.fine.spacing_mm, fixed.fine.spacing_mm,
                 2 * std::max(moving.fine.radius_mm, fixed.fine.radius_mm) / kMostPixelsAcross});
   const double tolerance_mm = 2.5 * pixel_mm;
-  // A flat sheet without a camera may have been mapped from behind.
+  // A flat surface without a camera may have been mapped from behind.
   const bool both_sides = !moving.coarse.sides_known || !fixed.coarse.sides_known;
-  const std::vector<View> moving_views = views_of(moving, both_sides, pixel_mm, vision, progress);
-  const std::vector<View> fixed_views = views_of(fixed, false, pixel_mm, vision, progress);
+  const std::vector<MapFeatures> moving_maps = features_of(moving, both_sides, pixel_mm, vision, progress);
+  const std::vector<MapFeatures> fixed_maps = features_of(fixed, false, pixel_mm, vision, progress);
 
   Links all;
   std::vector<Links> groups;
-  for (const View& from : moving_views) {
-    for (const View& to : fixed_views) {
+  for (const MapFeatures& from : moving_maps) {
+    for (const MapFeatures& to : fixed_maps) {
       progress.throw_if_cancelled();
       Links links;
       for (const Match& match : vision.match(from.descriptors, to.descriptors)) {

@@ -4,7 +4,7 @@
 
 #include <Eigen/Geometry>
 
-#include "core/surface/registration/sheet.hpp"
+#include "core/surface/registration/surfels.hpp"
 
 namespace sheetlight {
 class Vision;
@@ -12,14 +12,14 @@ class Vision;
 
 namespace sheetlight::registration {
 
-struct TexturedSheet {
-  const Sheet& fine;    ///< Gives the brightness.
-  const Sheet& coarse;  ///< Gives the directions.
+struct TexturedSurfels {
+  const Surfels& fine;    ///< Gives the brightness.
+  const Surfels& coarse;  ///< Gives the directions.
 };
 
-/// Poses from print or grain, the likeliest first; none without texture. Each sheet's brightness is mapped
+/// Poses from print or grain, the likeliest first; none without texture. Each surface's brightness is mapped
 /// as seen from its main directions, and ORB features are matched between the maps.
-std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSheet& moving, const TexturedSheet& fixed,
+std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSurfels& moving, const TexturedSurfels& fixed,
                                                   Vision& vision, const Progress& progress);
 
 }  // namespace sheetlight::registration

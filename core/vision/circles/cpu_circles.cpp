@@ -44,21 +44,21 @@ struct LoopTeam {
 /// The thinned edges in a strip's rows, two pixels or more from the border.
 void find_edges(const CirclePlan& plan, const Band& band, int first_cell_y, std::vector<Edge>& edges) {
   edges.clear();
-  const Plane& plane = plan.levels[band.level];
+  const GreyPixels& mono = plan.levels[band.level];
   const int top = std::max(first_cell_y << band.cell_shift, 2);
-  const int bottom = std::min((first_cell_y + kStripCells) << band.cell_shift, plane.height - 2);
+  const int bottom = std::min((first_cell_y + kStripCells) << band.cell_shift, mono.height - 2);
   if (top >= bottom) return;
-  const int width = plane.width;
+  const int width = mono.width;
   std::vector<std::int16_t> strengths(static_cast<std::size_t>(width * (bottom - top + 2)));
   std::vector<int> columns(static_cast<std::size_t>(width));
   const auto row = [&](int y) { return strengths.data() + (y - top + 1) * width; };
   for (int y = top - 1; y <= bottom; ++y)
-    rows::edge_strengths(plane.row(y) + 1, plane.pitch, width - 2, row(y) + 1);
+    rows::edge_strengths(mono.row(y) + 1, mono.pitch, width - 2, row(y) + 1);
   for (int y = top; y < bottom; ++y) {
     const int count = rows::list_at_least(row(y) + 2, width - 4, plan.min_strength, columns.data());
     for (int i = 0; i < count; ++i) {
       const int x = columns[i] + 2;
-      const Gradient gradient = sobel(plane.row(y) + x, plane.pitch);
+      const Gradient gradient = sobel(mono.row(y) + x, mono.pitch);
       if (is_ridge(row(y) + x, width, gradient)) edges.push_back(make_edge(x, y, gradient, band.cell_shift));
     }
   }
@@ -174,11 +174,11 @@ FoundCircles CpuCircleFinder::find(const ImageView& picture, const CircleOptions
 void CpuCircleFinder::build_pyramid(const ImageView& picture, CirclePlan& plan) {
   plan.levels[0] = levels_[0].grey_of(picture);
   for (int level = 1; level < plan.level_count; ++level) {
-    const Plane& finer = plan.levels[level - 1];
-    Plane& plane = plan.levels[level];
-    plane = levels_[level].resize(plane.width, plane.height);
-    for (int y = 0; y < plane.height; ++y) {
-      rows::halve(finer.row(2 * y), finer.row(2 * y + 1), plane.width, levels_[level].row(y));
+    const GreyPixels& finer = plan.levels[level - 1];
+    GreyPixels& mono = plan.levels[level];
+    mono = levels_[level].resize(mono.width, mono.height);
+    for (int y = 0; y < mono.height; ++y) {
+      rows::halve(finer.row(2 * y), finer.row(2 * y + 1), mono.width, levels_[level].row(y));
     }
   }
 }

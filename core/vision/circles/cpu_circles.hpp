@@ -25,7 +25,7 @@ class CpuCircleFinder {
   void build_pyramid(const ImageView& picture, CirclePlan& plan);
   void search_strip(const CirclePlan& plan, std::size_t index);
 
-  std::array<PlaneBuffer, kMostBands> levels_;
+  std::array<GreyBuffer, kMostBands> levels_;
   std::vector<Strip> strips_;
 };
 

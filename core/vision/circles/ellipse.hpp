@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 /// Ellipses and their least-squares fit, for both back ends. Only correctly rounded operations are used, in a
 /// fixed order, so that the two take the same decisions.

@@ -25,17 +25,17 @@ struct Outline {
   Ellipse guesses[kGuesses];
 };
 
-/// Bilinear, and clamped to a plane of at least 2x2 pixels.
-SHEETLIGHT_HOST_DEVICE float grey_at(const Plane& plane, float x, float y) {
-  x = lesser(greater(0.0F, x), static_cast<float>(plane.width - 1));
-  y = lesser(greater(0.0F, y), static_cast<float>(plane.height - 1));
-  const int left = lesser(static_cast<int>(x), plane.width - 2);
-  const int top = lesser(static_cast<int>(y), plane.height - 2);
-  const std::uint8_t* pixel = plane.row(top) + left;
+/// Bilinear, and clamped to a picture of at least 2x2 pixels.
+SHEETLIGHT_HOST_DEVICE float grey_at(const GreyPixels& mono, float x, float y) {
+  x = lesser(greater(0.0F, x), static_cast<float>(mono.width - 1));
+  y = lesser(greater(0.0F, y), static_cast<float>(mono.height - 1));
+  const int left = lesser(static_cast<int>(x), mono.width - 2);
+  const int top = lesser(static_cast<int>(y), mono.height - 2);
+  const std::uint8_t* pixel = mono.row(top) + left;
   const float across = x - static_cast<float>(left);
   const float upper = static_cast<float>(pixel[0]) + across * static_cast<float>(pixel[1] - pixel[0]);
-  const float lower = static_cast<float>(pixel[plane.pitch]) +
-                      across * static_cast<float>(pixel[plane.pitch + 1] - pixel[plane.pitch]);
+  const float lower = static_cast<float>(pixel[mono.pitch]) +
+                      across * static_cast<float>(pixel[mono.pitch + 1] - pixel[mono.pitch]);
   return upper + (y - static_cast<float>(top)) * (lower - upper);
 }
 
@@ -48,13 +48,13 @@ struct Crossing {
 /// the slope that reaches `threshold` and `share` of the highest. Two steps at each end only support the
 /// others.
 template <int Steps>
-SHEETLIGHT_HOST_DEVICE Crossing find_crossing(const Plane& plane, Vector2 start, Vector2 way, float sign,
+SHEETLIGHT_HOST_DEVICE Crossing find_crossing(const GreyPixels& mono, Vector2 start, Vector2 way, float sign,
                                               float threshold, float share, float limit = Steps) {
   float grey[Steps];
   SHEETLIGHT_UNROLL
   for (int i = 0; i < Steps; ++i) {
     const float step = lesser(static_cast<float>(i), limit);
-    grey[i] = sign * grey_at(plane, start.x + step * way.x, start.y + step * way.y);
+    grey[i] = sign * grey_at(mono, start.x + step * way.x, start.y + step * way.y);
   }
   SHEETLIGHT_UNROLL
   for (int i = 2; i < Steps - 2; ++i) threshold = greater(threshold, share * (grey[i + 1] - grey[i - 1]));
@@ -75,8 +75,8 @@ SHEETLIGHT_HOST_DEVICE Crossing find_crossing(const Plane& plane, Vector2 start,
   }
   steps -= 0.5F * rise / bend;
   const Vector2 point{start.x + steps * way.x, start.y + steps * way.y};
-  const bool inside = point.x >= 1 && point.y >= 1 && point.x <= static_cast<float>(plane.width - 2) &&
-                      point.y <= static_cast<float>(plane.height - 2);
+  const bool inside = point.x >= 1 && point.y >= 1 && point.x <= static_cast<float>(mono.width - 2) &&
+                      point.y <= static_cast<float>(mono.height - 2);
   return {point, inside ? contrast : 0.0F};
 }
 
@@ -159,7 +159,7 @@ SHEETLIGHT_HOST_DEVICE OutlineFit guess_ellipse(const Team& team, Outline& outli
 
 /// Looks for the edge along the normals of `ellipse`, and fits the points at which it runs the right way.
 template <class Team>
-SHEETLIGHT_HOST_DEVICE OutlineFit trace_outline(const Team& team, Outline& outline, const Plane& plane,
+SHEETLIGHT_HOST_DEVICE OutlineFit trace_outline(const Team& team, Outline& outline, const GreyPixels& mono,
                                                 const Ellipse& ellipse, float sign, float threshold,
                                                 bool trim) {
   const float radius = ellipse.radius();
@@ -173,9 +173,9 @@ SHEETLIGHT_HOST_DEVICE OutlineFit trace_outline(const Team& team, Outline& outli
       n = {n.x * unit, n.y * unit};
       const Vector2 start{ellipse.centre.x + reach * way.x - 4 * n.x,
                           ellipse.centre.y + reach * way.y - 4 * n.y};
-      const Crossing crossing = find_crossing<9>(plane, start, n, sign, threshold, 0.99F);
+      const Crossing crossing = find_crossing<9>(mono, start, n, sign, threshold, 0.99F);
       const Vector2 p = crossing.point;
-      const float along = grey_at(plane, p.x - n.y, p.y + n.x) - grey_at(plane, p.x + n.y, p.y - n.x);
+      const float along = grey_at(mono, p.x - n.y, p.y + n.x) - grey_at(mono, p.x + n.y, p.y - n.x);
       outline.points[i] = p;
       // Within 17 degrees, which most of a square's outline is not.
       outline.contrast[i] = magnitude(along) < 0.3F * crossing.contrast ? crossing.contrast : 0.0F;

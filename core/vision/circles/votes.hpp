@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 /// The Hough transform, for both back ends. Radii are searched an octave, or band, at a time. Band k has
 /// accumulator cells of 2^k pixels and finds radii of two to four cells, from the edges of a picture halved
@@ -24,7 +24,7 @@ struct Band {
 
 /// What the kernels need to know about one search.
 struct CirclePlan {
-  Plane levels[kMostBands];  ///< Each half the one before.
+  GreyPixels levels[kMostBands];  ///< Each half the one before.
   Band bands[kMostBands];
   int level_count = 0;
   int band_count = 0;

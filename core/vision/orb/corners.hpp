@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/vision/feature.hpp"
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 /// ORB's pyramid and corners, in integers, for both back ends.
 namespace sheetlight::vision {
@@ -13,7 +13,7 @@ namespace sheetlight::vision {
 inline constexpr int kCornerBorder = 18;
 
 struct FeaturePlan {
-  Plane levels[FeatureOptions::kMostLevels];
+  GreyPixels levels[FeatureOptions::kMostLevels];
   int level_count = 0;
   int threshold = 0;
   int max_features = 0;

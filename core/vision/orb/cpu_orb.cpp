@@ -13,25 +13,24 @@ namespace {
 
 constexpr int kStripRows = 64;
 
-void shrink(const Plane& finer, const Plane& plane, PlaneBuffer& buffer) {
-  parallel_ranges(
-      static_cast<std::size_t>(plane.height), kStripRows, [&](std::size_t begin, std::size_t end) {
-        std::vector<std::uint16_t> blended(static_cast<std::size_t>(finer.width));
-        const int width = plane.width;
-        for (int y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
-          const int top = finer_tenths(y) / 10;
-          rows::blend(finer.row(top), finer.row(top + 1), finer.width, finer_tenths(y) % 10, blended.data());
-          std::uint8_t* row = buffer.row(y);
-          const std::uint16_t* from = blended.data();
-          int x = 0;
-          // Six pixels become five, always with the same weights.
-          for (; x + 5 <= width; x += 5, from += 6) {
-            SHEETLIGHT_UNROLL
-            for (int i = 0; i < 5; ++i) row[x + i] = blend_columns(from[i], from[i + 1], 2 * i + 1);
-          }
-          for (int i = 0; x + i < width; ++i) row[x + i] = blend_columns(from[i], from[i + 1], 2 * i + 1);
-        }
-      });
+void shrink(const GreyPixels& finer, const GreyPixels& mono, GreyBuffer& buffer) {
+  parallel_ranges(static_cast<std::size_t>(mono.height), kStripRows, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint16_t> blended(static_cast<std::size_t>(finer.width));
+    const int width = mono.width;
+    for (int y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
+      const int top = finer_tenths(y) / 10;
+      rows::blend(finer.row(top), finer.row(top + 1), finer.width, finer_tenths(y) % 10, blended.data());
+      std::uint8_t* row = buffer.row(y);
+      const std::uint16_t* from = blended.data();
+      int x = 0;
+      // Six pixels become five, always with the same weights.
+      for (; x + 5 <= width; x += 5, from += 6) {
+        SHEETLIGHT_UNROLL
+        for (int i = 0; i < 5; ++i) row[x + i] = blend_columns(from[i], from[i + 1], 2 * i + 1);
+      }
+      for (int i = 0; x + i < width; ++i) row[x + i] = blend_columns(from[i], from[i + 1], 2 * i + 1);
+    }
+  });
 }
 
 struct Strip {
@@ -40,13 +39,13 @@ struct Strip {
   std::vector<CornerKey> corners;
 };
 
-void find_corners(const Plane& plane, int threshold, Strip& strip) {
-  const int rows = std::min(kStripRows, plane.height - kCornerBorder - strip.top);
-  const int width = plane.width - 2 * kCornerBorder;
+void find_corners(const GreyPixels& mono, int threshold, Strip& strip) {
+  const int rows = std::min(kStripRows, mono.height - kCornerBorder - strip.top);
+  const int width = mono.width - 2 * kCornerBorder;
   const int pitch = width + 2;
   std::vector<std::uint8_t> scores(static_cast<std::size_t>(pitch * (rows + 2)));
   for (int i = 0; i < rows + 2; ++i) {
-    rows::corner_scores(plane.row(strip.top + i - 1) + kCornerBorder - 1, plane.pitch, pitch, threshold,
+    rows::corner_scores(mono.row(strip.top + i - 1) + kCornerBorder - 1, mono.pitch, pitch, threshold,
                         scores.data() + i * pitch);
   }
   std::vector<int> columns(static_cast<std::size_t>(width));
@@ -55,7 +54,7 @@ void find_corners(const Plane& plane, int threshold, Strip& strip) {
     for (int found = 0; found < count; ++found) {
       const int x = columns[found] + kCornerBorder;
       const int y = strip.top + i;
-      strip.corners.push_back(corner_key(rows::harris_response(plane.row(y) + x, plane.pitch), x, y));
+      strip.corners.push_back(corner_key(rows::harris_response(mono.row(y) + x, mono.pitch), x, y));
     }
   }
 }
@@ -89,13 +88,13 @@ Turn orientation(const std::uint8_t* patch, int pitch) {
   return Turn::toward(moment_x, moment_y);
 }
 
-void describe(const Plane& plane, CornerKey key, int level, Keypoint& keypoint, Descriptor& descriptor) {
+void describe(const GreyPixels& mono, CornerKey key, int level, Keypoint& keypoint, Descriptor& descriptor) {
   constexpr int kPitch = 48;  // whole vectors
   constexpr int kMargin = kCornerBorder - kPatchRadius;
   std::uint8_t raw[kRawPatchSide * kPitch] = {};
   for (int y = 0; y < kRawPatchSide; ++y) {
-    std::memcpy(raw + y * kPitch,
-                plane.row(corner_y(key) - kCornerBorder + y) + corner_x(key) - kCornerBorder, kRawPatchSide);
+    std::memcpy(raw + y * kPitch, mono.row(corner_y(key) - kCornerBorder + y) + corner_x(key) - kCornerBorder,
+                kRawPatchSide);
   }
   std::uint16_t down[kPatchSide * kPitch];
   std::uint16_t patch[kPatchSide * 32];
@@ -123,10 +122,10 @@ Features CpuFeatureFinder::find(const ImageView& picture, const FeatureOptions& 
   FeaturePlan plan = plan_features(picture.width, picture.height, options);
   std::vector<Strip> strips;
   for (int level = 0; level < plan.level_count; ++level) {
-    Plane& plane = plan.levels[level];
-    plane = level == 0 ? levels_[0].grey_of(picture) : levels_[level].resize(plane.width, plane.height);
-    if (level > 0) shrink(plan.levels[level - 1], plane, levels_[level]);
-    for (int top = kCornerBorder; top < plane.height - kCornerBorder; top += kStripRows) {
+    GreyPixels& mono = plan.levels[level];
+    mono = level == 0 ? levels_[0].grey_of(picture) : levels_[level].resize(mono.width, mono.height);
+    if (level > 0) shrink(plan.levels[level - 1], mono, levels_[level]);
+    for (int top = kCornerBorder; top < mono.height - kCornerBorder; top += kStripRows) {
       strips.push_back({.level = level, .top = top});
     }
   }

@@ -14,7 +14,7 @@ class CpuFeatureFinder {
   Features find(const ImageView& picture, const FeatureOptions& options);
 
  private:
-  std::array<PlaneBuffer, FeatureOptions::kMostLevels> levels_;
+  std::array<GreyBuffer, FeatureOptions::kMostLevels> levels_;
 };
 
 std::vector<Match> match_on_cpu(std::span<const Descriptor> first, std::span<const Descriptor> second);

@@ -4,18 +4,18 @@
 
 namespace sheetlight::vision {
 
-Plane PlaneBuffer::resize(int width, int height) {
+GreyPixels GreyBuffer::resize(int width, int height) {
   pitch_ = width;
   const std::size_t size = static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
   if (bytes_.size() < size) bytes_.resize(size);
   return {bytes_.data(), width, height, pitch_};
 }
 
-Plane PlaneBuffer::grey_of(const ImageView& picture) {
+GreyPixels GreyBuffer::grey_of(const ImageView& picture) {
   if (picture.format == PixelFormat::Mono8) {
     return {picture.data, picture.width, picture.height, static_cast<int>(picture.stride_bytes())};
   }
-  const Plane plane = resize(picture.width, picture.height);
+  const GreyPixels mono = resize(picture.width, picture.height);
   parallel_ranges(static_cast<std::size_t>(picture.height), 32, [&](std::size_t begin, std::size_t end) {
     const ImageView source = picture;  // a local, which the byte stores below cannot alias
     const int red = source.format == PixelFormat::Rgb8 ? 0 : 2;
@@ -30,7 +30,7 @@ Plane PlaneBuffer::grey_of(const ImageView& picture) {
       }
     }
   });
-  return plane;
+  return mono;
 }
 
 }  // namespace sheetlight::vision

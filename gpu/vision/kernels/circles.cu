@@ -11,11 +11,11 @@ constexpr int kInner = kTile + 2;
 constexpr int kFitWarps = 4;
 constexpr unsigned kLargestTileBlock = 512;
 
-__global__ void halve(Plane finer, Plane plane) {
+__global__ void halve(GreyPixels finer, GreyPixels mono) {
   const int x = thread_x();
   const int y = thread_y();
-  if (x < plane.width && y < plane.height)
-    writable_row(plane, y)[x] = halved(finer.row(2 * y), finer.row(2 * y + 1), x);
+  if (x < mono.width && y < mono.height)
+    writable_row(mono, y)[x] = halved(finer.row(2 * y), finer.row(2 * y + 1), x);
 }
 
 /// Finds a tile's edges and compacts them in shared memory, so that whole warps vote.
@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(kLargestTileBlock)
 
   const Tiles::Place place = tiles.of_this_block();
   const Band band = plan.bands[place.picture];
-  const Plane plane = plan.levels[band.level];
+  const GreyPixels mono = plan.levels[band.level];
   const int left = place.column * kTile;
   const int top = place.row * kTile;
   const int thread = static_cast<int>(threadIdx.x);
@@ -41,8 +41,8 @@ __global__ void __launch_bounds__(kLargestTileBlock)
 
   if (thread == 0) edge_count = 0;
   for (int i = thread; i < kOuter * kOuter; i += block) {
-    pixels[i] = plane.row(min(max(top + i / kOuter - 2, 0),
-                              plane.height - 1))[min(max(left + i % kOuter - 2, 0), plane.width - 1)];
+    pixels[i] = mono.row(min(max(top + i / kOuter - 2, 0),
+                             mono.height - 1))[min(max(left + i % kOuter - 2, 0), mono.width - 1)];
   }
   __syncthreads();
   for (int i = thread; i < kInner * kInner; i += block) {
@@ -53,8 +53,8 @@ __global__ void __launch_bounds__(kLargestTileBlock)
     const int x = i % kTile;
     const int y = i / kTile;
     const std::int16_t* strength = strengths + (y + 1) * kInner + x + 1;
-    if (*strength >= plan.min_strength && left + x >= 2 && top + y >= 2 && left + x < plane.width - 2 &&
-        top + y < plane.height - 2 && is_ridge(strength, kInner, gradient_at(x, y))) {
+    if (*strength >= plan.min_strength && left + x >= 2 && top + y >= 2 && left + x < mono.width - 2 &&
+        top + y < mono.height - 2 && is_ridge(strength, kInner, gradient_at(x, y))) {
       edges[atomicAdd(&edge_count, 1)] = static_cast<std::uint16_t>(i);
     }
   }
@@ -217,8 +217,8 @@ unsigned tile_block(unsigned tiles, int asked) {
 
 }  // namespace
 
-void launch_halving(const Plane& finer, const Plane& plane, const Stream& stream) {
-  halve<<<pixel_grid(plane.width, plane.height), kPixelBlock, 0, stream.get()>>>(finer, plane);
+void launch_halving(const GreyPixels& finer, const GreyPixels& mono, const Stream& stream) {
+  halve<<<pixel_grid(mono.width, mono.height), kPixelBlock, 0, stream.get()>>>(finer, mono);
   check_launch("halving a picture");
 }
 
@@ -226,8 +226,8 @@ void launch_votes(const CirclePlan& plan, const CircleWork& work, bool in_shared
                   const Stream& stream) {
   Tiles tiles;
   for (int i = 0; i < plan.band_count; ++i) {
-    const Plane& plane = plan.levels[plan.bands[i].level];
-    tiles.add(divide_up(plane.width, kTile), divide_up(plane.height, kTile));
+    const GreyPixels& mono = plan.levels[plan.bands[i].level];
+    tiles.add(divide_up(mono.width, kTile), divide_up(mono.height, kTile));
   }
   (in_shared ? vote<true>
              : vote<false>)<<<tiles.total(), tile_block(tiles.total(), block), 0, stream.get()>>>(plan, work,

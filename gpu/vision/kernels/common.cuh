@@ -36,9 +36,9 @@ struct Tiles {
   }
 };
 
-/// The plane's memory belongs to the back end, which may write to it.
-__device__ inline std::uint8_t* writable_row(const Plane& plane, int y) {
-  return const_cast<std::uint8_t*>(plane.row(y));
+/// The picture's memory belongs to the back end, which may write to it.
+__device__ inline std::uint8_t* writable_row(const GreyPixels& mono, int y) {
+  return const_cast<std::uint8_t*>(mono.row(y));
 }
 
 __device__ inline int thread_x() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }

@@ -6,10 +6,10 @@ namespace {
 using namespace vision;
 
 /// A thread for each four pixels.
-__global__ void shrink(Plane finer, Plane plane) {
+__global__ void shrink(GreyPixels finer, GreyPixels mono) {
   const int first = 4 * thread_x();
   const int y = thread_y();
-  if (first >= plane.width || y >= plane.height) return;
+  if (first >= mono.width || y >= mono.height) return;
   const std::uint8_t* upper = finer.row(finer_tenths(y) / 10);
   const std::uint8_t* lower = upper + finer.pitch;
   const int down = finer_tenths(y) % 10;
@@ -17,11 +17,11 @@ __global__ void shrink(Plane finer, Plane plane) {
   std::uint32_t word = 0;
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    const int tenths = finer_tenths(min(first + i, plane.width - 1));
+    const int tenths = finer_tenths(min(first + i, mono.width - 1));
     word |= std::uint32_t{blend_columns(blended(tenths / 10), blended(tenths / 10 + 1), tenths % 10)}
             << (8 * i);
   }
-  *reinterpret_cast<std::uint32_t*>(writable_row(plane, y) + first) = word;
+  *reinterpret_cast<std::uint32_t*>(writable_row(mono, y) + first) = word;
 }
 
 // A tile yields the corners of 60x62 pixels. It scores one more on each side, and reads four more.
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(Block)
   auto* scores = reinterpret_cast<std::uint8_t*>(score_words);
 
   const Tiles::Place place = tiles.of_this_block();
-  const Plane plane = plan.levels[place.picture];
+  const GreyPixels mono = plan.levels[place.picture];
   const int left = kFirstColumn + place.column * kTileWidth - kHalo;
   const int top = kCornerBorder + place.row * kTileHeight - kHalo;
   const int thread = static_cast<int>(threadIdx.x);
@@ -56,9 +56,9 @@ __global__ void __launch_bounds__(Block)
 
   if (thread < 3) counts[thread] = 0;
   for (int i = thread; i < kPitch * kRows / 4; i += Block) {
-    const std::uint8_t* row = plane.row(min(top + i / (kPitch / 4), plane.height - 1));
+    const std::uint8_t* row = mono.row(min(top + i / (kPitch / 4), mono.height - 1));
     pixel_words[i] =
-        *reinterpret_cast<const std::uint32_t*>(row + min(left + i % (kPitch / 4) * 4, plane.pitch - 4));
+        *reinterpret_cast<const std::uint32_t*>(row + min(left + i % (kPitch / 4) * 4, mono.pitch - 4));
     score_words[i] = 0;
   }
   __syncthreads();
@@ -67,8 +67,8 @@ __global__ void __launch_bounds__(Block)
   constexpr int kWalk = 64 * (kTileHeight + 2) / Block;
   const int column = kHalo - 1 + thread % 64;
   const int first_row = kHalo - 1 + thread / 64 * kWalk;
-  if (thread % 64 < kTileWidth + 2 && left + column <= plane.width - kCornerBorder &&
-      top + first_row <= plane.height - kCornerBorder) {
+  if (thread % 64 < kTileWidth + 2 && left + column <= mono.width - kCornerBorder &&
+      top + first_row <= mono.height - kCornerBorder) {
     const int first = first_row * kPitch + column;
     unsigned passed = 0;
 #pragma unroll
@@ -96,8 +96,8 @@ __global__ void __launch_bounds__(Block)
     const int x = at % kPitch;
     const int y = at / kPitch;
     if (x >= max(kHalo, kCornerBorder - left) &&
-        x < min(kHalo + kTileWidth, plane.width - kCornerBorder - left) && y >= kHalo &&
-        y < min(kHalo + kTileHeight, plane.height - kCornerBorder - top) &&
+        x < min(kHalo + kTileWidth, mono.width - kCornerBorder - left) && y >= kHalo &&
+        y < min(kHalo + kTileHeight, mono.height - kCornerBorder - top) &&
         is_local_best(scores + at, kPitch)) {
       listed[atomicAdd(counts + 2, 1)] = static_cast<std::uint16_t>(at);
     }
@@ -221,8 +221,8 @@ int fullest_corner_block() {
 
 }  // namespace
 
-void launch_shrinking(const Plane& finer, const Plane& plane, const Stream& stream) {
-  shrink<<<pixel_grid(divide_up(plane.width, 4), plane.height), kPixelBlock, 0, stream.get()>>>(finer, plane);
+void launch_shrinking(const GreyPixels& finer, const GreyPixels& mono, const Stream& stream) {
+  shrink<<<pixel_grid(divide_up(mono.width, 4), mono.height), kPixelBlock, 0, stream.get()>>>(finer, mono);
   check_launch("shrinking a picture");
 }
 

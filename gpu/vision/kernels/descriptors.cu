@@ -25,10 +25,10 @@ __global__ void __launch_bounds__(kDescriptorBits)
   if (slot >= list.first + list.count) return;
   const CornerKey key = work.shortlisted[slot];
 
-  const Plane plane = plan.levels[level];
-  const std::uint8_t* origin = plane.row(corner_y(key) - kCornerBorder) + corner_x(key) - kCornerBorder;
+  const GreyPixels mono = plan.levels[level];
+  const std::uint8_t* origin = mono.row(corner_y(key) - kCornerBorder) + corner_x(key) - kCornerBorder;
   for (int i = thread; i < kSide * kSide; i += kDescriptorBits)
-    raw[i] = origin[i / kSide * plane.pitch + i % kSide];
+    raw[i] = origin[i / kSide * mono.pitch + i % kSide];
   if (thread < 2) moments[thread] = 0;
   int rank = 0;
   for (int first = 0; first < list.count; first += kDescriptorBits) {

@@ -8,10 +8,10 @@
 #include "gpu/runtime/resources.hpp"
 
 /// Each function enqueues kernels on `stream`. Every pointer, those inside plans and views too, is one that
-/// the device can follow. Planes start on, and have a pitch that is a multiple of, four bytes.
+/// the device can follow. Grey pictures start on, and have a pitch that is a multiple of, four bytes.
 namespace sheetlight::gpu {
 
-using vision::Plane;
+using vision::GreyPixels;
 
 // Circles
 
@@ -33,7 +33,7 @@ struct CircleWork {
   unsigned* circle_count;  ///< When it is above `circle_room`, some circles were not stored.
 };
 
-void launch_halving(const Plane& finer, const Plane& plane, const Stream& stream);
+void launch_halving(const GreyPixels& finer, const GreyPixels& mono, const Stream& stream);
 /// Here and below, `block` is a VisionTuning::tile_block.
 void launch_votes(const vision::CirclePlan& plan, const CircleWork& work, bool in_shared, int block,
                   const Stream& stream);
@@ -69,7 +69,7 @@ struct FeatureWork {
   Keypoint* keypoints;
 };
 
-void launch_shrinking(const Plane& finer, const Plane& plane, const Stream& stream);
+void launch_shrinking(const GreyPixels& finer, const GreyPixels& mono, const Stream& stream);
 void launch_corners(const vision::FeaturePlan& plan, const FeatureWork& work, int block,
                     const Stream& stream);
 void launch_description(const vision::FeaturePlan& plan, const FeatureWork& work, const Stream& stream);
@@ -86,7 +86,7 @@ void launch_matching(const MatchWork& work, bool tensor_cores, const Stream& str
 
 // Pixels
 
-void launch_brightness(const ImageView& picture, const Plane& plane, const Stream& stream);
+void launch_brightness(const ImageView& picture, const GreyPixels& mono, const Stream& stream);
 
 /// Runs of 8-bit or 16-bit samples, aligned to 16 bytes.
 struct DifferenceWork {

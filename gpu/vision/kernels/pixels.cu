@@ -5,10 +5,10 @@ namespace {
 
 using namespace vision;
 
-__global__ void take_brightness(ImageView picture, Plane plane) {
+__global__ void take_brightness(ImageView picture, GreyPixels mono) {
   const int x = thread_x();
   const int y = thread_y();
-  if (x < plane.width && y < plane.height) writable_row(plane, y)[x] = brightness_at(picture, x, y);
+  if (x < mono.width && y < mono.height) writable_row(mono, y)[x] = brightness_at(picture, x, y);
 }
 
 /// Four 8-bit or two 16-bit samples at once.
@@ -136,8 +136,8 @@ dim3 sample_grid(const ImageLayout& layout) { return pixel_grid(samples_per_row(
 
 }  // namespace
 
-void launch_brightness(const ImageView& picture, const Plane& plane, const Stream& stream) {
-  take_brightness<<<pixel_grid(plane.width, plane.height), kPixelBlock, 0, stream.get()>>>(picture, plane);
+void launch_brightness(const ImageView& picture, const GreyPixels& mono, const Stream& stream) {
+  take_brightness<<<pixel_grid(mono.width, mono.height), kPixelBlock, 0, stream.get()>>>(picture, mono);
   check_launch("making a picture grey");
 }
 

@@ -1,4 +1,4 @@
-#include "core/surface/registration/sheet.hpp"
+#include "core/surface/registration/surfels.hpp"
 
 #include <algorithm>
 #include <array>
@@ -65,10 +65,10 @@ Sample sample_of(const PointCloud& cloud, const Progress& progress) {
   return sample;
 }
 
-Sheet::Sheet(const Sample& sample, float side_mm, bool outwards, const Progress& progress)
-    : Sheet(sample, Voxels(sample.points_mm, side_mm), outwards, progress) {}
+Surfels::Surfels(const Sample& sample, float side_mm, bool outwards, const Progress& progress)
+    : Surfels(sample, Voxels(sample.points_mm, side_mm), outwards, progress) {}
 
-Sheet::Sheet(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress)
+Surfels::Surfels(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress)
     : points_mm(voxels.means(sample.points_mm)),
       roughness_mm(size()),
       on_rim(size()),
@@ -103,17 +103,17 @@ Sheet::Sheet(const Sample& sample, const Voxels& voxels, bool outwards, const Pr
   radius_mm = std::sqrt(whole.variances_mm2.sum());
 }
 
-float noise_of(const Sample& sample, const Sheet& sheet) {
+float noise_of(const Sample& sample, const Surfels& surfels) {
   const NeighbourIndex index(sample.points_mm);
   std::array<Neighbour, 24> room;
   std::vector<float> scatter_mm;
   for (const std::uint32_t i : spread_indices(sample.points_mm.size(), 1000)) {
     const auto around = index.nearest(sample.points_mm[i], room);
     const Eigen::Vector3f centre = fit_patch(sample.points_mm, around).centre_mm;
-    const Eigen::Vector3f& normal = sheet.normals[sheet.index.nearest(centre)->index];
+    const Eigen::Vector3f& normal = surfels.normals[surfels.index.nearest(centre)->index];
     scatter_mm.push_back(std::abs(normal.dot(sample.points_mm[i] - centre)));
   }
-  return 1.4826F * median(std::move(scatter_mm));
+  return static_cast<float>(kSigmaPerMedian) * median(std::move(scatter_mm));
 }
 
 }  // namespace sheetlight::registration

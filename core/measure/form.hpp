@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/measure/fitting/consensus.hpp"
+#include "core/fitting/consensus.hpp"
+#include "core/measure/shapes.hpp"
 
 namespace sheetlight::fitting {
 

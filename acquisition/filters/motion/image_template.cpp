@@ -1,6 +1,6 @@
-#include "acquisition/filters/motion/patch.hpp"
+#include "acquisition/filters/motion/image_template.hpp"
 
-#include "core/vision/pixels/plane.hpp"
+#include "core/vision/pixels/grey_pixels.hpp"
 
 namespace sheetlight::motion {
 namespace {
@@ -10,41 +10,42 @@ constexpr double kLeastCorrelation = 0.7;
 
 }  // namespace
 
-std::optional<Patch> Patch::cut(const ImageView& picture, int x, int y) {
+std::optional<ImageTemplate> ImageTemplate::cut(const ImageView& picture, int x, int y) {
   if (!fits(picture, {x, y}, Eigen::Matrix2d::Identity())) return std::nullopt;
-  Patch patch;
+  ImageTemplate square;
   for (int i = 0; i < kSide * kSide; ++i) {
     const std::uint8_t* pixel = picture.row(y + i / kSide - kRadius) + x + i % kSide - kRadius;
     const vision::Gradient gradient = vision::sobel(pixel, static_cast<int>(picture.stride_bytes()));
-    patch.grey_[i] = *pixel;
-    patch.slope_x_[i] = static_cast<float>(gradient.x) / 8;
-    patch.slope_y_[i] = static_cast<float>(gradient.y) / 8;
+    square.grey_[i] = *pixel;
+    square.slope_x_[i] = static_cast<float>(gradient.x) / 8;
+    square.slope_y_[i] = static_cast<float>(gradient.y) / 8;
   }
-  patch.grey_.array() -= patch.grey_.mean();
-  const float length = patch.grey_.norm();
+  square.grey_.array() -= square.grey_.mean();
+  const float length = square.grey_.norm();
   if (length < 1) return std::nullopt;
-  patch.grey_ /= length;
-  for (Values* slope : {&patch.slope_x_, &patch.slope_y_}) {
+  square.grey_ /= length;
+  for (Values* slope : {&square.slope_x_, &square.slope_y_}) {
     *slope = (slope->array() - slope->mean()) / length;
-    *slope -= slope->dot(patch.grey_) * patch.grey_;
+    *slope -= slope->dot(square.grey_) * square.grey_;
   }
-  const double xx = patch.slope_x_.squaredNorm();
-  const double xy = patch.slope_x_.dot(patch.slope_y_);
-  const double yy = patch.slope_y_.squaredNorm();
+  const double xx = square.slope_x_.squaredNorm();
+  const double xy = square.slope_x_.dot(square.slope_y_);
+  const double yy = square.slope_y_.squaredNorm();
   const double determinant = xx * yy - xy * xy;
   if (!(determinant > 0.04 * (xx + yy) * (xx + yy))) return std::nullopt;
-  patch.inverse_hessian_ << yy / determinant, -xy / determinant, -xy / determinant, xx / determinant;
-  return patch;
+  square.inverse_hessian_ << yy / determinant, -xy / determinant, -xy / determinant, xx / determinant;
+  return square;
 }
 
-bool Patch::fits(const ImageView& picture, const Eigen::Vector2d& centre, const Eigen::Matrix2d& shape) {
+bool ImageTemplate::fits(const ImageView& picture, const Eigen::Vector2d& centre,
+                         const Eigen::Matrix2d& shape) {
   const Eigen::Vector2d reach = kRadius * shape.cwiseAbs().rowwise().sum().array() + 1;
   return centre.x() >= reach.x() && centre.y() >= reach.y() && centre.x() + reach.x() <= picture.width - 1 &&
          centre.y() + reach.y() <= picture.height - 1;
 }
 
-std::optional<Eigen::Vector2d> Patch::find(const ImageView& picture, Eigen::Vector2d centre,
-                                           const Eigen::Matrix2d& shape) const {
+std::optional<Eigen::Vector2d> ImageTemplate::find(const ImageView& picture, Eigen::Vector2d centre,
+                                                   const Eigen::Matrix2d& shape) const {
   const auto pitch = static_cast<std::ptrdiff_t>(picture.stride_bytes());
   Values seen;
   for (int step = 0; step < kMostSteps && fits(picture, centre, shape); ++step) {

@@ -1,4 +1,4 @@
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 
 #include <algorithm>
 #include <cmath>

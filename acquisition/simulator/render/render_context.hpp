@@ -7,7 +7,7 @@
 namespace sheetlight::sim {
 
 /// What the steps of rendering one picture share.
-struct View {
+struct RenderContext {
   const Optics& optics;
   const Tracer& tracer;
   const RenderOptions& options;

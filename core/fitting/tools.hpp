@@ -3,11 +3,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include <Eigen/Core>
 
-#include "core/measure/shapes.hpp"
+namespace sheetlight {
+
+using Points = std::span<const Eigen::Vector3f>;
+
+}  // namespace sheetlight
 
 /// The arithmetic that the fits share.
 namespace sheetlight::fitting {

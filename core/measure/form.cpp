@@ -1,4 +1,4 @@
-#include "core/measure/fitting/form.hpp"
+#include "core/measure/form.hpp"
 
 #include <unordered_map>
 
@@ -10,16 +10,16 @@ namespace {
 constexpr double kGentleSlope = 0.15;
 
 /// A cell whose points agree with each other.
-struct Patch {
+struct CellLevel {
   double median_mm = 0;
   double scatter_mm = 0;
   bool on_surface = false;
 };
-using Patches = std::unordered_map<std::int64_t, Patch>;
+using CellLevels = std::unordered_map<std::int64_t, CellLevel>;
 
-Patches patches_of(std::span<const Elevation> sorted, double band_mm, double most_scatter_mm) {
+CellLevels levels_of(std::span<const Elevation> sorted, double band_mm, double most_scatter_mm) {
   constexpr std::size_t kFewestPoints = 6;
-  Patches patches;
+  CellLevels levels;
   for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
     while (end < sorted.size() && sorted[end].cell == sorted[begin].cell) ++end;
     const std::size_t count = end - begin;
@@ -28,32 +28,32 @@ Patches patches_of(std::span<const Elevation> sorted, double band_mm, double mos
     const double scatter =
         (sorted[end - 1 - count / 4].distance_mm - sorted[begin + count / 4].distance_mm) / 1.349;
     if (scatter <= most_scatter_mm)
-      patches[sorted[begin].cell] = {median, scatter, std::abs(median) <= band_mm};
+      levels[sorted[begin].cell] = {median, scatter, std::abs(median) <= band_mm};
   }
-  return patches;
+  return levels;
 }
 
 template <class Test>
-bool any_surface_around(const Patches& patches, std::int64_t cell, const Test& test) {
+bool any_surface_around(const CellLevels& levels, std::int64_t cell, const Test& test) {
   for (const std::int64_t neighbour : cells_around(cell)) {
-    const auto other = patches.find(neighbour);
-    if (other != patches.end() && other->second.on_surface && test(other->second)) return true;
+    const auto other = levels.find(neighbour);
+    if (other != levels.end() && other->second.on_surface && test(other->second)) return true;
   }
   return false;
 }
 
-void grow_surface(Patches& patches, double most_rise_mm) {
+void grow_surface(CellLevels& levels, double most_rise_mm) {
   std::vector<std::int64_t> waiting;
-  for (const auto& [cell, patch] : patches) {
-    if (!patch.on_surface) waiting.push_back(cell);
+  for (const auto& [cell, level] : levels) {
+    if (!level.on_surface) waiting.push_back(cell);
   }
   std::ranges::sort(waiting);
   const auto join = [&](std::int64_t cell) {
-    Patch& patch = patches.at(cell);
-    patch.on_surface = any_surface_around(patches, cell, [&](const Patch& other) {
-      return std::abs(other.median_mm - patch.median_mm) <= most_rise_mm;
+    CellLevel& level = levels.at(cell);
+    level.on_surface = any_surface_around(levels, cell, [&](const CellLevel& other) {
+      return std::abs(other.median_mm - level.median_mm) <= most_rise_mm;
     });
-    return patch.on_surface;
+    return level.on_surface;
   };
   while (std::erase_if(waiting, join) > 0) std::ranges::reverse(waiting);
 }
@@ -75,12 +75,12 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   });
   const double band_mm = result.band_mm;
   const double rise_mm = band_mm + std::min(kGentleSlope * cell_mm, std::max(10 * band_mm, 0.1));
-  Patches patches = patches_of(sample, band_mm, rise_mm / 2);
-  grow_surface(patches, rise_mm);
+  CellLevels levels = levels_of(sample, band_mm, rise_mm / 2);
+  grow_surface(levels, rise_mm);
 
   std::vector<double> scatters;
-  for (const auto& [cell, patch] : patches) {
-    if (patch.on_surface) scatters.push_back(patch.scatter_mm);
+  for (const auto& [cell, level] : levels) {
+    if (level.on_surface) scatters.push_back(level.scatter_mm);
   }
   if (scatters.size() * 100 < sample.size()) return;
   const double noise_mm = quantile_in_place(scatters, 0.5);
@@ -90,23 +90,23 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   std::vector<double> blemishes;
   std::size_t in_band = 0;
   for (const Elevation& point : sample) {
-    const auto agrees = [&](const Patch& patch, double leeway) {
-      return std::abs(point.distance_mm - patch.median_mm) <=
-             leeway * std::max(noise_mm, 0.7 * patch.scatter_mm);
+    const auto agrees = [&](const CellLevel& level, double leeway) {
+      return std::abs(point.distance_mm - level.median_mm) <=
+             leeway * std::max(noise_mm, 0.7 * level.scatter_mm);
     };
-    const auto own = patches.find(point.cell);
-    const bool has_patch = own != patches.end() && own->second.on_surface;
+    const auto own = levels.find(point.cell);
+    const bool has_level = own != levels.end() && own->second.on_surface;
     if (std::abs(point.distance_mm) > band_mm) {
-      if (has_patch && std::abs(own->second.median_mm) > band_mm && agrees(own->second, 3)) {
+      if (has_level && std::abs(own->second.median_mm) > band_mm && agrees(own->second, 3)) {
         surface.push_back(point.distance_mm);
         blemishes.push_back(point.distance_mm);
       }
       continue;
     }
     ++in_band;
-    if (!warped ||
-        (has_patch ? agrees(own->second, 4.5)
-                   : any_surface_around(patches, point.cell, [&](const Patch& p) { return agrees(p, 8); }))) {
+    if (!warped || (has_level ? agrees(own->second, 4.5)
+                              : any_surface_around(levels, point.cell,
+                                                   [&](const CellLevel& p) { return agrees(p, 8); }))) {
       surface.push_back(point.distance_mm);
     }
   }

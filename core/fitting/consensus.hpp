@@ -10,7 +10,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 
 /// The robust fit, for any of the shapes in models.hpp. No tolerance is asked for: guesses are ranked by a
 /// quantile of their distances, and the band around the best then grows or shrinks until it is

@@ -1,4 +1,4 @@
-#include "core/measure/fitting/consensus.hpp"
+#include "core/fitting/consensus.hpp"
 
 #include "core/base/quantile.hpp"
 

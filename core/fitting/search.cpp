@@ -1,4 +1,4 @@
-#include "core/measure/fitting/search.hpp"
+#include "core/fitting/search.hpp"
 
 #include "core/base/phrase.hpp"
 

@@ -21,9 +21,9 @@ struct Sample {
 Sample sample_of(const PointCloud& cloud, const Progress& progress);
 
 /// A sample averaged over voxels, with all that matching asks about each point.
-struct Sheet {
+struct Surfels {
   /// `outwards` makes the normals agree in sign, which costs time when the sample has no sides.
-  Sheet(const Sample& sample, float side_mm, bool outwards, const Progress& progress);
+  Surfels(const Sample& sample, float side_mm, bool outwards, const Progress& progress);
 
   [[nodiscard]] std::size_t size() const { return points_mm.size(); }
 
@@ -39,10 +39,10 @@ struct Sheet {
   bool sides_known = false;
 
  private:
-  Sheet(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress);
+  Surfels(const Sample& sample, const Voxels& voxels, bool outwards, const Progress& progress);
 };
 
 /// The scatter of a sample's points about its surface.
-float noise_of(const Sample& sample, const Sheet& sheet);
+float noise_of(const Sample& sample, const Surfels& surfels);
 
 }  // namespace sheetlight::registration

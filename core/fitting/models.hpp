@@ -4,7 +4,7 @@
 
 #include <Eigen/Geometry>
 
-#include "core/measure/fitting/tools.hpp"
+#include "core/fitting/tools.hpp"
 
 /// The shapes as the robust fit sees them. Each gives a point's signed distance, that distance's gradient
 /// in the unknowns, the nearest place on itself, and itself after a step in the unknowns.

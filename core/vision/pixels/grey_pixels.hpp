@@ -18,7 +18,7 @@
 namespace sheetlight::vision {
 
 /// Someone else's 8-bit grey pixels.
-struct Plane {
+struct GreyPixels {
   const std::uint8_t* data = nullptr;
   int width = 0;
   int height = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/measure/fitting/consensus.hpp"
-#include "core/measure/fitting/models.hpp"
+#include "core/fitting/consensus.hpp"
+#include "core/fitting/models.hpp"
 
 /// Finds each shape in a few thousand finite points, at least kFewestPoints.
 namespace sheetlight::fitting {

@@ -10,14 +10,14 @@ namespace sheetlight::motion {
 
 /// A square of a key frame that can be found again to a small fraction of a pixel, whatever the brightness
 /// and contrast (inverse compositional Lucas-Kanade). Pictures are Mono8.
-class Patch {
+class ImageTemplate {
  public:
   static constexpr int kRadius = 10;
 
   /// Nothing at the picture's edge, or where the texture runs in only one direction.
-  static std::optional<Patch> cut(const ImageView& picture, int x, int y);
+  static std::optional<ImageTemplate> cut(const ImageView& picture, int x, int y);
 
-  /// Whether the patch would lie inside `picture`. `shape` takes a step in the patch to one in the picture.
+  /// Whether it would lie inside `picture`. `shape` takes a step in the template to one in the picture.
   static bool fits(const ImageView& picture, const Eigen::Vector2d& centre, const Eigen::Matrix2d& shape);
 
   /// Where its centre is, starting within a few pixels of it. Nothing when the picture does not look like it.

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_fitting FOLDERS . PUBLIC sheetlight_base)
