@@ -60,11 +60,13 @@ int run_window(const Launch& launch, char** argv) {
 
   const Path state_folder =
       ui::to_path(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) / "sheetlight";
-  ui::MainWindow window({.make_backend = [choice = launch.backend] { return choose_backend(choice); },
-                         .search_cameras = list_cameras,
-                         .find_gpu_facts = find_gpu_facts,
-                         .state_folder = launch.unattended() ? Path() : state_folder,
-                         .remember = !launch.unattended()});
+  ui::MainWindow window(
+      {.make_backend = [choice = launch.backend] { return choose_backend(choice); },
+       .make_brief_backend = [choice = launch.backend] { return choose_backend(choice, Workload::Brief); },
+       .search_cameras = list_cameras,
+       .find_gpu_facts = find_gpu_facts,
+       .state_folder = launch.unattended() ? Path() : state_folder,
+       .remember = !launch.unattended()});
   if (launch.size) {
     window.setWindowState(Qt::WindowNoState);
     window.resize(*launch.size);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_settings.hpp"
 #include "core/fitting/consensus.hpp"
 #include "core/fitting/models.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/records/records.hpp"
+#include "core/measure/kinds/kinds.hpp"
 #include "core/measure/shapes.hpp"
 
 namespace sheetlight {
@@ -50,12 +52,8 @@ double left_out_share(const Fit& fit, Points points, const Distance& distance) {
   return std::max(0.0, 1 - static_cast<double>(fit.inliers) / static_cast<double>(near.size()));
 }
 
-PlanItem item_of(std::string name, MeasureKind kind, std::vector<Tolerance> checks) {
-  PlanItem item;
-  item.name = std::move(name);
-  item.request.kind = kind;
-  item.checks = std::move(checks);
-  return item;
+PlanItem item_of(std::string name, const MeasureKind& kind, std::vector<Tolerance> checks) {
+  return {.name = std::move(name), .request = {&kind}, .checks = std::move(checks)};
 }
 
 Tolerance about(const char* quantity, double nominal, double tolerance) {
@@ -64,18 +62,23 @@ Tolerance about(const char* quantity, double nominal, double tolerance) {
 
 }  // namespace
 
-void AccuracyOptions::validate() const {
-  for (const auto& [name, value] : {std::pair{phrase("ball spacing"), spacing_mm.value_or(1)},
-                                    {phrase("form limit"), max_form_mm},
-                                    {phrase("size limit"), max_size_mm},
-                                    {phrase("spacing limit"), max_spacing_mm},
-                                    {phrase("flatness limit"), max_flatness_mm}}) {
-    if (!(value > 0)) throw UsageError(phrase("the {} is {} mm, but must be above 0", name, value));
-  }
+void AccuracyOptions::require_diameter() const {
+  if (!(diameter_mm > 0))
+    throw UsageError(
+        remedy("{} is needed: the one on the balls' certificate, in mm", setting::kBallDiameter));
+}
+
+Bindings bind_settings(AccuracyOptions& options) {
+  return {bind_unless(setting::kBallDiameter, options.diameter_mm),
+          {setting::kBallSpacing, options.spacing_mm},
+          {setting::kMaxForm, options.max_form_mm},
+          {setting::kMaxSize, options.max_size_mm},
+          {setting::kMaxSpacing, options.max_spacing_mm},
+          {setting::kMaxFlatness, options.max_flatness_mm}};
 }
 
 AccuracyTest::AccuracyTest(const AccuracyOptions& options) : options_(options) {
-  options.validate();
+  validate_settings(bind_settings(options_));
   inspection_.plan_name = "Accuracy test in the style of VDI/VDE 2634 part 2";
 }
 
@@ -84,10 +87,7 @@ void AccuracyTest::note_worst(std::string_view key, double value) {
 }
 
 void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& cloud) {
-  if (!(options_.diameter_mm > 0)) {
-    throw UsageError(
-        phrase("the balls' diameter is {} mm; give the one on their certificate", options_.diameter_mm));
-  }
+  options_.require_diameter();
   PointList rest = cloud.points_mm;
   std::vector<std::pair<SphereFit, Eigen::Vector3d>> balls;
   while (balls.size() < (options_.spacing_mm ? 2U : 1U)) {
@@ -120,7 +120,7 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
                                        {"inliers", ball.inliers}});
     measurement.datum = {Datum::Kind::Point, centre};
     inspection_.items.push_back(
-        judge(item_of(fmt::format("{}, ball {}", scan_name, ends.size()), MeasureKind::Sphere,
+        judge(item_of(fmt::format("{}, ball {}", scan_name, ends.size()), kinds::sphere(),
                       {about("diameter_mm", options_.diameter_mm, options_.max_size_mm),
                        {"form_mm", {}, {}, options_.max_form_mm}}),
               measurement));
@@ -129,7 +129,7 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
   const Measurement spacing = distance_between(ends[0], ends[1]);
   note_worst("sphere_spacing_mm", *spacing.quantity("distance_mm") - *options_.spacing_mm);
   inspection_.items.push_back(
-      judge(item_of(scan_name + ", spacing", MeasureKind::Distance,
+      judge(item_of(scan_name + ", spacing", kinds::distance(),
                     {about("distance_mm", *options_.spacing_mm, options_.max_spacing_mm)}),
             spacing));
 }
@@ -146,7 +146,7 @@ void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& clou
   measurement.values =
       Json::object({{"flatness_mm", plane.form_mm}, {"rms_mm", plane.rms_mm}, {"inliers", plane.inliers}});
   inspection_.items.push_back(judge(
-      item_of(scan_name + ", flat", MeasureKind::Plane, {{"flatness_mm", {}, {}, options_.max_flatness_mm}}),
+      item_of(scan_name + ", flat", kinds::plane(), {{"flatness_mm", {}, {}, options_.max_flatness_mm}}),
       measurement));
 }
 

@@ -22,9 +22,52 @@ struct AccuracyOptions {
   double max_spacing_mm = 0.05;
   double max_flatness_mm = 0.5;
 
-  /// Throws UsageError.
-  void validate() const;
+  /// Throws UsageError when it was not given.
+  void require_diameter() const;
 };
+
+namespace setting {
+inline constexpr Setting kBallDiameter{.name = "diameter",
+                                       .label = Words("Diameter"),
+                                       .help = Words("The balls' calibrated diameter"),
+                                       .unit = "mm",
+                                       .range = {.lowest = 0},
+                                       .decimals = 4,
+                                       .unset = Words("Not given")};
+inline constexpr Setting kBallSpacing{.name = "spacing",
+                                      .label = Words("Spacing"),
+                                      .help = Words("The ball bar's calibrated distance between centres"),
+                                      .unit = "mm",
+                                      .range = kAboveZero,
+                                      .decimals = 4,
+                                      .unset = Words("One ball")};
+inline constexpr Setting kMaxForm{.name = "max-form",
+                                  .label = Words("Form"),
+                                  .help = Words("The limit on the probing error of form"),
+                                  .unit = "mm",
+                                  .range = kAboveZero,
+                                  .decimals = 3};
+inline constexpr Setting kMaxSize{.name = "max-size",
+                                  .label = Words("Size"),
+                                  .help = Words("The limit on the probing error of size"),
+                                  .unit = "mm",
+                                  .range = kAboveZero,
+                                  .decimals = 3};
+inline constexpr Setting kMaxSpacing{.name = "max-spacing",
+                                     .label = Words("Spacing"),
+                                     .help = Words("The limit on the sphere-spacing error"),
+                                     .unit = "mm",
+                                     .range = kAboveZero,
+                                     .decimals = 3};
+inline constexpr Setting kMaxFlatness{.name = "max-flatness",
+                                      .label = Words("Flatness"),
+                                      .help = Words("The limit on the flatness error"),
+                                      .unit = "mm",
+                                      .range = kAboveZero,
+                                      .decimals = 3};
+}  // namespace setting
+
+Bindings bind_settings(AccuracyOptions& options);
 
 /// Collects one scan after another, each of the artefact in another place in the measuring volume.
 class AccuracyTest {

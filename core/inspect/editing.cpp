@@ -10,32 +10,53 @@
 namespace sheetlight {
 namespace {
 
-/// From the feature's surface, or from a hole's rim and whatever is seen through it.
-double gap_to_feature_mm(const ItemResult& result, const Eigen::Vector3d& place_mm) {
-  const Datum& datum = *result.measurement.datum;
-  const Eigen::Vector3d offset = place_mm - datum.point_mm;
-  const double along_mm = datum.direction.dot(offset);
-  const double radius_mm = result.measurement.quantity("diameter_mm").value_or(0) / 2;
-  const double outside_mm = offset.cross(datum.direction).norm() - radius_mm;
-  switch (result.item.request.kind) {
-    case MeasureKind::Plane: return 4 * std::abs(along_mm);
-    case MeasureKind::Hole: return std::hypot(std::max(outside_mm, 0.0), std::max(along_mm, 0.0));
-    case MeasureKind::Cylinder:
-      return std::hypot(
-          outside_mm,
-          std::max(std::abs(along_mm) - result.measurement.quantity("length_mm").value_or(0) / 2, 0.0));
-    default: return std::abs(offset.norm() - radius_mm);
+/// A click this near to a measured feature means it.
+constexpr double kOnFeatureMm = 1;
+
+const ItemResult* feature_at(const Inspection& inspection, const Eigen::Vector3d& place_mm,
+                             const MeasureEnd& end) {
+  const ItemResult* nearest = nullptr;
+  double least_mm = kOnFeatureMm;
+  for (const ItemResult& result : inspection.items) {
+    if (!result.measurement.datum || result.measurement.datum->kind == end.passed_over) continue;
+    const double gap_mm = result.item.kind().gap_mm(result.measurement, place_mm);
+    if (gap_mm >= least_mm) continue;
+    least_mm = gap_mm;
+    nearest = &result;
   }
+  return nearest;
 }
 
 }  // namespace
 
-std::string add_item(Plan& plan, PlanItem item, std::string_view stem) {
+std::string add_item(Plan& plan, PlanItem item) {
+  const std::string stem = item.kind().label.text();
   item.name.clear();
   for (int number = 1; item.name.empty() || plan.find(item.name) != nullptr; ++number) {
     item.name = fmt::format("{} {}", stem, number);
   }
   return plan.items.emplace_back(std::move(item)).name;
+}
+
+std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item) {
+  if (!so_far.part_found())
+    throw InputError(phrase("this is not the plan's part; start a new plan to measure it"));
+  const MeasureKind& kind = item.kind();
+  std::vector<Eigen::Vector3d>& clicks = item.request.at_mm;
+  const Eigen::Isometry3d plan_from_scan = so_far.plan_from_scan();
+  for (std::size_t i = kind.places.size(); i < clicks.size(); ++i) {
+    const MeasureEnd& end = kind.ends.at(item.between.size());
+    const ItemResult* known = feature_at(so_far, clicks[i], end);
+    item.between.push_back(
+        known != nullptr && std::ranges::count(item.between, known->item.name) == 0
+            ? known->item.name
+            : add_item(plan, {.request = {.kind = end.usual, .at_mm = {plan_from_scan * clicks[i]}}}));
+  }
+  if (clicks.size() > kind.places.size()) clicks.resize(kind.places.size());
+  require_valid(item.request);
+  if (!kind.reads_cloud()) item.request.box_mm.reset();
+  item.request.move(plan_from_scan);
+  return add_item(plan, std::move(item));
 }
 
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name) {
@@ -68,32 +89,17 @@ void set_check(Plan& plan, const std::string& name, const Tolerance& check) {
   if (check.min || check.max) item->checks.insert(place, check);
 }
 
-Tolerance suggest_check(std::string_view quantity, double value) {
-  const std::string key(quantity);
-  if (key == "count") return {key, value, value, value};
-  if (key == "within_percent") return {key, {}, std::min(95.0, std::floor(value)), {}};
-  for (const char* error : {"flatness_mm", "form_mm", "rms_mm", "p95_mm", "max_mm", "parallelism_deg"}) {
-    if (key == error) return {key, {}, {}, std::ceil(30 * std::abs(value) + 0.01) / 20};
-  }
+Tolerance suggest_check(const Quantity& quantity, double value) {
+  using enum Quantity::Role;
+  const std::string key(quantity.key);
+  if (quantity.role == Count) return {key, value, value, value};
+  if (quantity.role == Share) return {key, {}, std::min(95.0, std::floor(value)), {}};
+  // Half as much again, rounded up to 0.05.
+  if (quantity.role != Size) return {key, {}, {}, std::ceil(30 * std::abs(value) + 0.01) / 20};
   const bool large = key.ends_with("_mm2") || key.ends_with("_mm3");
   const double nominal = large ? std::round(value) : std::round(10 * value) / 10;
   const double tolerance = large ? std::ceil(0.02 * value + 0.01) : key.ends_with("_deg") ? 0.5 : 0.1;
   return {key, nominal, nominal - tolerance, nominal + tolerance};
-}
-
-const ItemResult* feature_at(const Inspection& inspection, const Eigen::Vector3d& place_mm,
-                             MeasureKind relation) {
-  const Datum::Kind useless = relation == MeasureKind::Angle ? Datum::Kind::Point : Datum::Kind::Plane;
-  const ItemResult* nearest = nullptr;
-  double least_mm = 1;
-  for (const ItemResult& result : inspection.items) {
-    if (!result.measurement.datum || result.measurement.datum->kind == useless) continue;
-    const double gap_mm = gap_to_feature_mm(result, place_mm);
-    if (gap_mm >= least_mm) continue;
-    least_mm = gap_mm;
-    nearest = &result;
-  }
-  return nearest;
 }
 
 }  // namespace sheetlight

@@ -1,16 +1,19 @@
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "core/inspect/inspection.hpp"
 
 /// Changes to a plan that keep it valid.
 namespace sheetlight {
 
-/// Appends the item under the first free name of "STEM 1", "STEM 2" and so on, and returns that name.
-std::string add_item(Plan& plan, PlanItem item, std::string_view stem);
+/// Appends the item under the first free name of "Hole 1", "Hole 2" and so on, and returns that name.
+std::string add_item(Plan& plan, PlanItem item);
+
+/// The same for an item whose request is in the frame of the scan that `so_far` is of. Its places may be
+/// followed by one for each end that `between` does not name, which means the measured feature there or else
+/// adds one. Throws InputError when the scan does not show the plan's part.
+std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item);
 
 /// Distances and angles follow. Throws InputError for a name that is empty or taken.
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name);
@@ -22,11 +25,6 @@ void remove_item(Plan& plan, const std::string& name);
 void set_check(Plan& plan, const std::string& name, const Tolerance& check);
 
 /// Round limits that a measured value meets, for a person to correct from the drawing.
-Tolerance suggest_check(std::string_view quantity, double value);
-
-/// The measured feature that a place on the scan lies on, among those from which a `relation` (Distance or
-/// Angle) can be taken; or null. For a distance, a place on a flat face means that place and not the face.
-const ItemResult* feature_at(const Inspection& inspection, const Eigen::Vector3d& place_mm,
-                             MeasureKind relation);
+Tolerance suggest_check(const Quantity& quantity, double value);
 
 }  // namespace sheetlight

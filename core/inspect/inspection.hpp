@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +20,6 @@ struct ItemResult {
   /// Its values are in the plan's frame; its datum, label and outlines lie on the scan.
   Measurement measurement;
   std::vector<CheckResult> checks;
-  std::shared_ptr<const Comparison> comparison;
 
   [[nodiscard]] bool passed() const;
 };

@@ -6,24 +6,23 @@
 #include <fmt/core.h>
 
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_settings.hpp"
 
 namespace sheetlight {
 namespace {
-
-using enum MeasureKind;
 
 constexpr std::string_view kFormat = "sheetlight-plan";
 constexpr std::size_t kMostAnchorPoints = 100'000;
 constexpr double kFarthestMm = 1e7;
 constexpr double kLargestNumber = 1e15;
 
-std::string joined(std::span<const std::string_view> words) {
+std::string joined(const std::vector<std::string>& words) {
   std::string text;
   for (const std::string_view word : words) text.append(text.empty() ? "" : ", ").append(word);
   return text;
 }
 
-void require_known_keys(const Json& json, const std::vector<std::string_view>& known) {
+void require_known_keys(const Json& json, const std::vector<std::string>& known) {
   if (!json.is_object()) json.reject(phrase("an object"));
   for (const std::string& key : json.keys()) {
     if (json.has(key) && std::ranges::find(known, key) == known.end()) {
@@ -58,13 +57,13 @@ Json rounded(const Eigen::Vector3d& vector, double per_unit) {
       {rounded(vector.x(), per_unit), rounded(vector.y(), per_unit), rounded(vector.z(), per_unit)});
 }
 
-Tolerance check_from_json(const Json& json, MeasureKind kind) {
+Tolerance check_from_json(const Json& json, const MeasureKind& kind) {
   require_known_keys(json, {"quantity", "nominal", "tolerance", "min", "max"});
-  const auto known = quantities_of(kind);
-  Tolerance check{json.has("quantity") ? json["quantity"].text() : std::string(known[0]),
-                  number_if(json, "nominal"), number_if(json, "min"), number_if(json, "max")};
-  if (std::ranges::find(known, check.quantity) == known.end())
-    json["quantity"].reject(phrase("one of {}", joined(known)));
+  std::vector<std::string> known;
+  for (const Quantity& quantity : kind.quantities) known.emplace_back(quantity.key);
+  Tolerance check{json.has("quantity") ? json["quantity"].text() : known[0], number_if(json, "nominal"),
+                  number_if(json, "min"), number_if(json, "max")};
+  if (kind.find(check.quantity) == nullptr) json["quantity"].reject(phrase("one of {}", joined(known)));
   if (const auto tolerance = number_if(json, "tolerance")) {
     if (*tolerance < 0) json["tolerance"].reject(phrase("0 or more"));
     if (!check.nominal || check.min || check.max)
@@ -87,73 +86,58 @@ Json to_json(const Tolerance& check) {
   return json;
 }
 
-std::vector<std::string_view> keys_of(MeasureKind kind) {
-  std::vector<std::string_view> keys{"name", "type", "checks", "note"};
-  keys.emplace_back(is_relation(kind) ? "between" : "box_mm");
-  if (gives_datum(kind) || kind == Step) keys.emplace_back("at_mm");
-  if (kind == Hole || kind == Holes) keys.insert(keys.end(), {"min_diameter_mm", "max_diameter_mm", "up"});
-  if (kind == Volume) keys.emplace_back("base_z_mm");
-  if (kind == Compare) keys.insert(keys.end(), {"reference", "tolerance_mm", "max_distance_mm", "align"});
+std::vector<std::string> keys_of(MeasureRequest request) {
+  const MeasureKind& kind = *request.kind;
+  std::vector<std::string> keys{"name", "type", "checks", "note"};
+  if (kind.reads_cloud()) keys.emplace_back("box_mm");
+  if (!kind.places.empty()) keys.emplace_back("at_mm");
+  if (!kind.ends.empty()) keys.emplace_back("between");
+  for (const Binding& binding : bind_settings(request)) keys.push_back(binding.setting().key());
   return keys;
 }
 
-void read_request(const Json& json, MeasureRequest& request) {
-  if (json.has("box_mm")) {
-    const std::vector<double> corners = coordinates(json["box_mm"], 6);
-    request.box_mm =
-        Eigen::AlignedBox3d(Eigen::Vector3d(corners.data())).extend(Eigen::Vector3d(corners.data() + 3));
-  }
-  if (json.has("at_mm") || request.kind == Point) {
+void read_request(const Json& json, const Path& folder, MeasureRequest& request) {
+  const MeasureKind& kind = *request.kind;
+  if (json.has("box_mm")) request.box_mm = box_from_corners(coordinates(json["box_mm"], 6).data());
+  if (json.has("at_mm") || kind.needs_places) {
     const Json at = json["at_mm"];
-    if (request.kind == Step && (at.size() != 2 || !at.is_array()))
-      at.reject(phrase("two places, one on each face"));
-    for (const Json& place : request.kind == Step ? at.items() : std::vector{at}) {
+    const bool several = kind.places.size() > 1;
+    if (several && (at.size() != kind.places.size() || !at.is_array()))
+      at.reject(phrase("a list of {} places", kind.places.size()));
+    for (const Json& place : several ? at.items() : std::vector{at})
       request.at_mm.emplace_back(coordinates(place, 3).data());
-    }
   }
-  request.holes.min_diameter_mm = number_if(json, "min_diameter_mm").value_or(0);
-  request.holes.max_diameter_mm = number_if(json, "max_diameter_mm").value_or(request.holes.max_diameter_mm);
-  if (request.holes.min_diameter_mm < 0) json["min_diameter_mm"].reject(phrase("0 or more"));
-  if (request.holes.max_diameter_mm < request.holes.min_diameter_mm)
-    json["max_diameter_mm"].reject(
-        phrase("at least the smallest diameter, {}", request.holes.min_diameter_mm));
-  if (json.has("up")) request.holes.up = direction_from_json(json["up"]);
-  request.base_z_mm = number_if(json, "base_z_mm");
+  const Bindings settings = bind_settings(request);
+  load_settings(json, settings);
+  for (const Binding& binding : settings) {
+    if (binding.type() == Binding::Type::Path)
+      binding.set((folder / json[binding.setting().key()].text()).lexically_normal().string());
+  }
+  if (const auto conflict = kind.conflict == nullptr ? std::nullopt : kind.conflict(request))
+    json[conflict->setting.key()].reject(conflict->must_be);
 }
 
 PlanItem item_from_json(const Json& json, const Plan& earlier, const Path& folder) {
-  PlanItem item;
-  item.name = json["name"].text();
+  PlanItem item{.name = json["name"].text(), .request = {measure_kind_named(json["type"].text())}};
   if (item.name.empty() || earlier.find(item.name) != nullptr)
     json["name"].reject(phrase("a name that no other measurement has"));
-  const auto kind = measure_kind_named(json["type"].text());
-  if (!kind)
-    json["type"].reject(
-        phrase("point, sphere, plane, cylinder, step, hole, holes, volume, distance, angle or compare"));
-  require_known_keys(json, keys_of(*kind));
-  item.request.kind = *kind;
-  read_request(json, item.request);
+  if (item.request.kind == nullptr) json["type"].reject(phrase("one of {}", measure_kind_names()));
+  const MeasureKind& kind = item.kind();
+  require_known_keys(json, keys_of(item.request));
+  read_request(json, folder, item.request);
   if (json.has("note")) item.note = json["note"].text();
-  if (is_relation(*kind)) {
+  if (!kind.ends.empty()) {
     for (const Json& name : json["between"].items()) {
       const PlanItem* other = earlier.find(name.text());
-      if (other == nullptr || !gives_datum(other->request.kind)) {
-        name.reject(phrase("the name of an earlier point, sphere, plane, cylinder or hole"));
-      }
+      if (other == nullptr || !other->kind().gives_datum())
+        name.reject(
+            phrase("the name of an earlier measurement of one of these types: {}", measure_kind_names(true)));
       item.between.push_back(other->name);
     }
-    if (item.between.size() != 2) json["between"].reject(phrase("two names"));
-  }
-  if (*kind == Compare) {
-    item.reference = (folder / json["reference"].text()).lexically_normal();
-    item.comparison.tolerance_mm = number_if(json, "tolerance_mm").value_or(item.comparison.tolerance_mm);
-    item.comparison.max_distance_mm = number_if(json, "max_distance_mm").value_or(0);
-    item.comparison.align = json.has("align") && json["align"].boolean();
-    if (item.comparison.tolerance_mm <= 0) json["tolerance_mm"].reject(phrase("above 0"));
-    if (item.comparison.max_distance_mm < 0) json["max_distance_mm"].reject(phrase("above 0"));
+    if (item.between.size() != kind.ends.size()) json["between"].reject(phrase("{} names", kind.ends.size()));
   }
   for (const Json& check : json.has("checks") ? json["checks"].items() : std::vector<Json>()) {
-    item.checks.push_back(check_from_json(check, *kind));
+    item.checks.push_back(check_from_json(check, kind));
   }
   return item;
 }
@@ -222,31 +206,26 @@ Plan read_plan(const Path& path) {
 }
 
 Json to_json(const PlanItem& item, const Path& folder) {
-  const MeasureRequest& request = item.request;
-  Json json = Json::object({{"name", item.name}, {"type", name_of(request.kind)}});
+  MeasureRequest request = item.request;
+  Json json = Json::object({{"name", item.name}, {"type", item.kind().name}});
   if (!item.note.empty()) json.set("note", item.note);
   if (request.box_mm) {
     Json corners = rounded(request.box_mm->min(), 1e3);
     for (const double value : request.box_mm->max()) corners.push(rounded(value, 1e3));
     json.set("box_mm", corners);
   }
-  if (request.at_mm.size() == 1) json.set("at_mm", rounded(request.at_mm[0], 1e3));
-  if (request.at_mm.size() == 2)
-    json.set("at_mm", Json::array({rounded(request.at_mm[0], 1e3), rounded(request.at_mm[1], 1e3)}));
-  if (request.holes.min_diameter_mm > 0) json.set("min_diameter_mm", request.holes.min_diameter_mm);
-  if (std::isfinite(request.holes.max_diameter_mm))
-    json.set("max_diameter_mm", request.holes.max_diameter_mm);
-  if (request.holes.up) json.set("up", rounded(*request.holes.up, 1e4));
-  if (request.base_z_mm) json.set("base_z_mm", *request.base_z_mm);
-  if (!item.between.empty()) json.set("between", Json::array_of(item.between));
-  if (request.kind == Compare) {
-    const Path relative = folder.empty() ? Path() : item.reference.lexically_relative(folder);
-    json.set("reference",
-             (relative.empty() || *relative.begin() == ".." ? item.reference : relative).string());
-    json.set("tolerance_mm", item.comparison.tolerance_mm);
-    if (item.comparison.align) json.set("align", true);
-    if (item.comparison.max_distance_mm > 0) json.set("max_distance_mm", item.comparison.max_distance_mm);
+  Json places = Json::array();
+  for (const Eigen::Vector3d& place : request.at_mm) places.push(rounded(place, 1e3));
+  if (!request.at_mm.empty()) json.set("at_mm", places.size() == 1 ? places.at(0) : places);
+  for (const Binding& binding : bind_settings(request)) {
+    Json value = binding.get();
+    if (binding.type() == Binding::Type::Path && !folder.empty()) {
+      const Path relative = Path(value.text()).lexically_relative(folder);
+      if (!relative.empty() && *relative.begin() != "..") value = relative.string();
+    }
+    if (!value.is_null() && value != Json(false)) json.set(binding.setting().key(), value);
   }
+  if (!item.between.empty()) json.set("between", Json::array_of(item.between));
   Json checks = Json::array();
   for (const Tolerance& check : item.checks) checks.push(to_json(check));
   if (!item.checks.empty()) json.set("checks", checks);
@@ -267,7 +246,7 @@ void write_plan(const Path& path, const Plan& plan) { to_json(plan, folder_of(pa
 
 std::string plan_hash(const Plan& plan) {
   Plan portable = plan;
-  for (PlanItem& item : portable.items) item.reference = item.reference.filename();
+  for (PlanItem& item : portable.items) item.request.reference = item.request.reference.filename();
   std::uint64_t hash = 0xCBF29CE484222325;
   for (const char byte : to_json(portable).dump())
     hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;

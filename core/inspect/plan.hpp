@@ -6,8 +6,7 @@
 
 #include "core/base/json.hpp"
 #include "core/inspect/anchor.hpp"
-#include "core/measure/compare/compare.hpp"
-#include "core/measure/measurement.hpp"
+#include "core/measure/measure_kind.hpp"
 
 /// What to measure on each part, and what to accept. docs/formats/plan.md describes the file.
 namespace sheetlight {
@@ -16,7 +15,7 @@ inline constexpr int kPlanVersion = 1;
 
 /// Limits on one quantity, which count as within. At least one is set.
 struct Tolerance {
-  std::string quantity;  ///< One of quantities_of() its measurement's kind.
+  std::string quantity;  ///< The key of one that its measurement's kind gives.
   std::optional<double> nominal;
   std::optional<double> min;
   std::optional<double> max;
@@ -31,11 +30,11 @@ struct Tolerance {
 struct PlanItem {
   std::string name;                  ///< Unique in its plan.
   MeasureRequest request;            ///< In the frame of the scan on which the plan was made.
-  std::vector<std::string> between;  ///< For a distance or an angle, the names of two earlier items.
-  Path reference;                    ///< For a comparison, a mesh or cloud in the plan's frame.
-  CompareOptions comparison;
+  std::vector<std::string> between;  ///< The names of earlier items, one for each of its kind's ends.
   std::vector<Tolerance> checks;
   std::string note;
+
+  [[nodiscard]] const MeasureKind& kind() const { return *request.kind; }
 };
 
 struct Plan {

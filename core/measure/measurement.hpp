@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,47 +10,34 @@
 #include <Eigen/Geometry>
 
 #include "core/base/json.hpp"
+#include "core/measure/compare/compare.hpp"
 #include "core/measure/holes/holes.hpp"
 
 /// Every kind of measurement behind one function, for the commands, plans and the window alike.
 namespace sheetlight {
 
-enum class MeasureKind {
-  Point,
-  Sphere,
-  Plane,
-  Cylinder,
-  Step,
-  Hole,
-  Holes,
-  Volume,
-  Distance,
-  Angle,
-  Compare
-};
-
-/// "sphere".
-std::string_view name_of(MeasureKind kind);
-std::optional<MeasureKind> measure_kind_named(std::string_view name);
-/// The keys of the quantities that this kind gives, the main one first. Each ends in its unit.
-std::span<const std::string_view> quantities_of(MeasureKind kind);
-/// Whether distances and angles can be taken from it.
-bool gives_datum(MeasureKind kind);
-/// Whether it is a distance or an angle, which are taken between two other measurements.
-bool is_relation(MeasureKind kind);
-/// What a bare place stands for at an end of a relation: a point for a distance, a plane for an angle.
-MeasureKind usual_end_of(MeasureKind relation);
+struct MeasureKind;
 
 /// What to measure, and where.
 struct MeasureRequest {
-  MeasureKind kind = MeasureKind::Plane;
+  const MeasureKind* kind;                    ///< One of core/measure/kinds/kinds.hpp.
   std::optional<Eigen::AlignedBox3d> box_mm;  ///< Only the points in it are used.
   /// A place on the surface or near the hole that is meant; for a step, one on each face. Without any, the
   /// largest such shape is meant, or the hole nearest the middle.
   std::vector<Eigen::Vector3d> at_mm;
+
+  /// A kind reads only the options that it binds as its settings.
   HoleOptions holes;
   std::optional<double> base_z_mm;  ///< For a volume.
+  Path reference;                   ///< For a comparison, a mesh or cloud.
+  CompareOptions comparison;
+
+  /// Moves the box, the places and the direction.
+  void move(const Eigen::Isometry3d& new_from_old);
 };
+
+/// Throws UsageError for the wrong number of places, or a setting that is out of range.
+void require_valid(MeasureRequest request);
 
 /// What distances and angles are taken from.
 struct Datum {
@@ -69,6 +57,7 @@ struct Measurement {
   /// Where its label belongs, and lines that show it on the part.
   std::optional<Eigen::Vector3d> label_mm;
   std::vector<Polyline> outlines_mm;
+  std::shared_ptr<const Comparison> comparison;  ///< Each point's deviation, for a kind that has them.
   std::vector<std::string> warnings;
 
   static Measurement failed(std::string why) { return {.failure = std::move(why)}; }
@@ -80,10 +69,10 @@ struct Measurement {
   void move(const Eigen::Isometry3d& new_from_old);
 };
 
-/// For the kinds from Point to Volume. Throws only Cancelled, UsageError, and InputError for a cloud whose
-/// height map would be beyond the limits.
+/// `ends` has a measurement for each of the kind's ends. Throws only Cancelled, UsageError, and FileError or
+/// InputError for a reference or for a cloud whose height map would be beyond the limits.
 Measurement measure(const PointCloud& cloud, const MeasureRequest& request, Vision& vision,
-                    const Progress& progress = {});
+                    const Progress& progress = {}, std::vector<Measurement> ends = {});
 
 /// The shortest way from one to the other. Lines and planes within 5 degrees of parallel count as parallel,
 /// and are measured at their middles; planes that are not parallel have no distance.
@@ -91,14 +80,5 @@ Measurement distance_between(const Measurement& from, const Measurement& to);
 
 /// From 0 to 90 degrees, between two planes, two axes, or an axis and a plane.
 Measurement angle_between(const Measurement& from, const Measurement& to);
-
-/// One of those two, by its kind.
-Measurement relate(MeasureKind relation, const Measurement& from, const Measurement& to);
-
-/// "Diameter" and "mm" for "diameter_mm".
-std::string quantity_label(std::string_view key);
-std::string_view quantity_unit(std::string_view key);
-/// The decimals worth showing.
-int quantity_decimals(std::string_view key);
 
 }  // namespace sheetlight

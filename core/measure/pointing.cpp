@@ -10,7 +10,18 @@ namespace {
 
 using namespace fitting;
 
-constexpr double kFarthestMm = 5;
+/// Enough to settle a fit; more would only cost time.
+constexpr std::size_t kSettlingPoints = 20'000;
+/// What lies within this of a surface that is being followed may still be part of it.
+constexpr double kThinnestShellMm = 0.5;
+constexpr double kShellBands = 5;
+/// A surface that gains less when the reach doubles has been followed to its end.
+constexpr double kLeastGrowth = 1.005;
+/// A face with fewer points cannot spare a margin.
+constexpr std::size_t kFewestForMargin = 1000;
+/// The points around a place, whose middle one is the seed so that a stray cannot be.
+constexpr std::size_t kSeedPoints = 15;
+constexpr std::size_t kFirstPatchPoints = 200;
 
 /// Those that a chain of touching cells joins to `seed`.
 PointList connected_to(const Eigen::Vector3d& seed, Points points, double cell_mm) {
@@ -40,7 +51,7 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
   PointList shell;
   for (int round = 0; round < 16; ++round) {
     reach_mm *= 2;
-    const double thickness_mm = std::max(5 * fit.band_mm, 0.5);
+    const double thickness_mm = std::max(kShellBands * fit.band_mm, kThinnestShellMm);
     const std::size_t before = shell.size();
     shell = connected_to(seed,
                          points_where(points,
@@ -49,8 +60,8 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
                                                std::abs(fit.shape.distance(p)) < thickness_mm;
                                       }),
                          cell_mm);
-    settle(fit, sample_of(shell, 20'000), narrowest_mm);
-    if (shell.size() <= before + before / 200) break;
+    settle(fit, sample_of(shell, kSettlingPoints), narrowest_mm);
+    if (static_cast<double>(shell.size()) <= kLeastGrowth * static_cast<double>(before)) break;
   }
   // The shell keeps dents for the form, unless it has taken in so much else that the surface is lost in it.
   PointList inliers = fit.inliers(shell);
@@ -60,7 +71,7 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
 /// A scan curls along every edge, which is no part of a face's form. A narrow face is left whole.
 PointList without_margin(PointList face) {
   constexpr double kPointsPerCell = 8;
-  if (face.size() < 1000) return face;
+  if (face.size() < kFewestForMargin) return face;
   const Spread spread = spread_of(face);
   const double cell_mm = std::sqrt(spread.area() * kPointsPerCell / static_cast<double>(face.size()));
   if (!(cell_mm > 0)) return face;
@@ -86,13 +97,14 @@ PointList without_margin(PointList face) {
 
 template <class Shape>
 PointList surface_of(Points points, const Eigen::Vector3d& place_mm, Consensus<Shape> (*search)(Points)) {
-  const PointList closest = points_nearest(points, place_mm, 15);
+  const PointList closest = points_nearest(points, place_mm, kSeedPoints);
   if (closest.size() < kFewestPoints) return {};
   const Eigen::Vector3d seed = points_nearest(closest, spread_of(closest).centre, 1)[0].cast<double>();
-  if ((seed - place_mm).norm() > kFarthestMm + 3 * spread_of(closest).deviations[2]) return {};
+  if ((seed - place_mm).norm() > kPointingReachMm + 3 * spread_of(closest).deviations[2]) return {};
 
   // Curvature shows only in a patch that is wide against the noise.
-  for (std::size_t count = 200; count < 4 * std::max<std::size_t>(points.size(), 200); count *= 4) {
+  for (std::size_t count = kFirstPatchPoints;
+       count < 4 * std::max<std::size_t>(points.size(), kFirstPatchPoints); count *= 4) {
     const PointList patch = points_nearest(points, seed, count);
     const Consensus<Shape> fit = search(sample_of(patch, kSearchPoints));
     if (!fit.failure.empty() || fit.inliers(closest).size() * 2 < closest.size()) continue;

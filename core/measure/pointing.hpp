@@ -6,6 +6,9 @@
 
 namespace sheetlight {
 
+/// How far off a surface a place may be, and still mean it.
+inline constexpr double kPointingReachMm = 5;
+
 enum class SurfaceKind { Plane, Sphere, Cylinder };
 
 /// The points of the one connected surface at `place_mm`, which may be a few millimetres off it: what a

@@ -2,9 +2,21 @@
 
 #include <vector>
 
+#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
+
+namespace setting {
+inline constexpr Setting kSliceThickness{
+    .name = "thickness",
+    .label = Words("Section slice"),
+    .help = Words(
+        "The thickness of the slice that is taken from a cloud, when it is not to be twice the points' spacing"),
+    .unit = "mm",
+    .range = {.lowest = 0},
+    .unset = Words("Automatic")};
+}  // namespace setting
 
 struct SectionOptions {
   Eigen::Vector3d point_mm = Eigen::Vector3d::Zero();

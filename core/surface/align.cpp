@@ -9,6 +9,7 @@
 #include "core/surface/registration/judge.hpp"
 #include "core/surface/registration/pair_voting.hpp"
 #include "core/surface/registration/texture.hpp"
+#include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
 namespace {
@@ -204,10 +205,7 @@ Alignment too_few_points(bool moving, std::size_t count) {
 
 Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOptions& options,
                 const Progress& progress) {
-  if (!(options.min_overlap > 0 && options.min_overlap <= 1)) {
-    throw UsageError(
-        phrase("the least overlap is {:g}, but must be above 0 and at most 1", options.min_overlap));
-  }
+  validate_options(options);
   const std::string stage = phrase("Aligning");
   const Progress quiet = progress.silent();
   progress.report(stage, 0);

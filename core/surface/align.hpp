@@ -6,7 +6,6 @@
 #include <Eigen/Geometry>
 
 #include "core/base/progress.hpp"
-#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
@@ -48,18 +47,5 @@ struct Alignment {
 /// whose faces are then sampled. The same input gives the same result.
 Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOptions& options = {},
                 const Progress& progress = {});
-
-namespace setting {
-inline constexpr Setting kInitialPose{
-    .name = "initial",
-    .label = Words("Refine as they lie"),
-    .help = Words(
-        "Only refine a pose: as they lie, or fixed_from_moving in a JSON file as this command prints it"),
-    .shape = "identity|JSON"};
-inline constexpr Setting kAllowAmbiguous{
-    .name = "allow-ambiguous",
-    .label = Words("The part is symmetric"),
-    .help = Words("Take the best pose even when others fit as well, as for a symmetric part")};
-}  // namespace setting
 
 }  // namespace sheetlight

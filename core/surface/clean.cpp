@@ -8,6 +8,7 @@
 #include "core/surface/points/sampling.hpp"
 #include "core/surface/points/strays.hpp"
 #include "core/surface/points/table.hpp"
+#include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
 namespace {
@@ -33,7 +34,7 @@ std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
   }
   return keep_if(cloud, [&](std::size_t i) {
     const Eigen::Vector3f& point = cloud.points_mm[i];
-    return (!options.box_mm || options.box_mm->contains(point)) &&
+    return (!options.box_mm || options.box_mm->cast<float>().contains(point)) &&
            (!options.radius_mm || point.head<2>().norm() <= static_cast<float>(*options.radius_mm)) &&
            (!options.min_z_mm || point.z() >= static_cast<float>(*options.min_z_mm)) &&
            (!options.max_z_mm || point.z() <= static_cast<float>(*options.max_z_mm)) &&
@@ -77,17 +78,15 @@ void give_normals(PointCloud& cloud, const Progress& progress) {
 }  // namespace
 
 void CleanOptions::validate() const {
-  const auto require = [](bool valid, std::string_view what, double value, std::string_view rule) {
-    if (!valid) throw UsageError(phrase("{} is {:g}, but must be {}", what, value, rule));
-  };
-  require(radius_mm.value_or(1) > 0, phrase("the radius"), radius_mm.value_or(0), phrase("above 0 mm"));
-  require(voxel_mm == 0 || voxel_mm >= 1e-4, phrase("the voxel size"), voxel_mm, phrase("0.0001 mm or more"));
-  require(table_margin_mm >= 0, phrase("the table's margin"), table_margin_mm, phrase("0 mm or more"));
-  const double confidence = min_confidence.value_or(0);
-  require(confidence >= 0 && confidence <= 1, phrase("the least confidence"), confidence,
-          phrase("from 0 to 1"));
-  if (min_z_mm && max_z_mm)
-    require(*min_z_mm <= *max_z_mm, phrase("the lowest z"), *min_z_mm, phrase("below the highest"));
+  constexpr double kFinestVoxelMm = 1e-4;  // a voxel's number must fit its key
+  if (voxel_mm != 0 && voxel_mm < kFinestVoxelMm) {
+    throw UsageError(phrase("the voxel size is {:g}", voxel_mm),
+                     remedy("set {} to {:g} mm or more", setting::kVoxel, kFinestVoxelMm));
+  }
+  validate_options(*this);
+  if (min_z_mm && max_z_mm && *min_z_mm > *max_z_mm)
+    throw UsageError(
+        remedy("{} is {:g}, but must be below {}", setting::kKeptAbove, *min_z_mm, setting::kKeptBelow));
   if (box_mm && box_mm->isEmpty()) throw UsageError(phrase("the box is empty; give its lower corner first"));
 }
 

@@ -6,14 +6,13 @@
 #include <Eigen/Geometry>
 
 #include "core/base/progress.hpp"
-#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
 
 /// The steps run in this order. The defaults remove strays and add normals, and nothing of the part.
 struct CleanOptions {
-  std::optional<Eigen::AlignedBox3f> box_mm;
+  std::optional<Eigen::AlignedBox3d> box_mm;
   std::optional<double> radius_mm;  ///< From the z axis.
   std::optional<double> min_z_mm;
   std::optional<double> max_z_mm;
@@ -44,13 +43,5 @@ struct CleanReport {
 /// Cleans in place, keeping the points' order and every attribute; nothing may be left. After Cancelled the
 /// cloud is valid but partly cleaned.
 CleanReport clean(PointCloud& cloud, const CleanOptions& options = {}, const Progress& progress = {});
-
-namespace setting {
-inline constexpr Setting kPointConfidence{.name = "min-confidence",
-                                          .label = Words("Confidence"),
-                                          .help = Words("Keep points at least this certain, from 0 to 1"),
-                                          .shape = "0..1",
-                                          .range = {0, 1}};
-}  // namespace setting
 
 }  // namespace sheetlight

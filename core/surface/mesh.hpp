@@ -3,7 +3,6 @@
 #include <cstddef>
 
 #include "core/base/progress.hpp"
-#include "core/base/setting.hpp"
 #include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
@@ -56,18 +55,5 @@ MeshTopology topology_of(const PointCloud& mesh);
 
 /// `count` points spread evenly over the faces, with the faces' normals. The same for the same mesh.
 PointCloud sample_faces(const PointCloud& mesh, std::size_t count);
-
-namespace setting {
-inline constexpr Setting kWatertight{
-    .name = "watertight",
-    .label = Words("Watertight solid"),
-    .help = Words("Make a closed solid, even when the cloud has a scan's grid")};
-inline constexpr Setting kResolution{
-    .name = "resolution",
-    .label = Words("Size"),
-    .help = Words("A solid's smallest detail; 0 takes it from the points' spacing"),
-    .unit = "mm",
-    .range = {.lowest = 0}};
-}  // namespace setting
 
 }  // namespace sheetlight

@@ -1,4 +1,4 @@
-sheetlight_tests(inspect_tests FOLDERS . PRIVATE sheetlight_inspect sheetlight_cloud sheetlight_simulator sheetlight_vision)
+sheetlight_tests(inspect_tests FOLDERS . PRIVATE sheetlight_inspect_job sheetlight_cloud sheetlight_simulator sheetlight_vision)
 add_dependencies(inspect_tests sheetlight)
 
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)

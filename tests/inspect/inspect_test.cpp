@@ -3,6 +3,7 @@
 #include "core/inspect/accuracy.hpp"
 #include "core/inspect/records/html_report.hpp"
 #include "core/inspect/records/results_csv.hpp"
+#include "core/measure/kinds/kinds.hpp"
 #include "core/vision/vision.hpp"
 #include "tests/inspect/scanned.hpp"
 #include "tests/measure/surfaces.hpp"
@@ -110,7 +111,7 @@ TEST(PlanFile, VersionOneOpensAndSurvivesARewrite) {
   EXPECT_EQ(plan.items[1].checks[0].quantity, "diameter_mm");
   EXPECT_TRUE(plan.items[1].checks[0].accepts(10.05));
   EXPECT_FALSE(plan.items[1].checks[0].accepts(9.949));
-  EXPECT_EQ(plan.items[5].reference, source_path("tests/fixtures/nominal.stl"));
+  EXPECT_EQ(plan.items[5].request.reference, source_path("tests/fixtures/nominal.stl"));
   const TemporaryFolder folder;
   write_plan(folder / "plan.json", plan);
   EXPECT_EQ(to_json(read_plan(folder / "plan.json")).dump(), to_json(plan).dump());
@@ -147,9 +148,7 @@ Inspection with_diameters(const std::vector<std::pair<std::string, double>>& dia
   Inspection inspection;
   inspection.plan_name = "P";
   for (const auto& [name, diameter] : diameters) {
-    PlanItem item;
-    item.name = name;
-    item.request.kind = MeasureKind::Hole;
+    PlanItem item{.name = name, .request = {&kinds::hole()}};
     item.checks = {{"diameter_mm", 5, 4.9, 5.1}};
     Measurement measurement;
     measurement.values.set("diameter_mm", diameter);

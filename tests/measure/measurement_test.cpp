@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/measure/compare/compare.hpp"
+#include "core/measure/kinds/kinds.hpp"
 #include "core/measure/section.hpp"
 #include "core/vision/vision.hpp"
 #include "tests/measure/surfaces.hpp"
@@ -10,8 +11,6 @@
 
 namespace sheetlight::test {
 namespace {
-
-using enum MeasureKind;
 
 /// Where a grid of 0.2 mm happens to fall moves a hole's diameter by up to a third of its spacing.
 constexpr double kGridErrorMm = 0.067;
@@ -22,16 +21,14 @@ PointCloud cloud_of(const Surfaces& surfaces) {
   return cloud;
 }
 
-Measurement measured(const PointCloud& cloud, MeasureKind kind, std::vector<Eigen::Vector3d> at_mm = {}) {
-  MeasureRequest request;
-  request.kind = kind;
-  request.at_mm = std::move(at_mm);
-  return measure(cloud, request, *make_cpu_vision());
+Measurement measured(const PointCloud& cloud, const MeasureKind& kind,
+                     std::vector<Eigen::Vector3d> at_mm = {}) {
+  return measure(cloud, {.kind = &kind, .at_mm = std::move(at_mm)}, *make_cpu_vision());
 }
 
-double main_value(const Measurement& measurement, MeasureKind kind) {
+double main_value(const Measurement& measurement, const MeasureKind& kind) {
   EXPECT_EQ(measurement.failure, "");
-  return measurement.quantity(quantities_of(kind)[0]).value_or(NAN);
+  return measurement.quantity(kind.quantities[0].key).value_or(NAN);
 }
 
 /// From (0, 0, 0) to (10, 10, 10).
@@ -72,7 +69,8 @@ void expect_the_drilled_holes(const Measurement& found, const Eigen::Isometry3d&
 TEST(Holes, ThroughAndBlindOnesAreToldFromOtherFeatures) {
   for (const bool on_grid : {true, false}) {
     const PointCloud cloud = cloud_of(Surfaces().relief(60, 36, 0.15, drilled, on_grid).strays());
-    expect_the_drilled_holes(measured(cloud, Holes), Eigen::Isometry3d::Identity(), on_grid ? 0.03 : 0.07);
+    expect_the_drilled_holes(measured(cloud, kinds::holes()), Eigen::Isometry3d::Identity(),
+                             on_grid ? 0.03 : 0.07);
   }
 }
 
@@ -81,7 +79,7 @@ TEST(Holes, AreFoundOnAFaceInAnyOrientation) {
     const Eigen::Isometry3d pose = pose_of({10, 20, 200}, turn_deg, {1, 0.3, 0});
     PointCloud cloud = cloud_of(Surfaces().relief(60, 36, 0.2, drilled).strays().move(pose));
     cloud.viewpoints_mm.assign(cloud.size(), (pose * Eigen::Vector3d(0, 0, 250)).cast<float>());
-    expect_the_drilled_holes(measured(cloud, Holes), pose, kGridErrorMm);
+    expect_the_drilled_holes(measured(cloud, kinds::holes()), pose, kGridErrorMm);
   }
 }
 
@@ -92,21 +90,25 @@ TEST(Holes, WallsAndALargerTableDoNotMislead) {
   Surfaces part;
   part.relief(60, 60, 0.2, plate);
   for (int i = 0; i < 4700; ++i) part.add(5 * std::cos(i), 5 * std::sin(i), part.between(0, 6));
-  const Measurement hole = measured(cloud_of(part), Hole, {{5.5, 0, 6}});
-  EXPECT_NEAR(main_value(hole, Hole), 10, kGridErrorMm);
+  const Measurement hole = measured(cloud_of(part), kinds::hole(), {{5.5, 0, 6}});
+  EXPECT_NEAR(main_value(hole, kinds::hole()), 10, kGridErrorMm);
   EXPECT_NEAR(hole.quantity("depth_mm").value_or(0), 6, 0.01);
-  EXPECT_CONTAINS(measured(cloud_of(part), Hole, {{20, 20, 0}}).failure, "no round hole");
+  EXPECT_CONTAINS(measured(cloud_of(part), kinds::hole(), {{20, 20, 0}}).failure, "no round hole");
 }
 
 TEST(Holes, AShallowFloorIsNotTakenForAWall) {
   const auto pocket = [](double x, double y) { return std::hypot(x - 0.04, y - 0.01) < 4 ? -0.3 : 0.0; };
-  EXPECT_NEAR(main_value(measured(cloud_of(Surfaces().relief(24, 24, 0.15, pocket)), Hole), Hole), 8, 0.035);
+  EXPECT_NEAR(
+      main_value(measured(cloud_of(Surfaces().relief(24, 24, 0.15, pocket)), kinds::hole()), kinds::hole()),
+      8, 0.035);
 }
 
 TEST(Holes, APlainFaceHasNoneAndABallHasNoFace) {
-  EXPECT_EQ(
-      measured(cloud_of(Surfaces().relief(40, 40, 0.2, level, false).strays()), Holes).quantity("count"), 0);
-  EXPECT_CONTAINS(measured(cloud_of(Surfaces().cap({0, 0, 0}, 20, 80, 5000)), Holes).failure, "no flat face");
+  EXPECT_EQ(measured(cloud_of(Surfaces().relief(40, 40, 0.2, level, false).strays()), kinds::holes())
+                .quantity("count"),
+            0);
+  EXPECT_CONTAINS(measured(cloud_of(Surfaces().cap({0, 0, 0}, 20, 80, 5000)), kinds::holes()).failure,
+                  "no flat face");
 }
 
 /// A table with a shelf 0.4 mm high, a 30 degree ramp, two balls and a rod.
@@ -125,31 +127,33 @@ PointCloud workbench() {
 
 TEST(Pointing, MeasuresTheFeatureAtThePlaceAndRelatesThem) {
   const PointCloud cloud = workbench();
-  const Measurement large = measured(cloud, Sphere, {{-20, 10, 16}});
-  const Measurement small = measured(cloud, Sphere, {{11, 10, 10.5}});
-  const Measurement rod = measured(cloud, Cylinder, {{3, -15, 10}});
-  const Measurement table = measured(cloud, Plane, {{25, 0, 0}});
-  const Measurement shelf = measured(cloud, Plane, {{-45, 0, 0.4}});
-  const Measurement ramp = measured(cloud, Plane, {{45, 0, 5.8}});
-  EXPECT_NEAR(main_value(large, Sphere), 16, 0.01);
-  EXPECT_NEAR(main_value(small, Sphere), 10, 0.01);
-  EXPECT_NEAR(main_value(rod, Cylinder), 10, 0.01);
+  const Measurement large = measured(cloud, kinds::sphere(), {{-20, 10, 16}});
+  const Measurement small = measured(cloud, kinds::sphere(), {{11, 10, 10.5}});
+  const Measurement rod = measured(cloud, kinds::cylinder(), {{3, -15, 10}});
+  const Measurement table = measured(cloud, kinds::plane(), {{25, 0, 0}});
+  const Measurement shelf = measured(cloud, kinds::plane(), {{-45, 0, 0.4}});
+  const Measurement ramp = measured(cloud, kinds::plane(), {{45, 0, 5.8}});
+  EXPECT_NEAR(main_value(large, kinds::sphere()), 16, 0.01);
+  EXPECT_NEAR(main_value(small, kinds::sphere()), 10, 0.01);
+  EXPECT_NEAR(main_value(rod, kinds::cylinder()), 10, 0.01);
   EXPECT_NEAR(rod.quantity("length_mm").value_or(0), 30, 0.5);
-  EXPECT_NEAR(main_value(measured(cloud, Step, {{25, 0, 0}, {-45, 0, 0.4}}), Step), 0.4, 0.005);
+  EXPECT_NEAR(main_value(measured(cloud, kinds::step(), {{25, 0, 0}, {-45, 0, 0.4}}), kinds::step()), 0.4,
+              0.005);
 
-  EXPECT_NEAR(main_value(distance_between(large, small), Distance), std::hypot(30, 3), 0.01);
-  EXPECT_NEAR(main_value(distance_between(table, large), Distance), 8, 0.01);
-  EXPECT_NEAR(main_value(distance_between(small, rod), Distance), 25, 0.01);
-  EXPECT_NEAR(main_value(distance_between(rod, table), Distance), 5, 0.01);
-  EXPECT_NEAR(main_value(distance_between(table, shelf), Distance), 0.4, 0.02);
-  EXPECT_NEAR(main_value(distance_between(measured(cloud, Point, {{-45, 0, 1}}), table), Distance), 0.4,
-              0.02);
-  EXPECT_NEAR(main_value(angle_between(table, ramp), Angle), 30, 0.02);
-  EXPECT_NEAR(main_value(angle_between(rod, ramp), Angle), 30, 0.02);
+  EXPECT_NEAR(main_value(distance_between(large, small), kinds::distance()), std::hypot(30, 3), 0.01);
+  EXPECT_NEAR(main_value(distance_between(table, large), kinds::distance()), 8, 0.01);
+  EXPECT_NEAR(main_value(distance_between(small, rod), kinds::distance()), 25, 0.01);
+  EXPECT_NEAR(main_value(distance_between(rod, table), kinds::distance()), 5, 0.01);
+  EXPECT_NEAR(main_value(distance_between(table, shelf), kinds::distance()), 0.4, 0.02);
+  EXPECT_NEAR(
+      main_value(distance_between(measured(cloud, kinds::point(), {{-45, 0, 1}}), table), kinds::distance()),
+      0.4, 0.02);
+  EXPECT_NEAR(main_value(angle_between(table, ramp), kinds::angle()), 30, 0.02);
+  EXPECT_NEAR(main_value(angle_between(rod, ramp), kinds::angle()), 30, 0.02);
   EXPECT_CONTAINS(distance_between(table, ramp).failure, "from parallel");
   EXPECT_CONTAINS(angle_between(table, large).failure, "no direction");
-  EXPECT_CONTAINS(measured(cloud, Sphere, {{25, 0, 0}}).failure, "is no sphere at");
-  EXPECT_FALSE(measured(cloud, Plane, {{0, 0, 90}}).ok());
+  EXPECT_CONTAINS(measured(cloud, kinds::sphere(), {{25, 0, 0}}).failure, "is no sphere at");
+  EXPECT_FALSE(measured(cloud, kinds::plane(), {{0, 0, 90}}).ok());
 }
 
 TEST(Distance, OfSkewAxesIsTheirClosestApproach) {
@@ -157,7 +161,7 @@ TEST(Distance, OfSkewAxesIsTheirClosestApproach) {
   Measurement b;
   a.datum = {Datum::Kind::Line, {7, 0, 0}, {1, 0, 0}};
   b.datum = {Datum::Kind::Line, {3, 9, 4}, Eigen::Vector3d(1, 1, 0).normalized()};
-  EXPECT_NEAR(main_value(distance_between(a, b), Distance), 4, 1e-9);
+  EXPECT_NEAR(main_value(distance_between(a, b), kinds::distance()), 4, 1e-9);
 }
 
 TEST(Volume, AboveATiltedTableWithAShadowAndInsideAMesh) {
@@ -167,16 +171,17 @@ TEST(Volume, AboveATiltedTableWithAShadowAndInsideAMesh) {
   };
   const PointCloud cloud =
       cloud_of(Surfaces().relief(50, 40, 0.1, block).strays().move(pose_of({0, 0, 30}, 25, {1, 1, 0})));
-  EXPECT_NEAR(main_value(measured(cloud, Volume), Volume), 1600, 24);
+  EXPECT_NEAR(main_value(measured(cloud, kinds::volume()), kinds::volume()), 1600, 24);
   const auto dome = [](double x, double y) { return std::sqrt(std::max(100 - x * x - y * y, 0.0)); };
-  EXPECT_NEAR(main_value(measured(cloud_of(Surfaces().relief(30, 30, 0.15, dome).strays()), Volume), Volume),
+  EXPECT_NEAR(main_value(measured(cloud_of(Surfaces().relief(30, 30, 0.15, dome).strays()), kinds::volume()),
+                         kinds::volume()),
               2094.4, 21);
-  EXPECT_NEAR(main_value(measured(cube(), Volume), Volume), 1000, 1e-6);
+  EXPECT_NEAR(main_value(measured(cube(), kinds::volume()), kinds::volume()), 1000, 1e-6);
 }
 
 TEST(Volume, OfAPartWithoutItsTableIsTakenFromZero) {
   const PointCloud top = cloud_of(Surfaces().relief(20, 20, 0.1, [](double, double) { return 5.0; }));
-  EXPECT_NEAR(main_value(measured(top, Volume), Volume), 2000, 40);
+  EXPECT_NEAR(main_value(measured(top, kinds::volume()), kinds::volume()), 2000, 40);
 }
 
 TEST(Section, CutsACloudOrAMeshAnywhere) {

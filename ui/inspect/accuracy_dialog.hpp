@@ -1,11 +1,10 @@
 #pragma once
 
 #include <QDialog>
-#include <array>
 #include <memory>
 #include <vector>
 
-#include "jobs/project/project.hpp"
+#include "jobs/inspect/accuracy_run.hpp"
 #include "ui/widgets/task.hpp"
 
 class QComboBox;
@@ -16,7 +15,6 @@ class QTreeWidget;
 namespace sheetlight::ui {
 
 class Banner;
-class NumberBox;
 class Section;
 
 /// What `sheetlight accuracy` does, on the scans and the rig that the project holds when it opens.
@@ -31,28 +29,23 @@ class AccuracyDialog : public QDialog {
   void rig_saved(const sheetlight::Rig& rig, const sheetlight::Path& path);
 
  private:
-  struct Outcome;
-
   Section* make_scans();
-  Section* make_artefact();
-  Section* make_limits();
   void test();
-  void show_outcome(std::shared_ptr<const Outcome> outcome);
+  void show_outcome(std::shared_ptr<const AccuracyRun> outcome);
+  [[nodiscard]] bool by_this_rig() const;
   [[nodiscard]] QString why_not_stamp() const;
   void save_report();
   void save_rig();
 
   Project project_;
   std::vector<QComboBox*> roles_;  // one for each scan
-  NumberBox* diameter_ = nullptr;
-  NumberBox* spacing_ = nullptr;
-  std::array<NumberBox*, 4> limits_{};
+  AccuracyOptions options_;
   QLabel* verdict_;
   QTreeWidget* results_;
   Banner* banner_;
   QPushButton* report_;
   QPushButton* stamp_;
-  std::shared_ptr<const Outcome> outcome_;
+  std::shared_ptr<const AccuracyRun> outcome_;
   Task task_;
 };
 

@@ -15,9 +15,9 @@
 namespace sheetlight::ui {
 
 struct InspectPanel::Parts {
-  Parts(InspectPanel& owner, Document& document, CloudView& view)
+  Parts(InspectPanel& owner, Document& document, CloudView& view, BriefBackend backend)
       : panel(owner),
-        inspector(document),
+        inspector(document, std::move(backend)),
         pointer(view),
         recorder(inspector),
         bench{document, view, inspector, pointer, task, *new Banner} {}
@@ -85,8 +85,8 @@ struct InspectPanel::Parts {
   bool scanning = false;
 };
 
-InspectPanel::InspectPanel(Document& document, CloudView& view, QWidget* parent)
-    : QWidget(parent), parts_(std::make_unique<Parts>(*this, document, view)) {
+InspectPanel::InspectPanel(Document& document, CloudView& view, BriefBackend backend, QWidget* parent)
+    : QWidget(parent), parts_(std::make_unique<Parts>(*this, document, view, std::move(backend))) {
   Parts& parts = *parts_;
   const Workbench& bench = parts.bench;
   Banner* banner = named("inspect_banner", &bench.banner);

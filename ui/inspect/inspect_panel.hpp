@@ -2,14 +2,22 @@
 
 #include <QString>
 #include <QWidget>
+#include <functional>
 #include <memory>
 
 #include "core/base/files.hpp"
+
+namespace sheetlight {
+class Backend;
+}
 
 namespace sheetlight::ui {
 
 class CloudView;
 class Document;
+
+/// Gives the back end for brief work, as the commands choose it. It is called from any thread.
+using BriefBackend = std::function<std::shared_ptr<Backend>()>;
 
 enum class Verdict { None, Pass, Fail };
 
@@ -21,7 +29,7 @@ class InspectPanel : public QWidget {
 
  public:
   /// It uses neither `document` nor `view` while it is being destroyed.
-  InspectPanel(Document& document, CloudView& view, QWidget* parent = nullptr);
+  InspectPanel(Document& document, CloudView& view, BriefBackend backend, QWidget* parent = nullptr);
   ~InspectPanel() override;
 
   /// While a scan runs, the last part's labels and verdict are withdrawn.

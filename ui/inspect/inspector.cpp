@@ -1,38 +1,13 @@
 #include "ui/inspect/inspector.hpp"
 
 #include "core/inspect/editing.hpp"
-#include "core/vision/vision.hpp"
 #include "ui/document/document.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
-namespace {
 
-struct EditedPlan {
-  Json plan;
-  std::shared_ptr<const PlanRun> run;
-  std::string added;
-};
-
-/// A new anchor is taken in the plan's frame, so that the plan's places keep their meaning.
-void anchor_to(Plan& plan, const PlanRun& run, bool keep_base, const Progress& progress) {
-  const std::optional<PartPose>& pose = run.inspection.pose;
-  plan.anchor = make_anchor(*run.cloud, keep_base, progress);
-  if (pose && pose->found) plan.anchor->move(pose->scan_from_plan.inverse());
-}
-
-}  // namespace
-
-std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud, const Plan& plan,
-                                        const PlanRun* earlier, const Progress& progress) {
-  PlanRun run{std::move(cloud), plan.anchor ? to_json(plan)["anchor"] : Json(), {}};
-  const bool reusable = earlier != nullptr && earlier->cloud == run.cloud && earlier->anchor == run.anchor;
-  run.inspection =
-      inspect(*run.cloud, plan, *make_cpu_vision(), progress, reusable ? &earlier->inspection : nullptr);
-  return std::make_shared<const PlanRun>(std::move(run));
-}
-
-Inspector::Inspector(Document& document) : document_(document) {
+Inspector::Inspector(Document& document, BriefBackend backend)
+    : document_(document), backend_(std::move(backend)) {
   connect(&document, &Document::plan_changed, this, &Inspector::follow_plan);
   connect(&document, &Document::selection_changed, this, &Inspector::refresh);
   const auto stopped = [this] {
@@ -67,8 +42,8 @@ void Inspector::refresh() {
   } else {
     task_.run(
         tr("Measuring"),
-        [cloud = scan->cloud, plan = plan_, earlier = run_](const Progress& progress) {
-          return run_plan(cloud, plan, earlier.get(), progress);
+        [cloud = scan->cloud, plan = plan_, earlier = run_, backend = backend_](const Progress& progress) {
+          return run_plan(cloud, plan, *backend(), progress, earlier.get());
         },
         [this](std::shared_ptr<const PlanRun> run) {
           run_ = std::move(run);
@@ -91,24 +66,14 @@ void Inspector::edit(const QString& action, const std::function<void(Plan&)>& ch
   document_.set_plan(plan.items.empty() && plan.name.empty() ? Json() : to_json(plan), action);
 }
 
-void Inspector::edit_slowly(const QString& action, SlowEdit change) {
+void Inspector::edit_slowly(const QString& action, PlanEdit change) {
   const Scan* scan = document_.selected();
   if (scan == nullptr) return;
   task_.run(
       action,
-      [cloud = scan->cloud, plan = plan_, earlier = run_,
+      [cloud = scan->cloud, plan = plan_, earlier = run_, backend = backend_,
        change = std::move(change)](const Progress& progress) {
-        const auto before = run_plan(cloud, plan, earlier.get(), progress);
-        Plan changed = plan;
-        EditedPlan edited{.added = change(changed, *before, progress)};
-        edited.plan = to_json(changed);
-        // As it is stored, with its rounding, so that the results are those of every later run.
-        edited.run = run_plan(cloud, plan_from_json(edited.plan), before.get(), progress);
-        const std::vector<ItemResult>& items = edited.run->inspection.items;
-        for (std::size_t i = plan.items.size(); i < items.size(); ++i) {
-          if (!items[i].measurement.ok()) throw InputError(items[i].measurement.failure);
-        }
-        return edited;
+        return edit_plan(cloud, plan, change, *backend(), progress, earlier.get());
       },
       [this, action](const EditedPlan& edited) {
         run_ = edited.run;
@@ -129,7 +94,7 @@ void Inspector::set_limits(const std::string& name, const Tolerance& check) {
   edit_slowly(tr("Set limits"), [name, check](Plan& plan, const PlanRun& run, const Progress& progress) {
     set_check(plan, name, check);
     try {
-      anchor_to(plan, run, false, progress);
+      anchor_plan(plan, *run.cloud, run.inspection.pose, false, progress);
     } catch (const InputError&) {
       plan.anchor.reset();  // too sparse to be found again, which the Plan tab shows
     }
@@ -139,7 +104,7 @@ void Inspector::set_limits(const std::string& name, const Tolerance& check) {
 
 void Inspector::anchor(bool keep_base) {
   edit_slowly(tr("Anchor the plan"), [keep_base](Plan& plan, const PlanRun& run, const Progress& progress) {
-    anchor_to(plan, run, keep_base, progress);
+    anchor_plan(plan, *run.cloud, run.inspection.pose, keep_base, progress);
     return std::string();
   });
 }

@@ -1,9 +1,7 @@
 #include "ui/inspect/recorder.hpp"
 
 #include <QFile>
-#include <QRegularExpression>
 
-#include "core/inspect/records/records.hpp"
 #include "ui/document/document.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -11,33 +9,6 @@
 static void link_plans() { Q_INIT_RESOURCE(plans); }
 
 namespace sheetlight::ui {
-namespace {
-
-/// The document's rig vouches only for the scans that it made.
-Traceability trace_of(const Scan& scan, const std::optional<Rig>& rig) {
-  const bool known = scan.origin.has("rig_hash") && scan.origin["rig_hash"].is_text();
-  Traceability trace = trace_now(rig && known ? &*rig : nullptr);
-  if (known && trace.rig_hash != scan.origin["rig_hash"].text()) {
-    trace = trace_now(nullptr);
-    trace.rig_hash = scan.origin["rig_hash"].text();
-  }
-  trace.source = scan.name;
-  return trace;
-}
-
-Path new_report_in(const Path& folder, const Traceability& trace) {
-  const QString serial = to_qt(trace.serial).left(60).replace(QRegularExpression("[^\\p{L}\\p{N}_-]"), "_");
-  const QString stem =
-      (serial + " " + to_qt(trace.date).left(19).replace(':', '-').replace('T', ' ')).trimmed();
-  Path path = folder / to_path(stem + ".html");
-  std::error_code unreadable;  // then writing the report says so
-  for (int number = 2; std::filesystem::exists(path, unreadable); ++number) {
-    path = folder / to_path(stem + QString(" (%1).html").arg(number));
-  }
-  return path;
-}
-
-}  // namespace
 
 Recorder::Recorder(Inspector& inspector) : inspector_(inspector) {
   connect(&task_, &Task::failed, this, &Recorder::failed);
@@ -47,16 +18,12 @@ Recorder::Recorder(Inspector& inspector) : inspector_(inspector) {
   }
 }
 
-void Recorder::record(const Scan& scan, const QString& serial, const QString& operator_name,
-                      const Places& places) {
-  Traceability trace = trace_of(scan, inspector_.document().rig());
-  trace.serial = serial.toStdString();
-  trace.operator_name = operator_name.toStdString();
-  enqueue([cloud = scan.cloud, plan = inspector_.plan(), trace, places,
-           then = places.report.empty() ? nullptr : announcing(places.report)](const PlanRun* earlier) {
-    const auto run = run_plan(cloud, plan, earlier, {});
-    keep_records(run->inspection, trace, *cloud, places.log,
-                 places.report_folder.empty() ? places.report : new_report_in(places.report_folder, trace));
+void Recorder::record(const Scan& scan, RecordRequest request) {
+  // The document's rig vouches for no scan that was opened from a stranger's file.
+  if (!rig_hash_of(scan).empty()) request.rig = inspector_.document().rig();
+  enqueue([scan, request, plan = inspector_.plan(), backend = inspector_.backend(),
+           then = request.report.empty() ? nullptr : announcing(request.report)](const PlanRun* earlier) {
+    record_verdict(run_plan(scan.cloud, plan, *backend(), {}, earlier)->inspection, scan, request);
     return then;
   });
 }

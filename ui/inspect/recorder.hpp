@@ -3,7 +3,7 @@
 #include <QObject>
 #include <deque>
 
-#include "jobs/project/project.hpp"
+#include "jobs/inspect/record.hpp"
 #include "ui/inspect/inspector.hpp"
 
 namespace sheetlight::ui {
@@ -13,17 +13,10 @@ class Recorder : public QObject {
   Q_OBJECT
 
  public:
-  /// Where a verdict goes. Each may be empty.
-  struct Places {
-    Path log;
-    Path report;
-    Path report_folder;  ///< The report is named after the serial and the time, and replaces none.
-  };
-
   explicit Recorder(Inspector& inspector);
 
-  /// Judges the scan by the plan as it is now.
-  void record(const Scan& scan, const QString& serial, const QString& operator_name, const Places& places);
+  /// Judges the scan by the plan as it is now. The request gets its rig here.
+  void record(const Scan& scan, RecordRequest request);
   void open_plan(const Path& path);
   void open_demo_plan();
   void save_plan(const Path& path);

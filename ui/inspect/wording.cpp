@@ -7,50 +7,8 @@
 
 namespace sheetlight::ui {
 
-QString Wording::kind(MeasureKind kind) {
-  switch (kind) {
-    case MeasureKind::Point: return tr("Point");
-    case MeasureKind::Sphere: return tr("Sphere");
-    case MeasureKind::Plane: return tr("Plane");
-    case MeasureKind::Cylinder: return tr("Cylinder");
-    case MeasureKind::Step: return tr("Step");
-    case MeasureKind::Hole: return tr("Hole");
-    case MeasureKind::Holes: return tr("All holes");
-    case MeasureKind::Volume: return tr("Volume");
-    case MeasureKind::Distance: return tr("Distance");
-    case MeasureKind::Angle: return tr("Angle");
-    case MeasureKind::Compare: break;
-  }
-  return tr("Comparison");
-}
-
-QString Wording::quantity(std::string_view key) {
-  const std::vector<std::pair<std::string_view, QString>> names{{"diameter_mm", tr("Diameter")},
-                                                                {"form_mm", tr("Form")},
-                                                                {"rms_mm", tr("RMS")},
-                                                                {"flatness_mm", tr("Flatness")},
-                                                                {"length_mm", tr("Length")},
-                                                                {"height_mm", tr("Height")},
-                                                                {"parallelism_deg", tr("Parallelism")},
-                                                                {"depth_mm", tr("Depth")},
-                                                                {"count", tr("Count")},
-                                                                {"smallest_mm", tr("Smallest")},
-                                                                {"largest_mm", tr("Largest")},
-                                                                {"volume_mm3", tr("Volume")},
-                                                                {"area_mm2", tr("Area")},
-                                                                {"below_mm3", tr("Below the base")},
-                                                                {"distance_mm", tr("Distance")},
-                                                                {"angle_deg", tr("Angle")},
-                                                                {"supplement_deg", tr("Supplement")},
-                                                                {"within_percent", tr("Within")},
-                                                                {"mean_mm", tr("Mean")},
-                                                                {"p95_mm", tr("95% within")},
-                                                                {"min_mm", tr("Lowest")},
-                                                                {"max_mm", tr("Highest")}};
-  for (const auto& [known, name] : names) {
-    if (known == key) return name;
-  }
-  return to_qt(quantity_label(key));
+QString Wording::quantity(const PlanItem& item, std::string_view key) {
+  return to_qt(item.kind().quantity(key).label.text());
 }
 
 QString Wording::value(const Measurement& measurement, std::string_view key) {
@@ -68,7 +26,7 @@ QString Wording::limits(const Tolerance& check) {
 }
 
 std::string Wording::leading_quantity(const ItemResult& result) {
-  if (result.checks.empty()) return std::string(quantities_of(result.item.request.kind)[0]);
+  if (result.checks.empty()) return std::string(result.item.kind().quantities[0].key);
   const auto failing = std::ranges::find_if_not(result.checks, &CheckResult::passed);
   return (failing != result.checks.end() ? *failing : result.checks[0]).check.quantity;
 }
@@ -77,9 +35,8 @@ QString Wording::headline(const ItemResult& result) {
   if (!result.measurement.ok()) return tr("not measured");
   const std::string key = leading_quantity(result);
   const QString text = value(result.measurement, key);
-  if (key == "diameter_mm") return "Ø " + text;
-  const bool plain = key == "height_mm" || key == "distance_mm" || key == "angle_deg" || key == "volume_mm3";
-  return plain ? text : tr("%1 %2", "a quantity and its value").arg(quantity(key), text);
+  if (const auto& symbol = result.item.kind().quantity(key).symbol) return to_qt(*symbol) + text;
+  return tr("%1 %2", "a quantity and its value").arg(quantity(result.item, key), text);
 }
 
 Colour Wording::tint(const ItemResult& result) {

@@ -13,8 +13,7 @@ class Wording {
   Q_DECLARE_TR_FUNCTIONS(Wording)
 
  public:
-  static QString kind(MeasureKind kind);
-  static QString quantity(std::string_view key);
+  static QString quantity(const PlanItem& item, std::string_view key);
   /// With its unit, or "not seen".
   static QString value(const Measurement& measurement, std::string_view key);
   static QString limits(const Tolerance& check);

@@ -2,6 +2,8 @@
 
 #include <QUndoStack>
 
+#include "ui/widgets/text.hpp"
+
 namespace sheetlight::ui {
 namespace {
 
@@ -29,6 +31,18 @@ void Workbench::follow(QObject* owner, const std::function<void()>& update) cons
   QObject::connect(&document, &Document::scans_changed, owner, update);
   QObject::connect(&task, &Task::busy_changed, owner, update);
   update();
+}
+
+SettingControls* Workbench::make_controls(QObject* owner) const {
+  auto* controls = new SettingControls(owner);
+  QObject::connect(controls, &SettingControls::refused, &banner, &Banner::show_error);
+  return controls;
+}
+
+void Workbench::tell(const QString& message, const std::vector<std::string>& warnings) const {
+  QStringList lines{message};
+  for (const std::string& warning : warnings) lines << Inspector::tr("Note: %1.").arg(to_qt(warning));
+  banner.show_message(warnings.empty() ? Banner::Kind::Success : Banner::Kind::Warning, lines.join('\n'));
 }
 
 void Workbench::replace(const Scan& from, PointCloud cloud, const QString& action) const {

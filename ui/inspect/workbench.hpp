@@ -5,6 +5,7 @@
 #include "ui/inspect/pointer.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/widgets/banner.hpp"
+#include "ui/widgets/setting_controls.hpp"
 
 namespace sheetlight::ui {
 
@@ -21,6 +22,11 @@ struct Workbench {
   [[nodiscard]] QString obstacle() const;
   /// Calls `update` now, and whenever obstacle(), the scans, the plan or its results may have changed.
   void follow(QObject* owner, const std::function<void()>& update) const;
+
+  /// Makes a tab's controls, whose refusals the banner shows.
+  [[nodiscard]] SettingControls* make_controls(QObject* owner) const;
+  /// Shows what a tool did, as a warning when it has any.
+  void tell(const QString& message, const std::vector<std::string>& warnings) const;
 
   /// Puts a tool's result in place of the cloud that it started from. Throws Error if that has changed.
   void replace(const Scan& from, PointCloud cloud, const QString& action) const;

@@ -1,3 +1,3 @@
 sheetlight_library(sheetlight_ui_window GLUE FOLDERS .
   PUBLIC sheetlight_ui_pages sheetlight_ui_inspect
-  PRIVATE sheetlight_cloud sheetlight_ui_wizard)
+  PRIVATE sheetlight_prepare sheetlight_ui_wizard)

@@ -67,7 +67,7 @@ MainWindow::MainWindow(WindowOptions options)
       steps_(new StepBar),
       pages_(new QStackedWidget),
       view_panel_(new ViewPanel(document_, session_, options_.remember)),
-      inspection_(new InspectPanel(document_, view_panel_->view())),
+      inspection_(new InspectPanel(document_, view_panel_->view(), options_.make_brief_backend)),
       exporter_(new ExportPanel(document_)) {
   setWindowIcon(application_icon());
   setAcceptDrops(true);

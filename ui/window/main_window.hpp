@@ -27,6 +27,8 @@ inline constexpr const char* kLightThemeKey = "window/light";
 
 struct WindowOptions {
   Session::BackendMaker make_backend = make_cpu_backend;
+  /// For aligning and measuring, which are over before a GPU would have started.
+  Session::BackendMaker make_brief_backend = make_cpu_backend;
   CameraSearch search_cameras = [] { return std::vector<CameraIdentity>(); };
   std::function<GpuFacts()> find_gpu_facts = [] { return GpuFacts(); };
   /// Where unsaved scans and an unfinished calibration are kept. Empty keeps none.

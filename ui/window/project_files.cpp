@@ -6,6 +6,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/prepare/open_cloud.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/window/dialogs.hpp"
@@ -61,6 +62,7 @@ ProjectFiles::ProjectFiles(QWidget& window, Document& document, Session& session
 
 bool ProjectFiles::names_source(const QString& name) {
   if (names_camera(name.toStdString()) || QFileInfo(name).isDir()) return true;
+  if (names_project_scan(to_path(name))) return false;
   const std::string extension = lower_extension(to_path(name));
   return extension != kProjectExtension && extension != ".json" &&
          std::ranges::count(cloud_extensions(), extension) == 0 && !is_height_map(to_path(name));
@@ -145,18 +147,17 @@ void ProjectFiles::open_project(const Path& path) {
 
 void ProjectFiles::open_cloud(const Path& path, const CloudReading& reading) {
   const auto load = [path, reading](const Progress& progress) {
-    LoadedCloud loaded = load_cloud(path, reading.table, progress);
+    OpenedCloud loaded = sheetlight::open_cloud(path, reading.table, progress);
     loaded.require_points(path);
     rescale(loaded.cloud, reading.mm_per_unit);
     return loaded;
   };
   table_being_read_ = names_table(path) ? path : Path();
-  reading_.run(tr("Opening"), load, [this, path](LoadedCloud loaded) {
+  reading_.run(tr("Opening"), load, [this, path](OpenedCloud loaded) {
     table_being_read_.clear();
     const bool had_work = document_.modified();
-    document_.add_scan(path_text(path.stem()), std::make_shared<const PointCloud>(std::move(loaded.cloud)),
-                       tr("Open a cloud"),
-                       Json::object({{"file", std::filesystem::absolute(path).string()}}));
+    document_.add_scan(to_qt(loaded.title), std::make_shared<const PointCloud>(std::move(loaded.cloud)),
+                       tr("Open a cloud"), loaded.origin);
     // Only looking at a file is no work that could be lost.
     if (!had_work && document_.path().empty()) document_.mark_saved({}, document_.revision());
     if (!loaded.warnings.empty()) banner_.show_message(Banner::Kind::Warning, lines_text(loaded.warnings));

@@ -1,1 +1,1 @@
-sheetlight_commands(cloud_commands sheetlight_surface sheetlight_vision)
+sheetlight_commands(cloud_commands sheetlight_prepare)

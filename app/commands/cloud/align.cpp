@@ -17,9 +17,8 @@ class Align : public Command {
     arguments.add("fixed", "CLOUD", fixed_, "The one that stays").required();
     output_.describe(arguments, "The moving cloud, moved; without it the pose is only printed");
     arguments.flag("--merge", merge_, "Write both clouds as one");
-    arguments.add("--initial", "identity|JSON", initial_,
-                  "Only refine a pose: as they lie, or fixed_from_moving in a file as --json prints it");
-    align_.describe(arguments);
+    arguments.add(Binding{setting::kInitialPose, initial_});
+    arguments.add(bind_settings(options_));
     input_.describe(arguments);
   }
 
@@ -27,14 +26,16 @@ class Align : public Command {
     const bool writes = !output_.path.empty();
     if (merge_ && !writes) throw UsageError("--merge needs a file to write; add -o FILE");
     if (writes) require_cloud_output(output_.path, true);
-    if (initial_) align_.options.initial_fixed_from_moving = pose_named(*initial_);
-    PointCloud moving = input_.points(moving_, context);
-    PointCloud fixed = input_.points(fixed_, context);
-    if (writes) require_cloud_output(output_.path, !moving.faces.empty());
+    if (initial_) options_.initial_fixed_from_moving = pose_named(*initial_);
+    Workpiece moving = input_.workpiece(moving_, context);
+    Workpiece fixed = input_.workpiece(fixed_, context);
+    if (writes) require_cloud_output(output_.path, !moving.cloud.faces.empty());
 
-    Outcome outcome = align_.move(moving, moving_, fixed, fixed_.string(), context);
-    if (merge_) merge_into(fixed, moving, moving_, context);
-    if (writes) output_.write(merge_ ? fixed : moving, context, outcome);
+    Outcome outcome = align_and_tell(moving, fixed.cloud, fixed.name, options_, context);
+    if (merge_) merge_scan(fixed, moving);
+    const Workpiece& result = merge_ ? fixed : moving;
+    pass_on(result.warnings, context);
+    if (writes) output_.write(result.cloud, context, outcome);
     return outcome;
   }
 
@@ -45,7 +46,7 @@ class Align : public Command {
   bool merge_ = false;
   CloudInput input_;
   CloudOutput output_;
-  AlignArguments align_;
+  AlignOptions options_;
 };
 
 const Registration<Align> kAlign("align", "Lay one scan on another, from any starting pose");

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/pose_json.hpp"
 #include "core/geometry/rig.hpp"
-#include "core/vision/vision.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -28,17 +26,27 @@ void CloudInput::describe(Arguments& arguments) {
       .group(group);
 }
 
-LoadedCloud CloudInput::load(const Path& path, Context& context) const {
-  LoadedCloud loaded = load_cloud(path, options, context.progress());
-  for (const std::string& warning : loaded.warnings) context.warn(warning);
-  return loaded;
+void pass_on(const std::vector<std::string>& warnings, Context& context) {
+  for (const std::string& warning : warnings) context.warn(warning);
 }
 
-PointCloud CloudInput::points(const Path& path, Context& context) const {
-  LoadedCloud loaded = load_cloud(path, options, context.progress());
-  loaded.require_points(path);
-  for (const std::string& warning : loaded.warnings) context.warn(warning);
-  return std::move(loaded.cloud);
+OpenedCloud CloudInput::load(const Path& path, Context& context) const {
+  OpenedCloud opened = open_cloud(path, options, context.progress());
+  pass_on(opened.warnings, context);
+  return opened;
+}
+
+OpenedCloud CloudInput::filled(const Path& path, Context& context) const {
+  OpenedCloud opened = open_cloud(path, options, context.progress());
+  opened.require_points(path);
+  pass_on(opened.warnings, context);
+  return opened;
+}
+
+Scan CloudInput::scan(const Path& path, Context& context) const {
+  Scan scan = filled(path, context).into_scan();
+  scan.name = path.filename().string();
+  return scan;
 }
 
 Option CloudOutput::describe(Arguments& arguments, const std::string& help) {
@@ -55,35 +63,14 @@ void CloudOutput::write(const PointCloud& cloud, Context& context, Outcome& outc
                               faces == 0 ? "" : fmt::format(" and {} faces", faces), path.string());
 }
 
-void AlignArguments::describe(Arguments& arguments) {
-  arguments.add("--min-overlap", "SHARE", options.min_overlap,
-                "The least share of the smaller scan that must be in common (default 0.25)");
-  arguments.flag("--allow-ambiguous", options.allow_ambiguous,
-                 "Take the best pose even when others fit as well, as for a symmetric part");
-}
-
-Outcome AlignArguments::move(PointCloud& moving, const Path& moving_name, const PointCloud& fixed,
-                             const std::string& fixed_name, Context& context) const {
-  const std::shared_ptr<Vision> vision = context.backend()->make_vision();
-  AlignOptions with_vision = options;
-  with_vision.vision = vision.get();
-  const Alignment found = align(moving, fixed, with_vision, context.progress());
-  if (!found.aligned()) {
-    throw InputError(
-        fmt::format("cannot align {} to {}: {}", moving_name.string(), fixed_name, found.problem));
-  }
-  if (found.differs_beyond_noise()) {
-    context.warn(
-        fmt::format("{} and {} differ by {:.3f} mm RMS, although their noise is {:.3f} mm; if they show the "
-                    "same part, check the rig's calibration",
-                    moving_name.string(), fixed_name, found.rms_mm, found.noise_mm));
-  }
-  transform(moving, found.fixed_from_moving);
-
+Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::string& fixed_name,
+                       const AlignOptions& options, Context& context) {
+  const Alignment found =
+      align_scan(moving, fixed, fixed_name, options, *context.backend(), context.progress());
   Outcome outcome;
   outcome.text =
       fmt::format("Aligned {} to {}: {:.4f} mm RMS with {:.0f}% in common, turned by {:.2f} degrees\n",
-                  moving_name.string(), fixed_name, found.rms_mm, 100 * found.overlap,
+                  moving.name, fixed_name, found.rms_mm, 100 * found.overlap,
                   to_degrees(Eigen::AngleAxisd(found.fixed_from_moving.linear()).angle()));
   for (int i = 0; i < 4; ++i) {
     const Eigen::Vector4d row = found.fixed_from_moving.matrix().row(i);
@@ -95,13 +82,6 @@ Outcome AlignArguments::move(PointCloud& moving, const Path& moving_name, const 
                                {"noise_mm", found.noise_mm},
                                {"coarse_step", name_of(found.coarse_step)}});
   return outcome;
-}
-
-void merge_into(PointCloud& merged, const PointCloud& other, const Path& other_name, Context& context) {
-  for (const std::string& name : append(merged, other)) {
-    context.warn(
-        fmt::format("the merge with {} has no {}, which only one side has", other_name.string(), name));
-  }
 }
 
 void add_topology(const MeshTopology& topology, Outcome& outcome) {

@@ -1,35 +1,30 @@
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
 
 #include "app/cli/command.hpp"
-#include "core/cloud/cloud_file.hpp"
-#include "core/surface/align.hpp"
-#include "core/surface/mesh.hpp"
+#include "jobs/prepare/open_cloud.hpp"
+#include "jobs/prepare/prepare.hpp"
 
 /// What the commands on clouds have in common.
 namespace sheetlight::cli {
-
-/// From any two opposite corners.
-inline std::optional<Eigen::AlignedBox3d> box_of(const std::optional<std::array<double, 6>>& corners) {
-  if (!corners) return std::nullopt;
-  return Eigen::AlignedBox3d(Eigen::Vector3d(corners->data())).extend(Eigen::Vector3d(corners->data() + 3));
-}
-
-inline void add_box(Arguments& arguments, std::optional<std::array<double, 6>>& corners) {
-  arguments.add("--box", "X0,Y0,Z0,X1,Y1,Z1", corners, "Use only the points in this box, in mm");
-}
 
 struct CloudInput {
   ReadOptions options;
 
   void describe(Arguments& arguments);
   /// Passes the reader's warnings on.
-  LoadedCloud load(const Path& path, Context& context) const;
+  OpenedCloud load(const Path& path, Context& context) const;
   /// The same, but throws InputError when there are no points.
-  PointCloud points(const Path& path, Context& context) const;
+  PointCloud points(const Path& path, Context& context) const { return filled(path, context).cloud; }
+  Workpiece workpiece(const Path& path, Context& context) const {
+    return {path.string(), points(path, context)};
+  }
+  /// It is called by its file's name, as records call it.
+  Scan scan(const Path& path, Context& context) const;
+
+ private:
+  OpenedCloud filled(const Path& path, Context& context) const;
 };
 
 struct CloudOutput {
@@ -41,17 +36,11 @@ struct CloudOutput {
   void write(const PointCloud& cloud, Context& context, Outcome& outcome) const;
 };
 
-struct AlignArguments {
-  AlignOptions options;
+void pass_on(const std::vector<std::string>& warnings, Context& context);
 
-  void describe(Arguments& arguments);
-  /// Moves `moving` onto `fixed`, or throws InputError with the names and the reason.
-  Outcome move(PointCloud& moving, const Path& moving_name, const PointCloud& fixed,
-               const std::string& fixed_name, Context& context) const;
-};
-
-/// Appends, with a warning for each attribute that only one of the two has.
-void merge_into(PointCloud& merged, const PointCloud& other, const Path& other_name, Context& context);
+/// Moves `moving` onto `fixed`, and tells the pose.
+Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::string& fixed_name,
+                       const AlignOptions& options, Context& context);
 
 /// Adds `watertight`, `open_edges`, `area_mm2` and, for a solid, `volume_mm3`, and a line of text.
 void add_topology(const MeshTopology& topology, Outcome& outcome);

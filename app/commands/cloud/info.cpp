@@ -7,16 +7,33 @@
 namespace sheetlight::cli {
 namespace {
 
+Outcome list_scans(const Project& project) {
+  Json scans = Json::array();
+  std::string text = project.scans.empty() ? "The project holds no scans" : "";
+  for (const Scan& scan : project.scans) {
+    scans.push(Json::object({{"number", scans.size() + 1},
+                             {"name", scan.name},
+                             {"points", scan.cloud->size()},
+                             {"faces", scan.cloud->faces.size()}}));
+    text += fmt::format("#{:<3} {:>10} points {:>10} faces  {}\n", scans.size(), scan.cloud->size(),
+                        scan.cloud->faces.size(), scan.name);
+  }
+  return {Json::object({{"scans", scans}}), text};
+}
+
 class Info : public Command {
  public:
   void describe(Arguments& arguments) override {
-    arguments.add("cloud", "CLOUD", path_, "A PLY, PCD, XYZ, CSV, STL or OBJ file, or a height map")
+    arguments
+        .add("cloud", "CLOUD", path_, "A cloud, a mesh, a height map, a project, or its scan as PROJECT#NAME")
         .required();
     input_.describe(arguments);
   }
 
   Outcome run(Context& context) override {
-    const LoadedCloud loaded = input_.load(path_, context);
+    if (lower_extension(path_) == kProjectExtension && !names_project_scan(path_))
+      return list_scans(read_project(path_, context.progress()));
+    const OpenedCloud loaded = input_.load(path_, context);
     const PointCloud& cloud = loaded.cloud;
     const Eigen::AlignedBox3f box = bounds(cloud);
     Outcome outcome{Json::object({{"points", loaded.points_in_file},
@@ -43,7 +60,8 @@ class Info : public Command {
   CloudInput input_;
 };
 
-const Registration<Info> kInfo("info", "Count a cloud's points and faces, and give its extent");
+const Registration<Info> kInfo(
+    "info", "Count a cloud's points and faces, and give its extent; or list a project's scans");
 
 }  // namespace
 }  // namespace sheetlight::cli

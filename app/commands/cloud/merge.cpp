@@ -10,28 +10,29 @@ class Merge : public Command {
     output_.describe(arguments, "All of them as one").required();
     arguments.flag("--align", aligns_,
                    "First align each to those before it; otherwise they stay as they lie");
-    align_.describe(arguments);
+    arguments.add(bind_settings(options_));
     input_.describe(arguments);
   }
 
   Outcome run(Context& context) override {
     if (paths_.size() < 2) throw UsageError("merge was given one cloud; name two or more");
     require_cloud_output(output_.path, true);
-    PointCloud merged;
+    Workpiece merged;
     Outcome outcome;
     Json alignments = Json::array();
     for (const Path& path : paths_) {
-      PointCloud cloud = input_.points(path, context);
-      if (aligns_ && !merged.empty()) {
+      Workpiece scan = input_.workpiece(path, context);
+      if (aligns_ && !merged.cloud.empty()) {
         const std::string fixed_name = alignments.size() == 0 ? paths_[0].string() : "the clouds before it";
-        Outcome step = align_.move(cloud, path, merged, fixed_name, context);
+        Outcome step = align_and_tell(scan, merged.cloud, fixed_name, options_, context);
         alignments.push(step.json.set("file", path.string()));
         outcome.text += step.text;
       }
-      merge_into(merged, cloud, path, context);
+      merge_scan(merged, scan);
     }
     outcome.json.set("alignments", alignments);
-    output_.write(merged, context, outcome);
+    pass_on(merged.warnings, context);
+    output_.write(merged.cloud, context, outcome);
     return outcome;
   }
 
@@ -40,7 +41,7 @@ class Merge : public Command {
   bool aligns_ = false;
   CloudInput input_;
   CloudOutput output_;
-  AlignArguments align_;
+  AlignOptions options_;
 };
 
 const Registration<Merge> kMerge("merge", "Join scans into one cloud");

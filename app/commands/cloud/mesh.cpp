@@ -1,5 +1,3 @@
-#include "core/surface/mesh.hpp"
-
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
@@ -12,12 +10,7 @@ class Mesh : public Command {
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "The cloud to mesh").required();
     output_.describe(arguments, "The mesh, as .stl, .ply or .obj").required();
-    arguments.flag("--watertight", options_.watertight,
-                   "Make a closed solid, even when the cloud has a scan's grid");
-    arguments.add("--resolution", "MM", options_.solid.resolution_mm,
-                  "A solid's smallest detail (default: by the points' spacing)");
-    arguments.add("--max-edge", "MM", options_.grid.max_edge_mm,
-                  "The longest edge on a scan's grid (default: by the points' spacing)");
+    arguments.add(bind_settings(options_));
     input_.describe(arguments);
   }
 
@@ -32,22 +25,12 @@ class Mesh : public Command {
       throw UsageError(
           "--max-edge is for a mesh on the scan's grid; leave out --watertight and --resolution");
     }
-    PointCloud cloud = input_.points(path_, context);
-    MadeMesh made;
-    try {
-      made = make_mesh(std::move(cloud), options_, context.progress());
-      if (made.mesh.faces.empty())
-        throw InputError("no neighbours are close enough to join; raise --max-edge");
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("cannot mesh {}: {}", path_.string(), error.what()));
-    }
-    if (made.grid_too_sparse) {
-      context.warn(fmt::format("too little is left of the grid in {}, so the mesh is a closed solid instead",
-                               path_.string()));
-    }
-    Outcome outcome{Json::object({{"method", made.on_grid ? "grid" : "poisson"}})};
-    add_topology(topology_of(made.mesh), outcome);
-    output_.write(made.mesh, context, outcome);
+    Workpiece scan = input_.workpiece(path_, context);
+    const MeshReport report = mesh_scan(scan, options_, context.progress());
+    pass_on(scan.warnings, context);
+    Outcome outcome{Json::object({{"method", report.on_grid ? "grid" : "poisson"}})};
+    add_topology(report.topology, outcome);
+    output_.write(scan.cloud, context, outcome);
     return outcome;
   }
 

@@ -1,1 +1,1 @@
-sheetlight_commands(commands_measure sheetlight_inspect sheetlight_surface)
+sheetlight_commands(commands_measure sheetlight_inspect_job)

@@ -1,9 +1,8 @@
-#include "core/inspect/accuracy.hpp"
-
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "app/commands/measure/record_arguments.hpp"
+#include "jobs/inspect/accuracy_run.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -12,18 +11,8 @@ class TestAccuracy : public Command {
  public:
   void describe(Arguments& arguments) override {
     arguments.add("balls", "CLOUD", balls_, "Scans of a ball, or of a ball bar, each in another place");
-    arguments.add("--diameter", "MM", options_.diameter_mm, "The balls' calibrated diameter");
-    arguments.add("--spacing", "MM", options_.spacing_mm,
-                  "The ball bar's calibrated distance between centres");
     arguments.add("--flat", "CLOUD", flats_, "A scan of a flat; may be repeated");
-    arguments.add("--max-form", "MM", options_.max_form_mm,
-                  "Limit on the probing error of form (default 0.5)");
-    arguments.add("--max-size", "MM", options_.max_size_mm,
-                  "Limit on the probing error of size (default 0.05)");
-    arguments.add("--max-spacing", "MM", options_.max_spacing_mm,
-                  "Limit on the sphere-spacing error (default 0.05)");
-    arguments.add("--max-flatness", "MM", options_.max_flatness_mm,
-                  "Limit on the flatness error (default 0.5)");
+    arguments.add(bind_settings(request_.options));
     records_.describe(arguments);
     arguments.add("-o,--output", "RIG", output_, "If it passes, write the rig stamped as verified");
     input_.describe(arguments);
@@ -32,32 +21,34 @@ class TestAccuracy : public Command {
   Outcome run(Context& context) override {
     if (balls_.empty() && flats_.empty())
       throw UsageError("no scans were given; name scans of balls, or of a flat with --flat");
-    if (!balls_.empty() && options_.diameter_mm <= 0)
-      throw UsageError("--diameter is needed: the balls' calibrated diameter in mm");
+    if (!balls_.empty()) request_.options.require_diameter();
     if (output_ && (!records_.rig_path || balls_.empty()))
       throw UsageError("-o stamps a rig, so it needs --rig and a scan of balls");
-    AccuracyTest test(options_);
     records_.prepare(context);
     if (output_) require_writable(*output_);
-    PointCloud cloud;
-    for (const Path& path : flats_) test.add_flat(path.string(), cloud = input_.points(path, context));
-    for (const Path& path : balls_) test.add_balls(path.string(), cloud = input_.points(path, context));
+    const auto scan_at = [&](const Path& path) {
+      Scan scan = input_.scan(path, context);
+      scan.name = path.string();  // scans in several folders may share a file's name
+      return scan;
+    };
+    for (const Path& path : flats_) request_.flats.push_back(scan_at(path));
+    for (const Path& path : balls_) request_.balls.push_back(scan_at(path));
 
-    const Json& summary = test.summary();
-    for (const std::string& warning : test.warnings()) context.warn(warning);
-    if (output_ && test.inspection().passed()) {
-      test.stamp(*records_.rig);
-      write_rig(*output_, *records_.rig);
+    AccuracyRun run = run_accuracy_test(request_, context.progress());
+    pass_on(run.test.warnings(), context);
+    if (output_ && run.test.inspection().passed()) {
+      records_.request.rig = run.write_verified(*records_.request.rig, *output_);
     } else if (output_) {
       context.warn("the test failed, so " + output_->string() + " was not written");
     }
-    Outcome outcome =
-        records_.write(test.inspection(), balls_.empty() ? flats_.back() : balls_.back(), cloud);
+    run.pictured.name = Path(run.pictured.name).filename().string();
+    Outcome outcome = records_.write(run.test.inspection(), run.pictured);
+    const Json& summary = run.test.summary();
     std::string worst;
     for (const std::string& key : summary.keys()) {
       outcome.json.set(key, summary[key]);
       if (key.ends_with("_mm"))
-        worst += fmt::format("{:<20} {:8.4f} mm\n", quantity_label(key) + " error", summary[key].number());
+        worst += fmt::format("{:<20} {:8.4f} mm\n", label_from_key(key) + " error", summary[key].number());
     }
     outcome.text = worst + "\n" + outcome.text;
     return outcome;
@@ -68,7 +59,7 @@ class TestAccuracy : public Command {
   std::vector<Path> balls_;
   std::vector<Path> flats_;
   std::optional<Path> output_;
-  AccuracyOptions options_;
+  AccuracyRequest request_;
   RecordArguments records_;
 };
 

@@ -1,14 +1,18 @@
-#include "core/measure/compare/compare.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "jobs/inspect/compare_scan.hpp"
 
 namespace sheetlight::cli {
 namespace {
+
+constexpr Setting kMinWithin{.name = "min-within",
+                             .help = Words("Exit with status 3 when less is within the tolerance"),
+                             .shape = "PERCENT",
+                             .range = {0, 100}};
 
 std::string text_of(const Comparison& result) {
   std::string text = fmt::format(
@@ -30,33 +34,19 @@ class CompareClouds : public Command {
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "The scan").required();
     arguments.add("reference", "REFERENCE", reference_, "A mesh or a cloud of what it should be").required();
-    add_box(arguments, box_);
-    arguments.flag("--align", options_.align, "Lay the scan on the reference first");
-    arguments.add("--tolerance", "MM", options_.tolerance_mm, "To either side (default 0.1)");
-    arguments.add("--min-within", "PERCENT", min_percent_,
-                  "Exit with status 3 when less is within the tolerance");
-    arguments.add("--max-distance", "MM", options_.max_distance_mm,
-                  "Leave farther points out of the figures");
-    arguments.add("--bins", "N", options_.bins, "Of the histogram (default 21)");
+    arguments.add(bind_box(setting::kUsedBox, request_.box_mm));
+    arguments.add(bind_settings(request_.options));
+    arguments.add(Binding{setting::kBins, request_.options.bins});
+    arguments.add(Binding{kMinWithin, min_percent_});
     arguments.add("-o,--output", "OUT", output_, "Write the scan with each point's deviation");
     input_.describe(arguments);
   }
 
   Outcome run(Context& context) override {
-    options_.validate();
-    if (min_percent_ && (*min_percent_ < 0 || *min_percent_ > 100)) {
-      throw UsageError(fmt::format("--min-within is {}, but must be from 0 to 100", *min_percent_));
-    }
-    PointCloud cloud = input_.points(path_, context);
-    if (output_) require_cloud_output(*output_, !cloud.faces.empty());
-    const PointCloud reference = input_.points(reference_, context);
-    if (box_) cloud = crop(cloud, box_of(box_)->cast<float>());
-    Comparison result;
-    try {
-      result = compare(cloud, reference, options_, context.progress());
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{} against {}: {}", path_.string(), reference_.string(), error.what()));
-    }
+    Workpiece scan = input_.workpiece(path_, context);
+    if (output_) require_cloud_output(*output_, !scan.cloud.faces.empty());
+    const Comparison result = compare_scan(scan, input_.points(reference_, context), reference_.string(),
+                                           request_, context.progress());
     Outcome outcome{to_json(result), text_of(result)};
     if (min_percent_) {
       const bool passed = 100 * result.within_share >= *min_percent_;
@@ -64,9 +54,8 @@ class CompareClouds : public Command {
       outcome.text += passed ? "\nPASS" : "\nFAIL";
       if (!passed) outcome.status = ExitStatus::OutOfTolerance;
     }
-    cloud.deviation_mm = std::move(result.deviation_mm);
-    if (options_.align) transform(cloud, result.reference_from_cloud);
-    if (output_) write_cloud(*output_, cloud, {}, context.progress());
+    if (request_.options.align) transform(scan.cloud, result.reference_from_cloud);
+    if (output_) write_cloud(*output_, scan.cloud, {}, context.progress());
     return outcome;
   }
 
@@ -75,9 +64,8 @@ class CompareClouds : public Command {
   Path path_;
   Path reference_;
   std::optional<Path> output_;
-  std::optional<std::array<double, 6>> box_;
   std::optional<double> min_percent_;
-  CompareOptions options_;
+  CompareRequest request_;
 };
 
 const Registration<CompareClouds> kCompare(

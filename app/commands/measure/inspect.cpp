@@ -2,6 +2,7 @@
 
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "app/commands/measure/record_arguments.hpp"
+#include "jobs/inspect/plan_run.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -21,13 +22,10 @@ class Inspect : public Command {
       throw InputError(plan_.string() +
                        " has no tolerances, so no part could fail; add \"checks\" to its measurements");
     records_.prepare(context);
-    const PointCloud cloud = input_.points(path_, context);
-    const Inspection inspection = inspect(cloud, plan, *context.backend()->make_vision(), context.progress());
-    for (const ItemResult& result : inspection.items) {
-      for (const std::string& warning : result.measurement.warnings)
-        context.warn(result.item.name + ": " + warning);
-    }
-    return records_.write(inspection, path_, cloud);
+    const Scan scan = input_.scan(path_, context);
+    const auto run = run_plan(scan.cloud, plan, *context.backend(), context.progress());
+    pass_on(run->warnings(), context);
+    return records_.write(run->inspection, scan);
   }
 
  private:
@@ -50,7 +48,7 @@ class AnchorPlan : public Command {
   Outcome run(Context& context) override {
     Plan plan = read_plan(plan_);
     require_writable(output_);
-    plan.anchor = make_anchor(input_.points(path_, context), keep_base_, context.progress());
+    anchor_plan(plan, input_.points(path_, context), std::nullopt, keep_base_, context.progress());
     write_plan(output_, plan);
     return {
         Json::object({{"points", plan.anchor->points_mm.size()}}),

@@ -13,10 +13,10 @@ class CutSection : public Command {
  public:
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "A cloud or a mesh").required();
-    add_box(arguments, box_);
+    arguments.add(bind_box(setting::kUsedBox, box_mm_));
     arguments.add("--at", "X,Y,Z", at_, "A point of the cutting plane, in mm (default: the cloud's middle)");
     arguments.add("--normal", "X,Y,Z", normal_, "The plane's normal (default 0,1,0)");
-    arguments.add("--thickness", "MM", thickness_mm_, "Of the slice (default: twice the points' spacing)");
+    arguments.add(bind_unless(setting::kSliceThickness, thickness_mm_));
     arguments.add("-o,--output", "FILE", output_, "Write the section as CSV, or as a cloud");
     input_.describe(arguments);
   }
@@ -25,7 +25,7 @@ class CutSection : public Command {
     const bool as_table = output_ && lower_extension(*output_) == ".csv";
     if (output_) require_cloud_output(*output_);
     PointCloud cloud = input_.points(path_, context);
-    if (box_) cloud = crop(cloud, box_of(box_)->cast<float>());
+    if (box_mm_) cloud = crop(cloud, box_mm_->cast<float>());
     const Eigen::Vector3d at = at_ ? Eigen::Vector3d(at_->data()) : bounds(cloud).center().cast<double>();
     const CrossSection section = cut_section(cloud, {at, Eigen::Vector3d(normal_.data()), thickness_mm_});
     if (section.points_mm.empty()) {
@@ -55,7 +55,7 @@ class CutSection : public Command {
   CloudInput input_;
   Path path_;
   std::optional<Path> output_;
-  std::optional<std::array<double, 6>> box_;
+  std::optional<Eigen::AlignedBox3d> box_mm_;
   std::optional<std::array<double, 3>> at_;
   std::array<double, 3> normal_{0, 1, 0};
   double thickness_mm_ = 0;

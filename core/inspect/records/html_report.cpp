@@ -144,15 +144,16 @@ std::string pictures(const Inspection& inspection, const PointCloud& cloud) {
       figure(above, marks(inspection, above), "From above, coloured by height. White was not seen.") +
       figure(aside, marks(inspection, aside), "From the front.");
   for (const ItemResult& result : inspection.items) {
-    if (!result.comparison) continue;
-    options.deviation_mm = result.comparison->deviation_mm;
-    options.deviation_range_mm = 2 * result.comparison->tolerance_mm;
+    const auto& comparison = result.measurement.comparison;
+    if (!comparison) continue;
+    options.deviation_mm = comparison->deviation_mm;
+    options.deviation_range_mm = 2 * comparison->tolerance_mm;
     if (options.deviation_mm.size() == cloud.size()) {
       html += figure(draw_portrait(cloud.points_mm, options), "",
                      fmt::format("{0}: blue is {1:g} mm under the reference, and red {1:g} mm over.",
                                  result.item.name, options.deviation_range_mm));
     }
-    html += histogram_figure(*result.comparison);
+    html += histogram_figure(*comparison);
   }
   return html;
 }
@@ -175,7 +176,7 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
         R"(<td class="number">{5}</td><td class="number">{6}</td><td class="{0}">{7}</td></tr>)"
         "\n",
         failed ? "fail" : "pass", html.empty() ? name : "<td></td><td></td>",
-        escaped(quantity_label(quantity)),
+        escaped(result.item.kind().quantity(quantity).label.text()),
         value ? fmt::format("{} {}", value_text(quantity, *value), quantity_unit(quantity)) : "not seen",
         nominal ? value_text(quantity, *nominal) : "",
         nominal && value ? fmt::format("{:+.{}f}", *value - *nominal, quantity_decimals(quantity)) : "",
@@ -184,7 +185,7 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
         : failed          ? "FAIL"
                           : "pass");
   };
-  if (result.checks.empty()) add(quantities_of(result.item.request.kind)[0], nullptr);
+  if (result.checks.empty()) add(result.item.kind().quantities[0].key, nullptr);
   for (const CheckResult& judged : result.checks) add(judged.check.quantity, &judged);
   return html;
 }

@@ -27,7 +27,7 @@ Json to_json(const ItemResult& result) {
                               {"pass", check.passed()}}));
   }
   Json json = Json::object({{"name", result.item.name},
-                            {"type", name_of(result.item.request.kind)},
+                            {"type", result.item.kind().name},
                             {"pass", result.passed()},
                             {"checks", checks},
                             {"values", result.measurement.values}});
@@ -105,9 +105,9 @@ std::string to_text(const Inspection& inspection) {
   const auto add = [&](const char* verdict, const ItemResult& result, std::string_view quantity,
                        const std::string& limits) {
     const auto value = result.measurement.quantity(quantity);
-    text += fmt::format("{:<4}  {:<{}}  {:<13} {:>10} {:<3}  {}\n", verdict, result.item.name, width,
-                        quantity_label(quantity), value ? value_text(quantity, *value) : "not seen",
-                        quantity_unit(quantity), limits);
+    text += fmt::format("{:<4}  {:<{}}  {:<14} {:>10} {:<3}  {}\n", verdict, result.item.name, width,
+                        result.item.kind().quantity(quantity).label.text(),
+                        value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity), limits);
   };
   for (const ItemResult& result : inspection.items) {
     if (!result.measurement.ok()) {
@@ -115,7 +115,7 @@ std::string to_text(const Inspection& inspection) {
                           result.measurement.failure);
       continue;
     }
-    if (result.checks.empty()) add("", result, quantities_of(result.item.request.kind)[0], "");
+    if (result.checks.empty()) add("", result, result.item.kind().quantities[0].key, "");
     for (const CheckResult& check : result.checks)
       add(check.passed() ? "ok" : "FAIL", result, check.check.quantity, limits_text(check.check));
   }

@@ -95,10 +95,10 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Inspection& insp
   for (const ItemResult& result : inspection.items) {
     Row quantities;
     for (const Tolerance& check : result.item.checks) quantities.push_back(check.quantity);
-    if (quantities.empty()) quantities.emplace_back(quantities_of(result.item.request.kind)[0]);
+    if (quantities.empty()) quantities.emplace_back(result.item.kind().quantities[0].key);
     for (const std::string& quantity : quantities) {
       const auto value = result.measurement.quantity(quantity);
-      std::string text = value ? fmt::format("{:.{}f}", *value, quantity == "count" ? 0 : 4) : "";
+      std::string text = value ? fmt::format("{:.{}f}", *value, quantity_unit(quantity).empty() ? 0 : 4) : "";
       std::ranges::replace(text, '.', decimal_mark);
       cells.emplace_back(as_text(result.item.name + ": " + quantity), text);
     }

@@ -9,6 +9,7 @@
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/fitting/tools.hpp"
+#include "core/measure/compare/compare_settings.hpp"
 #include "core/measure/compare/triangle_tree.hpp"
 #include "core/measure/fitting/outside.hpp"
 #include "core/surface/align.hpp"
@@ -131,12 +132,8 @@ void summarise_deviations(const CompareOptions& options, Comparison& result) {
 }  // namespace
 
 void CompareOptions::validate() const {
-  if (!(tolerance_mm > 0))
-    throw UsageError(phrase("the tolerance is {} mm, but must be above 0", tolerance_mm));
-  if (!(max_distance_mm >= 0)) {
-    throw UsageError(phrase("the greatest distance is {} mm, but must be above 0", max_distance_mm));
-  }
-  if (bins < 1 || bins > 10'000) throw UsageError(phrase("there are {} bins, but must be 1 to 10000", bins));
+  CompareOptions own = *this;
+  validate_settings(bind_settings(own) + Bindings{{setting::kBins, own.bins}});
 }
 
 Comparison compare(const PointCloud& cloud, const PointCloud& reference, const CompareOptions& options,

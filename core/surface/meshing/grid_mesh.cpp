@@ -10,6 +10,7 @@
 #include "core/surface/mesh.hpp"
 #include "core/surface/meshing/repair.hpp"
 #include "core/surface/points/sampling.hpp"
+#include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
 namespace {
@@ -199,9 +200,7 @@ PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Pro
     throw InputError(phrase("the cloud does not say which frame and column saw each point"),
                      remedy("mesh it with {}", setting::kWatertight));
   }
-  if (!(options.max_edge_mm >= 0)) {
-    throw UsageError(phrase("the longest edge is {:g}, but must be above 0 mm", options.max_edge_mm));
-  }
+  validate_options(MeshOptions{.grid = options});
   const std::vector<std::uint32_t> order = grid_order(cloud);
   std::vector<std::vector<Profile>> scans;
   GridIndex last;

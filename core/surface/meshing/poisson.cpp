@@ -18,8 +18,8 @@
 #include "core/base/installation.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
-#include "core/surface/mesh.hpp"
 #include "core/surface/poisson_solver/exchange.hpp"
+#include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
 namespace {

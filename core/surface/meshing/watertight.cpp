@@ -9,6 +9,7 @@
 #include "core/surface/normals.hpp"
 #include "core/surface/points/sampling.hpp"
 #include "core/surface/points/strays.hpp"
+#include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
 namespace {
@@ -70,9 +71,7 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
 
 PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options,
                            const Progress& progress) {
-  if (!(options.resolution_mm >= 0)) {
-    throw UsageError(phrase("the resolution is {:g}, but must be above 0 mm", options.resolution_mm));
-  }
+  validate_options(MeshOptions{.solid = options});
   const PointCloud points = surface_points(cloud, options.resolution_mm, progress);
   const auto require_enough = [](std::size_t count) {
     if (count >= kLeastMeshPoints) return;

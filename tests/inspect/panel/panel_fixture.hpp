@@ -20,6 +20,7 @@
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "core/inspect/plan.hpp"
+#include "core/scan/backend.hpp"
 #include "tests/inspect/scanned.hpp"
 #include "tests/measure/surfaces.hpp"
 #include "tests/support/hands.hpp"
@@ -169,7 +170,7 @@ class Panel : public testing::Test {
   Document document;
   QWidget window;
   CloudView* view = new CloudView(&window);
-  InspectPanel* panel = new InspectPanel(document, *view, &window);
+  InspectPanel* panel = new InspectPanel(document, *view, make_cpu_backend, &window);
 };
 
 }  // namespace sheetlight::test

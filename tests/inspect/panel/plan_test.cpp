@@ -49,7 +49,7 @@ TEST_F(Panel, APlanMadeByClickingGivesTheCommandsVerdict) {
   measure("measure_hole", {{-6.6, 3, 4}});
   choose("limits_form", "Nominal");
   open(kCompare);
-  type("compare_tolerance", "0.15");
+  type("tolerance_mm", "0.15");
   press("compare_plan", folder / "golden.ply");
   choose("limits_form", "At least");
   type("limits_first", "99");
@@ -93,14 +93,15 @@ TEST_F(Panel, APlanGetsTheReferenceAndTheBoxAsTheyAreShown) {
   })) << "the wider hole, outside the box, is coloured too";
   press("compare_plan");
   const PlanItem first = plan_from_json(document.plan()).items.at(0);
-  EXPECT_EQ(first.reference, folder / "nominal.ply");
+  EXPECT_EQ(first.request.reference, folder / "nominal.ply");
   EXPECT_TRUE(first.request.box_mm);
 
   const auto edited = plate_and_ball(8);
   document.replace_cloud(document.scans().back().id, edited, "Edit");
   open(kCompare);
   press("compare_plan", folder / "edited.ply");
-  EXPECT_EQ(read_cloud(plan_from_json(document.plan()).items.at(1).reference).points_mm, edited->points_mm);
+  EXPECT_EQ(read_cloud(plan_from_json(document.plan()).items.at(1).request.reference).points_mm,
+            edited->points_mm);
 }
 
 TEST_F(Panel, PartsThatFollowAtOnceAreAllLogged) {

@@ -74,9 +74,8 @@ TEST_F(Panel, MeasuresFacesCylindersHolesAndVolume) {
 TEST_F(Panel, OffersTheCommandsOptions) {
   scan(plate_and_ball(6));
   press("measure_options");
-  type("option_least_hole", "7");
-  press("option_use_base");
-  type("option_base", "5");
+  type("min_diameter_mm", "7");
+  type("base_z_mm", "5");
   measure("measure_holes", {});
   measure("measure_volume", {});
   const Plan plan = plan_from_json(document.plan());
@@ -94,7 +93,7 @@ TEST_F(Panel, OffersTheCommandsOptions) {
   EXPECT_EQ(document.selected()->cloud->points_mm.back(), lit.points_mm.back());
   EXPECT_CONTAINS(message(), "left out: intensity");
   the<QWidget>("prepare_more").findChild<QToolButton*>()->click();
-  type("clean_radius", "10");
+  type("radius", "10");
   press("clean_apply");
   EXPECT_NEAR(bounds(*document.selected()->cloud).min().x(), -10, 0.2) << message();
   photograph("more");
@@ -120,14 +119,14 @@ TEST_F(Panel, AlignsComparesAndCleans) {
   photograph("prepare");
 
   open(kCompare);
-  type("compare_tolerance", "0,15");
+  type("tolerance_mm", "0,15");
   press("compare_apply");
   EXPECT_EQ(view->colour_mode(), ColourMode::Deviation);
   EXPECT_EQ(the<QLabel>("compare_share").text().toStdString(), "100.0% within ± 0.150 mm");
   photograph("compare");
 
   open(kPrepare);
-  press("clean_table");
+  press("remove_table");
   press("clean_apply");
   EXPECT_GT(bounds(*document.selected()->cloud).min().z(), 0.05) << message();
   document.undo_stack().undo();

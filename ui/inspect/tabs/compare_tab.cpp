@@ -1,14 +1,13 @@
 #include "ui/inspect/tabs/compare_tab.hpp"
 
-#include <QCheckBox>
 #include <QLabel>
 #include <QPushButton>
 
-#include "core/cloud/cloud_edit.hpp"
-#include "core/cloud/cloud_file.hpp"
 #include "core/inspect/editing.hpp"
+#include "core/measure/kinds/kinds.hpp"
+#include "jobs/inspect/compare_scan.hpp"
+#include "jobs/prepare/open_cloud.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
-#include "ui/inspect/wording.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/plot.hpp"
@@ -16,34 +15,6 @@
 
 namespace sheetlight::ui {
 namespace {
-
-/// The figures are of the points in the box, but every point gets its deviation.
-std::pair<PointCloud, Comparison> compared_in(const std::optional<Eigen::AlignedBox3d>& box_mm,
-                                              const PointCloud& cloud, const PointCloud& reference,
-                                              const CompareOptions& options, const Progress& progress) {
-  std::pair result(cloud, box_mm ? compare(crop(cloud, box_mm->cast<float>()), reference, options, progress)
-                                 : compare(cloud, reference, options, progress));
-  result.first.deviation_mm = std::move(result.second.deviation_mm);
-  if (box_mm) {
-    PointCloud placed{.points_mm = cloud.points_mm};
-    transform(placed, result.second.reference_from_cloud);
-    result.first.deviation_mm = compare(placed, reference, {}, progress).deviation_mm;
-  }
-  return result;
-}
-
-/// Empty unless the scan was opened from a file that still gives it as it is now.
-Path file_that_holds(const Scan& scan, const Progress& progress) {
-  if (!scan.origin.has("file")) return {};
-  try {
-    const Path path = scan.origin["file"].text();
-    const PointCloud stored = read_cloud(path, progress);
-    return stored.points_mm == scan.cloud->points_mm && stored.faces == scan.cloud->faces ? path : Path();
-  } catch (const Error&) {
-    progress.throw_if_cancelled();
-    return {};
-  }
-}
 
 /// An anchored plan moves the part back before it compares, so a reference that lies on this part would miss.
 void require_in_place(const Inspection& inspection, const CompareOptions& options) {
@@ -60,17 +31,9 @@ void require_in_place(const Inspection& inspection, const CompareOptions& option
 CompareTab::CompareTab(const Workbench& bench)
     : bench_(bench),
       reference_(new ScanChoice(bench, tr("Click the reference"))),
-      tolerance_(named("compare_tolerance", new NumberBox(0.001, 1000, 3, tr("mm")))),
-      farthest_(new NumberBox(0, 1000, 2, tr("mm"))),
-      align_(named("compare_align", new QCheckBox(tr("Find the best fit first")))),
       share_(named("compare_share", make_label({}, Role::Figure))),
       figures_(make_label({}, Role::Muted)),
       histogram_(new Plot) {
-  tolerance_->setPrefix("± ");
-  tolerance_->setValue(CompareOptions().tolerance_mm);
-  farthest_->setSpecialValueText(tr("Nothing"));
-  align_->setToolTip(
-      tr("For a reference that lies elsewhere, such as a CAD model. The scan itself is not moved."));
   histogram_->set_axis_titles(tr("Deviation, mm"), tr("Points, %"));
   QToolButton* open =
       named("compare_open", make_tool("folder", {}, tr("Open a mesh or cloud as the reference")));
@@ -82,11 +45,7 @@ CompareTab::CompareTab(const Workbench& bench)
   auto* section = new Section(tr("Compare with a reference"));
   QWidget* choice = row({reference_, open}, 0, 4);
   section->add(tr("Reference"), choice, tr("A mesh or cloud of what the part should be"));
-  section->add(tr("Tolerance"), tolerance_,
-               tr("How far a point may lie from the reference to either side, in mm"));
-  section->add(tr("Ignore beyond"), farthest_,
-               tr("Farther points, such as the table's, stay out of the figures; in mm"));
-  section->add(align_);
+  bench_.make_controls(this)->add(*section, bind_settings(options_));
   section->add(row({apply, plan}));
   result_ = column({share_, figures_, histogram_}, 0, 4);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 0, {section, result_, nullptr});
@@ -104,12 +63,6 @@ CompareTab::CompareTab(const Workbench& bench)
   });
 }
 
-CompareOptions CompareTab::options() const {
-  return {.tolerance_mm = tolerance_->value(),
-          .max_distance_mm = farthest_->value(),
-          .align = align_->isChecked()};
-}
-
 void CompareTab::open_reference() {
   const Path path =
       ask_file_to_open(this, tr("Open a reference"),
@@ -118,21 +71,19 @@ void CompareTab::open_reference() {
   bench_.task.run(
       tr("Opening"),
       [path](const Progress& progress) {
-        LoadedCloud loaded = load_cloud(path, {}, progress);
-        loaded.require_points(path);
-        return loaded;
+        OpenedCloud opened = open_cloud(path, {}, progress);
+        opened.require_points(path);
+        return opened;
       },
-      [this, path](LoadedCloud loaded) {
+      [this](OpenedCloud opened) {
+        const QString warnings = lines_text(opened.warnings);
+        const Scan scan = std::move(opened).into_scan();
         Document& document = bench_.document;
         const ScanId part = document.selected() != nullptr ? document.selected()->id : 0;
-        const ScanId id = document.add_scan(path_text(path.stem()),
-                                            std::make_shared<const PointCloud>(std::move(loaded.cloud)),
-                                            tr("Open reference"), Json::object({{"file", path.string()}}));
+        const ScanId id = document.add_scan(to_qt(scan.name), scan.cloud, tr("Open reference"), scan.origin);
         document.select(part);
         reference_->choose(id);
-        QStringList warnings;
-        for (const std::string& warning : loaded.warnings) warnings << to_qt(warning);
-        if (!warnings.isEmpty()) bench_.banner.show_message(Banner::Kind::Warning, warnings.join('\n'));
+        if (!warnings.isEmpty()) bench_.banner.show_message(Banner::Kind::Warning, warnings);
       });
 }
 
@@ -141,8 +92,11 @@ void CompareTab::compare() {
   const Scan reference = *reference_->chosen();
   bench_.task.run(
       tr("Comparing"),
-      [scan, reference, options = options(), box_mm = bench_.view.crop_box()](const Progress& progress) {
-        return compared_in(box_mm, *scan.cloud, *reference.cloud, options, progress);
+      [scan, reference,
+       request = CompareRequest{options_, bench_.view.crop_box(), true}](const Progress& progress) {
+        Workpiece piece{scan.name, *scan.cloud};
+        Comparison comparison = compare_scan(piece, *reference.cloud, reference.name, request, progress);
+        return std::pair(std::move(piece.cloud), std::move(comparison));
       },
       [this, scan, reference_id = reference.id](std::pair<PointCloud, Comparison> result) {
         bench_.replace(scan, std::move(result.first), tr("Compare"));
@@ -184,23 +138,22 @@ void CompareTab::add_to_plan() {
 
 void CompareTab::add_with_file(const Scan& reference, const Path& file) {
   // Early, so that no file is asked for in vain.
-  if (const auto& run = bench_.inspector.run()) require_in_place(run->inspection, options());
+  if (const auto& run = bench_.inspector.run()) require_in_place(run->inspection, options_);
   const bool unsaved = file.empty();
   const Path path = !unsaved ? file
                              : ask_file_to_save(this, tr("Save the reference, for the plan to read"),
                                                 tr("Cloud or mesh (*.ply)"), tr("reference.ply"));
   if (path.empty()) return;
-  const PlanItem item{.request = {.kind = MeasureKind::Compare, .box_mm = bench_.view.crop_box()},
-                      .reference = path,
-                      .comparison = options()};
+  const PlanItem item{.request = {.kind = &kinds::comparison(),
+                                  .box_mm = bench_.view.crop_box(),
+                                  .reference = path,
+                                  .comparison = options_}};
   bench_.inspector.edit_slowly(
       tr("Add a comparison"),
       [=, cloud = reference.cloud](Plan& plan, const PlanRun& run, const Progress& progress) {
-        require_in_place(run.inspection, item.comparison);
+        require_in_place(run.inspection, item.request.comparison);
         if (unsaved) write_cloud(path, *cloud, {}, progress);
-        PlanItem placed = item;
-        if (placed.request.box_mm) placed.request.box_mm->transform(run.inspection.plan_from_scan());
-        return add_item(plan, placed, Wording::kind(MeasureKind::Compare).toStdString());
+        return add_pointed(plan, run.inspection, item);
       });
 }
 

@@ -5,12 +5,10 @@
 
 #include "ui/inspect/workbench.hpp"
 
-class QCheckBox;
 class QLabel;
 
 namespace sheetlight::ui {
 
-class NumberBox;
 class Plot;
 class ScanChoice;
 
@@ -22,7 +20,6 @@ class CompareTab : public QWidget {
   explicit CompareTab(const Workbench& bench);
 
  private:
-  [[nodiscard]] CompareOptions options() const;
   void open_reference();
   void compare();
   void show_result(const Comparison& comparison);
@@ -32,9 +29,7 @@ class CompareTab : public QWidget {
 
   Workbench bench_;
   ScanChoice* reference_;
-  NumberBox* tolerance_;
-  NumberBox* farthest_;
-  QCheckBox* align_;
+  CompareOptions options_;
   QLabel* share_;
   QLabel* figures_;
   Plot* histogram_;

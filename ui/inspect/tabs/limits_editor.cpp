@@ -59,11 +59,11 @@ void LimitsEditor::show_item(const std::string& name) {
   const std::string shown =
       !another ? quantity() : Wording::leading_quantity(result != nullptr ? *result : judge(*item, {}));
   quantities_->clear();
-  for (const std::string_view key : quantities_of(item->request.kind)) {
-    if (item->request.kind == MeasureKind::Plane && key == "form_mm" && shown != key)
-      continue;  // it is the flatness
-    quantities_->addItem(result == nullptr ? Wording::quantity(key)
-                                           : tr("%1: %2").arg(Wording::quantity(key),
+  for (const Quantity& offered : item->kind().quantities) {
+    const std::string_view key = offered.key;
+    if (offered.role == Quantity::Role::Synonym && shown != key) continue;
+    quantities_->addItem(result == nullptr ? Wording::quantity(*item, key)
+                                           : tr("%1: %2").arg(Wording::quantity(*item, key),
                                                               Wording::value(result->measurement, key)),
                          to_qt(key));
   }
@@ -129,12 +129,15 @@ void LimitsEditor::show_limits() {
 }
 
 void LimitsEditor::choose_form() {
+  const PlanItem* item = inspector_.plan().find(name_);
+  if (item == nullptr) return;
   const ItemResult* result = inspector_.run() ? inspector_.run()->inspection.find(name_) : nullptr;
   const double value = result != nullptr ? result->measurement.quantity(quantity()).value_or(0) : 0;
-  const Tolerance from = stored_check().value_or(suggest_check(quantity(), value));
+  const Quantity& chosen = item->kind().quantity(quantity());
+  const Tolerance from = stored_check().value_or(suggest_check(chosen, value));
   const double low = from.min.value_or(std::min(0.0, from.max.value_or(0)));
   const double high =
-      from.max.value_or(quantity() == "within_percent" ? 100 : std::max(low, std::ceil(value)));
+      from.max.value_or(chosen.role == Quantity::Role::Share ? 100 : std::max(low, std::ceil(value)));
   const auto form = static_cast<Form>(forms_->currentIndex());
   if (form == Form::AboutNominal) {
     store(form, (low + high) / 2, (high - low) / 2);

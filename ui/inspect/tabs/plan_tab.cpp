@@ -30,18 +30,6 @@ Path typed_path(const QLineEdit& edit) {
   return to_path(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text);
 }
 
-/// "A-0100" after "A-0099"; unchanged when it does not end in a digit.
-QString next_serial(QString serial) {
-  qsizetype at = serial.size();
-  while (at > 0 && serial[at - 1] == '9') serial[--at] = '0';
-  if (at > 0 && serial[at - 1] >= '0' && serial[at - 1] < '9') {
-    serial[at - 1] = QChar(serial[at - 1].unicode() + 1);
-  } else if (at < serial.size()) {
-    serial.insert(at, '1');
-  }
-  return serial;
-}
-
 }  // namespace
 
 PlanTab::PlanTab(const Workbench& bench, Recorder& recorder)
@@ -164,24 +152,25 @@ QWidget* PlanTab::make_place(QLineEdit* edit, const std::function<Path()>& ask) 
 
 void PlanTab::begin_part() {
   if (count_up_->isChecked() && !serials_.empty() && serials_.rbegin()->second == serial_->text()) {
-    serial_->setText(next_serial(serial_->text()));
+    serial_->setText(to_qt(next_serial(serial_->text().toStdString())));
   }
 }
 
 void PlanTab::finish_part(ScanId id) {
   serials_[id] = serial_->text();
-  const Recorder::Places places{.log = typed_path(*log_), .report_folder = typed_path(*reports_)};
+  const RecordRequest places{.log = typed_path(*log_), .report_folder = typed_path(*reports_)};
   if (bench_.inspector.plan().has_checks() && !(places.log.empty() && places.report_folder.empty()))
     record(places);
 }
 
-void PlanTab::record(const Recorder::Places& places) {
+void PlanTab::record(RecordRequest request) {
   const Scan* scan = bench_.document.selected();
   if (scan == nullptr) return;
   // The field belongs to the newest part.
   const bool older = serials_.contains(scan->id) && scan->id != serials_.rbegin()->first;
-  recorder_.record(*scan, (older ? serials_[scan->id] : serial_->text()).trimmed(),
-                   operator_->text().trimmed(), places);
+  request.serial = (older ? serials_[scan->id] : serial_->text()).trimmed().toStdString();
+  request.operator_name = operator_->text().trimmed().toStdString();
+  recorder_.record(*scan, std::move(request));
 }
 
 }  // namespace sheetlight::ui

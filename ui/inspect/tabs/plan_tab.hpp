@@ -21,8 +21,8 @@ class PlanTab : public QWidget {
 
   /// Counts the serial up, if that is wanted and the last part has used it.
   void begin_part();
-  /// Of the selected scan.
-  void record(const Recorder::Places& places);
+  /// Of the selected scan, under the serial and the operator that are shown.
+  void record(RecordRequest request);
 
  private:
   QWidget* make_plan();

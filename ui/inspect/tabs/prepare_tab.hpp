@@ -3,16 +3,10 @@
 #include <QCoreApplication>
 #include <QWidget>
 
-#include "core/surface/align.hpp"
-#include "core/surface/clean.hpp"
-#include "core/surface/mesh.hpp"
+#include "core/surface/surface_settings.hpp"
 #include "ui/inspect/workbench.hpp"
 
-class QCheckBox;
-
 namespace sheetlight::ui {
-
-class NumberBox;
 
 /// Cleans, aligns and meshes the selected scan.
 class PrepareTab : public QWidget {
@@ -26,17 +20,19 @@ class PrepareTab : public QWidget {
   QWidget* make_aligning();
   QWidget* make_meshing();
   QWidget* make_more();
-  void clean(const CleanOptions& options);
-  /// `pose_file` may be empty.
+  void clean();
+  /// Without `options` the selected scan stays where it lies. `pose_file` may be empty.
   void join(const Scan& fixed, const std::optional<AlignOptions>& options, const Path& pose_file, bool merge);
-  void mesh(const MeshOptions& options);
+  void mesh();
+  /// Takes a setting's binding out of those that are left for More options.
+  Binding take(const Setting& setting);
 
   Workbench bench_;
-  NumberBox* radius_ = nullptr;
-  NumberBox* confidence_ = nullptr;
-  NumberBox* margin_ = nullptr;
-  QCheckBox* normals_ = nullptr;
-  NumberBox* overlap_ = nullptr;
+  CleanOptions cleaning_;
+  AlignOptions aligning_;
+  MeshOptions meshing_;
+  SettingControls* controls_;
+  Bindings unplaced_;
 };
 
 }  // namespace sheetlight::ui

@@ -26,7 +26,7 @@ void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
   QStringList lines;
   for (const CheckResult& judged : result != nullptr ? result->checks : std::vector<CheckResult>()) {
     lines << ResultList::tr("%1: %2, and must be %3")
-                 .arg(Wording::quantity(judged.check.quantity),
+                 .arg(Wording::quantity(result->item, judged.check.quantity),
                       Wording::value(result->measurement, judged.check.quantity),
                       Wording::limits(judged.check));
   }

@@ -1,7 +1,5 @@
-
-#include "core/base/phrase.hpp"
 #include "core/fitting/tools.hpp"
-#include "core/measure/measurement.hpp"
+#include "core/measure/kinds/kinds.hpp"
 
 namespace sheetlight {
 namespace {
@@ -64,8 +62,32 @@ Measurement angle_between(const Measurement& from, const Measurement& to) {
   return result;
 }
 
-Measurement relate(MeasureKind relation, const Measurement& from, const Measurement& to) {
-  return relation == MeasureKind::Angle ? angle_between(from, to) : distance_between(from, to);
+const MeasureKind& kinds::distance() {
+  static const MeasureKind kind{
+      .name = "distance",
+      .label = Words("Distance"),
+      .summary = Words("The distance between two places, faces, holes, balls or cylinders"),
+      .icon = "distance",
+      // A click on a flat face means that place, and not the face.
+      .ends = {{"from", Words("Click a place, or a measured hole or ball"), &point(), Kind::Plane},
+               {"to", Words("Click the other end"), &point(), Kind::Plane}},
+      .quantities = {{"distance_mm", Words("Distance"), Quantity::Role::Size, ""}},
+      .fit = [](const MeasureInput& input) { return distance_between(input.ends[0], input.ends[1]); }};
+  return kind;
+}
+
+const MeasureKind& kinds::angle() {
+  static const MeasureKind kind{
+      .name = "angle",
+      .label = Words("Angle"),
+      .summary = Words("The angle between two faces, holes or cylinders"),
+      .icon = "angle",
+      .ends = {{"from", Words("Click a face, or a measured hole or cylinder"), &plane(), Kind::Point},
+               {"to", Words("Click the other one"), &plane(), Kind::Point}},
+      .quantities = {{"angle_deg", Words("Angle"), Quantity::Role::Size, ""},
+                     {"supplement_deg", Words("Supplement")}},
+      .fit = [](const MeasureInput& input) { return angle_between(input.ends[0], input.ends[1]); }};
+  return kind;
 }
 
 }  // namespace sheetlight

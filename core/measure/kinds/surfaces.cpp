@@ -1,0 +1,222 @@
+#include "core/base/quantile.hpp"
+#include "core/fitting/tools.hpp"
+#include "core/measure/kinds/common.hpp"
+#include "core/measure/pointing.hpp"
+
+namespace sheetlight::kinds {
+namespace {
+
+using fitting::PointList;
+/// The points of the surface at each of a request's places; without places, the whole cloud.
+using Surfaces = std::span<const Points>;
+
+template <SurfaceKind Surface, Measurement (*Measure)(Surfaces, const MeasureInput&)>
+Measurement on_surfaces(const MeasureInput& input) {
+  std::vector<PointList> found;
+  for (const Eigen::Vector3d& place : input.request.at_mm) {
+    if (!found.emplace_back(surface_at(input.cloud.points_mm, place, Surface)).empty()) continue;
+    const std::string at = input.place_text(place);
+    return Measurement::failed(Surface == SurfaceKind::Sphere ? phrase("there is no sphere at {}", at)
+                               : Surface == SurfaceKind::Cylinder
+                                   ? phrase("there is no cylinder at {}", at)
+                                   : phrase("there is no flat face at {}", at));
+  }
+  std::vector<Points> surfaces(found.begin(), found.end());
+  if (surfaces.empty()) surfaces.emplace_back(input.cloud.points_mm);
+  return Measure(surfaces, input);
+}
+
+Polyline rectangle_round(const PlaneFit& plane, Points points) {
+  const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
+  constexpr std::size_t kSample = 5000;
+  constexpr double kStrayShare = 0.002;  // to each side, which would stretch the outline
+  std::array<std::vector<double>, 2> along{{{0}, {0}}};
+  for (const Eigen::Vector3f& point : fitting::sample_of(points, kSample)) {
+    const Eigen::Vector3d local = frame * (point.cast<double>() - plane.centre_mm);
+    if (std::abs(local.z()) > plane.band_mm) continue;
+    along[0].push_back(local.x());
+    along[1].push_back(local.y());
+  }
+  Polyline line;
+  for (int corner = 0; corner <= 4; ++corner) {
+    const double x = quantile_in_place(along[0], corner == 1 || corner == 2 ? 1 - kStrayShare : kStrayShare);
+    const double y = quantile_in_place(along[1], corner == 2 || corner == 3 ? 1 - kStrayShare : kStrayShare);
+    line.emplace_back(plane.centre_mm + frame.transpose() * Eigen::Vector3d(x, y, 0));
+  }
+  return line;
+}
+
+Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
+  const Polyline& at_mm = input.request.at_mm;
+  const PlaneFit fit = fit_plane(surfaces[0]);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
+  const Eigen::Vector3d label = at_mm.empty() ? fit.centre_mm : at_mm[0];
+  Measurement result =
+      result_of(fit,
+                Json::object({{"flatness_mm", fit.form_mm},
+                              {"normal", Json::array_of(fit.normal)},
+                              {"distance_mm", fit.normal.dot(input.origin_mm + fit.centre_mm)},
+                              {"centre_mm", input.place_json(fit.centre_mm)}}),
+                label);
+  result.datum = {Datum::Kind::Plane, fit.centre_mm, fit.normal};
+  result.outlines_mm = {rectangle_round(fit, surfaces[0])};
+  return result;
+}
+
+Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
+  const Polyline& at_mm = input.request.at_mm;
+  const StepFit fit = at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], surfaces[1]);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
+  Polyline ends = at_mm.empty() ? Polyline{fit.lower_mm, fit.upper_mm} : at_mm;
+  if (fit.normal.dot(ends[1] - ends[0]) < 0) std::swap(ends[0], ends[1]);
+  const Eigen::Vector3d corner = ends[0] + fit.normal * fit.height_mm;
+  Measurement result = result_of(fit,
+                                 Json::object({{"height_mm", fit.height_mm},
+                                               {"parallelism_deg", fit.parallelism_deg},
+                                               {"normal", Json::array_of(fit.normal)},
+                                               {"levels_mm", Json::array_of(fit.levels_mm)}}),
+                                 (ends[0] + corner) / 2);
+  result.outlines_mm = {{ends[0], corner, ends[1]}};
+  if (fit.levels_mm.size() > 2) {
+    result.warnings.push_back(
+        phrase("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
+  }
+  return result;
+}
+
+Measurement measure_point(const MeasureInput& input) {
+  constexpr std::size_t kAveragedPoints = 25;  // a fifth of one point's noise
+  const Eigen::Vector3d& place = input.request.at_mm[0];
+  const PointList nearest = points_nearest(input.cloud.points_mm, place, kAveragedPoints);
+  const PointList one = points_nearest(nearest, place, 1);
+  if (one.empty() || (one[0].cast<double>() - place).norm() > kPointingReachMm)
+    return Measurement::failed(phrase("there is no surface near {}", input.place_text(place)));
+  const PlaneFit plane = fit_plane(nearest);
+  const Eigen::Vector3d point = plane.ok() ? Eigen::Vector3d(place - plane.normal * plane.height_of(place))
+                                           : Eigen::Vector3d(one[0].cast<double>());
+  Measurement result;
+  const Json xyz = input.place_json(point);
+  result.values = Json::object({{"x_mm", xyz.at(0)}, {"y_mm", xyz.at(1)}, {"z_mm", xyz.at(2)}});
+  result.datum = {Datum::Kind::Point, point};
+  result.label_mm = point;
+  return result;
+}
+
+Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
+  const SphereFit fit = fit_sphere(surfaces[0]);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement result = result_of(fit,
+                                 Json::object({{"diameter_mm", fit.diameter_mm},
+                                               {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
+                                               {"centre_mm", input.place_json(fit.centre_mm)}}),
+                                 fit.centre_mm);
+  result.datum = {Datum::Kind::Point, fit.centre_mm};
+  for (int axis = 0; axis < 3; ++axis) {
+    result.outlines_mm.push_back(ring(fit.centre_mm, Eigen::Vector3d::Unit(axis), fit.diameter_mm));
+  }
+  return result;
+}
+
+Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
+  const CylinderFit fit = fit_cylinder(surfaces[0]);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement result = result_of(fit,
+                                 Json::object({{"diameter_mm", fit.diameter_mm},
+                                               {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
+                                               {"length_mm", fit.length_mm},
+                                               {"centre_mm", input.place_json(fit.centre_mm)},
+                                               {"axis", Json::array_of(fit.axis)}}),
+                                 fit.centre_mm);
+  result.datum = {Datum::Kind::Line, fit.centre_mm, fit.axis};
+  const Polyline ends{fit.centre_mm - fit.axis * fit.length_mm / 2,
+                      fit.centre_mm + fit.axis * fit.length_mm / 2};
+  result.outlines_mm = {ends, ring(ends[0], fit.axis, fit.diameter_mm),
+                        ring(ends[1], fit.axis, fit.diameter_mm)};
+  return result;
+}
+
+double gap_to_plane_mm(const Measurement& plane, const Eigen::Vector3d& place_mm) {
+  // A plane has no end, so a place must be nearer to it than to a bounded feature.
+  constexpr double kWeight = 4;
+  return kWeight * std::abs(axial_offset(plane, place_mm).along_mm);
+}
+
+double gap_to_ball_mm(const Measurement& ball, const Eigen::Vector3d& place_mm) {
+  return std::abs((place_mm - ball.datum->point_mm).norm() - ball.quantity(kDiameter.key).value_or(0) / 2);
+}
+
+double gap_to_cylinder_mm(const Measurement& cylinder, const Eigen::Vector3d& place_mm) {
+  const auto [along_mm, outside_mm] = axial_offset(cylinder, place_mm);
+  return std::hypot(outside_mm,
+                    std::max(std::abs(along_mm) - cylinder.quantity(kLength.key).value_or(0) / 2, 0.0));
+}
+
+}  // namespace
+
+const MeasureKind& plane() {
+  static const MeasureKind kind{.name = "plane",
+                                .label = Words("Plane"),
+                                .summary = Words("A face's normal and flatness"),
+                                .icon = "plane",
+                                .places = {Words("Click a flat face")},
+                                .quantities = {{"flatness_mm", Words("Flatness"), Quantity::Role::Error},
+                                               {kForm.key, kForm.label, Quantity::Role::Synonym},
+                                               kRms},
+                                .fit = on_surfaces<SurfaceKind::Plane, plane_on>,
+                                .gap_mm = gap_to_plane_mm};
+  return kind;
+}
+
+const MeasureKind& step() {
+  static const MeasureKind kind{
+      .name = "step",
+      .label = Words("Step"),
+      .summary = Words("The height between two parallel faces"),
+      .icon = "step",
+      .places = {Words("Click one face"), Words("Click the other face")},
+      .quantities = {kHeight, {"parallelism_deg", Words("Parallelism"), Quantity::Role::Error}, kForm, kRms},
+      .fit = on_surfaces<SurfaceKind::Plane, step_on>};
+  return kind;
+}
+
+const MeasureKind& point() {
+  static const MeasureKind kind{
+      .name = "point",
+      .label = Words("Point"),
+      .summary = Words("A place on the surface"),
+      .icon = "pick",
+      .places = {Words("Click the surface")},
+      .needs_places = true,
+      .quantities = {{"z_mm", Words("Z")}, {"x_mm", Words("X")}, {"y_mm", Words("Y")}},
+      .fit = measure_point,
+      .gap_mm = gap_to_ball_mm};
+  return kind;
+}
+
+const MeasureKind& sphere() {
+  static const MeasureKind kind{.name = "sphere",
+                                .label = Words("Sphere"),
+                                .summary = Words("A ball's diameter, centre and form"),
+                                .icon = "sphere",
+                                .places = {Words("Click the ball")},
+                                .mesh_use = MeshUse::Corners,
+                                .quantities = {kDiameter, kForm, kRms},
+                                .fit = on_surfaces<SurfaceKind::Sphere, sphere_on>,
+                                .gap_mm = gap_to_ball_mm};
+  return kind;
+}
+
+const MeasureKind& cylinder() {
+  static const MeasureKind kind{.name = "cylinder",
+                                .label = Words("Cylinder"),
+                                .summary = Words("A cylinder's diameter, axis and form"),
+                                .icon = "cylinder",
+                                .places = {Words("Click the cylinder's side")},
+                                .mesh_use = MeshUse::Corners,
+                                .quantities = {kDiameter, kLength, kForm, kRms},
+                                .fit = on_surfaces<SurfaceKind::Cylinder, cylinder_on>,
+                                .gap_mm = gap_to_cylinder_mm};
+  return kind;
+}
+
+}  // namespace sheetlight::kinds

@@ -1,0 +1,63 @@
+#include "jobs/inspect/record.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace sheetlight {
+namespace {
+
+/// Leaves room for the date within a file name's 255 bytes.
+constexpr std::size_t kMostSerialBytes = 180;
+
+Path new_report_in(const Path& folder, const Traceability& trace) {
+  std::string stem;
+  for (const char c : trace.serial) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool within_letter = (byte & 0xC0) == 0x80;
+    if (stem.size() >= kMostSerialBytes && !within_letter) break;
+    stem += byte >= 0x80 || std::isalnum(byte) != 0 || c == '-' ? c : '_';
+  }
+  std::string time = trace.date.substr(0, std::string_view("2000-01-01T00:00:00").size());
+  std::ranges::replace(time, ':', '-');
+  std::ranges::replace(time, 'T', ' ');
+  stem.append(stem.empty() ? "" : " ").append(time);
+  Path path = folder / (stem + ".html");
+  std::error_code unreadable;  // then writing the report says so
+  for (int number = 2; std::filesystem::exists(path, unreadable); ++number)
+    path = folder / fmt::format("{} ({}).html", stem, number);
+  return path;
+}
+
+}  // namespace
+
+std::string rig_hash_of(const Scan& scan) {
+  const bool noted = scan.origin.has("rig_hash") && scan.origin["rig_hash"].is_text();
+  return noted ? scan.origin["rig_hash"].text() : scan.cloud->facts.rig_hash;
+}
+
+Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request) {
+  Traceability trace = trace_now(request.rig ? &*request.rig : nullptr);
+  if (const std::string made_by = rig_hash_of(scan); !made_by.empty() && made_by != trace.rig_hash) {
+    trace = trace_now(nullptr);
+    trace.rig_hash = made_by;
+  }
+  trace.serial = request.serial;
+  trace.operator_name = request.operator_name;
+  trace.source = scan.name;
+  keep_records(inspection, trace, *scan.cloud, request.log,
+               request.report_folder.empty() ? request.report : new_report_in(request.report_folder, trace));
+  return trace;
+}
+
+std::string next_serial(std::string serial) {
+  std::size_t at = serial.size();
+  while (at > 0 && serial[at - 1] == '9') serial[--at] = '0';
+  if (at > 0 && serial[at - 1] >= '0' && serial[at - 1] < '9') {
+    ++serial[at - 1];
+  } else if (at < serial.size()) {
+    serial.insert(at, 1, '1');
+  }
+  return serial;
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/geometry/rig.hpp"
+#include "core/inspect/records/records.hpp"
+#include "jobs/project/project.hpp"
+
+/// Keeping a verdict. Usable from any thread.
+namespace sheetlight {
+
+/// Where a verdict goes, and under whose name. Each may be empty.
+struct RecordRequest {
+  Path log;
+  Path report;
+  Path report_folder;  ///< The report is named after the serial and the time, and replaces none.
+  std::string serial;
+  std::string operator_name;
+  /// The rig that is said to have made the scan. A scan that names another is recorded under that one's hash.
+  std::optional<Rig> rig;
+};
+
+/// Of the rig that made the scan; empty when that is not known.
+std::string rig_hash_of(const Scan& scan);
+
+/// Writes the log's row and the report, dated now, and returns what they say of the circumstances. Throws as
+/// keep_records() does.
+Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request);
+
+/// "A-0100" after "A-0099"; unchanged when it does not end in a digit.
+std::string next_serial(std::string serial);
+
+}  // namespace sheetlight

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_prepare GLUE FOLDERS . PUBLIC sheetlight_surface sheetlight_project)
