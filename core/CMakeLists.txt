@@ -1,9 +1,10 @@
-# The light part of core, in layers: base, then profile and vision, then scan.
+# The light part of core, in layers: base, then profile, vision and cloud, then scan.
 sheetlight_library(sheetlight_base
   FOLDERS base geometry image
   PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 sheetlight_library(sheetlight_profile FOLDERS profile profile/cpu profile/line PUBLIC sheetlight_base PRIVATE hwy::hwy)
-sheetlight_library(sheetlight_scan FOLDERS scan scan/frames scan/placing PUBLIC sheetlight_profile sheetlight_vision PRIVATE hwy::hwy)
+sheetlight_library(sheetlight_scan FOLDERS scan scan/frames scan/placing scan/stages
+  PUBLIC sheetlight_cloud sheetlight_profile sheetlight_vision PRIVATE hwy::hwy)
 
 # All of it: what gpu and the benchmarks need.
 add_library(sheetlight_kernels INTERFACE)

@@ -6,6 +6,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/camera_match.hpp"
+#include "core/scan/placing/trajectory.hpp"
 #include "core/scan/profile_pipeline.hpp"
 #include "jobs/backends/choose_backend.hpp"
 #include "sheetlight/line_scanner.hpp"
@@ -49,6 +50,16 @@ ImageView image_of(const FrameView& view, const std::string& name) {
   return {layout, static_cast<const std::uint8_t*>(view.pixels)};
 }
 
+void add_points(const Profile& profile, const Eigen::Vector3d& shift_mm, std::vector<SurfacePoint>& points) {
+  for (const ScanPoint& point : profile.points) {
+    const Eigen::Vector3f place_mm =
+        (Eigen::Vector3d(point.x_mm, point.y_mm, point.z_mm) + shift_mm).cast<float>();
+    points.push_back({place_mm.x(), place_mm.y(), place_mm.z(), static_cast<float>(point.intensity),
+                      static_cast<float>(point.confidence) / 255, static_cast<std::uint32_t>(profile.frame),
+                      point.column});
+  }
+}
+
 }  // namespace
 
 class __attribute__((visibility("hidden"))) LineScanner::Engine {
@@ -64,18 +75,18 @@ class __attribute__((visibility("hidden"))) LineScanner::Engine {
 
   [[nodiscard]] std::string device_name() const { return backend_->device_name(); }
 
-  void scan(std::span<const FrameView> views, std::vector<SurfacePoint>& points) {
+  void scan(std::span<const FrameView> views, const ProfileSink& sink) {
     frames_.clear();
     for (const FrameView& view : views) frames_.push_back(checked(view, frames_given_ + std::ssize(frames_)));
-    if (!pipeline_) pipeline_.emplace(backend_, rig_, options_, std::bind_front(&Engine::keep, this));
-    points_ = &points;
-    const std::size_t before = points.size();
+    if (!pipeline_)
+      pipeline_.emplace(backend_, rig_, options_, [this](const Profile& profile) { (*sink_)(profile); });
+    sink_ = &sink;
     try {
-      for (std::size_t i = 0; i < views.size(); ++i) pipeline_->add(std::move(frames_[i]), views[i].position);
+      for (std::size_t i = 0; i < views.size(); ++i)
+        pipeline_->add(std::move(frames_[i]), pose_at(rig_, views[i].position));
       pipeline_->drain();
     } catch (...) {
       pipeline_.reset();  // it may still hold the caller's pixels
-      points.resize(before);
       throw;
     }
     frames_given_ += std::ssize(views);
@@ -103,19 +114,12 @@ class __attribute__((visibility("hidden"))) LineScanner::Engine {
     return frame;
   }
 
-  void keep(const ProfileRecord& profile, std::span<const ScanPoint> found) {
-    for (const ScanPoint& point : found) {
-      points_->push_back({point.x_mm, point.y_mm, point.z_mm, static_cast<float>(point.intensity),
-                          static_cast<float>(point.confidence) / 255, profile.frame, point.column});
-    }
-  }
-
   Rig rig_;
   ScanOptions options_;
   std::shared_ptr<Backend> backend_;
   std::optional<ProfilePipeline> pipeline_;
   std::vector<Frame> frames_;
-  std::vector<SurfacePoint>* points_ = nullptr;
+  const ProfileSink* sink_ = nullptr;
   std::int64_t frames_given_ = 0;
 };
 
@@ -132,7 +136,27 @@ std::vector<SurfacePoint> LineScanner::scan(const FrameView& frame) {
 }
 
 void LineScanner::scan(const FrameView* frames, std::size_t count, std::vector<SurfacePoint>& points) {
-  engine_->scan({frames, count}, points);
+  const std::size_t before = points.size();
+  try {
+    engine_->scan({frames, count},
+                  [&](const Profile& profile) { add_points(profile, profile.origin_mm, points); });
+  } catch (...) {
+    points.resize(before);
+    throw;
+  }
+}
+
+void LineScanner::scan_profiles(const FrameView* frames, std::size_t count,
+                                const std::function<void(const SurfaceProfile&)>& receive) {
+  SurfaceProfile given;
+  engine_->scan({frames, count}, [&](const Profile& profile) {
+    const Eigen::Vector3d& origin_mm = profile.origin_mm;
+    given = {profile.frame, profile.laser, origin_mm.x(),
+             origin_mm.y(), origin_mm.z(), std::move(given.points)};
+    given.points.clear();
+    add_points(profile, Eigen::Vector3d::Zero(), given.points);
+    receive(given);
+  });
 }
 
 std::string LineScanner::device_name() const { return engine_->device_name(); }

@@ -30,7 +30,7 @@ double start_deg(const Alignment& alignment) {
 
 int laser_of(const ScanCloud& scan) {
   int laser = 0;
-  scan.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint>) { laser = profile.laser; }, 1);
+  scan.visit(0, [&](const Profile& profile) { laser = profile.laser; }, 1);
   return laser;
 }
 

@@ -42,14 +42,14 @@ Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
   std::vector<std::uint16_t> columns;
   std::unordered_map<std::uint64_t, std::size_t> visits;
   std::size_t profiles = 0;
-  cloud.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+  cloud.visit(0, [&](const Profile& profile) {
     if (profiles++ % stride != 0) return;
     const Eigen::Vector2f view =
-        Eigen::Vector2f(profile.viewpoint_mm[0], profile.viewpoint_mm[1]).normalized();
+        profile.pose.cloud_from_camera.translation().head<2>().cast<float>().normalized();
     TablePoint at_table{{0, 0, 0}, {view.dot(camera), view.x() * camera.y() - view.y() * camera.x()}};
     if (!scan.points.empty()) scan.steps_rad.push_back((at_table.turn - scan.points.back().turn).norm());
-    for (const ScanPoint& point : points) {
-      at_table.seen_mm = at_table.from_cloud({point.x_mm, point.y_mm, point.z_mm});
+    for (const ScanPoint& point : profile.points) {
+      at_table.seen_mm = at_table.from_cloud(profile.place_mm(point).cast<float>());
       if (!(at_table.seen_mm.head<2>().norm() < reach_mm)) continue;
       scan.points.push_back(at_table);
       columns.push_back(point.column);

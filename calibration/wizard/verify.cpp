@@ -38,8 +38,8 @@ std::vector<float> deviations(Points points, const Fit& fit, double offset_mm, c
 
 VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, const Rig& rig, int laser) {
   std::vector<Eigen::Vector3f> points;
-  cloud.visit(0, [&](const ProfileRecord& /*profile*/, std::span<const ScanPoint> profile) {
-    for (const ScanPoint& point : profile) points.emplace_back(point.x_mm, point.y_mm, point.z_mm);
+  cloud.visit(0, [&](const Profile& profile) {
+    for (const ScanPoint& point : profile.points) points.emplace_back(profile.place_mm(point).cast<float>());
   });
   VerifiedScan scan{{.reference = reference, .date = utc_now(), .rig_hash = rig_hash(rig), .laser = laser},
                     {}};

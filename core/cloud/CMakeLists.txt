@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_cloud FOLDERS . formats PUBLIC sheetlight_kernels PRIVATE sheetlight_pictures)
+sheetlight_library(sheetlight_cloud FOLDERS . formats PUBLIC sheetlight_base PRIVATE sheetlight_pictures)

@@ -7,6 +7,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_facts.hpp"
+#include "core/cloud/local_origin.hpp"
 
 namespace sheetlight {
 namespace {
@@ -33,15 +35,31 @@ std::vector<Triangle> renumbered(const std::vector<Triangle>& faces,
 }
 
 /// What to add to `later`'s frames so that none is next to one of `earlier`'s with the same laser.
-std::uint32_t frame_shift(std::span<const GridIndex> earlier, std::span<const GridIndex> later) {
+std::uint64_t frame_shift(std::span<const GridIndex> earlier, std::span<const GridIndex> later) {
   std::bitset<256> lasers;
-  std::uint32_t last = 0;
+  std::uint64_t last = 0;
   for (const GridIndex& cell : earlier) {
     lasers.set(cell.laser);
     last = std::max(last, cell.frame);
   }
   const bool shared = std::ranges::any_of(later, [&](const GridIndex& cell) { return lasers[cell.laser]; });
   return shared ? last + kFramesBetweenScans : 0;
+}
+
+/// Moves every place by `new_from_old`, in true coordinates, and makes it relative to `origin_mm`.
+void move_places(PointCloud& cloud, const Eigen::Affine3d& new_from_old, const Eigen::Vector3d& origin_mm) {
+  const Eigen::Affine3d relative =
+      Eigen::Translation3d(-origin_mm) * new_from_old * Eigen::Translation3d(cloud.origin_mm);
+  for (auto* places : {&cloud.points_mm, &cloud.viewpoints_mm}) {
+    for (Eigen::Vector3f& place : *places) place = (relative * place.cast<double>()).cast<float>();
+  }
+  cloud.facts = moved(std::move(cloud.facts), relative);
+  cloud.origin_mm = origin_mm;
+}
+
+void move_places(PointCloud& cloud, const Eigen::Affine3d& new_from_old) {
+  move_places(cloud, new_from_old,
+              origin_near(new_from_old * (cloud.origin_mm + middle_of(cloud.points_mm))));
 }
 
 }  // namespace
@@ -52,8 +70,17 @@ Eigen::AlignedBox3f bounds(const PointCloud& cloud) {
   return box;
 }
 
+Eigen::AlignedBox3d true_bounds(const PointCloud& cloud) {
+  return cloud.empty() ? Eigen::AlignedBox3d() : bounds(cloud).cast<double>().translated(cloud.origin_mm);
+}
+
+void rebase(PointCloud& cloud, const Eigen::Vector3d& origin_mm) {
+  if (origin_mm != cloud.origin_mm)
+    move_places(cloud, Eigen::Affine3d::Identity(), Eigen::Vector3d(origin_mm));
+}
+
 PointCloud select(const PointCloud& cloud, std::span<const std::uint32_t> indices) {
-  PointCloud chosen;
+  PointCloud chosen{.origin_mm = cloud.origin_mm, .facts = cloud.facts};
   for_each_attribute([&](auto member) {
     if ((cloud.*member).empty()) return;
     (chosen.*member).reserve(indices.size());
@@ -82,18 +109,19 @@ void keep_only(PointCloud& cloud, std::span<const std::uint8_t> keep) {
   cloud.faces = renumbered(cloud.faces, new_index);
 }
 
-PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3f& box_mm) {
+PointCloud crop(const PointCloud& cloud, const Eigen::AlignedBox3d& box_mm) {
+  const Eigen::AlignedBox3f relative_mm = box_mm.translated(-cloud.origin_mm).cast<float>();
   std::vector<std::uint32_t> inside;
   for (std::uint32_t i = 0; i < cloud.size(); ++i) {
-    if (box_mm.contains(cloud.points_mm[i])) inside.push_back(i);
+    if (relative_mm.contains(cloud.points_mm[i])) inside.push_back(i);
   }
   return select(cloud, inside);
 }
 
 void transform(PointCloud& cloud, const Eigen::Isometry3d& new_from_old) {
-  for (auto* places : {&cloud.points_mm, &cloud.viewpoints_mm}) {
-    for (Eigen::Vector3f& place : *places) place = (new_from_old * place.cast<double>()).cast<float>();
-  }
+  if (new_from_old.matrix().isIdentity(0)) return;
+  move_places(cloud, Eigen::Affine3d(new_from_old));
+  cloud.facts.frame = CloudFrame::Unknown;
   const Eigen::Matrix3f rotation = new_from_old.linear().cast<float>();
   for (Eigen::Vector3f& normal : cloud.normals) normal = rotation * normal;
 }
@@ -102,12 +130,12 @@ void rescale(PointCloud& cloud, double factor) {
   if (factor == 1) return;
   const auto times = static_cast<float>(factor);
   if (!(times > 0)) throw UsageError(phrase("the scale is {:g}, but must be above 0", factor));
-  const auto fits = [=](const Eigen::Vector3f& point) { return (times * point).allFinite(); };
+  const auto fits = [&](const Eigen::Vector3f& point) {
+    return (times * (point + cloud.origin_mm.cast<float>())).allFinite();
+  };
   if (!std::ranges::all_of(cloud.points_mm, fits))
     throw UsageError(phrase("the scale is {:g}, which is too large", factor));
-  for (auto* places : {&cloud.points_mm, &cloud.viewpoints_mm}) {
-    for (Eigen::Vector3f& place : *places) place *= times;
-  }
+  move_places(cloud, Eigen::Affine3d(Eigen::Scaling(factor)));
   for (float& deviation : cloud.deviation_mm) deviation *= times;
 }
 
@@ -133,18 +161,24 @@ std::vector<std::string> append(PointCloud& cloud, const PointCloud& other) {
     cloud = other;
     return dropped;
   }
+  if (other.origin_mm != cloud.origin_mm) {
+    PointCloud rebased = other;
+    rebase(rebased, cloud.origin_mm);
+    return append(cloud, rebased);
+  }
   std::array both{attributes_of(cloud), attributes_of(other)};
   for (auto& names : both) std::ranges::sort(names);
   std::ranges::set_symmetric_difference(both[0], both[1], std::back_inserter(dropped));
 
   const auto first = static_cast<std::uint32_t>(cloud.size());
-  const std::uint32_t shift = frame_shift(cloud.grid, other.grid);
+  const std::uint64_t shift = frame_shift(cloud.grid, other.grid);
   for_each_attribute([&](auto member) {
     auto& items = cloud.*member;
     if ((other.*member).empty()) items = {};
     if (!items.empty()) items.insert(items.end(), (other.*member).begin(), (other.*member).end());
   });
   for (std::size_t i = first; i < cloud.grid.size(); ++i) cloud.grid[i].frame += shift;
+  cloud.facts = merged(cloud.facts, other.facts, shift);
   for (const Triangle& face : other.faces)
     cloud.faces.push_back({face[0] + first, face[1] + first, face[2] + first});
   return dropped;

@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/height_map.hpp"
-#include "core/scan/scan_cloud.hpp"
+#include "core/cloud/local_origin.hpp"
 
 namespace sheetlight {
 namespace {
@@ -86,42 +86,8 @@ class FileBytes {
   std::string_view view_;
 };
 
-/// The part of a growing scan that existed at one moment.
-struct Snapshot {
-  explicit Snapshot(const ScanCloud& scan) {
-    profile_count = scan.visit(0, [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
-      point_count += points.size();
-      coloured = coloured || profile.coloured;
-    });
-  }
-
-  std::size_t profile_count = 0;
-  std::size_t point_count = 0;
-  bool coloured = false;
-};
-
-void resize_for_scan(PointCloud& cloud, std::size_t count, bool coloured) {
-  cloud.points_mm.resize(count);
-  cloud.intensity.resize(count);
-  cloud.confidence.resize(count);
-  cloud.grid.resize(count);
-  cloud.viewpoints_mm.resize(count);
-  if (coloured) cloud.colours.resize(count);
-}
-
-void copy_profile(const ProfileRecord& profile, std::span<const ScanPoint> points, PointCloud& cloud,
-                  std::size_t at) {
-  const Eigen::Vector3f viewpoint_mm(profile.viewpoint_mm.data());
-  for (const ScanPoint& point : points) {
-    cloud.points_mm[at] = {point.x_mm, point.y_mm, point.z_mm};
-    cloud.intensity[at] = point.intensity;
-    cloud.confidence[at] = static_cast<float>(point.confidence) / 255;
-    cloud.grid[at] = {profile.frame, point.column, profile.laser};
-    cloud.viewpoints_mm[at] = viewpoint_mm;
-    if (!cloud.colours.empty()) cloud.colours[at] = point.colour;
-    ++at;
-  }
-}
+/// Beyond this, STL's floats step by 0.008 mm or more.
+constexpr double kStlReachMm = 65'536;
 
 }  // namespace
 
@@ -193,64 +159,40 @@ void require_cloud_output(const Path& path, bool has_faces) {
   require_writable(path);
 }
 
+CloudOutline CloudOutline::of(const PointCloud& cloud) {
+  return {cloud.size(), cloud.faces.size(), !cloud.origin_mm.isZero(0),
+          cloud.grid.empty() ? 0 : std::ranges::max(cloud.grid, {}, &GridIndex::frame).frame};
+}
+
+CloudWriter::CloudWriter(const Path& path, const CloudOutline& whole, const WriteOptions& options)
+    : path_(path), whole_(whole), options_(options), file_(path) {}
+
+void CloudWriter::write(const PointCloud& piece, const Progress& progress) {
+  const Format format = output_format(path_, whole_.faces > 0);
+  if (const double reach_mm = piece.origin_mm.cwiseAbs().maxCoeff();
+      format == Format::Stl && reach_mm > kStlReachMm) {
+    throw InputError(
+        phrase("cannot write {}: the mesh lies {:g} m from zero, where STL keeps only {:.2g} mm; write "
+               "a .ply or an .obj",
+               path_.string(), reach_mm / 1000, float_step_mm(reach_mm)));
+  }
+  const formats::Output output{file_, whole_, options_.ascii, std::exchange(first_, false), progress};
+  switch (format) {
+    case Format::Ply: formats::write_ply(output, piece); break;
+    case Format::Pcd: formats::write_pcd(output, piece); break;
+    case Format::Stl: formats::write_stl(output, piece); break;
+    case Format::Obj: formats::write_obj(output, piece); break;
+    case Format::Xyz: formats::write_xyz(output, piece); break;
+    case Format::Csv: formats::write_csv(output, piece, {}); break;
+  }
+}
+
 void write_cloud(const Path& path, const PointCloud& cloud, const WriteOptions& options,
                  const Progress& progress) {
-  const Format format = output_format(path, !cloud.faces.empty());
-  AtomicFile file(path);
-  switch (format) {
-    case Format::Ply: formats::write_ply(file, cloud, options.ascii, progress); break;
-    case Format::Pcd: formats::write_pcd(file, cloud, options.ascii, progress); break;
-    case Format::Stl: formats::write_stl(file, cloud, options.ascii, progress); break;
-    case Format::Obj: formats::write_obj(file, cloud, progress); break;
-    case Format::Xyz: formats::write_xyz(file, cloud, progress); break;
-    case Format::Csv: formats::write_csv(file, cloud, {}, progress); break;
-  }
+  CloudWriter writer(path, CloudOutline::of(cloud), options);
+  writer.write(cloud, progress);
   progress.report(phrase("Writing"), 1);
-  file.commit();
-}
-
-PointCloud to_point_cloud(const ScanCloud& scan) {
-  const Snapshot snapshot(scan);
-  PointCloud cloud;
-  resize_for_scan(cloud, snapshot.point_count, snapshot.coloured);
-  std::size_t filled = 0;
-  const auto copy = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
-    copy_profile(profile, points, cloud, filled);
-    filled += points.size();
-  };
-  scan.visit(0, copy, snapshot.profile_count);
-  return cloud;
-}
-
-std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptions& options,
-                       const Progress& progress) {
-  if (output_format(path, false) != Format::Ply) {
-    const PointCloud cloud = to_point_cloud(scan);
-    write_cloud(path, cloud, options, progress);
-    return cloud.size();
-  }
-  constexpr std::size_t kChunkPoints = 1 << 18;
-  const Snapshot snapshot(scan);
-  PointCloud chunk;
-  resize_for_scan(chunk, 1, snapshot.coloured);
-  AtomicFile file(path);
-  file.write(formats::ply_header(chunk, snapshot.point_count, 0, options.ascii));
-
-  std::size_t filled = 0;
-  std::size_t written = 0;
-  const auto add = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
-    resize_for_scan(chunk, filled + points.size(), snapshot.coloured);
-    copy_profile(profile, points, chunk, filled);
-    filled += points.size();
-    if (filled == 0 || (filled < kChunkPoints && written + filled < snapshot.point_count)) return;
-    formats::write_ply_points(file, chunk, options.ascii, progress.silent());
-    written += std::exchange(filled, 0);
-    progress.report(phrase("Writing"),
-                    static_cast<double>(written) / static_cast<double>(snapshot.point_count));
-  };
-  scan.visit(0, add, snapshot.profile_count);
-  file.commit();
-  return written;
+  writer.commit();
 }
 
 }  // namespace sheetlight

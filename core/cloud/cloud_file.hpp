@@ -15,8 +15,6 @@
 /// FileError, InputError, UsageError or Cancelled.
 namespace sheetlight {
 
-class ScanCloud;
-
 /// What the user may have to say about a text table that can be read in two ways.
 struct ReadOptions {
   char decimal_mark = 0;  ///< '.' or ','; 0 takes it from the file.
@@ -33,8 +31,9 @@ struct LoadedCloud {
   void require_points(const Path& path) const;
 };
 
-/// Every point is finite and every face's corners exist; the cloud may be empty. A PLY or PCD is known by
-/// its content, the others by the extension. A .png is a height map, with its scale beside it.
+/// Every point is finite and every face's corners exist; the cloud may be empty. Far coordinates that the
+/// file holds as doubles or text get an origin. A PLY or PCD is known by its content, the others by the
+/// extension. A .png is a height map, with its scale beside it.
 PointCloud read_cloud(const Path& path, const Progress& progress = {});
 LoadedCloud load_cloud(const Path& path, const ReadOptions& options = {}, const Progress& progress = {});
 /// The same from memory, but for height maps. `name` gives the extension and starts each message.
@@ -49,13 +48,33 @@ struct WriteOptions {
 void write_cloud(const Path& path, const PointCloud& cloud, const WriteOptions& options = {},
                  const Progress& progress = {});
 
-/// Writes the points that `scan` holds now, which may still be growing, and returns their number. A PLY
-/// is streamed without a second copy of the scan in memory.
-std::size_t write_scan(const Path& path, const ScanCloud& scan, const WriteOptions& options = {},
-                       const Progress& progress = {});
+/// What a file's header must know of the whole cloud.
+struct CloudOutline {
+  std::size_t points = 0;
+  std::size_t faces = 0;
+  bool far = false;  ///< Some of it has an origin, so places are written as doubles.
+  std::uint64_t last_frame = 0;
 
-/// The points that `scan` holds now, with intensity, confidence, grid, viewpoints and any colour.
-PointCloud to_point_cloud(const ScanCloud& scan);
+  static CloudOutline of(const PointCloud& cloud);
+};
+
+/// write_cloud() in pieces. They all have the same attributes, and each may have an origin of its own. The
+/// facts are the first's, and a mesh must be one piece.
+class CloudWriter {
+ public:
+  CloudWriter(const Path& path, const CloudOutline& whole, const WriteOptions& options);
+
+  void write(const PointCloud& piece, const Progress& progress);
+  /// Until this, an older file stays as it is.
+  void commit() { file_.commit(); }
+
+ private:
+  Path path_;
+  CloudOutline whole_;
+  WriteOptions options_;
+  AtomicFile file_;
+  bool first_ = true;
+};
 
 /// Every extension that is read, in lower case and with its dot.
 std::vector<std::string> cloud_extensions();

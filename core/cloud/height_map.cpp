@@ -8,6 +8,9 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/cloud_facts.hpp"
+#include "core/cloud/local_origin.hpp"
 
 namespace sheetlight {
 namespace {
@@ -122,9 +125,19 @@ HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const Heig
   return std::move(*map);
 }
 
+HeightMap make_height_map(const PointCloud& cloud, const HeightMapOptions& options) {
+  HeightMap map = make_height_map(cloud.points_mm, options);
+  map.map_from_cloud.translate(-cloud.origin_mm);
+  map.facts = moved(cloud.facts, Eigen::Affine3d(Eigen::Translation3d(cloud.origin_mm)));
+  return map;
+}
+
 PointCloud to_point_cloud(const HeightMap& map) {
-  const Eigen::Isometry3d cloud_from_map = map.map_from_cloud.inverse();
-  PointCloud cloud;
+  Eigen::Isometry3d cloud_from_map = map.map_from_cloud.inverse();
+  const Eigen::Vector2d middle_mm = map.position_mm(map.width / 2.0, map.height / 2.0);
+  PointCloud cloud{.facts = map.facts};
+  rebase(cloud, origin_near(cloud_from_map * Eigen::Vector3d(middle_mm.x(), middle_mm.y(), 0)));
+  cloud_from_map.pretranslate(-cloud.origin_mm);
   for (int row = 0; row < map.height; ++row) {
     for (int column = 0; column < map.width; ++column) {
       if (!map.seen(column, row)) continue;

@@ -21,6 +21,7 @@ struct HeightMap {
   Eigen::Vector2d origin_mm = Eigen::Vector2d::Zero();  ///< The centre of cell (0, 0).
   Eigen::Isometry3d map_from_cloud = Eigen::Isometry3d::Identity();
   std::vector<float> heights_mm;  ///< Row by row; NaN where nothing was seen.
+  CloudFacts facts;               ///< Of the cloud, in its true coordinates.
 
   [[nodiscard]] float at(int column, int row) const {
     return heights_mm[static_cast<std::size_t>(row) * width + column];
@@ -48,6 +49,8 @@ struct HeightMapOptions {
 
 /// Throws InputError when there are no points, or the map would be beyond the limits on pictures.
 HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const HeightMapOptions& options = {});
+/// The same with the cloud's facts. A cloud's origin becomes part of `map_from_cloud`.
+HeightMap make_height_map(const PointCloud& cloud, const HeightMapOptions& options = {});
 
 /// A point at the centre of each cell that was seen, in the cloud's frame.
 PointCloud to_point_cloud(const HeightMap& map);

@@ -4,6 +4,7 @@
 #include "core/base/error.hpp"
 #include "core/base/json.hpp"
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_facts.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/cloud/pose_json.hpp"
 #include "core/pictures/pictures.hpp"
@@ -42,13 +43,15 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
       std::memcpy(picture.row(map.height - 1 - row) + sizeof value * column, &value, sizeof value);
     }
   }
-  const Json description = Json::object({{"format", kFormat},
-                                         {"version", kVersion},
-                                         {"cell_mm", map.cell_mm},
-                                         {"origin_mm", Json::array_of(map.origin_mm)},
-                                         {"offset_mm", scale.offset_mm},
-                                         {"step_mm", scale.step_mm},
-                                         {"map_from_cloud", pose_to_json(map.map_from_cloud)}});
+  Json description = Json::object({{"format", kFormat},
+                                   {"version", kVersion},
+                                   {"cell_mm", map.cell_mm},
+                                   {"origin_mm", Json::array_of(map.origin_mm)},
+                                   {"offset_mm", scale.offset_mm},
+                                   {"step_mm", scale.step_mm},
+                                   {"map_from_cloud", pose_to_json(map.map_from_cloud)}});
+  if (const Json facts = to_json(map.facts, Eigen::Vector3d::Zero()); facts.size() > 0)
+    description.set("facts", facts);
   // A new picture must not end up beside an old scale.
   require_writable(scale_path(png));
   write_png(png, picture.view());
@@ -68,6 +71,7 @@ HeightMap read_height_map(const Path& png) {
   if (!(map.cell_mm > 0)) description["cell_mm"].reject(phrase("above 0"));
   map.origin_mm = Eigen::Vector2d(description["origin_mm"].numbers(2).data());
   map.map_from_cloud = pose_from_json(description["map_from_cloud"]);
+  if (description.has("facts")) map.facts = facts_from_json(description["facts"], Eigen::Vector3d::Zero());
   const HeightScale scale{description["offset_mm"].number(), description["step_mm"].number()};
   const double reach_mm = map.origin_mm.norm() + map.cell_mm * (map.width + map.height) +
                           std::abs(scale.offset_mm) + 65535 * std::abs(scale.step_mm) +

@@ -14,7 +14,7 @@ namespace sheetlight {
 
 /// Where a scan saw a point: neighbours in frame and column of one laser are neighbours on the part.
 struct GridIndex {
-  std::uint32_t frame = 0;
+  std::uint64_t frame = 0;
   std::uint16_t column = 0;
   std::uint8_t laser = 0;
 };
@@ -23,6 +23,14 @@ using Triangle = std::array<std::uint32_t, 3>;
 
 /// What a cloud's coordinates are relative to.
 enum class CloudFrame : std::uint8_t { Unknown, Camera, Table, RobotBase };
+
+/// Frames by their numbers, with both ends included.
+struct FrameRange {
+  std::uint64_t first = 0;
+  std::uint64_t last = 0;
+
+  bool operator==(const FrameRange&) const = default;
+};
 
 /// What was known when a cloud was scanned, in the coordinates of its points. What is empty is unknown, as
 /// all of it is for a stranger's cloud.
@@ -36,6 +44,10 @@ struct CloudFacts {
   std::string rig_hash;
   /// Whether the scan ran to its end.
   std::optional<bool> complete;
+  /// Frames that gave no profile, and so left gaps.
+  std::uint64_t lost_frame_count = 0;
+  /// Where they are, in order. When there are very many, a range also spans good frames.
+  std::vector<FrameRange> lost_frames;
 };
 
 /// Points with optional attributes, and a mesh when it has faces. Each attribute is empty or has one
@@ -57,6 +69,10 @@ struct PointCloud {
 
   [[nodiscard]] std::size_t size() const { return points_mm.size(); }
   [[nodiscard]] bool empty() const { return points_mm.empty(); }
+  /// A point in true coordinates.
+  [[nodiscard]] Eigen::Vector3d place_mm(std::size_t i) const {
+    return origin_mm + points_mm[i].cast<double>();
+  }
 };
 
 }  // namespace sheetlight

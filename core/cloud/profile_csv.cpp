@@ -8,7 +8,7 @@
 
 namespace sheetlight {
 
-PointCloud profile_of(const PointCloud& cloud, std::uint32_t frame, std::optional<int> laser) {
+PointCloud profile_of(const PointCloud& cloud, std::uint64_t frame, std::optional<int> laser) {
   if (cloud.grid.empty()) {
     throw InputError(phrase(
         "the cloud does not say which frame saw each point; use the PLY that `sheetlight scan` wrote"));
@@ -37,7 +37,7 @@ void write_profile_csv(const Path& path, const PointCloud& profile) {
     along_mm[i] = static_cast<float>(length_mm);
   }
   AtomicFile file(path);
-  formats::write_csv(file, profile, along_mm, {});
+  formats::write_csv({file, CloudOutline::of(profile)}, profile, along_mm);
   file.commit();
 }
 

@@ -20,7 +20,7 @@ std::optional<PointCloud> points_for(const MeasureRequest& request, const PointC
   if (!whole.origin_mm.isZero()) own.emplace(whole).origin_mm.setZero();
   if (needs_faces && !whole.faces.empty() && whole.size() < kDenseMeshCorners)
     own = sample_faces(own ? *own : whole, kFaceSamples);
-  if (request.box_mm) own = crop(own ? *own : whole, request.box_mm->cast<float>());
+  if (request.box_mm) own = crop(own ? *own : whole, *request.box_mm);
   return own;
 }
 

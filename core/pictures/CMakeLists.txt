@@ -2,7 +2,7 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
 sheetlight_library(sheetlight_pictures FOLDERS .
-  PUBLIC sheetlight_kernels
+  PUBLIC sheetlight_base
   PRIVATE JPEG::JPEG PNG::PNG ${CMAKE_DL_LIBS})
 
 # OpenCV's codecs bring over a hundred libraries with them, so they are loaded only when a file needs them.

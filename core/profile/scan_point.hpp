@@ -6,7 +6,7 @@
 
 namespace sheetlight {
 
-/// A point as the scanner keeps it, in the cloud's frame.
+/// A point as the scanner keeps it, in the cloud's frame and relative to its profile's origin.
 struct ScanPoint {
   float x_mm;
   float y_mm;

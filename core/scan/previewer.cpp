@@ -1,23 +1,35 @@
 #include "core/scan/previewer.hpp"
 
-#include <cmath>
 #include <exception>
 
 #include "core/profile/frame_stripe.hpp"
 #include "core/scan/placing/scan_geometry.hpp"
+#include "core/scan/placing/trajectory.hpp"
+#include "core/scan/stages/profile_stage.hpp"
 
 namespace sheetlight {
 namespace {
 
 /// The preview's points, in the cloud's frame and in the laser's sheet.
-void add_points(ScanPreview& preview, const Rig& rig, const ScanCrop& crop) {
+void add_points(ScanPreview& preview, const Rig& rig, const ScanOptions& options, const Pose& pose) {
   const Stripe& stripe = preview.stripe;
-  const Laser& laser = rig.lasers[static_cast<std::size_t>(*preview.info.laser)];
-  const double position = std::isnan(preview.position) ? 0 : preview.position;
+  Profile profile = profile_for(preview.info, pose);
   const LensMap lens = lens_map(rig.camera, preview.info.region, stripe.direction);
-  const FramePose pose = frame_pose(rig, *preview.info.laser, position);
-  const CropLimits limits = crop_limits(crop);
+  const FramePose placing = frame_pose(rig, profile);
+  const CropLimits limits = crop_limits(options.crop, profile.origin_mm);
+  std::vector<ScanPoint> found;
+  for (int slot = 0; slot < std::ssize(stripe.peaks); ++slot) {
+    const ScanPoint point =
+        triangulate(lens, placing, limits, slot / stripe.peaks_per_line, stripe.peaks[slot]);
+    if (point.confidence != 0) found.push_back(point);
+  }
+  profile.points = found;
+  preview.origin_mm = profile.origin_mm;
+  StageChain(rig, options, [&](const Profile& kept) {
+    preview.points.assign(kept.points.begin(), kept.points.end());
+  }).add(profile);
 
+  const Laser& laser = rig.lasers[profile.laser];
   const auto in_sheet = [&](const Eigen::Vector3d& v) {
     return (v - v.dot(laser.normal) * laser.normal).normalized().eval();
   };
@@ -27,15 +39,9 @@ void add_points(ScanPreview& preview, const Rig& rig, const ScanCrop& crop) {
   if (up.z() > 0) up = -up;
   const Eigen::Vector3d origin_mm =
       rig.motion && rig.motion->origin_mm ? *rig.motion->origin_mm : Eigen::Vector3d::Zero();
-  const Eigen::Isometry3d camera_from_cloud =
-      rig.motion ? rig.motion->cloud_from_camera(position).inverse() : Eigen::Isometry3d::Identity();
-
-  for (int slot = 0; slot < std::ssize(stripe.peaks); ++slot) {
-    const ScanPoint point = triangulate(lens, pose, limits, slot / stripe.peaks_per_line, stripe.peaks[slot]);
-    if (point.confidence == 0) continue;
-    preview.points.push_back(point);
-    const Eigen::Vector3d seen =
-        camera_from_cloud * Eigen::Vector3d(point.x_mm, point.y_mm, point.z_mm) - origin_mm;
+  const Eigen::Isometry3d camera_from_cloud = pose.cloud_from_camera.inverse();
+  for (const ScanPoint& point : preview.points) {
+    const Eigen::Vector3d seen = camera_from_cloud * profile.place_mm(point) - origin_mm;
     preview.profile_mm.emplace_back(static_cast<float>(seen.dot(along)), static_cast<float>(seen.dot(up)));
   }
 }
@@ -53,8 +59,9 @@ std::shared_ptr<const ScanPreview> Previewer::take() {
 void Previewer::offer(const Subject& subject) {
   wanted_ = false;
   const ImageView& image = subject.frame.image;
+  pose_ = subject.pose.value_or(subject.rig != nullptr ? pose_at(*subject.rig, 0) : Pose{});
   next_ = std::make_shared<ScanPreview>(
-      ScanPreview{.image = Image(image), .info = subject.frame.info, .position = subject.position});
+      ScanPreview{.image = Image(image), .info = subject.frame.info, .position = pose_.position});
   laser_off_ = subject.laser_off != nullptr ? Image(ImageView{image.layout(), subject.laser_off}) : Image();
   options_ = subject.options;
   rig_ = subject.rig;
@@ -84,7 +91,7 @@ void Previewer::find(ScanPreview& preview) {
   rules.peaks_per_line = kMaxPeaks;
   preview.stripe =
       find_stripe(frame, meter_.measure(frame, options_.profile), rules, options_.profile.selection);
-  if (rig_ != nullptr) add_points(preview, *rig_, options_.crop);
+  if (rig_ != nullptr) add_points(preview, *rig_, options_, pose_);
 }
 
 void Previewer::run(const std::stop_token& stop) {

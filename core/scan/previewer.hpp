@@ -19,8 +19,8 @@ class Previewer {
     const Frame& frame;
     const std::uint8_t* laser_off;
     const ScanOptions& options;
-    const Rig* rig;  ///< Null when it does not fit the frame. It must outlive the previewer.
-    double position;
+    const Rig* rig;            ///< Null when it does not fit the frame. It must outlive the previewer.
+    std::optional<Pose> pose;  ///< Without one, the part is shown at position 0.
   };
 
   Previewer();
@@ -49,6 +49,7 @@ class Previewer {
   Image laser_off_;
   ScanOptions options_;
   const Rig* rig_ = nullptr;
+  Pose pose_;
   LevelMeter meter_;
   std::jthread thread_;
 };

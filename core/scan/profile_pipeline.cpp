@@ -5,7 +5,6 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/scan/placing/enclosure.hpp"
 #include "core/scan/placing/scan_geometry.hpp"
 
 namespace sheetlight {
@@ -26,11 +25,15 @@ void require_same_size(const Image& picture, const ImageLayout& frames, std::str
 }  // namespace
 
 ProfilePipeline::ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options,
-                                 ScanCloud::Visitor sink)
+                                 ProfileSink sink)
     : backend_(std::move(backend)),
       rig_(rig),
       options_(std::move(options)),
-      sink_(std::move(sink)),
+      stages_(rig, options_,
+              [this, sink = std::move(sink)](const Profile& profile) {
+                sink(profile);
+                totals_.points += std::ssize(profile.points);
+              }),
       profiler_(backend_->make_profiler()),
       levels_(rig.lasers.size()),
       batches_(profiler_->lane_count()) {}
@@ -38,17 +41,19 @@ ProfilePipeline::ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& ri
 // The profiler goes first: that waits for its uploads, and only then may their leases end.
 ProfilePipeline::~ProfilePipeline() { profiler_.reset(); }
 
-void ProfilePipeline::configure(const Frame& frame, StripeDirection direction) {
+void ProfilePipeline::configure(const Frame& frame, StripeDirection direction,
+                                const Eigen::Vector3d& origin_mm) {
   drain();
   if (options_.ignored_pixels)
     require_same_size(*options_.ignored_pixels, frame.image, phrase("map of ignored pixels"));
   if (!job_ || job_->layout != frame.image.layout()) levels_.assign(levels_.size(), {});
   region_ = frame.info.region;
+  crop_origin_mm_ = origin_mm;
   job_ = {.layout = frame.image,
           .direction = direction,
           .rules = peak_rules(options_.profile, frame.image.format),
           .lens = lens_map(rig_.camera, region_, direction),
-          .crop = crop_limits(options_.crop),
+          .crop = crop_limits(options_.crop, origin_mm),
           .return_peaks = texture_.data != nullptr};
   profiler_->configure(*job_, options_.ignored_pixels);
   const std::size_t capacity = profiler_->batch_capacity();
@@ -63,6 +68,7 @@ void ProfilePipeline::configure(const Frame& frame, StripeDirection direction) {
 void ProfilePipeline::set_profile_options(const ProfileOptions& options) {
   drain();
   options_.profile = options;
+  stages_.set_profile_options(options);
   job_.reset();
 }
 
@@ -101,29 +107,26 @@ ProfilePipeline::Batch& ProfilePipeline::open_batch() {
   return batches_[open_lane()];
 }
 
-void ProfilePipeline::add(Frame frame, double position) {
-  const int laser = *frame.info.laser;
-  const StripeDirection direction = rig_.lasers[static_cast<std::size_t>(laser)].stripe_direction();
+void ProfilePipeline::add(Frame frame, const Pose& pose) {
   const std::uint8_t* subtracted = laser_off(frame.image);
+  Profile profile = profile_for(frame.info, pose);
+  profile.coloured = texture_.data != nullptr;
+  const StripeDirection direction = rig_.lasers[profile.laser].stripe_direction();
+  const bool crop_moved = !options_.crop.keeps_all() && profile.origin_mm != crop_origin_mm_;
   if (!job_ || job_->layout != frame.image.layout() || job_->direction != direction ||
-      region_ != frame.info.region || job_->return_peaks != (texture_.data != nullptr)) {
-    configure(frame, direction);
+      region_ != frame.info.region || job_->return_peaks != profile.coloured || crop_moved) {
+    configure(frame, direction, profile.origin_mm);
   }
   Batch& batch = open_batch();
   if (subtracted != nullptr && batch.laser_off_picture < 0) {
     batch.laser_off_picture = static_cast<int>(batch.pictures.size());
     batch.pictures.push_back({subtracted, laser_off_->from_allocator});
   }
-  const FramePose pose = frame_pose(rig_, laser, position);
-  batch.tasks.push_back({pose, levels_for(frame, subtracted), static_cast<int>(batch.pictures.size()),
-                         batch.laser_off_picture});
+  batch.tasks.push_back({frame_pose(rig_, profile), levels_for(frame, subtracted),
+                         static_cast<int>(batch.pictures.size()), batch.laser_off_picture});
   batch.pictures.push_back({frame.image.data, frame.from_allocator});
   batch.leases.push_back(std::move(frame.lease));
-  const auto& m = pose.cloud_from_camera;
-  batch.pending.push_back({.record = {.frame = static_cast<std::uint32_t>(frame.info.index),
-                                      .laser = static_cast<std::uint8_t>(laser),
-                                      .coloured = texture_.data != nullptr,
-                                      .viewpoint_mm = {m[0][3], m[1][3], m[2][3]}},
+  batch.pending.push_back({.profile = profile,
                            .arrival = frame.info.arrival,
                            .texture = texture_,
                            .texture_serial = texture_serial_});
@@ -197,23 +200,13 @@ void ProfilePipeline::finish_oldest() {
     for (std::size_t i = begin; i < end; ++i)
       batch.pending[i].gathered = gather_points(*job_, options_.profile.selection, results, i);
   });
-  const bool leaves_enclosure_out = rig_.motion && rig_.motion->type == MotionType::Turntable &&
-                                    !options_.profile.threshold &&
-                                    options_.profile.selection != PeakSelection::All;
   totals_.latency = Clock::now() - batch.pending.back().arrival;
   for (Pending& pending : batch.pending) {
-    if (pending.record.coloured) colour(pending);
-    if (leaves_enclosure_out) {
-      const std::span<ScanPoint> kept = without_enclosure(pending.gathered.points, *rig_.motion);
-      totals_.enclosure_points += std::ssize(pending.gathered.points) - std::ssize(kept);
-      pending.gathered.points = kept;
-    }
-    pending.record.point_count =
-        static_cast<std::uint16_t>(std::min<std::size_t>(pending.gathered.points.size(), UINT16_MAX));
-    sink_(pending.record, pending.gathered.points);
+    if (pending.profile.coloured) colour(pending);
+    pending.profile.points = pending.gathered.points;
+    stages_.add(pending.profile);
     ++totals_.frames;
     totals_.frames_with_stripe += pending.gathered.stripe_found ? 1 : 0;
-    totals_.points += std::ssize(pending.gathered.points);
   }
   batch.pictures.clear();
   batch.tasks.clear();

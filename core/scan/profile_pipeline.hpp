@@ -9,33 +9,32 @@
 #include "core/profile/profiler.hpp"
 #include "core/profile/stripe_levels.hpp"
 #include "core/scan/backend.hpp"
-#include "core/scan/scan_cloud.hpp"
 #include "core/scan/scan_options.hpp"
+#include "core/scan/stages/profile_stage.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {
 
-/// Gathers frames into batches, keeps several in flight on a back end, and hands their points on in order.
-/// A batch is whatever was added before submit(), so its size follows the rate. One thread uses it.
+/// Gathers frames into batches, keeps several in flight on a back end, and hands their profiles in order
+/// through the stages to a sink. A batch is whatever was added before submit(), so its size follows the rate.
+/// One thread uses it.
 class ProfilePipeline {
  public:
   struct Totals {
     std::int64_t frames = 0;  ///< Whose points were handed on.
     std::int64_t frames_with_stripe = 0;
     std::int64_t points = 0;
-    std::int64_t enclosure_points = 0;  ///< Left out by without_enclosure().
-    Clock::duration latency{};          ///< Of the newest of them.
+    Clock::duration latency{};  ///< Of the newest of them.
   };
 
   /// The rig must outlive it.
-  ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options,
-                  ScanCloud::Visitor sink);
+  ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options, ProfileSink sink);
   ProfilePipeline(const ProfilePipeline&) = delete;
   ProfilePipeline& operator=(const ProfilePipeline&) = delete;
   ~ProfilePipeline();
 
   /// A frame with the laser on, which the rig fits. Waits for a lane when all are busy.
-  void add(Frame frame, double position);
+  void add(Frame frame, const Pose& pose);
   /// A laser-off or texture frame, which serves those that follow.
   void add_unlit(Frame frame);
   /// What is subtracted from frames of `layout`, or null.
@@ -55,10 +54,11 @@ class ProfilePipeline {
     return in_flight_ < batches_.size() && !batches_[open_lane()].tasks.empty();
   }
   [[nodiscard]] const Totals& totals() const { return totals_; }
+  [[nodiscard]] std::vector<std::string> warnings() const { return stages_.warnings(); }
 
  private:
   struct Pending {
-    ProfileRecord record;
+    Profile profile;
     Clock::time_point arrival;
     ImageView texture;
     std::int64_t texture_serial = 0;
@@ -79,7 +79,7 @@ class ProfilePipeline {
 
   [[nodiscard]] std::size_t open_lane() const { return (oldest_ + in_flight_) % batches_.size(); }
   Batch& open_batch();
-  void configure(const Frame& frame, StripeDirection direction);
+  void configure(const Frame& frame, StripeDirection direction, const Eigen::Vector3d& origin_mm);
   StripeLevels levels_for(const Frame& frame, const std::uint8_t* subtracted);
   void colour(const Pending& pending);
   void release_after_use(std::optional<Frame>& frame);
@@ -88,10 +88,11 @@ class ProfilePipeline {
   std::shared_ptr<Backend> backend_;
   const Rig& rig_;
   ScanOptions options_;
-  ScanCloud::Visitor sink_;
+  StageChain stages_;
   std::shared_ptr<Profiler> profiler_;
   std::optional<ProfileJob> job_;
   SensorRegion region_;
+  Eigen::Vector3d crop_origin_mm_ = Eigen::Vector3d::Zero();
   std::vector<LaserLevels> levels_;
 
   std::vector<Batch> batches_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <limits>
 
 #include "core/scan/frames/frame_pool.hpp"
 
@@ -12,6 +11,8 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{8} << 20;
 constexpr std::size_t kPageBytes = 4096;
+constexpr std::size_t kBlockPoints = (kBlockBytes - sizeof(Profile)) / sizeof(ScanPoint);
+static_assert(std::is_trivially_destructible_v<Profile>);
 
 using Memory = std::shared_ptr<std::uint8_t>;
 
@@ -26,7 +27,7 @@ Memory touched_memory() {
 
 }  // namespace
 
-/// Points fill it from the front and records from the back, so sparse and dense scans both waste nothing.
+/// Points fill it from the front and profiles from the back, so sparse and dense scans both waste nothing.
 struct ScanCloud::Block {
   Memory memory;
   /// Made ready while this block fills. The first has none, so that a small scan starts no thread.
@@ -36,18 +37,18 @@ struct ScanCloud::Block {
   std::size_t point_count = 0;
 
   [[nodiscard]] ScanPoint* points() const { return reinterpret_cast<ScanPoint*>(memory.get()); }
-  [[nodiscard]] ProfileRecord& profile(std::size_t i) const {
-    return *(reinterpret_cast<ProfileRecord*>(memory.get() + kBlockBytes) - 1 - i);
+  [[nodiscard]] Profile* profile(std::size_t i) const {
+    return reinterpret_cast<Profile*>(memory.get() + kBlockBytes) - 1 - i;
   }
   [[nodiscard]] bool has_room(std::size_t more_points) const {
-    return (point_count + more_points) * sizeof(ScanPoint) + (profile_count + 1) * sizeof(ProfileRecord) <=
+    return (point_count + more_points) * sizeof(ScanPoint) + (profile_count + 1) * sizeof(Profile) <=
            kBlockBytes;
   }
 };
 
-void ScanCloud::append(ProfileRecord profile, std::span<const ScanPoint> points) {
-  while (!points.empty()) {
-    const std::size_t count = std::min<std::size_t>(points.size(), std::numeric_limits<std::uint16_t>::max());
+void ScanCloud::append(const Profile& profile) {
+  for (std::span<const ScanPoint> points = profile.points; !points.empty();) {
+    const std::size_t count = std::min(points.size(), kBlockPoints);
     if (blocks_.empty() || !blocks_.back()->has_room(count)) {
       auto fresh = std::make_shared<Block>();
       const bool prepared = !blocks_.empty() && blocks_.back()->next_memory.valid();
@@ -58,9 +59,9 @@ void ScanCloud::append(ProfileRecord profile, std::span<const ScanPoint> points)
       blocks_.push_back(std::move(fresh));
     }
     Block& block = *blocks_.back();
-    profile.point_count = static_cast<std::uint16_t>(count);
-    block.profile(block.profile_count) = profile;
-    std::memcpy(block.points() + block.point_count, points.data(), count * sizeof(ScanPoint));
+    ScanPoint* kept = block.points() + block.point_count;
+    std::memcpy(kept, points.data(), count * sizeof(ScanPoint));
+    std::construct_at(block.profile(block.profile_count), profile)->points = {kept, count};
     points = points.subspan(count);
 
     const std::scoped_lock lock(mutex_);
@@ -70,6 +71,16 @@ void ScanCloud::append(ProfileRecord profile, std::span<const ScanPoint> points)
     point_count_ += count;
     coloured_ = coloured_ || profile.coloured;
   }
+}
+
+CloudFacts ScanCloud::facts() const {
+  const std::scoped_lock lock(mutex_);
+  return facts_;
+}
+
+void ScanCloud::set_facts(CloudFacts facts) {
+  const std::scoped_lock lock(mutex_);
+  facts_ = std::move(facts);
 }
 
 std::size_t ScanCloud::point_count() const {
@@ -87,22 +98,15 @@ bool ScanCloud::coloured() const {
   return coloured_;
 }
 
-std::size_t ScanCloud::visit(std::size_t first, const Visitor& visitor, std::size_t limit) const {
+std::size_t ScanCloud::visit(std::size_t first, const ProfileSink& visitor, std::size_t limit) const {
   const std::size_t available = profile_count();
   const std::size_t end = first + std::min(limit, available - std::min(first, available));
   while (first < end) {
     std::unique_lock lock(mutex_);
     const Block block = **(std::ranges::upper_bound(blocks_, first, {}, &Block::first_profile) - 1);
     lock.unlock();
-    const ScanPoint* points = block.points();
-    for (std::size_t i = 0; i < block.profile_count && first < end; ++i) {
-      const ProfileRecord& profile = block.profile(i);
-      if (block.first_profile + i == first) {
-        visitor(profile, {points, profile.point_count});
-        ++first;
-      }
-      points += profile.point_count;
-    }
+    for (; first < std::min(end, block.first_profile + block.profile_count); ++first)
+      visitor(*block.profile(first - block.first_profile));
   }
   return first;
 }

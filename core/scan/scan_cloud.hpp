@@ -1,42 +1,34 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <vector>
 
-#include "core/profile/scan_point.hpp"
+#include "core/cloud/point_cloud.hpp"
+#include "core/scan/profile.hpp"
 
 namespace sheetlight {
-
-/// What the points of one frame share.
-struct ProfileRecord {
-  std::uint32_t frame = 0;
-  std::uint16_t point_count = 0;
-  std::uint8_t laser = 0;
-  bool coloured = false;
-  std::array<float, 3> viewpoint_mm{};  ///< The camera, in the cloud's frame.
-};
 
 /// A growing scan. One thread appends while any others read; points never move or change once appended,
 /// and a reader does not hold up the writer.
 class ScanCloud {
  public:
-  using Visitor = std::function<void(const ProfileRecord&, std::span<const ScanPoint>)>;
+  /// Copies the points. A profile without any is not kept, and a huge one becomes several.
+  void append(const Profile& profile);
 
-  /// Sets the record's `point_count`; a very long profile becomes several records.
-  void append(ProfileRecord profile, std::span<const ScanPoint> points);
+  /// In true coordinates. While the scan runs they call it incomplete.
+  [[nodiscard]] CloudFacts facts() const;
+  void set_facts(CloudFacts facts);
 
   [[nodiscard]] std::size_t point_count() const;
   [[nodiscard]] std::size_t profile_count() const;
   [[nodiscard]] bool coloured() const;
 
   /// Visits, in order, the profiles from `first` that exist now, `limit` at most. Returns the next `first`.
-  std::size_t visit(std::size_t first, const Visitor& visitor, std::size_t limit = SIZE_MAX) const;
+  /// Their points stay valid for as long as this cloud lives.
+  std::size_t visit(std::size_t first, const ProfileSink& visitor, std::size_t limit = SIZE_MAX) const;
 
  private:
   struct Block;
@@ -46,6 +38,7 @@ class ScanCloud {
   std::size_t point_count_ = 0;
   std::size_t profile_count_ = 0;
   bool coloured_ = false;
+  CloudFacts facts_;
 };
 
 }  // namespace sheetlight

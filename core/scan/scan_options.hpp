@@ -33,6 +33,11 @@ struct ScanCrop {
   [[nodiscard]] bool keeps_all() const { return !(min_z_mm || max_z_mm || radius_mm || box_mm); }
 };
 
+/// Whether what stands still around a turntable is left out (core/scan/stages/walls.hpp).
+enum class Walls { Auto, Keep, Remove };
+
+struct PoseTable;
+
 struct ScanOptions {
   ProfileOptions profile;
   Positioning positioning;
@@ -48,6 +53,11 @@ struct ScanOptions {
   std::shared_ptr<const Image> ignored_pixels;
   /// Whether points take their colour from laser-off frames too, and not only from texture frames.
   bool colour_from_laser_off = false;
+  Walls walls = Walls::Auto;
+  /// Nothing moves, whatever the frames say.
+  bool still = false;
+  /// When set, it places the frames in place of the rig's motion and `positioning`.
+  std::shared_ptr<const PoseTable> poses;
 };
 
 namespace setting {
@@ -135,6 +145,15 @@ inline constexpr Setting kColour{.name = "colour",
                                  .label = Words("Colour from unlit frames"),
                                  .help = Words("Colour the points from the frames with the laser off"),
                                  .stored_as = "colour_from_laser_off"};
+inline constexpr SettingChoice kWallsChoices[]{
+    {"auto", Words("Automatic")}, {"keep", Words("Keep")}, {"remove", Words("Remove")}};
+inline constexpr Setting kWalls{
+    .name = "walls",
+    .label = Words("Walls"),
+    .help = Words(
+        "Whether a turntable's faint surroundings are left out. Automatically they are, unless a threshold "
+        "is set or every peak is kept"),
+    .choices = kWallsChoices};
 }  // namespace setting
 
 Bindings bind_settings(ScanCrop& crop);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <condition_variable>
 #include <mutex>
 #include <new>
@@ -10,8 +9,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_facts.hpp"
+#include "core/cloud/local_origin.hpp"
+#include "core/geometry/rig_file.hpp"
 #include "core/scan/placing/camera_match.hpp"
-#include "core/scan/placing/position_tracker.hpp"
+#include "core/scan/placing/trajectory.hpp"
 #include "core/scan/previewer.hpp"
 #include "core/scan/profile_pipeline.hpp"
 
@@ -84,12 +86,15 @@ class Scanner::Engine {
     FrameSource& source;
     SourceInfo info;
     ScanOptions options;
-    PositionTracker positions;
     ScanStatus before;
+    std::unique_ptr<Trajectory> trajectory;
     std::optional<ProfilePipeline> pipeline;
     std::int64_t taken = 0;
     std::int64_t queued = 0;  ///< Of those taken, the ones that went into the pipeline.
+    std::int64_t unplaced = 0;
     FrameLosses lost;
+    std::uint64_t next_frame = 0;
+    std::uint64_t next_profile = 0;  ///< The frame after the last one that reached the sinks.
     int profile_serial = 0;
     bool profile_refused = false;
     bool paused = false;
@@ -104,11 +109,16 @@ class Scanner::Engine {
 
   void run(const std::stop_token& stop) {
     started_ = window_start_ = Clock::now();
+    std::size_t finished = 0;
     for (const ScanPass& pass : setup_.passes) {
-      if (!stop.stop_requested() && !status_.failure) attempt([&] { scan(pass, stop); });
+      if (!stop.stop_requested() && !status_.failure) attempt([&] { finished += scan(pass, stop) ? 1 : 0; });
     }
+    facts_.complete = finished == setup_.passes.size() && !status_.failure;
+    attempt([&] { publish_facts(); });
     previewer_.flush();
     const std::scoped_lock lock(mutex_);
+    if (const auto warning = long_cloud_warning(origins_mm_.sizes().maxCoeff() / 2); warning && setup_.cloud)
+      status_.warnings.push_back(*warning);
     status_.running = false;
     ended_.notify_all();
   }
@@ -128,21 +138,18 @@ class Scanner::Engine {
     }
   }
 
-  void scan(const ScanPass& pass, const std::stop_token& stop) {
-    Turn turn{.source = *pass.source,
-              .options = pass.options,
-              .positions = PositionTracker(pass.options.positioning),
-              .before = status()};
+  /// Returns whether the pass was whole. A live source that has no end of its own is whole when it is
+  /// stopped.
+  bool scan(const ScanPass& pass, const std::stop_token& stop) {
+    Turn turn{.source = *pass.source, .options = pass.options, .before = status()};
     attempt([&] {
       if (setup_.rig) {
         turn.pipeline.emplace(setup_.backend, *setup_.rig, turn.options,
-                              [this](const ProfileRecord& record, std::span<const ScanPoint> points) {
-                                if (setup_.cloud) setup_.cloud->append(record, points);
-                                if (setup_.on_profile) setup_.on_profile(record, points);
-                              });
+                              [this, &turn](const Profile& profile) { hand_on(turn, profile); });
       }
       turn.source.start(setup_.backend->allocator());
       turn.info = turn.source.info();
+      begin_trajectory(turn);
       while (!turn.over && !stop.stop_requested()) round(turn);
     });
     // The source stops first, since that is what switches the lasers off.
@@ -153,7 +160,38 @@ class Scanner::Engine {
     turn.lost.dropped += unfinished;
     turn.taken -= unfinished;
     turn.queued -= unfinished;
+    if (unfinished > 0)
+      lose({std::min(turn.next_profile, turn.next_frame - 1), turn.next_frame - 1}, unfinished);
     publish(turn, true);
+    return turn.over || (turn.info.endless() && !turn.options.frame_limit);
+  }
+
+  void begin_trajectory(Turn& turn) {
+    // A camera that is only watched needs no clock or count.
+    turn.trajectory = make_trajectory(setup_.rig.value_or(Rig{}),
+                                      keeps_points() ? turn.options : ScanOptions{}, turn.info.name);
+    if (!setup_.rig || !facts_.rig_hash.empty()) return;
+    facts_ = turn.trajectory->facts();
+    facts_.rig_hash = rig_hash(*setup_.rig);
+    facts_.complete = false;
+    publish_facts();
+  }
+
+  void hand_on(Turn& turn, const Profile& profile) {
+    if (setup_.cloud) setup_.cloud->append(profile);
+    if (setup_.on_profile) setup_.on_profile(profile);
+    if (!profile.points.empty()) origins_mm_.extend(profile.origin_mm);
+    turn.next_profile = profile.frame + 1;
+  }
+
+  void lose(FrameRange frames, std::int64_t count) {
+    add_lost_frames(facts_, frames, static_cast<std::uint64_t>(count));
+    facts_changed_ = true;
+  }
+
+  void publish_facts() {
+    facts_changed_ = false;
+    if (setup_.cloud) setup_.cloud->set_facts(facts_);
   }
 
   /// Takes whatever frames are waiting, as one batch if they fit.
@@ -169,7 +207,13 @@ class Scanner::Engine {
     int frames = 0;
     for (; frames < kFramesPerRound && !turn.over; ++frames) {
       Delivery delivery = turn.source.next(busy || frames > 0 ? Clock::duration::zero() : kPatience);
-      turn.lost += clipped(delivery.lost, turn.room());
+      const FrameLosses lost = clipped(delivery.lost, turn.room());
+      turn.lost += lost;
+      if (lost.total() > 0) {
+        const std::uint64_t first =
+            std::exchange(turn.next_frame, turn.next_frame + static_cast<std::uint64_t>(lost.total()));
+        lose({first, turn.next_frame - 1}, lost.total());
+      }
       if (delivery.frame && turn.room() > 0) take(turn, std::move(*delivery.frame));
       turn.over = delivery.ended || turn.room() <= 0;
       // A full batch has just gone in.
@@ -213,22 +257,26 @@ class Scanner::Engine {
       if (turn.pipeline) turn.pipeline->add_unlit(std::move(frame));
       return;
     }
+    turn.next_frame = static_cast<std::uint64_t>(info.index) + 1;
     if (turn.profile_serial != profile_serial_) change_profile(turn, frame.image.format);
     const bool placed = turn.info.knows_region || turn.options.region;
     const std::optional<std::string> mismatch =
         setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : no_rig_;
     if (mismatch && keeps_points()) throw InputError(*mismatch);
-    const double position =
-        keeps_points() ? turn.positions.position_of(info, turn.info.name) : info.position.value_or(0);
+    const std::optional<Pose> pose = turn.trajectory->pose_of(info);
     if (info.lighting == Lighting::LaserOff && !mismatch) return turn.pipeline->add_unlit(std::move(frame));
 
     if (previewer_.wanted()) {
       previewer_.offer({frame, mismatch ? nullptr : turn.pipeline->laser_off(frame.image), turn.options,
-                        mismatch ? nullptr : &*setup_.rig, position});
+                        mismatch ? nullptr : &*setup_.rig, pose});
     }
-    if (mismatch || turn.paused || std::isnan(position)) return;
+    if (mismatch || turn.paused) return;
+    if (!pose) {
+      ++turn.unplaced;
+      return lose({turn.next_frame - 1, turn.next_frame - 1}, 1);
+    }
     ++turn.queued;
-    turn.pipeline->add(std::move(frame), position);
+    turn.pipeline->add(std::move(frame), *pose);
   }
 
   void publish(Turn& turn, bool last) {
@@ -237,14 +285,14 @@ class Scanner::Engine {
     if (last || now - warnings_taken_ > kPatience) {
       warnings = turn.source.take_warnings();
       warnings_taken_ = now;
+      if (facts_changed_) publish_facts();
     }
     const ProfilePipeline::Totals totals =
         turn.pipeline ? turn.pipeline->totals() : ProfilePipeline::Totals{};
-    if (last && totals.enclosure_points > 0) {
-      warnings.push_back(phrase(
-          "{} faint points far from the part were taken for walls and left out; setting a threshold keeps them",
-          totals.enclosure_points));
-    }
+    if (last && turn.pipeline) std::ranges::copy(turn.pipeline->warnings(), std::back_inserter(warnings));
+    // A source that loses its own position says so itself.
+    if (last && turn.unplaced > 0 && turn.options.poses)
+      warnings.push_back(phrase("{} frames lie beyond the table of poses and gave no points", turn.unplaced));
     const std::scoped_lock lock(mutex_);
     status_.warnings.insert(status_.warnings.end(), warnings.begin(), warnings.end());
     status_.processed = turn.before.processed + turn.taken - turn.queued + totals.frames;
@@ -279,6 +327,9 @@ class Scanner::Engine {
   ProfileOptions changed_profile_;
 
   // The thread's own.
+  CloudFacts facts_;
+  bool facts_changed_ = false;
+  Eigen::AlignedBox3d origins_mm_;
   Clock::time_point started_;
   Clock::time_point warnings_taken_;
   Clock::time_point window_start_;

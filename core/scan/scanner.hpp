@@ -31,10 +31,10 @@ struct ScanSetup {
   std::vector<ScanPass> passes;
   /// Without a rig that has a laser, the scanner only finds the stripe for previews.
   std::optional<Rig> rig;
-  /// Null keeps no points, which is how a camera is watched before a scan.
+  /// Receives the profiles and the scan's facts. Null keeps none, which is how a camera is watched.
   std::shared_ptr<ScanCloud> cloud;
-  /// Also receives each frame's points, in order, on the scanner's thread.
-  ScanCloud::Visitor on_profile;
+  /// Also receives each profile, empty ones too, on the scanner's thread.
+  ProfileSink on_profile;
   /// Known before the start; the status begins with them.
   std::vector<std::string> warnings;
 };
@@ -64,10 +64,11 @@ struct ScanPreview {
   Image image;
   FrameInfo info;
   Stripe stripe;
-  std::vector<ScanPoint> points;  ///< In the cloud's frame.
+  std::vector<ScanPoint> points;  ///< In the cloud's frame, relative to `origin_mm`.
   /// The same points in the laser's sheet: along the stripe, and height toward the camera.
   std::vector<Eigen::Vector2f> profile_mm;
   double position = 0;
+  Eigen::Vector3d origin_mm = Eigen::Vector3d::Zero();
 };
 
 /// The engine: takes frames from a source, through a back end, into a cloud, on a thread of its own that

@@ -8,7 +8,7 @@ namespace sheetlight {
 Comparison compare_scan(Workpiece& scan, const PointCloud& reference, const std::string& reference_name,
                         const CompareRequest& request, const Progress& progress) {
   std::optional<PointCloud> inside;
-  if (request.box_mm) inside = crop(scan.cloud, request.box_mm->cast<float>());
+  if (request.box_mm) inside = crop(scan.cloud, *request.box_mm);
   Comparison result;
   try {
     result = compare(inside ? *inside : scan.cloud, reference, request.options, progress);

@@ -10,6 +10,8 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
+#include "core/cloud/cloud_facts.hpp"
+#include "core/cloud/cloud_file.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight {
@@ -21,12 +23,11 @@ constexpr std::size_t kSliceItems = std::size_t{1} << 20;
 
 // Arrays are stored as they lie in memory.
 static_assert(std::endian::native == std::endian::little);
-static_assert(sizeof(Eigen::Vector3f) == 12 && sizeof(Rgb) == 3 && sizeof(GridIndex) == 8 &&
-              sizeof(Triangle) == 12);
+static_assert(sizeof(Eigen::Vector3f) == 12 && sizeof(Rgb) == 3 && sizeof(Triangle) == 12);
 
 /// Calls `visit(name, array)` for each of a cloud's arrays, in the file's order.
-template <class Cloud, class Visit>
-void for_each_array(Cloud& cloud, const Visit& visit) {
+template <class Cloud, class Halves, class Visit>
+void for_each_array(Cloud& cloud, Halves& frames_high, const Visit& visit) {
   visit("points", cloud.points_mm);
   visit("normals", cloud.normals);
   visit("colours", cloud.colours);
@@ -36,6 +37,7 @@ void for_each_array(Cloud& cloud, const Visit& visit) {
   visit("grid", cloud.grid);
   visit("viewpoints", cloud.viewpoints_mm);
   visit("faces", cloud.faces);
+  visit("frames_high", frames_high);
 }
 
 template <class Item>
@@ -43,13 +45,31 @@ void write_slice(AtomicFile& file, const Item* items, std::size_t count) {
   file.write(items, count * sizeof(Item));
 }
 
-/// Its padding byte would carry whatever was in memory into the file.
+/// With the lower half of each frame number.
 void write_slice(AtomicFile& file, const GridIndex* items, std::size_t count) {
   std::vector<std::uint64_t> packed(count);
   std::transform(items, items + count, packed.begin(), [](const GridIndex& index) {
-    return index.frame | std::uint64_t{index.column} << 32 | std::uint64_t{index.laser} << 48;
+    return (index.frame & UINT32_MAX) | std::uint64_t{index.column} << 32 | std::uint64_t{index.laser} << 48;
   });
-  file.write(packed.data(), count * sizeof(GridIndex));
+  file.write(packed.data(), count * sizeof packed[0]);
+}
+
+/// The upper halves, or none when they are all zero.
+std::vector<std::uint32_t> frames_high_of(const PointCloud& cloud) {
+  std::vector<std::uint32_t> halves;
+  if (CloudOutline::of(cloud).last_frame <= UINT32_MAX) return halves;
+  for (const GridIndex& index : cloud.grid) halves.push_back(static_cast<std::uint32_t>(index.frame >> 32));
+  return halves;
+}
+
+/// Before there were facts, two of them stood among a scan's origin.
+CloudFacts facts_of(const Json& scan, const Eigen::Vector3d& origin_mm) {
+  if (scan.has("facts")) return facts_from_json(scan["facts"], origin_mm);
+  Json known = Json::object();
+  for (const char* key : {"rig_hash", "complete"}) {
+    if (scan.has("origin") && scan["origin"].has(key)) known.set(key, scan["origin"][key]);
+  }
+  return facts_from_json(known, origin_mm);
 }
 
 class Reader {
@@ -80,6 +100,15 @@ class Reader {
     }
   }
 
+  void read(std::vector<GridIndex>& grid, std::uint64_t count) {
+    std::vector<std::uint64_t> packed;
+    read(packed, count);
+    grid.reserve(count);
+    for (const std::uint64_t item : packed)
+      grid.push_back(
+          {item & UINT32_MAX, static_cast<std::uint16_t>(item >> 32), static_cast<std::uint8_t>(item >> 48)});
+  }
+
   Json read_header() {
     std::string text;
     if (left_ >= kSignature.size()) read(text, kSignature.size());
@@ -91,15 +120,21 @@ class Reader {
     return Json::parse(text, name_);
   }
 
-  std::shared_ptr<const PointCloud> read_cloud(const Json& counts) {
+  std::shared_ptr<const PointCloud> read_cloud(const Json& scan) {
     auto cloud = std::make_shared<PointCloud>();
-    for_each_array(*cloud, [&](std::string_view name, auto& array) {
+    if (scan.has("origin_mm")) cloud->origin_mm = vector_from_json(scan["origin_mm"]);
+    cloud->facts = facts_of(scan, cloud->origin_mm);
+    const Json counts = scan["arrays"];
+    std::vector<std::uint32_t> frames_high;
+    for_each_array(*cloud, frames_high, [&](std::string_view name, auto& array) {
       if (!counts.has(name)) return;
       const auto count = static_cast<std::size_t>(counts[name].integer_in(0, limits::kCloudPoints));
       if (name != "points" && name != "faces" && count != cloud->size())
         counts[name].reject("the number of points");
       read(array, count);
     });
+    for (std::size_t i = 0; i < std::min(frames_high.size(), cloud->grid.size()); ++i)
+      cloud->grid[i].frame |= std::uint64_t{frames_high[i]} << 32;
     if (!std::ranges::all_of(cloud->points_mm,
                              [](const Eigen::Vector3f& point) { return point.allFinite(); }))
       fail(phrase("is damaged: a point has no finite position; open another copy of it"));
@@ -124,17 +159,26 @@ class Reader {
 void write_project(const Path& path, const Project& project, const Progress& progress) {
   Json scans = Json::array();
   std::size_t total = 0;
+  int version = 1;
   for (const Scan& scan : project.scans) {
     Json counts = Json::object();
-    for_each_array(*scan.cloud, [&](std::string_view name, const auto& array) {
+    const std::vector<std::uint32_t> frames_high = frames_high_of(*scan.cloud);
+    for_each_array(*scan.cloud, frames_high, [&](std::string_view name, const auto& array) {
       if (!array.empty()) counts.set(name, array.size());
       total += array.size();
     });
-    scans.push(Json::object(
-        {{"name", scan.name}, {"visible", scan.visible}, {"origin", scan.origin}, {"arrays", counts}}));
+    const PointCloud& cloud = *scan.cloud;
+    Json entry = Json::object({{"name", scan.name},
+                               {"visible", scan.visible},
+                               {"origin", scan.origin},
+                               {"facts", to_json(cloud.facts, cloud.origin_mm)},
+                               {"arrays", counts}});
+    if (!cloud.origin_mm.isZero(0)) entry.set("origin_mm", Json::array_of(cloud.origin_mm));
+    if (entry.has("origin_mm") || counts.has("frames_high")) version = kProjectVersion;
+    scans.push(entry);
   }
   const std::string header = Json::object({{"format", kFormat},
-                                           {"version", kProjectVersion},
+                                           {"version", version},
                                            {"rig", project.rig ? to_json(*project.rig) : Json()},
                                            {"plan", project.plan},
                                            {"settings", project.settings},
@@ -148,7 +192,8 @@ void write_project(const Path& path, const Project& project, const Progress& pro
   file.write(header);
   std::size_t written = 0;
   for (const Scan& scan : project.scans) {
-    for_each_array(*scan.cloud, [&](std::string_view /*name*/, const auto& array) {
+    const std::vector<std::uint32_t> frames_high = frames_high_of(*scan.cloud);
+    for_each_array(*scan.cloud, frames_high, [&](std::string_view /*name*/, const auto& array) {
       for (std::size_t first = 0; first < array.size(); first += kSliceItems) {
         progress.report(phrase("saving the project"),
                         static_cast<double>(written) / static_cast<double>(total));
@@ -172,7 +217,7 @@ Project read_project(const Path& path, const Progress& progress) {
   if (header.has("settings")) project.settings = header["settings"];
   for (const Json& scan : header["scans"].items()) {
     project.scans.push_back({.name = scan["name"].text(),
-                             .cloud = reader.read_cloud(scan["arrays"]),
+                             .cloud = reader.read_cloud(scan),
                              .visible = scan["visible"].boolean(),
                              .origin = scan.has("origin") ? scan["origin"] : Json()});
   }

@@ -36,7 +36,8 @@ struct Project {
   Json settings;  ///< The scan settings, or null.
 };
 
-inline constexpr int kProjectVersion = 1;
+/// The newest. A project that needs nothing of it is written as version 1.
+inline constexpr int kProjectVersion = 2;
 inline constexpr std::string_view kProjectExtension = ".sheetlight";
 
 /// Replaces the file atomically. Throws FileError or Cancelled.

@@ -25,7 +25,8 @@ class ScanJournal {
   std::jthread thread_;
 };
 
-/// All the whole profiles in a journal, which may end anywhere. Throws InputError or FileError.
+/// All the whole profiles in a journal, which may end anywhere, and its facts, which call it incomplete.
+/// Throws InputError or FileError.
 std::shared_ptr<ScanCloud> read_journal(const Path& path);
 
 }  // namespace sheetlight

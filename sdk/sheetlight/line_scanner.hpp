@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,17 @@ struct SurfacePoint {
   float confidence = 0;      ///< From 0 to 1.
   std::uint32_t frame = 0;   ///< Counts the frames given to the scanner, from 0.
   std::uint32_t column = 0;  ///< In the picture; its row, for a stripe that runs down it.
+};
+
+/// The points of one frame. They keep 0.001 mm at any position, since they are relative to an origin.
+struct SurfaceProfile {
+  std::uint64_t frame = 0;  ///< Counts the frames given to the scanner, from 0.
+  int laser = 0;
+  /// Add these to each point. They are 0 within 8 m of position 0.
+  double origin_x_mm = 0;
+  double origin_y_mm = 0;
+  double origin_z_mm = 0;
+  std::vector<SurfacePoint> points;
 };
 
 struct LineScannerOptions {
@@ -55,6 +67,11 @@ class __attribute__((visibility("default"))) LineScanner {
   /// Appends the points of `count` frames, in their order; after a failure `points` is as it was. The
   /// frames are worked on together, which is much faster on a GPU and gives the same points.
   void scan(const FrameView* frames, std::size_t count, std::vector<SurfacePoint>& points);
+
+  /// The same for long travel. `receive` is called on this thread for each frame in turn, and may not use the
+  /// scanner. What it throws passes through.
+  void scan_profiles(const FrameView* frames, std::size_t count,
+                     const std::function<void(const SurfaceProfile&)>& receive);
 
   /// For people: "NVIDIA H100" or "2 cores, AVX2".
   [[nodiscard]] std::string device_name() const;

@@ -39,7 +39,7 @@ TEST_F(CameraCommands, TheSimulatedCameraGivesTheDemosCloudWheneverAScanJoins) {
   Process server(program_path("sheetlight"), {"simulate", "gige", "--rig-out", rig_, "--fps", "200"});
   ASSERT_EQ(run_sheetlight({"scan", "demo", "-o", output_, "--frames", "120"}).status, 0);
   const PointCloud demo = read_cloud(output_);
-  std::map<std::pair<int, int>, Eigen::Vector3f> truth;
+  std::map<std::pair<std::uint64_t, int>, Eigen::Vector3f> truth;
   for (std::size_t i = 0; i < demo.size(); ++i)
     truth[{demo.grid[i].frame, demo.grid[i].column}] = demo.points_mm[i];
   wait_until([&] { return std::filesystem::exists(rig_); });
@@ -88,7 +88,7 @@ TEST_F(CameraCommands, TheCameraOfAKilledScanCanBeTakenOver) {
   EXPECT_CONTAINS(run.err, "set the exposure to 440 us");
   const PointCloud cloud = read_cloud(output_);
   EXPECT_NEAR(cloud.points_mm.back().y() - cloud.points_mm.front().y(),
-              0.2 * (cloud.grid.back().frame - cloud.grid.front().frame), 1e-3);
+              0.2 * static_cast<double>(cloud.grid.back().frame - cloud.grid.front().frame), 1e-3);
 }
 
 TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {

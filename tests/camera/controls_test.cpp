@@ -20,9 +20,10 @@ class CameraControls : public Loopback {
     ASSERT_EQ(scan.finish().error, "");
     const PointCloud cloud = scan.points();
     expect_on_table(cloud);
+    const auto frame_of = [&](std::size_t i) { return static_cast<std::uint32_t>(cloud.grid[i].frame); };
     for (std::size_t i = 0; i < cloud.size(); ++i) {
       ASSERT_NEAR(cloud.points_mm[i].y() - cloud.points_mm[0].y(),
-                  travel_mm_at(cloud.grid[i].frame) - travel_mm_at(cloud.grid[0].frame), 1e-3)
+                  travel_mm_at(frame_of(i)) - travel_mm_at(frame_of(0)), 1e-3)
           << "frame " << cloud.grid[i].frame;
     }
   }

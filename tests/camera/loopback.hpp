@@ -5,7 +5,7 @@
 
 #include "acquisition/camera/loopback/simulated_camera.hpp"
 #include "acquisition/sources/open_source.hpp"
-#include "core/cloud/cloud_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "core/scan/scanner.hpp"
 #include "tests/sources/frames.hpp"
 

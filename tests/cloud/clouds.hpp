@@ -32,4 +32,26 @@ inline PointCloud arbitrary_cloud(std::size_t count, unsigned seed, std::uint8_t
   return cloud;
 }
 
+/// A slope on a belt that has run 100 km, with every fact known.
+inline PointCloud far_cloud() {
+  constexpr std::uint64_t kFirstFrame = 5'000'000'000;
+  const Eigen::Vector3d up = Eigen::Vector3d::UnitZ();
+  PointCloud cloud{.origin_mm = {1e8, -2e4, 0},
+                   .facts = {.frame = CloudFrame::Table,
+                             .up = up,
+                             .table = Eigen::Hyperplane<double, 3>(up, -2),
+                             .table_removed = true,
+                             .rig_hash = "0123456789abcdef",
+                             .complete = false,
+                             .lost_frame_count = 3,
+                             .lost_frames = {{kFirstFrame + 20, kFirstFrame + 22}}}};
+  for (std::uint16_t i = 0; i < 100; ++i) {
+    const Eigen::Vector2f place = 0.3137F * Eigen::Vector2i(i / 10, i % 10).cast<float>();
+    cloud.points_mm.emplace_back(place.x(), place.y(), 5 + place.x() / 3);
+    cloud.grid.push_back({kFirstFrame + i / 10, static_cast<std::uint16_t>(i % 10)});
+    cloud.viewpoints_mm.emplace_back(place.x(), 0, 200);
+  }
+  return cloud;
+}
+
 }  // namespace sheetlight::test

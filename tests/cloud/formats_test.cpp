@@ -10,7 +10,7 @@
 #include "core/cloud/cloud_file.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/cloud/profile_csv.hpp"
-#include "core/scan/scan_cloud.hpp"
+#include "core/scan/scan_output.hpp"
 #include "tests/cloud/clouds.hpp"
 #include "tests/support/files.hpp"
 
@@ -164,7 +164,10 @@ TEST(Ply, OfAScanIsThatOfItsCloud) {
   for (std::uint32_t frame = 0; frame < 3; ++frame) {
     const std::array points{ScanPoint{1, static_cast<float>(frame), 3, 40, 900, 255, {}},
                             ScanPoint{2, 0, 3, 41, 7, 51, {}}};
-    scan.append({.frame = frame, .laser = 1, .viewpoint_mm = {0, 0, 200}}, points);
+    scan.append({.frame = frame,
+                 .pose = {Eigen::Isometry3d(Eigen::Translation3d(0, 0, 200))},
+                 .laser = 1,
+                 .points = points});
   }
   const TemporaryFolder folder;
   EXPECT_EQ(write_scan(folder / "scan.ply", scan), 6U);

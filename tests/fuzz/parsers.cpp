@@ -20,6 +20,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/plan.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/scan/scan_output.hpp"
 #include "jobs/project/project.hpp"
 #include "jobs/project/scan_journal.hpp"
 #include "jobs/scan/scan_settings.hpp"

@@ -6,7 +6,7 @@
 
 #include "acquisition/simulator/demo.hpp"
 #include "core/cloud/cloud_edit.hpp"
-#include "core/cloud/cloud_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "tests/gui/operator.hpp"
 #include "ui/widgets/picture_view.hpp"
 

@@ -34,7 +34,7 @@ TEST_F(ViewGui, UploadsEachPointOfAGrowingCloudOnce) {
   for (std::uint32_t frame = 0; frame < 150; ++frame) {
     for (std::size_t i = 0; i < points.size(); ++i)
       points[i] = {static_cast<float>(i) / 10, static_cast<float>(frame), 0};
-    cloud->append({.frame = frame}, points);
+    cloud->append({.frame = frame, .points = points});
     if (frame % 30 != 29) continue;
     wait_until("the new points", [&] {
       view.refresh();

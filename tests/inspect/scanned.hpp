@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "acquisition/simulator/demo.hpp"
-#include "core/cloud/cloud_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "core/scan/scanner.hpp"
 
 namespace sheetlight::test {

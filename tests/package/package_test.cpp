@@ -54,6 +54,17 @@ TEST_F(Library, TurnsFramesIntoPointsOneByOneOrTogether) {
   }
 }
 
+TEST_F(Library, GivesProfilesThatKeepAMicrometreAfterAHundredKilometres) {
+  LineScanner scanner(rig);
+  const SurfacePoint near = scanner.scan(frame(0)).at(7);
+  const FrameView far = frame(1e8 + 0.123);
+  SurfaceProfile profile;
+  scanner.scan_profiles(&far, 1, [&](const SurfaceProfile& given) { profile = given; });
+  EXPECT_EQ(profile.frame, 1U);
+  EXPECT_NEAR(profile.origin_y_mm + profile.points.at(7).y_mm, near.y_mm - far.position, 0.001);
+  EXPECT_NEAR(scanner.scan(far).at(7).y_mm, -1e8, 8);
+}
+
 TEST_F(Library, TakesARegionOfALargerBuffer) {
   const FrameView part{.pixels = picture.row(60) + 30,
                        .width = 50,

@@ -41,7 +41,7 @@ std::vector<Peak> peaks_on(Backend& backend, const Image& image, StripeDirection
                           .laser_off = pictures.size() > 1 ? pictures[1].data : nullptr,
                           .ignored = corrections.ignored ? corrections.ignored->view().data : nullptr,
                           .direction = direction};
-  const FrameTask task{frame_pose(rig, 0, 0), LevelMeter().measure(frame, options), 0,
+  const FrameTask task{frame_pose(rig, {}), LevelMeter().measure(frame, options), 0,
                        pictures.size() > 1 ? 1 : -1};
   const auto profiler = backend.make_profiler();
   profiler->configure(job, corrections.ignored);

@@ -16,13 +16,14 @@ TEST(ScanCloud, GivesAReaderEveryPointWhileItGrowsOverManyBlocks) {
     for (std::uint32_t frame = 0; frame < kFrames; ++frame) {
       for (std::uint16_t column = 0; column < kColumns; ++column)
         points[column] = {.x_mm = static_cast<float>(frame), .column = column};
-      cloud.append({.frame = frame}, points);
+      cloud.append({.frame = frame, .points = points});
     }
   });
 
   std::uint32_t frame = 0;
   std::size_t right = 0;
-  const auto check = [&](const ProfileRecord& profile, std::span<const ScanPoint> points) {
+  const auto check = [&](const Profile& profile) {
+    const std::span<const ScanPoint> points = profile.points;
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (profile.frame == frame && points[i].x_mm == static_cast<float>(frame) && points[i].column == i)
         ++right;

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "acquisition/simulator/demo.hpp"
-#include "core/cloud/cloud_file.hpp"
 #include "core/measure/shapes.hpp"
 #include "core/profile/profiler.hpp"
+#include "core/scan/scan_output.hpp"
 #include "tests/stripes/synthetic_stripe.hpp"
 #include "tests/support/on_each_backend.hpp"
 #include "tests/support/scripted_source.hpp"
@@ -96,7 +96,8 @@ class Scans : public test::OnEachBackend {
       const Eigen::Vector2d pixel(region.sensor_x(column),
                                   region.sensor_y(picture_.stripes[0].centre_px(column)));
       const Eigen::Vector3d seen = *rig_.lasers[0].intersect(*rig_.camera.unproject(pixel));
-      const Eigen::Vector3d expected = seen - position(cloud.grid[i].frame) * rig_.motion->direction;
+      const Eigen::Vector3d expected =
+          seen - position(static_cast<std::uint32_t>(cloud.grid[i].frame)) * rig_.motion->direction;
       worst = std::max(worst, (cloud.points_mm[i].cast<double>() - expected).norm());
     }
     return worst;
@@ -264,7 +265,7 @@ TEST_P(Scans, AllocateNothingForEachFrame) {
   const auto count = [&](Delivery& delivery) {
     (delivery.frame->info.index <= 1500 ? when_warm : at_end) = allocations;
   };
-  const auto ignore = [](const ProfileRecord&, std::span<const ScanPoint>) {};
+  const auto ignore = [](const Profile&) {};
   EXPECT_EQ(Scanner({backend_, {repeated(3000, count)}, rig_, nullptr, ignore}).wait().points, 3000 * 320);
   if (when_warm == 0) GTEST_SKIP() << "a sanitizer has the allocator";
   EXPECT_EQ(at_end, when_warm);
@@ -279,13 +280,13 @@ TEST_P(Scans, KeepTheCloudWhenTheSourceFails) {
 }
 
 TEST_P(Scans, HandOnNoFrameTwiceWhenMemoryRunsOut) {
-  std::vector<std::uint32_t> received;
-  const auto receive = [&](const ProfileRecord& record, std::span<const ScanPoint>) {
-    if (record.frame == 2) throw std::bad_alloc();
-    received.push_back(record.frame);
+  std::vector<std::uint64_t> received;
+  const auto receive = [&](const Profile& profile) {
+    if (profile.frame == 2) throw std::bad_alloc();
+    received.push_back(profile.frame);
   };
   const ScanStatus status = Scanner({backend_, {repeated(10)}, rig_, nullptr, receive}).wait();
-  EXPECT_EQ(received, (std::vector<std::uint32_t>{0, 1}));
+  EXPECT_EQ(received, (std::vector<std::uint64_t>{0, 1}));
   EXPECT_EQ(status.processed, 2);
   EXPECT_EQ(status.points, 2 * 320);
   EXPECT_CONTAINS(status.error, "out of memory");

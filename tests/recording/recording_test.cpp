@@ -289,8 +289,9 @@ TEST_F(RecordingTest, AReplayGivesTheIdenticalCloud) {
              .passes = {{source, options}},
              .rig = rig_from_json(source->info().rig),
              .on_profile =
-                 [&](const ProfileRecord&, std::span<const ScanPoint> points) {
-                   bytes.append(reinterpret_cast<const char*>(points.data()), points.size_bytes());
+                 [&](const Profile& profile) {
+                   bytes.append(reinterpret_cast<const char*>(profile.points.data()),
+                                profile.points.size_bytes());
                  }})
         .wait();
     return bytes;

@@ -1,2 +1,2 @@
-sheetlight_tests(scan_command_tests FOLDERS . PRIVATE sheetlight_synthetic_stripes sheetlight_cloud sheetlight_pictures)
+sheetlight_tests(scan_command_tests FOLDERS . PRIVATE sheetlight_synthetic_stripes sheetlight_cloud sheetlight_pictures sheetlight_project)
 add_dependencies(scan_command_tests sheetlight)

@@ -63,8 +63,10 @@ TEST_F(ScanCommand, PutsEachPictureAtItsPlaceInNaturalOrder) {
   for (std::size_t i = 0; i < cloud.size(); ++i) {
     const GridIndex at = cloud.grid[i];
     const Eigen::Vector3d seen_mm =
-        rig_.motion->cloud_from_camera(0.5 * at.frame).inverse() * cloud.points_mm[i].cast<double>();
-    const double true_px = test::StripePicture().add_wave(0.1 * at.frame).centre_px(at.column);
+        rig_.motion->cloud_from_camera(0.5 * static_cast<double>(at.frame)).inverse() *
+        cloud.points_mm[i].cast<double>();
+    const double true_px =
+        test::StripePicture().add_wave(0.1 * static_cast<double>(at.frame)).centre_px(at.column);
     worst_px = std::max(worst_px, std::abs(rig_.camera.project(seen_mm).y() - true_px));
   }
   EXPECT_LT(worst_px, 0.05);

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "core/cloud/cloud_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {

@@ -53,7 +53,7 @@ struct ExportPanel::Job {
   std::vector<std::shared_ptr<const PointCloud>> clouds;
   WriteOptions options;
   double cell_mm = 0;
-  std::optional<std::uint32_t> frame;
+  std::optional<std::uint64_t> frame;
   std::optional<int> laser;
 
   /// Returns the number of points.
@@ -63,7 +63,7 @@ struct ExportPanel::Job {
     for (std::size_t i = 1; i < clouds.size(); ++i) append(joined, *clouds[i]);
     const PointCloud& cloud = clouds.size() > 1 ? joined : *clouds.front();
     if (lower_extension(path) == ".png") {
-      write_height_map(path, make_height_map(cloud.points_mm, {.cell_mm = cell_mm}));
+      write_height_map(path, make_height_map(cloud, {.cell_mm = cell_mm}));
     } else if (frame) {
       const PointCloud profile = profile_of(cloud, *frame, laser);
       write_profile_csv(path, profile);
@@ -83,7 +83,7 @@ ExportPanel::ExportPanel(const Document& document)
       about_(make_label({}, Role::Muted)),
       ascii_(named("export_ascii", new QCheckBox(tr("Text in place of binary")))),
       cell_(new NumberBox(0, 1000, 3, tr("mm"))),
-      frame_(named("export_frame", new NumberBox(0, UINT32_MAX, 0))),
+      frame_(named("export_frame", new NumberBox(0, 1e12, 0))),
       laser_(new NumberBox(-1, 255, 0)),
       reason_(make_label({}, Role::Warning)),
       extras_(column({make_label(tr("Also"), Role::Heading)})),
@@ -170,7 +170,7 @@ void ExportPanel::ask_and_export() {
 void ExportPanel::export_to(const Path& path) {
   Job job{path, chosen_clouds(), {.ascii = ascii_->isChecked()}, cell_->value()};
   if (format_->currentIndex() == kProfile && lower_extension(path) == ".csv")
-    job.frame = static_cast<std::uint32_t>(frame_->value());
+    job.frame = static_cast<std::uint64_t>(frame_->value());
   if (laser_->value() >= 0) job.laser = qRound(laser_->value());
   start(std::move(job));
 }

@@ -234,7 +234,7 @@ void ViewPanel::crop() {
   banner_->clear();
   task_.run(
       tr("Cropping"),
-      [cloud = scan->cloud, box = view_->crop_box()->cast<float>()](const Progress&) {
+      [cloud = scan->cloud, box = *view_->crop_box()](const Progress&) {
         return std::make_shared<const PointCloud>(sheetlight::crop(*cloud, box));
       },
       [this, id = scan->id](std::shared_ptr<const PointCloud> cropped) {

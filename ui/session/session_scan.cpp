@@ -3,8 +3,8 @@
 #include <QDateTime>
 #include <algorithm>
 
-#include "core/cloud/cloud_file.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "ui/session/session.hpp"
 
 namespace sheetlight::ui {

@@ -27,7 +27,7 @@ struct Ray {
   double focal_px;
 
   [[nodiscard]] std::optional<Hit> near_point(const PointCloud& cloud, std::size_t index) const {
-    const Eigen::Vector3d point = cloud.points_mm[index].cast<double>();
+    const Eigen::Vector3d point = cloud.place_mm(index);
     const double depth = (point - origin).dot(direction);
     const double miss2 = (point - origin - depth * direction).squaredNorm() * focal_px * focal_px;
     if (depth <= 0 || miss2 > kReachPx * kReachPx * depth * depth) return {};
@@ -36,9 +36,7 @@ struct Ray {
 
   [[nodiscard]] std::optional<Hit> through_face(const PointCloud& cloud, std::size_t index) const {
     const Triangle& face = cloud.faces[index];
-    const auto corner = [&](int i) -> Eigen::Vector3d {
-      return cloud.points_mm[face[i]].cast<double>() - origin;
-    };
+    const auto corner = [&](int i) -> Eigen::Vector3d { return cloud.place_mm(face[i]) - origin; };
     const Eigen::Vector3d a = corner(0);
     const Eigen::Vector3d b = corner(1);
     const Eigen::Vector3d c = corner(2);

@@ -56,7 +56,7 @@ void PointLayer::survey_cloud() {
                             : std::min(kChunkPoints, cloud.size() - done);
   done += chunk.count;
   for (std::size_t i = chunk.first; i < done; ++i) {
-    chunk.bounds_mm.extend(cloud.points_mm[chunk.faces ? cloud.faces[i / 3][i % 3] : i]);
+    chunk.bounds_mm.extend(cloud.place_mm(chunk.faces ? cloud.faces[i / 3][i % 3] : i).cast<float>());
   }
   bounds_mm_.extend(chunk.bounds_mm);
   chunks_.push_back(chunk);
@@ -64,14 +64,13 @@ void PointLayer::survey_cloud() {
 
 void PointLayer::survey_live() {
   constexpr std::size_t kProfilesAtOnce = 64;
-  const auto take = [this](const ProfileRecord& /*profile*/, std::span<const ScanPoint> points) {
-    if (points.empty()) return;
+  const auto take = [this](const Profile& profile) {
+    const std::span<const ScanPoint> points = profile.points;
     if (chunks_.empty() || !chunks_.back().growing)
       chunks_.push_back({.first = point_count_, .growing = true});
     Chunk& chunk = chunks_.back();
-    for (const ScanPoint& point : points)
-      chunk.bounds_mm.extend(Eigen::Vector3f(point.x_mm, point.y_mm, point.z_mm));
-    runs_.push_back({point_count_, points.data()});
+    for (const ScanPoint& point : points) chunk.bounds_mm.extend(profile.place_mm(point).cast<float>());
+    runs_.push_back({point_count_, points.data(), profile.origin_mm.cast<float>()});
     point_count_ += points.size();
     chunk.count += points.size();
     chunk.growing = chunk.count < kChunkPoints;
@@ -96,7 +95,7 @@ void PointLayer::extend_sample() {
 
 Vertex PointLayer::cloud_vertex(std::size_t index) const {
   const PointCloud& cloud = *shown_.cloud;
-  const Eigen::Vector3f& point = cloud.points_mm[index];
+  const Eigen::Vector3f point = cloud.place_mm(index).cast<float>();
   Vertex vertex{.position_mm = {point.x(), point.y(), point.z()}};
   if (!cloud.intensity.empty()) vertex.intensity = cloud.intensity[index];
   if (!cloud.deviation_mm.empty()) vertex.deviation_mm = cloud.deviation_mm[index];
@@ -116,7 +115,8 @@ Vertex PointLayer::cloud_vertex(std::size_t index) const {
 Vertex PointLayer::live_vertex(std::size_t index, std::span<const Run> runs) const {
   const Run& run = *std::prev(std::ranges::upper_bound(runs, index, {}, &Run::first));
   const ScanPoint& point = run.points[index - run.first];
-  return {.position_mm = {point.x_mm, point.y_mm, point.z_mm},
+  const Eigen::Vector3f place_mm = run.origin_mm + Eigen::Vector3f(point.x_mm, point.y_mm, point.z_mm);
+  return {.position_mm = {place_mm.x(), place_mm.y(), place_mm.z()},
           .intensity = static_cast<float>(point.intensity),
           .colour = point.colour,
           .confidence = point.confidence};

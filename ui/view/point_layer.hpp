@@ -64,6 +64,7 @@ class PointLayer {
   struct Run {
     std::size_t first;
     const ScanPoint* points;
+    Eigen::Vector3f origin_mm;
   };
 
   void survey_cloud();

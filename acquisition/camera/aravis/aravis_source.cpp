@@ -266,6 +266,7 @@ class AravisSource final : public FrameSource, public CameraControl {
     if (stream_) stream_->expect(due_rate());
     const std::scoped_lock lock(reception_.mutex);
     reception_.frames.set_rate(due_rate());
+    reception_.exposure_us = state_.settings.exposure_us;
   }
 
   void open_stream() {

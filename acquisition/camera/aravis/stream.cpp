@@ -202,6 +202,7 @@ void Stream::receive(ArvBuffer* buffer) {
   std::unique_lock lock(reception_.mutex);
   CountedFrame counted = reception_.frames.count(*stamp);
   if (reading) frame->info.encoder_count = reception_.encoder.unwrap(*reading);
+  frame->info.exposure_us = reception_.exposure_us;
   lock.unlock();
   const bool discarded = frames_were_discarded();
   if (counted.uncertain || (discarded && counted.lost.total() == 0)) {

@@ -18,9 +18,10 @@ inline constexpr std::size_t kMostBuffers = 1024;
 /// What carries on from one stream to the next when a setting makes the stream restart.
 struct Reception {
   FrameQueue queue{kMostBuffers};
-  std::mutex mutex;  ///< For the two counters.
+  std::mutex mutex;  ///< For what follows.
   FrameCounter frames;
   EncoderCounter encoder;
+  std::optional<double> exposure_us;  ///< As last read from the camera.
 };
 
 /// One run of acquisition, from construction to destruction. Aravis's receiving thread writes into buffers

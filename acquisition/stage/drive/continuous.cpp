@@ -16,6 +16,12 @@ class Continuous final : public StageDriver {
  public:
   using StageDriver::StageDriver;
 
+  [[nodiscard]] SourceInfo info() const override {
+    SourceInfo info = StageDriver::info();
+    info.ends = true;
+    return info;
+  }
+
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
     if (camera() != nullptr &&
         is_software_trigger(camera()->state().settings.trigger.value_or(kTriggerOff))) {

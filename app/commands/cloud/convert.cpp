@@ -1,5 +1,3 @@
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
@@ -29,14 +27,14 @@ class Convert : public Command {
     const bool to_map = lower_extension(output_.path) == ".png";
     if (!(scale_ > 0)) throw UsageError(fmt::format("--scale is {:g}, but must be above 0", scale_));
     if (laser_ && !frame_) throw UsageError("--laser chooses a profile together with --frame; add --frame N");
-    if (frame_ && !std::in_range<std::uint32_t>(*frame_)) {
+    if (frame_ && *frame_ < 0) {
       throw UsageError(fmt::format("--frame is {}, but frames count from 0", *frame_));
     }
     to_map ? require_writable(output_.path) : require_cloud_output(output_.path, true);
 
     PointCloud cloud = input_.load(path_, context).cloud;
     rescale(cloud, scale_);
-    if (frame_) cloud = profile_of(cloud, static_cast<std::uint32_t>(*frame_), laser_);
+    if (frame_) cloud = profile_of(cloud, static_cast<std::uint64_t>(*frame_), laser_);
     if (to_map) return write_map(cloud);
     if (frame_ && lower_extension(output_.path) == ".csv") return write_profile(cloud);
     Outcome outcome;
@@ -53,7 +51,7 @@ class Convert : public Command {
   }
 
   [[nodiscard]] Outcome write_map(const PointCloud& cloud) const {
-    const HeightMap map = make_height_map(cloud.points_mm, map_);
+    const HeightMap map = make_height_map(cloud, map_);
     const HeightScale scale = write_height_map(output_.path, map);
     return {Json::object({{"output", output_.path.string()},
                           {"width", map.width},

@@ -2,6 +2,7 @@
 
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/cloud_facts.hpp"
 #include "core/surface/mesh.hpp"
 
 namespace sheetlight::cli {
@@ -35,13 +36,14 @@ class Info : public Command {
       return list_scans(read_project(path_, context.progress()));
     const OpenedCloud loaded = input_.load(path_, context);
     const PointCloud& cloud = loaded.cloud;
-    const Eigen::AlignedBox3f box = bounds(cloud);
+    const Eigen::AlignedBox3d box = true_bounds(cloud);
     Outcome outcome{Json::object({{"points", loaded.points_in_file},
                                   {"faces", cloud.faces.size()},
                                   {"min_mm", cloud.empty() ? Json() : Json::array_of(box.min())},
                                   {"max_mm", cloud.empty() ? Json() : Json::array_of(box.max())},
                                   {"invalid_points", loaded.points_in_file - cloud.size()},
-                                  {"attributes", Json::array_of(attributes_of(cloud))}}),
+                                  {"attributes", Json::array_of(attributes_of(cloud))},
+                                  {"facts", to_json(cloud.facts, cloud.origin_mm)}}),
                     fmt::format("{} points, {} faces\n", loaded.points_in_file, cloud.faces.size())};
     for (int axis = 0; axis < 3 && !cloud.empty(); ++axis) {
       outcome.text += fmt::format("{}  {:10.4f} to {:10.4f} mm  ({:.4f})\n", "xyz"[axis], box.min()[axis],
@@ -51,6 +53,7 @@ class Info : public Command {
     for (const std::string& name : attributes_of(cloud))
       names.append(names.empty() ? "With " : ", ").append(name);
     if (!names.empty()) outcome.text += names + '\n';
+    for (const std::string& line : describe_facts(cloud.facts, cloud.origin_mm)) outcome.text += line + '\n';
     if (!cloud.faces.empty()) add_topology(topology_of(cloud), outcome);
     return outcome;
   }
@@ -61,7 +64,7 @@ class Info : public Command {
 };
 
 const Registration<Info> kInfo(
-    "info", "Count a cloud's points and faces, and give its extent; or list a project's scans");
+    "info", "Count a cloud's points and faces, and give its extent and facts; or list a project's scans");
 
 }  // namespace
 }  // namespace sheetlight::cli

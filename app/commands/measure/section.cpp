@@ -25,7 +25,7 @@ class CutSection : public Command {
     const bool as_table = output_ && lower_extension(*output_) == ".csv";
     if (output_) require_cloud_output(*output_);
     PointCloud cloud = input_.points(path_, context);
-    if (box_mm_) cloud = crop(cloud, box_mm_->cast<float>());
+    if (box_mm_) cloud = crop(cloud, *box_mm_);
     const Eigen::Vector3d at = at_ ? Eigen::Vector3d(at_->data()) : bounds(cloud).center().cast<double>();
     const CrossSection section = cut_section(cloud, {at, Eigen::Vector3d(normal_.data()), thickness_mm_});
     if (section.points_mm.empty()) {

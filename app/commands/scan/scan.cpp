@@ -5,6 +5,7 @@
 #include "app/cli/command.hpp"
 #include "app/commands/scan/scan_arguments.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "core/scan/scan_output.hpp"
 #include "jobs/scan/partial_path.hpp"
 
 namespace sheetlight::cli {

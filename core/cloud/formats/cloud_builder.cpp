@@ -10,14 +10,14 @@
 #include "core/base/limits.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
+#include "core/base/text.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/cloud_facts.hpp"
 #include "core/cloud/formats/polygon.hpp"
+#include "core/cloud/local_origin.hpp"
 
 namespace sheetlight::formats {
 namespace {
-
-/// Beyond this, neighbouring floats are 0.008 mm or more apart.
-constexpr float kPreciseRangeMm = 100'000;
 
 /// Faulting in small pages would take longer than reading the file.
 template <class Item>
@@ -53,11 +53,24 @@ void CloudBuilder::report(std::size_t done, std::size_t all) const {
   progress_.report(phrase("Reading"), all == 0 ? 1 : static_cast<double>(done) / static_cast<double>(all));
 }
 
+void CloudBuilder::comment(std::string_view text) {
+  if (is_fact_comment(trim(text))) comments_.emplace_back(trim(text));
+}
+
+/// Whether the file holds a triple with more digits than floats have.
+bool CloudBuilder::is_wide(Field first) const {
+  return std::ranges::any_of(
+      std::span(file_types_).subspan(static_cast<std::size_t>(first), 3),
+      [](const auto& type) { return type >= Scalar::Int32 && type != Scalar::Float32; });
+}
+
 template <class Action>
 void CloudBuilder::for_each_attribute(const Action& action) {
   PointCloud& cloud = loaded_.cloud;
   const auto has = [&](Field field) { return file_types_[static_cast<int>(field)].has_value(); };
   action(cloud.points_mm);
+  if (is_wide(Field::X)) action(wide_points_);
+  if (is_wide(Field::ViewpointX)) action(wide_viewpoints_);
   if (has(Field::NormalX)) action(cloud.normals);
   if (has(Field::Red)) action(cloud.colours);
   if (has(Field::Red) && file_types_[static_cast<int>(Field::Red)] != Scalar::UInt8) action(wide_colours_);
@@ -91,10 +104,16 @@ void CloudBuilder::allocate(std::span<FileColumn> columns, std::size_t count) {
 
   for_each_attribute([&](auto& items) { resize_in_huge_pages(items, count); });
   for (int i = 0; i < kFieldCount; ++i) targets_[i] = column_of(loaded_.cloud, Field::X + i);
-  for (int i = 0; i < 3 && !wide_colours_.empty(); ++i) {
-    targets_[static_cast<int>(Field::Red + i)] = {reinterpret_cast<char*>(&wide_colours_[0][i]),
-                                                  sizeof(Eigen::Vector3f), Scalar::Float32};
-  }
+  const auto divert = [&](Field first, auto& triples, Scalar type) {
+    for (int i = 0; i < 3 && !triples.empty(); ++i)
+      targets_[static_cast<int>(first + i)] = {reinterpret_cast<char*>(&triples[0][i]), sizeof triples[0],
+                                               type};
+  };
+  divert(Field::X, wide_points_, Scalar::Float64);
+  divert(Field::ViewpointX, wide_viewpoints_, Scalar::Float64);
+  divert(Field::Red, wide_colours_, Scalar::Float32);
+  // The usual frame number is copied as it is, into the lower half.
+  if (type_of(Field::Frame) == Scalar::UInt32) targets_[static_cast<int>(Field::Frame)].type = Scalar::UInt32;
 }
 
 void CloudBuilder::truncate(std::size_t count) {
@@ -127,6 +146,28 @@ void CloudBuilder::add_polygon(std::span<const std::int64_t> corners) {
   if (corners.size() <= 3) return;
   polygons_.push_back(static_cast<std::uint32_t>(corners.size()));
   for (std::size_t i = 0; i < corners.size(); ++i) polygons_.push_back(narrow(i));
+}
+
+void CloudBuilder::finish_places() {
+  PointCloud& cloud = loaded_.cloud;
+  cloud.origin_mm = origin_near(middle_of(wide_points_));
+  const auto narrow = [&](const std::vector<Eigen::Vector3d>& wide, std::vector<Eigen::Vector3f>& places) {
+    for (std::size_t i = 0; i < wide.size(); ++i) places[i] = (wide[i] - cloud.origin_mm).cast<float>();
+  };
+  if (wide_viewpoints_.empty() && !cloud.origin_mm.isZero(0)) {
+    for (const Eigen::Vector3f& place : cloud.viewpoints_mm)
+      wide_viewpoints_.emplace_back(place.cast<double>());
+  }
+  narrow(wide_points_, cloud.points_mm);
+  narrow(wide_viewpoints_, cloud.viewpoints_mm);
+}
+
+void CloudBuilder::finish_facts() {
+  try {
+    loaded_.cloud.facts = facts_from_comments(comments_, loaded_.cloud.origin_mm);
+  } catch (const InputError& error) {
+    warn(phrase("what its header says of the scan is damaged, and was left out ({})", error.what()));
+  }
 }
 
 void CloudBuilder::finish_colours() {
@@ -164,7 +205,7 @@ void CloudBuilder::finish_points() {
   std::atomic<bool> unusual = false;
   parallel_ranges(cloud.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      if (!(cloud.points_mm[i].array().abs() <= kPreciseRangeMm).all()) unusual = true;
+      if (!(cloud.points_mm[i].array().abs() < kFineReachMm).all()) unusual = true;
       if (!cloud.normals.empty() && !cloud.normals[i].allFinite()) cloud.normals[i].setZero();
     }
   });
@@ -179,12 +220,12 @@ void CloudBuilder::finish_points() {
   }
   float farthest_mm = 0;
   for (const auto& point : cloud.points_mm) farthest_mm = std::max(farthest_mm, point.cwiseAbs().maxCoeff());
-  if (farthest_mm > kPreciseRangeMm) {
-    warn(
-        phrase("coordinates reach {:g} mm, where they are kept only to {:.2g} mm; export the part "
-               "nearer to the origin",
-               farthest_mm, farthest_mm - std::nextafter(farthest_mm, 0.F)));
-  }
+  if (farthest_mm < kFineReachMm) return;
+  warn(is_wide(Field::X)
+           ? *long_cloud_warning(farthest_mm)
+           : phrase("coordinates reach {:g} mm, where they are kept only to {:.2g} mm; export the part "
+                    "nearer to the origin, or in double precision",
+                    farthest_mm, float_step_mm(farthest_mm)));
 }
 
 LoadedCloud CloudBuilder::finish() {
@@ -192,6 +233,8 @@ LoadedCloud CloudBuilder::finish() {
   if (file_types_[static_cast<int>(Field::Confidence)] == Scalar::UInt8) {
     for (float& confidence : loaded_.cloud.confidence) confidence /= 255;
   }
+  finish_places();
+  finish_facts();
   finish_colours();
   finish_faces();
   finish_points();

@@ -27,6 +27,9 @@ class CloudBuilder {
   void warn(std::string_view remark);
   void report(std::size_t done, std::size_t all) const;
 
+  /// Takes the text of a comment, which may state one of the cloud's facts.
+  void comment(std::string_view text);
+
   /// Makes room for `count` points, which the caller has checked against the file's size. Columns that
   /// repeat a field, or are only part of a triple, lose their field. Fails without x, y and z.
   void allocate(std::span<FileColumn> columns, std::size_t count);
@@ -44,12 +47,16 @@ class CloudBuilder {
   /// Corners count from 0, and may name points that come later.
   void add_polygon(std::span<const std::int64_t> corners);
 
-  /// Checks the faces, splits polygons, brings colours to 8 bits and leaves out points that are not finite.
+  /// Chooses the origin, checks the faces, splits polygons, brings colours to 8 bits and leaves out points
+  /// that are not finite.
   LoadedCloud finish();
 
  private:
   template <class Action>
   void for_each_attribute(const Action& action);
+  [[nodiscard]] bool is_wide(Field first) const;
+  void finish_places();
+  void finish_facts();
   void finish_colours();
   void finish_faces();
   void finish_points();
@@ -59,6 +66,9 @@ class CloudBuilder {
   LoadedCloud loaded_;
   std::array<Target, kFieldCount> targets_{};
   std::array<std::optional<Scalar>, kFieldCount> file_types_{};
+  std::vector<Eigen::Vector3d> wide_points_;  // until the origin is known
+  std::vector<Eigen::Vector3d> wide_viewpoints_;
+  std::vector<std::string> comments_;
   std::vector<Eigen::Vector3f> wide_colours_;  // until their range is known
   std::vector<std::uint32_t> polygons_;        // each as its number of corners, then the corners
 };

@@ -119,6 +119,7 @@ void copy_values(const Source& source, const Target& target, std::size_t count, 
     case 1: copy_unchanged<1>(source, target, count); break;
     case 2: copy_unchanged<2>(source, target, count); break;
     case 4: copy_unchanged<4>(source, target, count); break;
+    case 8: copy_unchanged<8>(source, target, count); break;
     default:
       for (std::size_t i = 0; i < count; ++i) {
         store(target.from_row(i).data, target.type, load(source.from_row(i).data, source.type, swap_bytes));
@@ -140,7 +141,7 @@ Source column_of(const PointCloud& cloud, Field field) {
     case Field::Intensity: return column_in(cloud.intensity, 0, Scalar::Float32);
     case Field::Confidence: return column_in(cloud.confidence, 0, Scalar::Float32);
     case Field::Deviation: return column_in(cloud.deviation_mm, 0, Scalar::Float32);
-    case Field::Frame: return column_in(cloud.grid, offsetof(GridIndex, frame), Scalar::UInt32);
+    case Field::Frame: return column_in(cloud.grid, offsetof(GridIndex, frame), Scalar::UInt64);
     case Field::Column: return column_in(cloud.grid, offsetof(GridIndex, column), Scalar::UInt16);
     case Field::Laser: return column_in(cloud.grid, offsetof(GridIndex, laser), Scalar::UInt8);
     default: return axis_of(cloud.viewpoints_mm, Field::ViewpointX);

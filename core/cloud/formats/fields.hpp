@@ -38,6 +38,12 @@ constexpr Field operator+(Field first, int steps) {
   return static_cast<Field>(static_cast<int>(first) + steps);
 }
 
+/// For a coordinate of a point or a viewpoint, which is relative to the cloud's origin: 0, 1 or 2.
+constexpr std::optional<int> axis_of_place(Field field) {
+  if (field > Field::Z && field < Field::ViewpointX) return std::nullopt;
+  return static_cast<int>(field) - static_cast<int>(field <= Field::Z ? Field::X : Field::ViewpointX);
+}
+
 /// The name that is written.
 std::string_view name_of(Field field);
 /// Knows other programs' names too, and ignores case and punctuation.

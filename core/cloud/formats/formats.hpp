@@ -21,17 +21,21 @@ void read_stl(std::string_view bytes, CloudBuilder& builder);
 void read_obj(std::string_view text, CloudBuilder& builder);
 void read_table(std::string_view text, const ReadOptions& options, CloudBuilder& builder);
 
-/// The header for `point_count` points with the fields of `sample`. Without faces it has no face element.
-std::string ply_header(const PointCloud& sample, std::size_t point_count, std::size_t face_count, bool ascii);
-void write_ply_points(AtomicFile& file, const PointCloud& cloud, bool ascii, const Progress& progress);
+/// Where a writer puts one piece of a cloud.
+struct Output {
+  AtomicFile& file;
+  CloudOutline whole;
+  bool ascii = false;
+  bool first = true;  ///< The header goes before this piece.
+  Progress progress;
+};
 
-void write_ply(AtomicFile& file, const PointCloud& cloud, bool ascii, const Progress& progress);
-void write_pcd(AtomicFile& file, const PointCloud& cloud, bool ascii, const Progress& progress);
-void write_stl(AtomicFile& file, const PointCloud& mesh, bool ascii, const Progress& progress);
-void write_obj(AtomicFile& file, const PointCloud& cloud, const Progress& progress);
-void write_xyz(AtomicFile& file, const PointCloud& cloud, const Progress& progress);
+void write_ply(const Output& output, const PointCloud& cloud);
+void write_pcd(const Output& output, const PointCloud& cloud);
+void write_stl(const Output& output, const PointCloud& mesh);
+void write_obj(const Output& output, const PointCloud& cloud);
+void write_xyz(const Output& output, const PointCloud& cloud);
 /// `along_mm`, unless it is empty, becomes a column after z.
-void write_csv(AtomicFile& file, const PointCloud& cloud, std::span<const float> along_mm,
-               const Progress& progress);
+void write_csv(const Output& output, const PointCloud& cloud, std::span<const float> along_mm);
 
 }  // namespace sheetlight::formats

@@ -15,33 +15,38 @@ constexpr std::size_t kStlFaceBytes = 50;
 using Vectors = std::vector<Eigen::Vector3f>;
 
 /// Hands over the points, and the normals and colours where there is one for each point.
-void store_points(const Vectors& points, const Vectors& normals, const Vectors& colours,
+template <class Point>
+void store_points(const std::vector<Point>& points, const Vectors& normals, const Vectors& colours,
                   CloudBuilder& builder) {
   std::vector<FileColumn> columns;
   std::vector<Source> sources;
-  for (const auto& [first, vectors] :
-       {std::pair(Field::X, &points), std::pair(Field::NormalX, &normals), std::pair(Field::Red, &colours)}) {
-    for (int axis = 0; axis < 3 && vectors->size() == points.size(); ++axis) {
-      columns.push_back({first + axis, Scalar::Float32});
+  const auto add = [&]<class Vector>(Field first, const std::vector<Vector>& vectors) {
+    const Scalar type = std::is_same_v<Vector, Eigen::Vector3d> ? Scalar::Float64 : Scalar::Float32;
+    for (int axis = 0; axis < 3 && vectors.size() == points.size(); ++axis) {
+      columns.push_back({first + axis, type});
       if (points.empty()) continue;
-      sources.push_back(
-          {reinterpret_cast<const char*>(vectors->front().data() + axis), sizeof(Eigen::Vector3f)});
+      sources.push_back({reinterpret_cast<const char*>(vectors.front().data() + axis), sizeof(Vector), type});
     }
-  }
+  };
+  add(Field::X, points);
+  add(Field::NormalX, normals);
+  add(Field::Red, colours);
   builder.allocate(columns, points.size());
   builder.copy(columns, sources, false);
 }
 
-Eigen::Vector3f take_vector(std::string_view& line, const LineCursor& lines, const CloudBuilder& builder) {
-  Eigen::Vector3f vector;
-  for (float& coordinate : vector) {
+template <class Number = float>
+Eigen::Vector3<Number> take_vector(std::string_view& line, const LineCursor& lines,
+                                   const CloudBuilder& builder) {
+  Eigen::Vector3<Number> vector;
+  for (Number& coordinate : vector) {
     const std::string_view word = take_word(line);
     const auto value = exported_number(word);
     if (!value) {
       builder.fail(
           phrase("line {} has {} where a number belongs; {}", lines.number(), excerpt(word), again()));
     }
-    coordinate = static_cast<float>(*value);
+    coordinate = static_cast<Number>(*value);
   }
   return vector;
 }
@@ -127,7 +132,7 @@ class ObjReader {
       if (lines_.number() % 65536 == 0) builder_.report(lines_.offset(), lines_.size());
       const std::string_view keyword = take_word(line);
       if (keyword == "v") {
-        points_.push_back(take_vector(line, lines_, builder_));
+        points_.push_back(take_vector<double>(line, lines_, builder_));
         if (!line.empty() && words_of(line).size() >= 3)
           colours_.push_back(take_vector(line, lines_, builder_));
       } else if (keyword == "vn") {
@@ -147,6 +152,7 @@ class ObjReader {
   std::string_view next_statement() {
     const auto next = [&] {
       const std::string_view line = lines_.next();
+      if (line.starts_with('#')) builder_.comment(line.substr(1));
       return trim(line.substr(0, line.find('#')));
     };
     const std::string_view line = next();
@@ -182,7 +188,7 @@ class ObjReader {
   LineCursor lines_;
   CloudBuilder& builder_;
   std::string joined_;
-  Vectors points_;
+  std::vector<Eigen::Vector3d> points_;
   Vectors normals_;
   Vectors colours_;
   std::vector<std::int64_t> corners_;

@@ -33,12 +33,13 @@ std::optional<Scalar> scalar_of(std::string_view kind, std::string_view size) {
   return static_cast<Scalar>(found - kCodes.begin());
 }
 
-PcdHeader read_pcd_header(LineCursor& lines, const CloudBuilder& builder) {
+PcdHeader read_pcd_header(LineCursor& lines, CloudBuilder& builder) {
   std::map<std::string, std::vector<std::string_view>> entries;
   while (!entries.contains("data")) {
     if (lines.done()) builder.fail(phrase("it has no DATA line; check that it is a whole PCD file"));
     std::string_view line = lines.next();
     const std::string key = to_lower(take_word(line));
+    if (key == "#") builder.comment(line);
     entries[key == "columns" ? "fields" : key] = words_of(line);
   }
   const auto word = [&](const std::string& key, std::size_t i, std::string_view otherwise) {

@@ -62,7 +62,7 @@ std::optional<Property> property_of(const std::vector<std::string_view>& words) 
   return Property{std::string(words[list ? 4 : 2]), *type, length_type};
 }
 
-PlyHeader read_ply_header(LineCursor& lines, const CloudBuilder& builder) {
+PlyHeader read_ply_header(LineCursor& lines, CloudBuilder& builder) {
   PlyHeader header;
   bool has_format = false;
   lines.next();
@@ -87,6 +87,8 @@ PlyHeader read_ply_header(LineCursor& lines, const CloudBuilder& builder) {
       const std::int64_t count = words.size() == 3 ? parse_integer(words[2]).value_or(-1) : -1;
       if (count < 0) refuse(phrase("has no valid count"));
       header.elements.push_back({std::string(words[1]), static_cast<std::size_t>(count), {}});
+    } else if (words[0] == "comment") {
+      builder.comment(trim(line).substr(words[0].size()));
     } else if (words[0] == "property") {
       const auto property = property_of(words);
       if (!property || header.elements.empty()) refuse(phrase("is not a valid property"));

@@ -101,7 +101,7 @@ Measurement measure_hole(const MeasureInput& input) {
   for (int round = 0; searched < cloud.size() && round < 20; ++round) {
     const double reach_mm = std::ldexp(request.at_mm.empty() ? 1e9 : kFirstReachMm, round);
     const Eigen::Vector3d half = Eigen::Vector3d::Constant(reach_mm);
-    const PointCloud near = crop(cloud, Eigen::AlignedBox3d(place - half, place + half).cast<float>());
+    const PointCloud near = crop(cloud, Eigen::AlignedBox3d(place - half, place + half));
     searched = near.size();
     const std::vector<HoleFit> holes =
         find_holes(near, input.vision, request.holes, input.progress.silent()).holes;

@@ -28,13 +28,15 @@ struct LensMap {
   }
 };
 
+/// Relative to the same origin as the points.
 struct CropLimits {
   float min_mm[3] = {-1e30F, -1e30F, -1e30F};
   float max_mm[3] = {1e30F, 1e30F, 1e30F};
   float radius2_mm2 = 1e30F;
+  float axis_mm[2] = {};  ///< Where the cloud's z axis lies, from which the radius is measured.
 };
 
-/// The laser's sheet and the part's pose for one frame.
+/// The laser's sheet and the part's pose for one frame. The pose is relative to the profile's origin.
 struct FramePose {
   float normal[3] = {};
   float distance_mm = 0;
@@ -50,10 +52,13 @@ SHEETLIGHT_HOST_DEVICE bool place(const FramePose& pose, const CropLimits& crop,
   x_mm = along(pose.cloud_from_camera[0]);
   y_mm = along(pose.cloud_from_camera[1]);
   z_mm = along(pose.cloud_from_camera[2]);
+  const float off_x_mm = x_mm - crop.axis_mm[0];
+  const float off_y_mm = y_mm - crop.axis_mm[1];
   // No branches, so that the CPU's loop over this vectorises.
   const int passed = int{approach > 0} + int{x_mm >= crop.min_mm[0]} + int{x_mm <= crop.max_mm[0]} +
                      int{y_mm >= crop.min_mm[1]} + int{y_mm <= crop.max_mm[1]} + int{z_mm >= crop.min_mm[2]} +
-                     int{z_mm <= crop.max_mm[2]} + int{x_mm * x_mm + y_mm * y_mm <= crop.radius2_mm2};
+                     int{z_mm <= crop.max_mm[2]} +
+                     int{off_x_mm * off_x_mm + off_y_mm * off_y_mm <= crop.radius2_mm2};
   return passed == 8;
 }
 

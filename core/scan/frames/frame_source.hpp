@@ -29,6 +29,11 @@ struct SourceInfo {
   Json rig;     ///< The rig that it carries (the demo, a recording), or null.
   Json camera;  ///< Vendor, model, serial and settings, for the record; or null.
   Json scan;    ///< A recording's scan settings, which are the defaults for its replay; or null.
+  /// It ends although its frames cannot be counted beforehand, as when a stage has made its travel.
+  bool ends = false;
+
+  /// Whether it goes on until it is stopped.
+  [[nodiscard]] bool endless() const { return !frame_count && live && !ends; }
 };
 
 /// What one call of FrameSource::next() found.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/cloud/local_origin.hpp"
+
 namespace sheetlight {
 
 LensMap lens_map(const Camera& camera, const SensorRegion& region, StripeDirection direction) {
@@ -14,23 +16,34 @@ LensMap lens_map(const Camera& camera, const SensorRegion& region, StripeDirecti
   return map;
 }
 
-CropLimits crop_limits(const ScanCrop& crop) {
+CropLimits crop_limits(const ScanCrop& crop, const Eigen::Vector3d& origin_mm) {
+  const auto relative = [&](double mm, int axis) { return static_cast<float>(mm - origin_mm[axis]); };
   CropLimits limits;
-  for (std::size_t axis = 0; crop.box_mm && axis < 3; ++axis) {
+  for (int axis = 0; crop.box_mm && axis < 3; ++axis) {
     const auto [low, high] = std::minmax((*crop.box_mm)[axis], (*crop.box_mm)[axis + 3]);
-    limits.min_mm[axis] = static_cast<float>(low);
-    limits.max_mm[axis] = static_cast<float>(high);
+    limits.min_mm[axis] = relative(low, axis);
+    limits.max_mm[axis] = relative(high, axis);
   }
-  if (crop.min_z_mm) limits.min_mm[2] = std::max(limits.min_mm[2], static_cast<float>(*crop.min_z_mm));
-  if (crop.max_z_mm) limits.max_mm[2] = std::min(limits.max_mm[2], static_cast<float>(*crop.max_z_mm));
+  if (crop.min_z_mm) limits.min_mm[2] = std::max(limits.min_mm[2], relative(*crop.min_z_mm, 2));
+  if (crop.max_z_mm) limits.max_mm[2] = std::min(limits.max_mm[2], relative(*crop.max_z_mm, 2));
   if (crop.radius_mm) limits.radius2_mm2 = static_cast<float>(*crop.radius_mm * *crop.radius_mm);
+  for (int axis = 0; axis < 2; ++axis) limits.axis_mm[axis] = relative(0, axis);
   return limits;
 }
 
-FramePose frame_pose(const Rig& rig, int laser, double position) {
-  const Laser& sheet = rig.lasers[static_cast<std::size_t>(laser)];
-  const Eigen::Isometry3d cloud_from_camera =
-      rig.motion ? rig.motion->cloud_from_camera(position) : Eigen::Isometry3d::Identity();
+Profile profile_for(const FrameInfo& frame, const Pose& pose) {
+  return {.frame = static_cast<std::uint64_t>(frame.index),
+          .time_ns = frame.time_ns,
+          .exposure_us = frame.exposure_us,
+          .pose = pose,
+          .laser = static_cast<std::uint8_t>(*frame.laser),
+          .origin_mm = origin_near(pose.cloud_from_camera.translation())};
+}
+
+FramePose frame_pose(const Rig& rig, const Profile& profile) {
+  const Laser& sheet = rig.lasers[profile.laser];
+  Eigen::Isometry3d cloud_from_camera = profile.pose.cloud_from_camera;
+  cloud_from_camera.translation() -= profile.origin_mm;
   FramePose pose{.distance_mm = static_cast<float>(sheet.distance_mm)};
   for (int row = 0; row < 3; ++row) {
     pose.normal[row] = static_cast<float>(sheet.normal[row]);

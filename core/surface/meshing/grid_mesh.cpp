@@ -17,13 +17,14 @@ namespace {
 
 constexpr int kBandColumns = 32;
 
-using Profile = std::span<const std::uint32_t>;
+/// The points of one profile, by their numbers.
+using GridRow = std::span<const std::uint32_t>;
 
 /// The points in the order of laser, frame and column, with only the surest of those that share all three.
 std::vector<std::uint32_t> grid_order(const PointCloud& cloud) {
   const auto cell_of = [&](std::uint32_t i) {
     const GridIndex& cell = cloud.grid[i];
-    return std::uint64_t{cell.laser} << 48 | std::uint64_t{cell.frame} << 16 | cell.column;
+    return std::tuple(cell.laser, cell.frame, cell.column);
   };
   std::vector<std::uint32_t> order(cloud.size());
   std::iota(order.begin(), order.end(), 0U);
@@ -43,7 +44,7 @@ std::vector<std::uint32_t> grid_order(const PointCloud& cloud) {
 /// Meshes what one laser saw in one scan.
 class Stitcher {
  public:
-  Stitcher(const PointCloud& cloud, std::vector<Profile> profiles, double max_edge_mm)
+  Stitcher(const PointCloud& cloud, std::vector<GridRow> profiles, double max_edge_mm)
       : cloud_(cloud), profiles_(std::move(profiles)), max_edge_mm_(static_cast<float>(max_edge_mm)) {
     measure_steps();
   }
@@ -88,8 +89,8 @@ class Stitcher {
     std::map<int, std::vector<float>> across_by_band_mm;
     for (const std::uint32_t i : spread_indices(profiles_.size() - 1, 200)) {
       frames.push_back(frames_after(i));
-      const Profile own = profiles_[i];
-      const Profile next = profiles_[i + 1];
+      const GridRow own = profiles_[i];
+      const GridRow next = profiles_[i + 1];
       for (std::size_t a = 0, b = 0; a + 1 < own.size(); ++a) {
         columns.push_back(static_cast<float>(column(own[a + 1]) - column(own[a])));
         along_mm.push_back(distance_mm(own[a], own[a + 1]) / columns.back());
@@ -133,7 +134,7 @@ class Stitcher {
            within(second, apex, across_mm);
   }
 
-  [[nodiscard]] std::vector<Triangle> stitch(Profile left, Profile right) const {
+  [[nodiscard]] std::vector<Triangle> stitch(GridRow left, GridRow right) const {
     std::vector<Triangle> strip;
     for (std::size_t a = 0, b = 0; a + 1 < left.size() || b + 1 < right.size();) {
       const bool on_left =
@@ -185,7 +186,7 @@ class Stitcher {
   }
 
   const PointCloud& cloud_;
-  std::vector<Profile> profiles_;
+  std::vector<GridRow> profiles_;
   float max_edge_mm_;
   float frame_step_ = 1;
   int most_columns_ = 1;
@@ -202,7 +203,7 @@ PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Pro
   }
   validate_options(MeshOptions{.grid = options});
   const std::vector<std::uint32_t> order = grid_order(cloud);
-  std::vector<std::vector<Profile>> scans;
+  std::vector<std::vector<GridRow>> scans;
   GridIndex last;
   for (auto begin = order.begin(); begin != order.end();) {
     const GridIndex first = cloud.grid[*begin];
@@ -217,7 +218,7 @@ PointCloud mesh_grid(PointCloud cloud, const GridMeshOptions& options, const Pro
     begin = end;
   }
   cloud.faces.clear();
-  for (std::vector<Profile>& profiles : scans) {
+  for (std::vector<GridRow>& profiles : scans) {
     const std::vector<Triangle> faces =
         Stitcher(cloud, std::move(profiles), options.max_edge_mm).faces(progress);
     cloud.faces.insert(cloud.faces.end(), faces.begin(), faces.end());

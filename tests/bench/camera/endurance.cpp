@@ -75,8 +75,9 @@ void hold_full_rate(Session& session) {
   const auto period = static_cast<std::size_t>(balls.options.frame_count);
   std::vector<std::optional<std::size_t>> first_counts(period);
   std::int64_t misplaced = 0;
-  const auto compare = [&](const ProfileRecord& record, std::span<const ScanPoint> points) {
-    std::optional<std::size_t>& first = first_counts[record.frame % period];
+  const auto compare = [&](const Profile& profile) {
+    const std::span<const ScanPoint> points = profile.points;
+    std::optional<std::size_t>& first = first_counts[profile.frame % period];
     if (!first) first = points.size();
     misplaced += std::max(*first, points.size()) - std::min(*first, points.size()) > 20 ? 1 : 0;
   };

@@ -36,7 +36,7 @@ FrameBank::FrameBank(FrameAllocator& allocator, const ImageLayout& layout, Strip
     for (std::size_t slot = i; slot < count(); slot += pictures_.size())
       std::memcpy(pool_.data(slot), image.view().data, frame_bytes());
   });
-  task = {frame_pose(rig, 0, 0), LevelMeter().measure({.image = frame(0), .direction = direction}, {})};
+  task = {frame_pose(rig, {}), LevelMeter().measure({.image = frame(0), .direction = direction}, {})};
 }
 
 std::string FrameBank::name() const {
@@ -71,9 +71,9 @@ double scanner_rate(const std::shared_ptr<Backend>& backend, const FrameBank& ba
         .frame =
             Frame{.image = bank.frame(index), .info = {.index = call}, .from_allocator = from_allocator}};
   };
-  const auto receive = [&](const ProfileRecord& record, std::span<const ScanPoint> points) {
-    if (record.frame + 1 == warm_up + frames) end = Clock::now();
-    if (record.frame % (frames / 4) == 0) bank.check(record.frame, points);
+  const auto receive = [&](const Profile& profile) {
+    if (profile.frame + 1 == warm_up + frames) end = Clock::now();
+    if (profile.frame % (frames / 4) == 0) bank.check(profile.frame, profile.points);
   };
   const ScanStatus status = Scanner({backend,
                                      {{std::make_shared<test::ScriptedSource>(deliver), {}}},

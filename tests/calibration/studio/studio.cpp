@@ -171,8 +171,8 @@ BallErrors scan_balls(const Rig& rig) {
                                 .wait();
   if (status.failure) std::rethrow_exception(status.failure);
   std::array<std::vector<Eigen::Vector3f>, 2> sides;
-  cloud->visit(0, [&](const ProfileRecord& /*profile*/, std::span<const ScanPoint> points) {
-    for (const ScanPoint& point : points)
+  cloud->visit(0, [&](const Profile& profile) {
+    for (const ScanPoint& point : profile.points)
       sides[point.x_mm < 0 ? 0 : 1].emplace_back(point.x_mm, point.y_mm, point.z_mm);
   });
   const SphereFit left = fit_sphere(sides[0]);

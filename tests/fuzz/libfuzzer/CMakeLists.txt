@@ -17,9 +17,9 @@ set(patterns
   acquisition/recording/record_f*.cpp acquisition/recording/recording.cpp
   jobs/scan/scan_settings.cpp acquisition/stage/controller/replies.cpp
   calibration/boards/board.cpp calibration/exchange/*.cpp calibration/solve/observations.cpp
-  core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
+  core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/local_origin.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
   core/inspect/plan.cpp core/measure/quantities.cpp core/pictures/*.cpp
-  core/scan/frames/frame_pool.cpp core/scan/scan_cloud.cpp
+  core/scan/frames/frame_pool.cpp core/scan/scan_cloud.cpp core/scan/scan_output.cpp
   jobs/project/project.cpp jobs/project/scan_journal.cpp)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

@@ -111,9 +111,9 @@ void latency(Session& session, const BackendPointer& backend) {
                                    .info = {.index = static_cast<std::int64_t>(index)},
                                    .from_allocator = true}};
   };
-  const auto receive = [&](const ProfileRecord& record, std::span<const ScanPoint> points) {
+  const auto receive = [&](const Profile& profile) {
     taken_us.push_back(std::chrono::duration<double, std::micro>(Clock::now() - sent_at).count());
-    if (record.frame % 1000 == 0) bank.check(record.frame, points);
+    if (profile.frame % 1000 == 0) bank.check(profile.frame, profile.points);
   };
   const ScanStatus status =
       Scanner({backend, {{std::make_shared<test::ScriptedSource>(deliver), {}}}, bank.rig, nullptr, receive})

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/geometry/rig.hpp"
+#include "core/scan/profile.hpp"
+#include "core/scan/scan_options.hpp"
+
+namespace sheetlight {
+
+/// A step between the kernels and the sinks, which may change a profile or leave points out. One thread uses
+/// it, and it allocates nothing for a profile once it is warm.
+class ProfileStage {
+ public:
+  virtual ~ProfileStage() = default;
+
+  virtual void add(const Profile& profile, const ProfileSink& next) = 0;
+  /// The options that the user changed during the scan.
+  virtual void set_profile_options(const ProfileOptions& options) = 0;
+  /// Adds what the user should know of its work so far, such as how many points it left out.
+  virtual void add_warnings(std::vector<std::string>& warnings) const = 0;
+};
+
+/// The stages that a rig and its options call for, one after another. A scan, its preview and the library all
+/// go through one, so that they show the same points.
+class StageChain {
+ public:
+  StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink);
+
+  void add(const Profile& profile) const { first_(profile); }
+  void set_profile_options(const ProfileOptions& options);
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  void prepend(std::unique_ptr<ProfileStage> stage);
+
+  std::vector<std::unique_ptr<ProfileStage>> stages_;
+  ProfileSink first_;
+};
+
+}  // namespace sheetlight
