@@ -1,7 +1,11 @@
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+
 # The light part of core, in layers: base, then profile, vision and cloud, then scan.
 sheetlight_library(sheetlight_base
   FOLDERS base geometry image
-  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE ICU::uc PkgConfig::SODIUM)
 sheetlight_library(sheetlight_profile FOLDERS profile profile/cpu profile/line PUBLIC sheetlight_base PRIVATE hwy::hwy)
 sheetlight_library(sheetlight_scan FOLDERS scan scan/frames scan/placing scan/stages
   PUBLIC sheetlight_cloud sheetlight_profile sheetlight_vision PRIVATE hwy::hwy)

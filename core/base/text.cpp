@@ -4,6 +4,12 @@
 #include <charconv>
 #include <cmath>
 
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -26,13 +32,6 @@ std::string_view take_digits(std::string_view& text) {
   text.remove_prefix(digits.size());
   digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
   return digits;
-}
-
-void append_utf8(std::string& text, char32_t code) {
-  const int extra = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
-  const unsigned lead = extra == 0 ? 0U : 0xFF80U >> extra;
-  text += static_cast<char>(lead | (code >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
 }
 
 }  // namespace
@@ -86,27 +85,22 @@ bool natural_less(std::string_view left, std::string_view right) {
   return a.empty() != b.empty() ? a.empty() : left < right;
 }
 
-std::string decode_text(std::string bytes) {
-  const bool big_endian = bytes.starts_with("\xFE\xFF");
-  if (!big_endian && !bytes.starts_with("\xFF\xFE")) {
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    return bytes;
-  }
-  const auto unit = [&](std::size_t at) {
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return static_cast<char32_t>(big_endian ? first << 8 | second : second << 8 | first);
-  };
-  std::string text;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    append_utf8(text, code);
-  }
-  return text;
+std::string_view decode_text(std::string_view bytes, std::string& converted) {
+  const auto length = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
+  std::int32_t mark_length = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length, &mark_length, &status);
+  bytes.remove_prefix(mark_length);
+  if (encoding == nullptr || encoding == std::string_view("UTF-8")) return bytes;
+  if (length == INT32_MAX)
+    throw InputError(phrase("text in {} is limited to 2 GiB; save it as UTF-8", encoding));
+  // An odd last byte is the newline that a tool for 8-bit text appended.
+  return icu::UnicodeString(bytes.data(), (length - mark_length) / 2 * 2, encoding).toUTF8String(converted);
+}
+
+std::string decode_text(std::string_view bytes) {
+  std::string converted;
+  return std::string(decode_text(bytes, converted));
 }
 
 }  // namespace sheetlight

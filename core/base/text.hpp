@@ -22,7 +22,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 /// Orders "f2" before "f10".
 bool natural_less(std::string_view left, std::string_view right);
 
-/// UTF-8 without a byte-order mark, from UTF-8 or from UTF-16 that has one.
-std::string decode_text(std::string bytes);
+/// UTF-8 without a byte-order mark, from the encoding that the mark names. Bytes without a mark, which may be
+/// binary, stay as they are. Throws InputError for more than 2 GiB that need converting.
+std::string decode_text(std::string_view bytes);
+/// The same without a copy: the result lies in `bytes`, or in `converted` when they had to be converted.
+std::string_view decode_text(std::string_view bytes, std::string& converted);
 
 }  // namespace sheetlight

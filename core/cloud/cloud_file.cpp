@@ -95,11 +95,7 @@ LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOpti
                         const Progress& progress) {
   formats::CloudBuilder builder(name, progress);
   std::string decoded;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    decoded = decode_text(std::string(bytes));
-    bytes = decoded;
-  }
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  bytes = decode_text(bytes, decoded);
   if (bytes.empty()) builder.fail(phrase("the file is empty; export or copy it again"));
 
   std::optional<Format> format = format_of(name);

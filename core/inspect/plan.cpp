@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/encoding.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_settings.hpp"
 
@@ -247,10 +248,7 @@ void write_plan(const Path& path, const Plan& plan) { to_json(plan, folder_of(pa
 std::string plan_hash(const Plan& plan) {
   Plan portable = plan;
   for (PlanItem& item : portable.items) item.request.reference = item.request.reference.filename();
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : to_json(portable).dump())
-    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  return fmt::format("{:016x}", hash);
+  return fingerprint(to_json(portable).dump());
 }
 
 }  // namespace sheetlight

@@ -2,6 +2,8 @@
 #include <cmath>
 #include <map>
 
+#include <liblzf/lzf.h>
+
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
@@ -123,30 +125,11 @@ void read_text(const PcdHeader& header, LineCursor& lines, CloudBuilder& builder
   }
 }
 
-/// LZF: runs of literal bytes, and copies of earlier output. False when it does not give exactly `size`.
+/// False when it does not give exactly `size` bytes. The file states both sizes in 32 bits.
 bool expand_lzf(std::string_view packed, std::size_t size, std::string& out) {
-  out.reserve(size);
-  const auto take = [&] {
-    const std::size_t byte = static_cast<unsigned char>(packed.front());
-    packed.remove_prefix(1);
-    return byte;
-  };
-  while (packed.size() >= 2 && out.size() < size) {
-    const std::size_t control = take();
-    if (control < 32) {
-      if (packed.size() <= control) return false;
-      out.append(packed.substr(0, control + 1));
-      packed.remove_prefix(control + 1);
-      continue;
-    }
-    std::size_t length = (control >> 5) + 2;
-    if (length == 9) length += take();
-    if (packed.empty()) return false;
-    const std::size_t distance = ((control & 31) << 8) + take() + 1;
-    if (distance > out.size()) return false;
-    for (; length > 0; --length) out += out[out.size() - distance];
-  }
-  return out.size() == size;
+  out.resize(size);
+  return !packed.empty() && lzf_decompress(packed.data(), static_cast<unsigned>(packed.size()), out.data(),
+                                           static_cast<unsigned>(size)) == size;
 }
 
 void read_binary(const PcdHeader& header, std::string_view data, bool compressed, CloudBuilder& builder) {

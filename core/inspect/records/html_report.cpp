@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/encoding.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/inspect/records/portrait.hpp"
 #include "core/measure/fitting/outside.hpp"
@@ -40,19 +41,6 @@ std::string escaped(std::string_view text) {
       case '\'': out += "&#39;"; break;
       default: out += c;
     }
-  }
-  return out;
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string out;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0U);
-    for (std::size_t i = 0; i < 4; ++i) out += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
   }
   return out;
 }
@@ -102,7 +90,7 @@ std::string figure(const Portrait& portrait, const std::string& overlay, const s
       R"(<image width="{0}" height="{1}" href="data:image/png;base64,{4}"/>{5})"
       R"(<rect x="24" y="{6}" width="{7:.1f}" height="5"/><text x="{8:.0f}" y="{6}" dy="10" font-size="24">{9:g} mm</text>)"
       "</svg><figcaption>{3}</figcaption></figure>",
-      width, height, height + 30, escaped(caption), base64(encode_png(portrait.picture.view())), overlay,
+      width, height, height + 30, escaped(caption), to_base64(encode_png(portrait.picture.view())), overlay,
       height + 10, bar_mm * portrait.pixels_per_mm, 36 + bar_mm * portrait.pixels_per_mm, bar_mm);
 }
 
