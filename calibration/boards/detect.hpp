@@ -5,7 +5,7 @@
 
 #include <Eigen/Core>
 
-#include "calibration/boards/board.hpp"
+#include "core/geometry/board.hpp"
 #include "core/image/image_view.hpp"
 
 namespace sheetlight {
@@ -13,17 +13,6 @@ class Vision;
 }
 
 namespace sheetlight::calibration {
-
-/// A board's points in one picture. A few may be absent; of a ChArUco board, many.
-struct BoardView {
-  int width = 0;  ///< Of the picture.
-  int height = 0;
-  std::vector<int> ids;  ///< Rising.
-  /// One for each id. For a dot it is the picture of its centre, not the centre of its ellipse.
-  std::vector<Eigen::Vector2d> pixels;
-
-  bool operator==(const BoardView&) const = default;
-};
 
 enum class DetectionFault { None, TooDark, TooBright, Blurred, WrongSize, CutOff, NotFound };
 

@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "calibration/boards/board.hpp"
+#include "core/geometry/board.hpp"
 #include "core/image/image.hpp"
 
 namespace sheetlight::calibration {

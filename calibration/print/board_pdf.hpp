@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "calibration/boards/board.hpp"
+#include "core/geometry/board.hpp"
 
 namespace sheetlight::calibration {
 

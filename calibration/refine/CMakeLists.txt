@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_refine FOLDERS . PUBLIC sheetlight_kernels PRIVATE sheetlight_calibration sheetlight_surface)
+sheetlight_library(sheetlight_refine FOLDERS . PUBLIC sheetlight_kernels PRIVATE sheetlight_surface)

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "calibration/refine/alignment.hpp"
-#include "calibration/solve/evidence.hpp"
 #include "calibration/solve/uncertainty.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/setting.hpp"
+#include "core/geometry/evidence.hpp"
 #include "core/scan/scan_to_end.hpp"
 
 namespace sheetlight::calibration {
@@ -72,11 +72,13 @@ void move_axis(const PartSamples& part, const Placement& placement, Refinement& 
   motion.origin_mm = camera_from_table * origin;
   result.axis_shift_mm = placement.axis_mm.tail<2>().norm();
   result.axis_tilt_deg = to_degrees(placement.axis_mm.head<2>().norm() / part.size_mm);
-  forget_covariance(motion.extra);
-  motion.extra.set(kRefinedKey, Json::object({{"before_mm", result.before_mm},
-                                              {"after_mm", result.after_mm},
-                                              {"axis_shift_mm", result.axis_shift_mm},
-                                              {"axis_tilt_deg", result.axis_tilt_deg}}));
+  if (motion.evidence) {
+    // The covariance was of the axis that the board gave; the observations can still give that again.
+    Evidence evidence = *motion.evidence;
+    evidence.covariance = evidence.camera_sensitivity = Eigen::MatrixXd();
+    motion.evidence = std::make_shared<Evidence>(std::move(evidence));
+  }
+  motion.refined = {result.before_mm, result.after_mm, result.axis_shift_mm, result.axis_tilt_deg};
 }
 
 /// Scans can agree for the wrong reason, since the axis absorbs other faults. `given` is the rig before.

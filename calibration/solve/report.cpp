@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "calibration/solve/evidence.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::calibration {
@@ -10,21 +9,8 @@ namespace {
 
 bool turns(const Rig& rig) { return rig.motion && rig.motion->type == MotionType::Turntable; }
 
-void set_if(Json& json, std::string_view key, const std::optional<double>& value) {
-  if (value) json.set(key, *value);
-}
-
 std::string text_of(const Eigen::Vector3d& v, int decimals) {
   return fmt::format("({:.{}f}, {:.{}f}, {:.{}f})", v.x(), decimals, v.y(), decimals, v.z(), decimals);
-}
-
-/// The rig's geometry without its evidence.
-Json geometry_of(Rig rig) {
-  rig.extra = {};
-  rig.camera_extra = {};
-  for (Laser& laser : rig.lasers) laser.extra = {};
-  if (rig.motion) rig.motion->extra = {};
-  return sheetlight::to_json(rig);
 }
 
 }  // namespace
@@ -37,10 +23,10 @@ Json to_json(const Result& result) {
   }
   Json json = Json::object(
       {{"views_used", report.views.size()}, {"views_rejected", rejected}, {"rms_px", report.rms_px}});
-  set_if(json, "held_out_px", report.held_out_px);
+  json.set_if("held_out_px", report.held_out_px);
   json.set("points", report.points);
-  set_if(json, "rms_mm", report.rms_mm);
-  set_if(json, "held_out_mm", report.held_out_mm);
+  json.set_if("rms_mm", report.rms_mm);
+  json.set_if("held_out_mm", report.held_out_mm);
   if (report.step) {
     json.set(turns(result.rig) ? "step_deg" : "step_mm", *report.step);
     json.set(turns(result.rig) ? "step_sigma_deg" : "step_sigma_mm", report.step_sigma);
@@ -55,12 +41,12 @@ Json to_json(const Result& result) {
   Json views = Json::array();
   for (const ViewFit& view : report.views) {
     Json entry = Json::object({{"file", view.name}, {"rms_px", view.rms_px}});
-    set_if(entry, "rms_mm", view.rms_mm);
-    set_if(entry, "position", view.position);
+    entry.set_if("rms_mm", view.rms_mm);
+    entry.set_if("position", view.position);
     views.push(std::move(entry));
   }
-  json.set("views", views).set("stale", Json::array_of(stale_parts(result.rig)));
-  return json.set("rig", geometry_of(result.rig));
+  json.set("views", views).set("stale", Json::array_of(result.rig.stale_parts()));
+  return json.set("rig", geometry_to_json(result.rig));
 }
 
 std::string describe(const Result& result) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "calibration/solve/observations.hpp"
 #include "calibration/solve/uncertainty.hpp"
+#include "core/geometry/observations.hpp"
 
 namespace sheetlight::calibration {
 

@@ -1,9 +1,11 @@
 #include "calibration/solve/solve.hpp"
 
+#include <opencv2/core/eigen.hpp>
+
 #include "calibration/solve/bundle/parts.hpp"
-#include "calibration/solve/bundle/stored_error.hpp"
-#include "calibration/solve/evidence.hpp"
+#include "calibration/solve/bundle/statistics.hpp"
 #include "core/base/phrase.hpp"
+#include "core/geometry/evidence.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -33,12 +35,33 @@ DepthRange depth_seen(const Bundle& bundle, std::optional<int> laser, bool only_
   return range;
 }
 
+/// Beyond this many points a stripe is known better than its board's pose, and would only swell the file.
+Observations thinned(Observations observations) {
+  constexpr std::size_t kMostStripePoints = 250;
+  for (View& view : observations.views) {
+    std::vector<Eigen::Vector2d>& pixels = view.stripe_px;
+    if (pixels.size() <= kMostStripePoints) continue;
+    for (std::size_t i = 0; i < kMostStripePoints; ++i)
+      pixels[i] = pixels[i * pixels.size() / kMostStripePoints];
+    pixels.resize(kMostStripePoints);
+  }
+  return observations;
+}
+
+std::shared_ptr<Evidence> evidence_of(const PartError& error, const DepthRange& depth_mm,
+                                      const Observations& observations) {
+  auto evidence =
+      std::make_shared<Evidence>(Evidence{.depth_mm = depth_mm, .observations = thinned(observations)});
+  cv::cv2eigen(error.covariance, evidence->covariance);
+  if (!error.sensitivity.empty()) cv::cv2eigen(error.sensitivity, evidence->camera_sensitivity);
+  return evidence;
+}
+
 void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const PartError& error,
                  Result& result) {
   const std::optional<Motion>& old = result.rig.motion;
   if (old) motion.extra = old->extra;
-  if (motion.extra.has(kRefinedKey)) {
-    motion.extra.erase(kRefinedKey);
+  if (old && old->refined) {
     result.report.warnings.push_back(
         phrase("the axis that was refined from scans is replaced by the board's; refine it again"));
   }
@@ -55,10 +78,11 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
                  setting::kFlipAxis));
     }
   }
-  Json more =
-      Json::object({{"measured_step", *result.report.step}, {"flip_axis", job.motion_options.flip_axis}});
-  if (job.motion_options.origin_height_mm) more.set("origin_height_mm", *job.motion_options.origin_height_mm);
-  store_evidence(motion.extra, {error, depth_seen(bundle, {}, true)}, *job.motion, more);
+  const auto evidence = evidence_of(error, depth_seen(bundle, {}, true), *job.motion);
+  evidence->measured_step = result.report.step;
+  evidence->flip_axis = job.motion_options.flip_axis;
+  evidence->origin_height_mm = job.motion_options.origin_height_mm;
+  motion.evidence = evidence;
   result.rig.motion = std::move(motion);
 }
 
@@ -101,8 +125,10 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
   const Statistics statistics = analyse(bundle);
   assess(bundle, statistics.without, report);
   if (job.camera) {
-    replace_camera(result.rig, bundle.camera);
-    store_evidence(result.rig.camera_extra, {statistics.camera, depth_seen(bundle, {}, false)}, *job.camera);
+    result.rig.camera = bundle.camera;
+    result.rig.camera_evidence = evidence_of(statistics.camera, depth_seen(bundle, {}, false), *job.camera);
+    for (Laser& laser : result.rig.lasers) laser.stale = true;
+    if (result.rig.motion) result.rig.motion->stale = true;
   }
   for (int i = 0; i < std::ssize(bundle.sheets); ++i) {
     if (!bundle.sheets[i].used) continue;
@@ -110,7 +136,8 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
     Laser& laser = i < std::ssize(rig.lasers) ? result.rig.lasers[i] : result.rig.lasers.emplace_back();
     laser.normal = bundle.sheets[i].plane.normalized();
     laser.distance_mm = 1 / bundle.sheets[i].plane.norm();
-    store_evidence(laser.extra, {statistics.sheets[i], depth_seen(bundle, i, false)}, *job.lasers[i]);
+    laser.stale = false;
+    laser.evidence = evidence_of(statistics.sheets[i], depth_seen(bundle, i, false), *job.lasers[i]);
   }
   if (motion) keep_motion(job, bundle, *motion, statistics.stage, result);
   progress.report(phrase("Solving"), 1);
@@ -130,7 +157,7 @@ Result concluded(Result result, const Rig& scope, std::optional<int> laser = {})
         phrase("the camera's share of the uncertainty is unknown, because the rig has no covariance for it; "
                "calibrate the camera from board pictures to include it"));
   }
-  const std::vector<std::string> stale = stale_parts(result.rig);
+  const std::vector<std::string> stale = result.rig.stale_parts();
   std::string names;
   for (const std::string& part : stale) names += (names.empty() ? "" : ", ") + part;
   if (!stale.empty()) {
@@ -147,8 +174,10 @@ Result concluded(Result result, const Rig& scope, std::optional<int> laser = {})
 }
 
 /// A part's observations, when they were made at the camera's size. Its old rejections are no news.
-std::optional<Observations> usable_observations(const Json& extra, const Camera& camera) {
-  std::optional<Observations> observations = stored_observations(extra);
+std::optional<Observations> usable_observations(const SharedEvidence& evidence, const Camera& camera) {
+  if (!evidence) return std::nullopt;
+  std::optional<Observations> observations = evidence->observations;
+  if (!observations && !evidence->damage.empty()) throw InputError(evidence->damage);
   const auto fits = [&](const View& view) {
     return view.board.width == camera.width && view.board.height == camera.height;
   };
@@ -161,7 +190,7 @@ std::optional<Observations> usable_observations(const Json& extra, const Camera&
 
 Result solve_camera(const Observations& observations, const Rig& rig, const Progress& progress) {
   const Result result = run({.camera = observations}, rig, progress);
-  return concluded(result, {.camera = result.rig.camera, .camera_extra = result.rig.camera_extra});
+  return concluded(result, {.camera = result.rig.camera, .camera_evidence = result.rig.camera_evidence});
 }
 
 Result solve_laser(const Observations& observations, const Rig& rig, const LaserOptions& options,
@@ -188,18 +217,16 @@ Result solve_motion(const Observations& observations, const Rig& rig, const Moti
 }
 
 Result solve_all(const Rig& rig, const Progress& progress) {
-  Job job{.camera = usable_observations(rig.camera_extra, rig.camera), .keep_motion_sense = true};
+  Job job{.camera = usable_observations(rig.camera_evidence, rig.camera), .keep_motion_sense = true};
   bool any = job.camera.has_value();
   for (const Laser& laser : rig.lasers) {
-    any = job.lasers.emplace_back(usable_observations(laser.extra, rig.camera)).has_value() || any;
+    any = job.lasers.emplace_back(usable_observations(laser.evidence, rig.camera)).has_value() || any;
   }
-  if (rig.motion) job.motion = usable_observations(rig.motion->extra, rig.camera);
+  if (rig.motion) job.motion = usable_observations(rig.motion->evidence, rig.camera);
   if (job.motion) {
-    const Json evidence = rig.motion->extra[kEvidenceKey];
     job.motion_options = {.type = rig.motion->type,
-                          .flip_axis = evidence.has("flip_axis") && evidence["flip_axis"].boolean()};
-    if (evidence.has("origin_height_mm"))
-      job.motion_options.origin_height_mm = evidence["origin_height_mm"].number();
+                          .origin_height_mm = rig.motion->evidence->origin_height_mm,
+                          .flip_axis = rig.motion->evidence->flip_axis.value_or(false)};
   }
   if (!any && !job.motion) {
     return {.failure = phrase(

@@ -4,7 +4,7 @@
 
 #include <Eigen/Geometry>
 
-#include "calibration/solve/observations.hpp"
+#include "calibration/solve/observe.hpp"
 #include "calibration/solve/report.hpp"
 #include "core/base/progress.hpp"
 #include "core/base/setting.hpp"

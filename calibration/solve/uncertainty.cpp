@@ -2,26 +2,44 @@
 
 #include <fmt/core.h>
 #include <opencv2/core.hpp>
+#include <opencv2/core/eigen.hpp>
 
-#include "calibration/solve/bundle/stored_error.hpp"
+#include "calibration/solve/bundle/statistics.hpp"
 #include "calibration/solve/working_volume.hpp"
+#include "core/geometry/evidence.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-constexpr int kLensSize = 9;
-constexpr int kSheetSize = 3;
-constexpr int kLineSize = 6;
+/// The evidence of a part whose covariance is known and still holds; otherwise null.
+const Evidence* with_covariance(const SharedEvidence& evidence, bool stale = false) {
+  if (!evidence || stale) return nullptr;
+  if (evidence->covariance.size() > 0) return evidence.get();
+  if (!evidence->damage.empty()) throw InputError(evidence->damage);
+  return nullptr;
+}
+
+template <class Part>
+const Evidence* with_covariance(const Part& part) {
+  return with_covariance(part.evidence, part.stale);
+}
+
+cv::Mat1d as_mat(const Eigen::MatrixXd& matrix) {
+  cv::Mat1d result;
+  cv::eigen2cv(matrix, result);
+  return result;
+}
 
 std::optional<DepthRange> depth_range(const Rig& rig, std::optional<int> laser) {
-  std::optional<StoredError> stored =
-      laser ? stored_error(rig.lasers.at(*laser).extra, kSheetSize) : std::nullopt;
-  if (!stored && rig.motion) stored = stored_error(rig.motion->extra, kLineSize);
-  if (!stored) stored = stored_error(rig.camera_extra, kLensSize);
-  if (!stored) return std::nullopt;
-  const double middle = (stored->depth_mm[0] + stored->depth_mm[1]) / 2;
-  return DepthRange{std::min(stored->depth_mm[0], 0.85 * middle),
-                    std::max(stored->depth_mm[1], 1.15 * middle)};
+  constexpr double kLeastShareEachWay = 0.15;
+  const Evidence* evidence = laser ? with_covariance(rig.lasers.at(*laser)) : nullptr;
+  if (evidence == nullptr && rig.motion) evidence = with_covariance(*rig.motion);
+  if (evidence == nullptr) evidence = with_covariance(rig.camera_evidence);
+  if (evidence == nullptr) return std::nullopt;
+  const auto [near_mm, far_mm] = evidence->depth_mm.value();
+  const double middle_mm = (near_mm + far_mm) / 2;
+  return DepthRange{std::min(near_mm, (1 - kLeastShareEachWay) * middle_mm),
+                    std::max(far_mm, (1 + kLeastShareEachWay) * middle_mm)};
 }
 
 Eigen::Vector2d pixel_at(const Camera& camera, double x, double y) {
@@ -71,15 +89,15 @@ std::vector<double> positions_of(const Rig& rig, const DepthRange& depth_mm) {
 /// The rig's unknowns are the lens terms, each sheet's normal / distance, and the motion's direction and
 /// origin.
 Rig nudged(Rig rig, int unknown, double amount) {
-  const int laser = (unknown - kLensSize) / kSheetSize;
-  const int of_motion = unknown - kLensSize - kSheetSize * static_cast<int>(rig.lasers.size());
-  if (unknown < kLensSize) {
+  const int laser = (unknown - kLensUnknowns) / kSheetUnknowns;
+  const int of_motion = unknown - kLensUnknowns - kSheetUnknowns * static_cast<int>(rig.lasers.size());
+  if (unknown < kLensUnknowns) {
     LensTerms terms = terms_of(rig.camera);
     terms[unknown] += amount;
     rig.camera = with_terms(rig.camera, terms);
   } else if (of_motion < 0) {
     Eigen::Vector3d plane = rig.lasers[laser].normal / rig.lasers[laser].distance_mm;
-    plane[(unknown - kLensSize) % kSheetSize] += amount;
+    plane[(unknown - kLensUnknowns) % kSheetUnknowns] += amount;
     rig.lasers[laser].normal = plane.normalized();
     rig.lasers[laser].distance_mm = 1 / plane.norm();
   } else if (of_motion < 3) {
@@ -92,25 +110,25 @@ Rig nudged(Rig rig, int unknown, double amount) {
 }
 
 cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::vector<std::string>& unknown) {
-  const int size =
-      kLensSize + kSheetSize * static_cast<int>(rig.lasers.size()) + (rig.motion ? kLineSize : 0);
+  const int size = kLensUnknowns + kSheetUnknowns * static_cast<int>(rig.lasers.size()) +
+                   (rig.motion ? kMotionUnknowns : 0);
   cv::Mat1d covariance(size, size, 0.0);
-  cv::Mat1d per_camera(cv::Mat1d::eye(size, kLensSize));
-  const std::optional<StoredError> camera = stored_error(rig.camera_extra, kLensSize);
-  if (!camera) unknown.emplace_back("camera");
-  const auto add = [&](const Json& extra, int first, int count, const std::string& name) {
-    const std::optional<StoredError> stored = stored_error(extra, count);
-    const cv::Range rows(first, first + count);
-    if (!stored) return unknown.push_back(name);
-    stored->error.covariance.copyTo(covariance(rows, rows));
-    if (!stored->error.sensitivity.empty()) stored->error.sensitivity.copyTo(per_camera.rowRange(rows));
+  cv::Mat1d per_camera(cv::Mat1d::eye(size, kLensUnknowns));
+  const Evidence* camera = with_covariance(rig.camera_evidence);
+  if (camera == nullptr) unknown.emplace_back("camera");
+  const auto add = [&](const Evidence* part, int first, const std::string& name) {
+    if (part == nullptr) return unknown.push_back(name);
+    const cv::Range rows(first, first + static_cast<int>(part->covariance.rows()));
+    as_mat(part->covariance).copyTo(covariance(rows, rows));
+    if (part->camera_sensitivity.size() > 0)
+      as_mat(part->camera_sensitivity).copyTo(per_camera.rowRange(rows));
   };
   for (int i = 0; i < std::ssize(rig.lasers); ++i) {
     if (only_laser.value_or(i) != i) continue;
-    add(rig.lasers[i].extra, kLensSize + kSheetSize * i, kSheetSize, fmt::format("laser {}", i));
+    add(with_covariance(rig.lasers[i]), kLensUnknowns + kSheetUnknowns * i, fmt::format("laser {}", i));
   }
-  if (rig.motion) add(rig.motion->extra, size - kLineSize, kLineSize, "motion");
-  if (camera) covariance += per_camera * camera->error.covariance * per_camera.t();
+  if (rig.motion) add(with_covariance(*rig.motion), size - kMotionUnknowns, "motion");
+  if (camera != nullptr) covariance += per_camera * as_mat(camera->covariance) * per_camera.t();
   return covariance;
 }
 

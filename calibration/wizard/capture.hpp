@@ -5,9 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "calibration/solve/observations.hpp"
+#include "calibration/boards/detect.hpp"
 #include "calibration/wizard/step.hpp"
 #include "core/geometry/camera.hpp"
+#include "core/geometry/observations.hpp"
 #include "core/image/image.hpp"
 #include "core/scan/frames/frame.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "calibration/solve/observations.hpp"
+#include "core/geometry/observations.hpp"
 
 namespace sheetlight::calibration {
 

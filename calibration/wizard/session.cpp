@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "calibration/solve/evidence.hpp"
 #include "core/base/phrase.hpp"
+#include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -12,11 +12,10 @@ bool same_pattern(const Board& a, const Board& b) {
   return a.kind == b.kind && a.columns == b.columns && a.rows == b.rows;
 }
 
-/// `extra` is that of the part in the rig, or null when the rig lacks it.
-StepState state_of(const ViewSet& set, const Json* extra) {
+StepState state_of(const ViewSet& set, bool in_rig, bool stale = false) {
   if (!set.observations.views.empty() && !set.report) return StepState::Collecting;
-  if (extra == nullptr) return StepState::Waiting;
-  return is_stale(*extra) ? StepState::Stale : StepState::Done;
+  if (!in_rig) return StepState::Waiting;
+  return stale ? StepState::Stale : StepState::Done;
 }
 
 }  // namespace
@@ -27,7 +26,8 @@ Session::Session(Rig rig) : rig_(std::move(rig)), lasers_(rig_.lasers.size() + 1
 
 StepState Session::laser_state(int laser) const {
   const auto i = static_cast<std::size_t>(laser);
-  return state_of(lasers_.at(i), i < rig_.lasers.size() ? &rig_.lasers[i].extra : nullptr);
+  const bool in_rig = i < rig_.lasers.size();
+  return state_of(lasers_.at(i), in_rig, in_rig && rig_.lasers[i].stale);
 }
 
 StepState Session::current_state() const { return step_ == Step::Laser ? laser_state(laser_) : state(step_); }
@@ -35,7 +35,7 @@ StepState Session::current_state() const { return step_ == Step::Laser ? laser_s
 StepState Session::state(Step step) const {
   switch (step) {
     case Step::Board: return step_ > Step::Board || has_views() ? StepState::Done : StepState::Waiting;
-    case Step::Camera: return state_of(camera_, rig_.camera.width > 0 ? &rig_.camera_extra : nullptr);
+    case Step::Camera: return state_of(camera_, rig_.camera.width > 0);
     case Step::Laser:
       for (int laser = 0; laser < std::ssize(lasers_); ++laser) {
         const StepState state = laser_state(laser);
@@ -43,13 +43,13 @@ StepState Session::state(Step step) const {
       }
       return StepState::Done;
     case Step::Motion: {
-      const StepState state = state_of(motion_, rig_.motion ? &rig_.motion->extra : nullptr);
+      const StepState state = state_of(motion_, rig_.motion.has_value(), rig_.motion && rig_.motion->stale);
       return state == StepState::Done && !table_confirmed_ ? StepState::Unconfirmed : state;
     }
     case Step::Verify: {
-      const std::optional<Verification> verification = stored_verification(rig_);
+      const std::optional<Verification> verification = current_verification(rig_);
       if (!verification) return StepState::Waiting;
-      return verification->passed() ? StepState::Done : StepState::Failed;
+      return verification->passed ? StepState::Done : StepState::Failed;
     }
     case Step::Save: break;
   }
@@ -170,7 +170,10 @@ void Session::accept(const Result& result) {
   edit_views().report = result.report;
   replace_rig(result.rig);
   // Pictures from a folder do not say which camera took them.
-  if (step_ == Step::Camera && live_camera_ != CameraTag{}) live_camera_.store_in(rig_);
+  if (step_ == Step::Camera && live_camera_ != CameraTag{}) {
+    rig_.camera_serial = live_camera_.serial;
+    rig_.camera_model = live_camera_.model;
+  }
   if (step_ == Step::Motion) table_confirmed_ = false;
   jointly_refined_ = false;
 }
@@ -193,7 +196,7 @@ void Session::replace_rig(Rig rig) {
 }
 
 void Session::accept(const Verification& verification) {
-  store_verification(rig_, verification);
+  rig_.verification = verification;
   unsaved_ = true;
 }
 

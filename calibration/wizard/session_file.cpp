@@ -14,10 +14,6 @@ constexpr std::array<std::string_view, kSteps.size()> kStepNames{"board",  "came
 
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
-std::optional<double> number_at(const Json& json, std::string_view key) {
-  return json.has(key) ? std::optional(json[key].number()) : std::nullopt;
-}
-
 Json flat_list(const std::vector<Eigen::Vector2d>& points) {
   Json list = Json::array();
   for (const Eigen::Vector2d& point : points)
@@ -58,15 +54,15 @@ Json report_json(const Report& report) {
 
 Report report_from(const Json& json) {
   Report report{.rms_px = json["rms_px"].number(),
-                .held_out_px = number_at(json, "held_out_px"),
-                .rms_mm = number_at(json, "rms_mm"),
-                .held_out_mm = number_at(json, "held_out_mm"),
-                .step = number_at(json, "step")};
+                .held_out_px = json.number_if("held_out_px"),
+                .rms_mm = json.number_if("rms_mm"),
+                .held_out_mm = json.number_if("held_out_mm"),
+                .step = json.number_if("step")};
   if (json.has("uncertainty_mm")) report.uncertainty = Uncertainty{.rms_mm = json["uncertainty_mm"].number()};
   for (const Json& view : json["views"].items()) {
     ViewFit fit{.name = view["name"].text(),
                 .rms_px = view["rms_px"].number(),
-                .rms_mm = number_at(view, "rms_mm"),
+                .rms_mm = view.number_if("rms_mm"),
                 .pixels = points_from(view["pixels"]),
                 .residuals_px = points_from(view["residuals_px"])};
     if (fit.pixels.size() != fit.residuals_px.size())
@@ -123,11 +119,7 @@ Json Session::to_json() const {
 Session Session::from_json(const Json& json) {
   json.require_format(kFormat, kSessionVersion);
   Session session(json.has("rig") ? rig_from_json(json["rig"]) : Rig{});
-  try {
-    session.board_ = Board::parse(json["board"].text());
-  } catch (const UsageError&) {
-    json["board"].reject(phrase("a board such as chess:9x6:25"));
-  }
+  session.board_ = board_from_json(json["board"]);
   const Json camera = json["live_camera"];
   session.live_camera_ = {camera["serial"].text(), camera["model"].text(),
                           camera["width"].integer_in(0, limits::kPictureSidePx),
@@ -138,7 +130,7 @@ Session Session::from_json(const Json& json) {
   session.laser_ = json["laser"].integer_in(0, static_cast<int>(session.rig_.lasers.size()));
   session.motion_ = set_from(json["motion"]);
   session.motion_options_ = {json["turntable"].boolean() ? MotionType::Turntable : MotionType::Linear,
-                             number_at(json, "expected_step"), number_at(json, "origin_height_mm"),
+                             json.number_if("expected_step"), json.number_if("origin_height_mm"),
                              json["flip_axis"].boolean()};
   session.table_confirmed_ = json["table_confirmed"].boolean();
   session.jointly_refined_ = json["jointly_refined"].boolean();

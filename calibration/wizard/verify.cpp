@@ -1,9 +1,6 @@
 #include "calibration/wizard/verify.hpp"
 
-#include <ctime>
-
-#include <fmt/core.h>
-
+#include "core/base/dates.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -11,17 +8,6 @@
 
 namespace sheetlight::calibration {
 namespace {
-
-constexpr std::string_view kPassedKey = "verification";
-constexpr std::string_view kFailedKey = "failed_verification";
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm time{};
-  gmtime_r(&now, &time);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", time.tm_year + 1900, time.tm_mon + 1,
-                     time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec);
-}
 
 /// `height_mm` is a point's distance from the fitted surface, which lies `offset_mm` from the nominal one.
 template <class Height>
@@ -41,8 +27,12 @@ VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, con
   cloud.visit(0, [&](const Profile& profile) {
     for (const ScanPoint& point : profile.points) points.emplace_back(profile.place_mm(point).cast<float>());
   });
-  VerifiedScan scan{{.reference = reference, .date = utc_now(), .rig_hash = rig_hash(rig), .laser = laser},
-                    {}};
+  VerifiedScan scan{.verification = {.artefact = reference.artefact,
+                                     .nominal_mm = reference.nominal_mm,
+                                     .date = utc_now(),
+                                     .rig_hash = rig_hash(rig),
+                                     .tolerance_mm = reference.tolerance_mm,
+                                     .laser = laser}};
   Verification& result = scan.verification;
   if (reference.artefact == Artefact::Ball) {
     const SphereFit ball = fit_sphere(points);
@@ -65,42 +55,8 @@ VerifiedScan verify_scan(const ScanCloud& cloud, const Reference& reference, con
       return block.normal.dot(point - block.upper_mm);
     });
   }
+  result.passed = result.within_tolerance();
   return scan;
-}
-
-void store_verification(Rig& rig, const Verification& verification) {
-  const Reference& reference = verification.reference;
-  for (const std::string_view key : {kPassedKey, kFailedKey}) {
-    if (rig.extra.has(key)) rig.extra.erase(key);
-  }
-  rig.extra.set(verification.passed() ? kPassedKey : kFailedKey,
-                Json::object({{"date", verification.date},
-                              {"artefact", reference.artefact == Artefact::Ball ? "ball" : "gauge block"},
-                              {"nominal_mm", reference.nominal_mm},
-                              {"measured_mm", verification.measured_mm},
-                              {"tolerance_mm", reference.tolerance_mm},
-                              {"rms_mm", verification.rms_mm},
-                              {"laser", verification.laser},
-                              {"rig_hash", verification.rig_hash}}));
-}
-
-std::optional<Verification> stored_verification(const Rig& rig) {
-  const std::string_view key = rig.extra.has(kPassedKey) ? kPassedKey : kFailedKey;
-  if (!rig.extra.has(key)) return std::nullopt;
-  try {
-    const Json json = rig.extra[key];
-    if (json["rig_hash"].text() != rig_hash(rig)) return std::nullopt;
-    return Verification{
-        {json["artefact"].text() == "ball" ? Artefact::Ball : Artefact::GaugeBlock,
-         json["nominal_mm"].number(), json["tolerance_mm"].number()},
-        json["measured_mm"].number(),
-        json["rms_mm"].number(),
-        json["date"].text(),
-        json["rig_hash"].text(),
-        json.has("laser") ? json["laser"].integer_in(0, static_cast<int>(rig.lasers.size())) : 0};
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
 }
 
 }  // namespace sheetlight::calibration

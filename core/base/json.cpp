@@ -134,6 +134,22 @@ Json& Json::erase(std::string_view key) {
   return *this;
 }
 
+Json Json::without(const std::vector<std::string_view>& keys) const {
+  Json rest = object();
+  for (const std::string& key : this->keys()) {
+    if (std::ranges::count(keys, key) == 0) rest.set(key, (*this)[key]);
+  }
+  return rest;
+}
+
+Json& Json::add_missing(const Json& other) {
+  if (!other.is_object()) return *this;
+  for (const std::string& key : other.keys()) {
+    if (!has(key)) set(key, other[key]);
+  }
+  return *this;
+}
+
 bool Json::is_null() const { return value().is_null(); }
 bool Json::is_number() const { return value().is_number(); }
 bool Json::is_text() const { return value().is_string(); }
@@ -177,6 +193,10 @@ std::vector<Json> Json::items() const {
 double Json::number() const {
   if (!is_number()) reject(phrase("a number"));
   return value().get<double>();
+}
+
+std::optional<double> Json::number_if(std::string_view key) const {
+  return has(key) ? std::optional((*this)[key].number()) : std::nullopt;
 }
 
 std::int64_t Json::integer() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -66,6 +67,15 @@ class Json {
   Json& set(std::string_view key, Json value);
   Json& push(Json value);
   Json& erase(std::string_view key);
+  /// Sets the key only when there is a value.
+  template <class Value>
+  Json& set_if(std::string_view key, const std::optional<Value>& value) {
+    return value ? set(key, *value) : *this;
+  }
+  /// These two carry the keys that a reader does not know through a rewrite. The first copies an object
+  /// less the known keys; the second adds those keys of `other`, which may be null, that this one lacks.
+  [[nodiscard]] Json without(const std::vector<std::string_view>& keys) const;
+  Json& add_missing(const Json& other);
 
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_number() const;
@@ -82,6 +92,8 @@ class Json {
   [[nodiscard]] Json at(std::size_t index) const;
   [[nodiscard]] std::vector<Json> items() const;
   [[nodiscard]] double number() const;
+  /// The number under `key`, or nothing when the key is absent or null.
+  [[nodiscard]] std::optional<double> number_if(std::string_view key) const;
   [[nodiscard]] std::int64_t integer() const;
   [[nodiscard]] int integer_in(int lowest, int highest) const;
   [[nodiscard]] bool boolean() const;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fmt/core.h>
+
 namespace sheetlight {
 
 StripeDirection Laser::stripe_direction() const {
@@ -31,6 +33,15 @@ Eigen::Isometry3d Motion::table_from_camera() const {
 Eigen::Isometry3d Motion::cloud_from_camera(double position) const {
   if (type == MotionType::Linear) return table_from_camera() * Eigen::Translation3d(-position * direction);
   return Eigen::AngleAxisd(-to_radians(position), Eigen::Vector3d::UnitZ()) * table_from_camera();
+}
+
+std::vector<std::string> Rig::stale_parts() const {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < lasers.size(); ++i) {
+    if (lasers[i].stale) parts.push_back(fmt::format("laser {}", i));
+  }
+  if (motion && motion->stale) parts.emplace_back("motion");
+  return parts;
 }
 
 }  // namespace sheetlight

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <numbers>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <Eigen/Geometry>
@@ -9,8 +11,16 @@
 #include "core/base/json.hpp"
 #include "core/geometry/camera.hpp"
 #include "core/geometry/stripe_direction.hpp"
+#include "core/geometry/verification.hpp"
 
 namespace sheetlight {
+
+namespace calibration {
+struct Evidence;  // core/geometry/evidence.hpp
+}
+
+/// What calibration knows of a part. Null for one that was calibrated elsewhere. Copies of a rig share it.
+using SharedEvidence = std::shared_ptr<const calibration::Evidence>;
 
 constexpr double to_radians(double degrees) { return degrees * std::numbers::pi / 180; }
 constexpr double to_degrees(double radians) { return radians * 180 / std::numbers::pi; }
@@ -20,6 +30,8 @@ constexpr double to_degrees(double radians) { return radians * 180 / std::number
 struct Laser {
   Eigen::Vector3d normal = Eigen::Vector3d::UnitY();
   double distance_mm = 0;
+  bool stale = false;  ///< The camera was calibrated again since.
+  SharedEvidence evidence;
   Json extra;  ///< Its other keys in the rig file.
 
   [[nodiscard]] StripeDirection stripe_direction() const;
@@ -28,6 +40,15 @@ struct Laser {
 };
 
 enum class MotionType { Linear, Turntable };
+
+/// How a turntable's axis was corrected from two scans.
+struct AxisCorrection {
+  /// The median distance between the scans.
+  double before_mm = 0;
+  double after_mm = 0;
+  double axis_shift_mm = 0;
+  double axis_tilt_deg = 0;
+};
 
 /// How the part moves, in the camera frame. A position is in mm along `direction`, or in degrees about it.
 struct Motion {
@@ -39,6 +60,9 @@ struct Motion {
   std::optional<Eigen::Vector3d> up;
   /// The default travel from one frame to the next.
   std::optional<double> step;
+  bool stale = false;  ///< The camera was calibrated again since.
+  SharedEvidence evidence;
+  std::optional<AxisCorrection> refined;
   Json extra;  ///< Its other keys in the rig file.
 
   /// The frame of the cloud: the table frame, or the camera's when there is no table.
@@ -47,14 +71,25 @@ struct Motion {
   [[nodiscard]] Eigen::Isometry3d cloud_from_camera(double position) const;
 };
 
-/// All that is known about a scanner. `extra` holds the keys that this model does not interpret, such as
-/// calibration's evidence, so that they survive a rewrite.
+/// All that is known about a scanner.
 struct Rig {
   Camera camera;
   std::vector<Laser> lasers;
   std::optional<Motion> motion;
+
+  /// Of the camera that was calibrated; empty when unknown.
+  std::string camera_serial;
+  std::string camera_model;
+  SharedEvidence camera_evidence;
+  /// The geometry may have changed since; current_verification() checks that.
+  std::optional<Verification> verification;
+
+  /// The keys of the rig file that this program does not know, so that they survive a rewrite.
   Json camera_extra;
   Json extra;
+
+  /// The parts that were calibrated with an earlier camera: "laser 0", "motion".
+  [[nodiscard]] std::vector<std::string> stale_parts() const;
 };
 
 }  // namespace sheetlight

@@ -4,25 +4,55 @@
 #include <cmath>
 #include <span>
 
-#include <fmt/core.h>
-
+#include "core/base/encoding.hpp"
+#include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
+#include "core/geometry/evidence.hpp"
 
 namespace sheetlight {
 namespace {
 
-Json without(Json object, std::initializer_list<std::string_view> keys) {
-  for (const std::string_view key : keys) object.erase(key);
-  return object;
+constexpr std::string_view kEvidenceKey = "calibration";
+// Two keys, so that no reader can take a failure for a pass.
+constexpr std::string_view kPassedKey = "verification";
+constexpr std::string_view kFailedKey = "failed_verification";
+
+/// Moves a key out of `extra` through `read`. One that cannot be read stays there, like a key that is not
+/// known, since a rig scans without it.
+template <class Read>
+auto take_key(Json& extra, std::string_view key, const Read& read) -> std::optional<decltype(read(extra))> {
+  try {
+    if (!extra.has(key)) return std::nullopt;
+    auto value = read(extra[key]);
+    extra.erase(key);
+    return value;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
-Json with_extra(Json object, const Json& extra) {
-  if (!extra.is_object()) return object;
-  for (const std::string& key : extra.keys()) {
-    if (!object.has(key)) object.set(key, extra[key]);
-  }
-  return object;
+std::string take_name(Json& extra, std::string_view key) {
+  return take_key(extra, key, [](const Json& name) { return name.is_text() ? name.text() : name.dump(); })
+      .value_or("");
+}
+
+bool take_stale(Json& extra) {
+  return take_key(extra, "stale", [](const Json& stale) { return stale.boolean(); }).value_or(false);
+}
+
+/// It is read from `part`, which knows the file and the path for messages.
+SharedEvidence take_evidence(const Json& part, Json& extra, int unknowns) {
+  if (!part.has(kEvidenceKey) || !part[kEvidenceKey].is_object()) return nullptr;
+  extra.erase(kEvidenceKey);
+  return std::make_shared<calibration::Evidence>(
+      calibration::evidence_from_json(part[kEvidenceKey], unknowns));
+}
+
+Json with_evidence(Json part, const SharedEvidence& evidence, bool stale, const Json& extra) {
+  if (evidence) part.set(kEvidenceKey, to_json(*evidence));
+  if (stale) part.set("stale", true);
+  return part.add_missing(extra);
 }
 
 double positive(const Json& json) {
@@ -65,9 +95,12 @@ Laser laser_from(const Json& json) {
   if (distance_mm == 0)
     json["distance_mm"].reject(phrase("above 0: a sheet through the lens gives no depth"));
   if (!std::isnormal(distance_mm / length)) json["distance_mm"].reject(phrase("a distance in mm"));
-  return {.normal = vector_from_json(json["normal"]) / std::copysign(length, distance_mm),
-          .distance_mm = std::abs(distance_mm) / length,
-          .extra = without(json, {"normal", "distance_mm"})};
+  Laser laser{.normal = vector_from_json(json["normal"]) / std::copysign(length, distance_mm),
+              .distance_mm = std::abs(distance_mm) / length,
+              .extra = json.without({"normal", "distance_mm"})};
+  laser.stale = take_stale(laser.extra);
+  laser.evidence = take_evidence(json, laser.extra, calibration::kSheetUnknowns);
+  return laser;
 }
 
 Motion motion_from(const Json& json) {
@@ -77,18 +110,24 @@ Motion motion_from(const Json& json) {
     motion.type = MotionType::Turntable;
     motion.direction = direction_from(json["axis"]);
     motion.origin_mm = vector_from_json(json["origin_mm"]);
-    motion.extra = without(json, {"type", "axis", "origin_mm", "step"});
+    motion.extra = json.without({"type", "axis", "origin_mm", "step"});
   } else if (type == "linear") {
     motion.direction = direction_from(json["direction"]);
     if (json.has("origin_mm") || json.has("up")) {
       motion.origin_mm = vector_from_json(json["origin_mm"]);
       motion.up = direction_from(json["up"]);
     }
-    motion.extra = without(json, {"type", "direction", "origin_mm", "up", "step"});
+    motion.extra = json.without({"type", "direction", "origin_mm", "up", "step"});
   } else {
     json["type"].reject(phrase("{} or {}", R"("turntable")", R"("linear")"));
   }
-  if (json.has("step")) motion.step = json["step"].number();
+  motion.step = json.number_if("step");
+  motion.stale = take_stale(motion.extra);
+  motion.evidence = take_evidence(json, motion.extra, calibration::kMotionUnknowns);
+  motion.refined = take_key(motion.extra, "refined", [](const Json& refined) {
+    return AxisCorrection{refined["before_mm"].number(), refined["after_mm"].number(),
+                          refined["axis_shift_mm"].number(), refined["axis_tilt_deg"].number()};
+  });
   return motion;
 }
 
@@ -117,6 +156,18 @@ Json geometry_of(const Motion& motion) {
   return json;
 }
 
+Json to_json(const Motion& motion) {
+  Json json =
+      with_evidence(geometry_of(motion).set_if("step", motion.step), motion.evidence, motion.stale, {});
+  if (const auto& refined = motion.refined) {
+    json.set("refined", Json::object({{"before_mm", refined->before_mm},
+                                      {"after_mm", refined->after_mm},
+                                      {"axis_shift_mm", refined->axis_shift_mm},
+                                      {"axis_tilt_deg", refined->axis_tilt_deg}}));
+  }
+  return json.add_missing(motion.extra);
+}
+
 }  // namespace
 
 Eigen::Vector3d vector_from_json(const Json& json) { return Eigen::Vector3d(json.numbers(3).data()); }
@@ -124,8 +175,16 @@ Eigen::Vector3d vector_from_json(const Json& json) { return Eigen::Vector3d(json
 Rig rig_from_json(const Json& json) {
   json.require_format("sheetlight-rig", kRigVersion);
   Rig rig{.camera = camera_from(json["camera"]),
-          .camera_extra = without(json["camera"], {"width", "height", "fx", "fy", "cx", "cy", "distortion"}),
-          .extra = without(json, {"format", "version", "camera", "lasers", "motion"})};
+          .camera_extra = json["camera"].without({"width", "height", "fx", "fy", "cx", "cy", "distortion"}),
+          .extra = json.without({"format", "version", "camera", "lasers", "motion"})};
+  rig.camera_serial = take_name(rig.camera_extra, "serial");
+  rig.camera_model = take_name(rig.camera_extra, "model");
+  rig.camera_evidence = take_evidence(json["camera"], rig.camera_extra, calibration::kLensUnknowns);
+  // A failure withdraws the pass before it, so where a file holds both, the pass is the later.
+  for (const std::string_view key : {kFailedKey, kPassedKey}) {
+    const auto read = [&](const Json& stamp) { return verification_from_json(stamp, key == kPassedKey); };
+    if (auto verification = take_key(rig.extra, key, read)) rig.verification = std::move(verification);
+  }
   if (json.has("lasers")) {
     for (const Json& laser : json["lasers"].items()) rig.lasers.push_back(laser_from(laser));
   }
@@ -136,31 +195,38 @@ Rig rig_from_json(const Json& json) {
 Rig read_rig(const Path& path) { return rig_from_json(Json::read(path)); }
 
 Json to_json(const Rig& rig) {
-  Json json = Json::object({{"format", "sheetlight-rig"},
-                            {"version", kRigVersion},
-                            {"camera", with_extra(to_json(rig.camera), rig.camera_extra)}});
+  Json camera = with_evidence(to_json(rig.camera), rig.camera_evidence, false, rig.camera_extra);
+  if (!rig.camera_serial.empty()) camera.set("serial", rig.camera_serial);
+  if (!rig.camera_model.empty()) camera.set("model", rig.camera_model);
+  Json json = Json::object({{"format", "sheetlight-rig"}, {"version", kRigVersion}, {"camera", camera}});
   Json lasers;
-  for (const Laser& laser : rig.lasers) lasers.push(with_extra(to_json(laser), laser.extra));
+  for (const Laser& laser : rig.lasers)
+    lasers.push(with_evidence(to_json(laser), laser.evidence, laser.stale, laser.extra));
   if (!rig.lasers.empty()) json.set("lasers", lasers);
-  if (rig.motion) {
-    Json motion = geometry_of(*rig.motion);
-    if (rig.motion->step) motion.set("step", *rig.motion->step);
-    json.set("motion", with_extra(motion, rig.motion->extra));
-  }
-  return with_extra(json, rig.extra);
+  if (rig.motion) json.set("motion", to_json(*rig.motion));
+  if (rig.verification)
+    json.set(rig.verification->passed ? kPassedKey : kFailedKey, to_json(*rig.verification));
+  return json.add_missing(rig.extra);
+}
+
+Json geometry_to_json(const Rig& rig) {
+  Rig bare{.camera = rig.camera};
+  for (const Laser& laser : rig.lasers) bare.lasers.push_back({laser.normal, laser.distance_mm});
+  Json json = to_json(bare);
+  return rig.motion ? json.set("motion", geometry_of(*rig.motion).set_if("step", rig.motion->step)) : json;
 }
 
 void write_rig(const Path& path, const Rig& rig) { to_json(rig).write(path); }
-
-bool is_stale(const Json& extra) { return extra.has("stale") && extra["stale"] == Json(true); }
 
 std::string rig_hash(const Rig& rig) {
   Json geometry = Json::array({to_json(rig.camera)});
   for (const Laser& laser : rig.lasers) geometry.push(to_json(laser));
   if (rig.motion) geometry.push(geometry_of(*rig.motion));
-  std::uint64_t fnv1a = 0xCBF29CE484222325;
-  for (const char c : geometry.dump()) fnv1a = (fnv1a ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return fmt::format("{:016x}", fnv1a);
+  return fingerprint(geometry.dump());
+}
+
+std::optional<Verification> current_verification(const Rig& rig) {
+  return rig.verification && rig.verification->rig_hash == rig_hash(rig) ? rig.verification : std::nullopt;
 }
 
 }  // namespace sheetlight

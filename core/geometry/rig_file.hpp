@@ -15,13 +15,15 @@ Rig rig_from_json(const Json& json);
 Rig read_rig(const Path& path);
 
 Json to_json(const Rig& rig);
+/// A rig file with only the camera, the lasers and the motion themselves.
+Json geometry_to_json(const Rig& rig);
 void write_rig(const Path& path, const Rig& rig);
 
 /// Sixteen hex digits that change when the camera, a laser or the motion's geometry does.
 std::string rig_hash(const Rig& rig);
 
-/// Whether the laser or motion with these extra keys was calibrated with an earlier camera.
-bool is_stale(const Json& extra);
+/// The rig's verification, passed or failed, unless its geometry has changed since.
+std::optional<Verification> current_verification(const Rig& rig);
 
 /// A list of three numbers.
 Eigen::Vector3d vector_from_json(const Json& json);

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/base/dates.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_settings.hpp"
 #include "core/fitting/consensus.hpp"
 #include "core/fitting/models.hpp"
 #include "core/geometry/rig_file.hpp"
-#include "core/inspect/records/records.hpp"
 #include "core/measure/kinds/kinds.hpp"
 #include "core/measure/shapes.hpp"
 
@@ -164,15 +164,19 @@ void AccuracyTest::stamp(Rig& rig) const {
   }
   const double nominal_mm = options_.spacing_mm.value_or(options_.diameter_mm);
   const double error_mm = summary_[options_.spacing_mm ? "sphere_spacing_mm" : "probing_size_mm"].number();
-  const std::string artefact =
-      options_.spacing_mm ? fmt::format("two {} mm balls, {} mm apart", options_.diameter_mm, nominal_mm)
-                          : fmt::format("{} mm ball", options_.diameter_mm);
-  rig.extra.set("verification", Json::object({{"date", trace_now(nullptr).date},
-                                              {"artefact", artefact},
-                                              {"nominal_mm", nominal_mm},
-                                              {"measured_mm", nominal_mm + error_mm},
-                                              {"rig_hash", rig_hash(rig)},
-                                              {"errors", summary_}}));
+  Verification verification{
+      .passed = true,
+      .artefact = options_.spacing_mm ? Artefact::BallBar : Artefact::Ball,
+      .nominal_mm = nominal_mm,
+      .measured_mm = nominal_mm + error_mm,
+      .date = local_now(),
+      .rig_hash = rig_hash(rig),
+      .description = options_.spacing_mm
+                         ? fmt::format("two {} mm balls, {} mm apart", options_.diameter_mm, nominal_mm)
+                         : fmt::format("{} mm ball", options_.diameter_mm)};
+  for (const std::string& name : summary_.keys())
+    verification.errors.emplace_back(name, summary_[name].number());
+  rig.verification = std::move(verification);
 }
 
 }  // namespace sheetlight

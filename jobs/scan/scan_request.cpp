@@ -159,12 +159,12 @@ ScanSetup prepare_scan(const ScanRequest& request, std::shared_ptr<Backend> back
   ScanSetup setup{
       .backend = std::move(backend), .rig = rig_for(request), .cloud = std::make_shared<ScanCloud>()};
   const Rig& rig = *setup.rig;
-  bool stale = is_stale(rig.motion->extra);
+  bool stale = rig.motion->stale;
   for (const ScanInput& input : request.inputs) {
     const SourceInfo info = input.source->info();
     ScanOptions options = options_for(request, input);
     require_usable(request, info, options, rig);
-    stale = stale || is_stale(rig.lasers[static_cast<std::size_t>(options.laser)].extra);
+    stale = stale || rig.lasers[static_cast<std::size_t>(options.laser)].stale;
     if (request.region && info.knows_region) {
       setup.warnings.push_back(
           phrase("{} knows where its frames lie on the sensor, so the given region is not used", info.name));

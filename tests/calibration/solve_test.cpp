@@ -1,5 +1,5 @@
 #include "acquisition/simulator/rigs.hpp"
-#include "calibration/solve/evidence.hpp"
+#include "core/geometry/evidence.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "tests/calibration/studio/studio.hpp"
 #include "tests/support/files.hpp"
@@ -179,22 +179,35 @@ TEST(Evidence, ANewCameraMakesTheRestStaleUntilAllIsSolvedAgain) {
   rig.extra.set("owner", "bench 2");
   const Result camera = solve_camera(studio.observe(studio.poses(10)), rig);
   EXPECT_CONTAINS(warnings_of(camera), "stale");
-  EXPECT_EQ(stale_parts(camera.rig), (std::vector<std::string>{"laser 0", "motion"}));
+  EXPECT_EQ(camera.rig.stale_parts(), (std::vector<std::string>{"laser 0", "motion"}));
   const Result all = solve_all(rig_from_json(to_json(camera.rig)));
-  EXPECT_TRUE(all.solved() && stale_parts(all.rig).empty()) << all.failure;
+  EXPECT_TRUE(all.solved() && all.rig.stale_parts().empty()) << all.failure;
   EXPECT_EQ(all.rig.extra["owner"].text(), "bench 2");
   EXPECT_CONTAINS(solve_all(studio.truth).failure, "no observations");
 }
 
 TEST(Evidence, AVersion1RigOpensWhole) {
   const Rig rig = read_rig(test::source_path("tests/fixtures/rig-v1-calibrated.json"));
-  EXPECT_EQ(stored_observations(rig.camera_extra)->views.size(), 4);
-  EXPECT_FALSE(stored_observations(rig.lasers.at(0).extra)->views.at(0).stripe_px.empty());
-  EXPECT_EQ(stored_observations(rig.motion->extra)->views.size(), 5);
+  EXPECT_EQ(rig.camera_evidence->observations->views.size(), 4);
+  EXPECT_FALSE(rig.lasers.at(0).evidence->observations->views.at(0).stripe_px.empty());
+  EXPECT_EQ(rig.motion->evidence->observations->views.size(), 5);
   EXPECT_TRUE(uncertainty_of(rig)->unknown.empty());
   const Result result = solve_all(rig);
   ASSERT_TRUE(result.solved()) << result.failure;
   EXPECT_NEAR(result.rig.lasers[0].distance_mm, 125, 1);
+}
+
+TEST(Evidence, DamageStopsOnlyWhatNeedsItAndIsNotLost) {
+  Json json = Json::read(test::source_path("tests/fixtures/rig-v1-calibrated.json"));
+  const Json damaged = Json(json["camera"]["calibration"]).set("covariance", 7).set("by", "lab 2");
+  json.set("camera", Json(json["camera"]).set("calibration", damaged)).set("verification", "soon");
+  const Rig rig = rig_from_json(json);
+  EXPECT_CONTAINS(test::error_of([&] { uncertainty_of(rig); }), "camera.calibration.covariance is 7");
+  EXPECT_FALSE(rig.verification);
+  EXPECT_EQ(to_json(rig)["verification"].text(), "soon");
+  EXPECT_EQ(to_json(rig)["camera"]["calibration"]["covariance"].number(), 7);
+  EXPECT_EQ(to_json(rig)["camera"]["calibration"]["by"].text(), "lab 2");
+  EXPECT_TRUE(solve_all(rig).report.uncertainty.value().unknown.empty());
 }
 
 TEST(Calibration, CanBeCancelled) {

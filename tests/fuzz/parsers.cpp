@@ -14,9 +14,9 @@
 #include "acquisition/recording/recording.hpp"
 #include "acquisition/stage/controller/replies.hpp"
 #include "calibration/exchange/import.hpp"
-#include "calibration/solve/observations.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "core/geometry/observations.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/plan.hpp"
 #include "core/pictures/pictures.hpp"
@@ -40,7 +40,7 @@ Path as_file(std::string_view bytes) {
   return fmt::format("/proc/self/fd/{}", file);
 }
 
-Json json_of(std::string_view bytes) { return Json::parse(decode_text(std::string(bytes)), "input"); }
+Json json_of(std::string_view bytes) { return Json::parse(decode_text(bytes), "input"); }
 
 /// What `read` makes of `written` once that has been through a file.
 template <class Read>
@@ -170,7 +170,7 @@ constexpr Parser kParsers[] = {
     {"settings", read_settings},
     {"import",
      [](std::string_view bytes) {
-       check_rig(calibration::import_rig_text(decode_text(std::string(bytes)), "input").rig);
+       check_rig(calibration::import_rig_text(decode_text(bytes), "input").rig);
      }},
     {"observations", read_observations},
     {"plan", read_plan_text},

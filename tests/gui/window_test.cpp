@@ -91,7 +91,7 @@ TEST_F(WindowGui, TestsTheAccuracyAndStampsOnlyTheRigThatScanned) {
   EXPECT_EQ(verdict(), "PASS");
   pick_file(folder / "rig", [&] { click("accuracy_stamp"); });
   wait_until("the rig", [&] { return window->session().rig_path() == folder / "rig.json"; });
-  EXPECT_NEAR(read_rig(folder / "rig.json").extra["verification"]["measured_mm"].number(), 60, 0.005);
+  EXPECT_NEAR(read_rig(folder / "rig.json").verification.value().measured_mm, 60, 0.005);
   pick_file(folder / "report", [&] { click("accuracy_report"); });
   wait_until("the report", [&] { return std::filesystem::exists(folder / "report.html"); });
   EXPECT_CONTAINS(read_file(folder / "report.html"), "Bar, spacing");

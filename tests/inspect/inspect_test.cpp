@@ -210,7 +210,7 @@ TEST(Accuracy, TheSimulatedRigPassesAndItsStampHoldsUntilItChanges) {
   EXPECT_EQ(trace_now(&rig).rig_verified, "never");
   test.stamp(rig);
   rig = rig_from_json(to_json(rig));
-  EXPECT_EQ(trace_now(&rig).rig_verified, rig.extra["verification"]["date"].text());
+  EXPECT_EQ(trace_now(&rig).rig_verified, rig.verification.value().date);
   rig.lasers[0].distance_mm += 0.1;
   EXPECT_EQ(trace_now(&rig).rig_verified, "never");
 

@@ -137,7 +137,7 @@ TEST(Refine, WarnsOfACorrectionThatTheRigShouldNotNeed) {
   EXPECT_CONTAINS(result.warnings.at(0), "states an uncertainty of only");
 
   const Result again = solve_all(result.rig);
-  EXPECT_FALSE(again.rig.motion->extra.has("refined"));
+  EXPECT_FALSE(again.rig.motion->refined);
   EXPECT_CONTAINS(again.report.warnings.back(), "refine it again");
 }
 

@@ -141,7 +141,7 @@ TEST(CameraMatch, AScanWarnsOfAnotherSerialNumber) {
   };
   ScanRequest request{.inputs = {{std::make_shared<Camera>(nullptr)}}, .rig = small_rig()};
   EXPECT_EQ(prepare_scan(request, make_cpu_backend()).warnings.size(), 0U);
-  CameraTag{.serial = "A1"}.store_in(*request.rig);
+  request.rig->camera_serial = "A1";
   EXPECT_CONTAINS(prepare_scan(request, make_cpu_backend()).warnings.at(0), "made for the camera A1");
 }
 
@@ -168,12 +168,12 @@ TEST(Verify, MeasuresAGaugeBlockAndStampsOnlyAPass) {
   scan_to_end({make_cpu_backend(), {{source, {.positioning = {.travel = 0.5}}}}, rig, cloud}, {}, {});
   const Verification right = verify_scan(*cloud, {Artefact::GaugeBlock, 10}, rig).verification;
   EXPECT_NEAR(right.measured_mm, 10, 0.02);
-  store_verification(rig, right);
-  EXPECT_EQ(rig.extra["verification"]["rig_hash"].text(), rig_hash(rig));
+  rig.verification = right;
+  EXPECT_EQ(to_json(rig)["verification"]["rig_hash"].text(), rig_hash(rig));
   EXPECT_EQ(Session(rig).state(Step::Verify), StepState::Done);
 
-  store_verification(rig, verify_scan(*cloud, {Artefact::GaugeBlock, 10.5}, rig).verification);
-  EXPECT_FALSE(rig.extra.has("verification"));
+  rig.verification = verify_scan(*cloud, {Artefact::GaugeBlock, 10.5}, rig).verification;
+  EXPECT_FALSE(to_json(rig).has("verification"));
   EXPECT_EQ(Session(rig).state(Step::Verify), StepState::Failed);
   rig.lasers[0].distance_mm += 0.01;
   EXPECT_EQ(Session(rig).state(Step::Verify), StepState::Waiting);

@@ -129,8 +129,8 @@ TEST_F(Wizard, ANewcomerCalibratesTheDemoRig) {
   EXPECT_GT(rig.motion->direction.dot(truth.motion->direction), 0.99999);
   EXPECT_GT(rig.motion->up->dot(*truth.motion->up), 0.99999);
   EXPECT_EQ(rig.motion->step, truth.motion->step);
-  EXPECT_NEAR(rig.extra["verification"]["measured_mm"].number(), 25.4, 0.05);
-  EXPECT_EQ(rig.extra["verification"]["rig_hash"].text(), rig_hash(rig));
+  EXPECT_NEAR(to_json(rig)["verification"]["measured_mm"].number(), 25.4, 0.05);
+  EXPECT_EQ(to_json(rig)["verification"]["rig_hash"].text(), rig_hash(rig));
   until([&] { return !std::filesystem::exists(folder / "session.json"); });
 }
 
@@ -261,7 +261,7 @@ TEST_F(Wizard, CalibratesTwoLasersFromFoldersAndVerifiesTheSecond) {
   ASSERT_EQ(rig.lasers.size(), 2U);
   for (const std::size_t i : {0U, 1U})
     EXPECT_NEAR(rig.lasers[i].distance_mm, truth.lasers[i].distance_mm, 0.3);
-  EXPECT_EQ(rig.extra["verification"]["laser"].integer(), 1);
+  EXPECT_EQ(to_json(rig)["verification"]["laser"].integer(), 1);
 }
 
 TEST_F(Wizard, VerifiesARecordingByItsOwnStepAndNotTheRigs) {
@@ -281,11 +281,11 @@ TEST_F(Wizard, VerifiesARecordingByItsOwnStepAndNotTheRigs) {
 
 TEST_F(Wizard, SolvesAllOfAStaleRigFromItsOwnViews) {
   Rig rig = read_rig(source_path("tests/fixtures/rig-v1-calibrated.json"));
-  rig.lasers.at(0).extra.set("stale", true);
+  rig.lasers.at(0).stale = true;
   page->set_rig(rig);
   click("solve_all");
   until([&] { return text("title") == "Save"; });
-  EXPECT_FALSE(saved_rig().lasers.at(0).extra.has("stale"));
+  EXPECT_FALSE(saved_rig().lasers.at(0).stale);
 }
 
 TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {

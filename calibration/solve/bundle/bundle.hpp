@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "calibration/solve/observations.hpp"
+#include "core/geometry/observations.hpp"
 #include "core/geometry/rig.hpp"
 
 /// The least-squares problem behind every calibration step.

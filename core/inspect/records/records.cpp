@@ -1,11 +1,11 @@
 #include "core/inspect/records/records.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <exception>
 
 #include <fmt/core.h>
 
+#include "core/base/dates.hpp"
 #include "core/cloud/pose_json.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/records/html_report.hpp"
@@ -47,20 +47,11 @@ Json to_json(const PartPose& pose) {
 }  // namespace
 
 Traceability trace_now(const Rig* rig) {
-  Traceability trace;
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  localtime_r(&now, &local);
-  std::array<char, 40> text{};
-  trace.date.assign(text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S%z", &local));
-  trace.date.insert(trace.date.size() - 2, ":");
+  Traceability trace{.date = local_now()};
   if (rig == nullptr) return trace;
   trace.rig_hash = rig_hash(*rig);
-  trace.rig_verified = "never";
-  if (!rig->extra.has("verification")) return trace;
-  const Json stamp = rig->extra["verification"];
-  const bool current = stamp.has("rig_hash") && stamp["rig_hash"] == Json(trace.rig_hash);
-  if (current && stamp.has("date") && stamp["date"].is_text()) trace.rig_verified = stamp["date"].text();
+  const std::optional<Verification> verification = current_verification(*rig);
+  trace.rig_verified = verification && verification->passed ? verification->date : "never";
   return trace;
 }
 

@@ -24,8 +24,7 @@ CameraTag CameraTag::of(const SourceInfo& source) {
 }
 
 CameraTag CameraTag::of(const Rig& rig) {
-  return {text_at(rig.camera_extra, "serial"), text_at(rig.camera_extra, "model"), rig.camera.width,
-          rig.camera.height};
+  return {rig.camera_serial, rig.camera_model, rig.camera.width, rig.camera.height};
 }
 
 bool CameraTag::contradicts(const CameraTag& other) const {
@@ -37,16 +36,6 @@ std::string CameraTag::label() const {
   std::string name(trim(model + " " + serial));
   if (width == 0) return name;
   return name.empty() ? fmt::format("{}x{}", width, height) : fmt::format("{} ({}x{})", name, width, height);
-}
-
-void CameraTag::store_in(Rig& rig) const {
-  for (const auto& [key, value] : {std::pair{"serial", serial}, std::pair{"model", model}}) {
-    if (!value.empty()) {
-      rig.camera_extra.set(key, value);
-    } else if (rig.camera_extra.has(key)) {
-      rig.camera_extra.erase(key);
-    }
-  }
 }
 
 std::string camera_mismatch(const Rig& rig, const SourceInfo& source) {

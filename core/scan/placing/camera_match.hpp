@@ -22,8 +22,6 @@ struct CameraTag {
   [[nodiscard]] bool contradicts(const CameraTag& other) const;
   /// Such as "acA1300 2345 (1280x1024)".
   [[nodiscard]] std::string label() const;
-  /// Writes "serial" and "model" beside the rig's camera, or removes them when they are unknown.
-  void store_in(Rig& rig) const;
 
   bool operator==(const CameraTag&) const = default;
 };

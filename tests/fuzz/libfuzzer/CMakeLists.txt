@@ -11,12 +11,13 @@ include(${root}/cmake/Toolchain.cmake)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -D_GLIBCXX_ASSERTIONS -ffunction-sections -fdata-sections")
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET eigen3 expat fmt libjpeg libpng libzstd yaml-cpp zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  eigen3 expat fmt icu-uc libjpeg liblzf libpng libsodium libzstd yaml-cpp zlib)
 
 set(patterns
   acquisition/recording/record_f*.cpp acquisition/recording/recording.cpp
   jobs/scan/scan_settings.cpp acquisition/stage/controller/replies.cpp
-  calibration/boards/board.cpp calibration/exchange/*.cpp calibration/solve/observations.cpp
+  calibration/exchange/*.cpp
   core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/local_origin.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
   core/inspect/plan.cpp core/measure/quantities.cpp core/pictures/*.cpp
   core/scan/frames/frame_pool.cpp core/scan/scan_cloud.cpp core/scan/scan_output.cpp

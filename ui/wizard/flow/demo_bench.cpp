@@ -28,7 +28,7 @@ sim::Board simulated(const calibration::Board& board) {
 
 sim::Scene artefact_scene(const calibration::Reference& reference) {
   sim::Scene scene;
-  if (reference.artefact == calibration::Artefact::Ball) {
+  if (reference.artefact == Artefact::Ball) {
     scene.add(sim::Solid{.shape = sim::Ball{{0, 0, reference.nominal_mm / 2}, reference.nominal_mm}});
   } else {
     scene = sim::gauge_block(reference.nominal_mm);

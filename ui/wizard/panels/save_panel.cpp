@@ -154,14 +154,15 @@ void SavePanel::refresh() {
        tr("%1, focal length %2 px").arg(to_qt(CameraTag::of(rig).label()), number_text(rig.camera.fx, 1)));
   describe_lasers();
   describe_motion();
-  if (const auto verification = calibration::stored_verification(rig)) {
-    const bool ball = verification->reference.artefact == calibration::Artefact::Ball;
+  if (const auto verification = current_verification(rig)) {
+    const std::array sizes{tr("A ball of %1 mm measures %2 mm"), tr("A gauge block of %1 mm measures %2 mm"),
+                           tr("A ball bar of %1 mm measures %2 mm")};
     const QString size =
-        (ball ? tr("A ball of %1 mm measures %2 mm") : tr("A gauge block of %1 mm measures %2 mm"))
-            .arg(number_text(verification->reference.nominal_mm, 3),
-                 number_text(verification->measured_mm, 3));
-    fill(verification_, verification->passed(),
-         rig.lasers.size() > 1 ? tr("%1 with laser %2").arg(size).arg(verification->laser) : size);
+        sizes.at(static_cast<std::size_t>(verification->artefact))
+            .arg(number_text(verification->nominal_mm, 3), number_text(verification->measured_mm, 3));
+    const bool names_laser = verification->laser && rig.lasers.size() > 1;
+    fill(verification_, verification->passed,
+         names_laser ? tr("%1 with laser %2").arg(size).arg(*verification->laser) : size);
   } else {
     fill(verification_, false, tr("Not verified on an object of known size."));
   }

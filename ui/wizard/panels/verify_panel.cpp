@@ -8,6 +8,7 @@
 
 #include "acquisition/sources/open_source.hpp"
 #include "acquisition/stage/drive_stage.hpp"
+#include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_to_end.hpp"
 #include "jobs/scan/scan_request.hpp"
 #include "ui/widgets/controls.hpp"
@@ -20,7 +21,6 @@
 namespace sheetlight::ui {
 namespace {
 
-using calibration::Artefact;
 using calibration::Step;
 using calibration::VerifiedScan;
 
@@ -228,21 +228,22 @@ void VerifyPanel::refresh() {
 }
 
 void VerifyPanel::show_verdict() {
-  const auto verification = calibration::stored_verification(flow_.session().rig());
+  const auto verification = current_verification(flow_.session().rig());
   verdict_->setVisible(verification.has_value());
   details_->setVisible(verification.has_value());
   if (!verification) {
     histogram_->set_series({});
     return;
   }
-  const bool passed = verification->passed();
+  const bool passed = verification->passed;
   set_role(verdict_, passed ? Role::PassBadge : Role::FailBadge);
   verdict_->setText(passed ? tr("Pass") : tr("Fail"));
-  const QString error =
-      (verification->error_mm() < 0 ? tr("It measures %1 mm, %2 mm too small, with a scatter of %3 mm RMS.")
-                                    : tr("It measures %1 mm, %2 mm too large, with a scatter of %3 mm RMS."))
-          .arg(number_text(verification->measured_mm, 3), number_text(std::abs(verification->error_mm()), 3),
-               number_text(verification->rms_mm, 3));
+  QString error =
+      (verification->error_mm() < 0 ? tr("It measures %1 mm, %2 mm too small.")
+                                    : tr("It measures %1 mm, %2 mm too large."))
+          .arg(number_text(verification->measured_mm, 3), number_text(std::abs(verification->error_mm()), 3));
+  if (const auto rms_mm = verification->rms_mm)
+    error += ' ' + tr("Its points scatter by %1 mm RMS.").arg(number_text(*rms_mm, 3));
   details_->setText(passed ? error : error + ' ' + tr("Check the board's measured pitch and the step."));
 }
 

@@ -46,4 +46,15 @@ struct Board {
   bool operator==(const Board&) const = default;
 };
 
+/// A board's points in one picture. A few may be absent; of a ChArUco board, many.
+struct BoardView {
+  int width = 0;  ///< Of the picture.
+  int height = 0;
+  std::vector<int> ids;  ///< Rising.
+  /// One for each id. For a dot it is the picture of its centre, not the centre of its ellipse.
+  std::vector<Eigen::Vector2d> pixels;
+
+  bool operator==(const BoardView&) const = default;
+};
+
 }  // namespace sheetlight::calibration

@@ -1,4 +1,4 @@
-#include "calibration/boards/board.hpp"
+#include "core/geometry/board.hpp"
 
 #include <algorithm>
 #include <array>

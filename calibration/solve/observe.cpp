@@ -1,10 +1,9 @@
-#include "calibration/solve/observations.hpp"
+#include "calibration/solve/observe.hpp"
 
 #include <atomic>
 #include <variant>
 
 #include "calibration/boards/board_stripe.hpp"
-#include "core/base/limits.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/pictures/pictures.hpp"
@@ -13,45 +12,6 @@ namespace sheetlight::calibration {
 namespace {
 
 using Outcome = std::variant<View, RejectedView>;
-
-Json flatten(const std::vector<Eigen::Vector2d>& pixels) {
-  Json numbers = Json::array();
-  for (const Eigen::Vector2d& pixel : pixels) {
-    for (const double number : pixel) {
-      numbers.push(number == std::round(number) ? Json(std::lround(number)) : Json(number));
-    }
-  }
-  return numbers;
-}
-
-std::vector<Eigen::Vector2d> pixels_from(const Json& json) {
-  const std::vector<double> numbers = json.numbers();
-  const auto too_far = [](double number) { return std::abs(number) > 2 * limits::kPictureSidePx; };
-  if (numbers.size() % 2 != 0 || std::ranges::any_of(numbers, too_far))
-    json.reject(phrase("pairs of pixel coordinates"));
-  std::vector<Eigen::Vector2d> pixels;
-  for (std::size_t i = 0; i < numbers.size(); i += 2) pixels.emplace_back(numbers[i], numbers[i + 1]);
-  return pixels;
-}
-
-View view_from(const Json& json, const Board& board) {
-  View view{.name = json["name"].text(),
-            .index = json["index"].integer_in(0, 1'000'000'000),
-            .board = {.width = json["width"].integer_in(1, limits::kPictureSidePx),
-                      .height = json["height"].integer_in(1, limits::kPictureSidePx),
-                      .pixels = pixels_from(json["pixels"])}};
-  if (json.has("ids")) {
-    for (const Json& id : json["ids"].items())
-      view.board.ids.push_back(id.integer_in(0, board.point_count() - 1));
-  } else {
-    for (int id = 0; id < board.point_count(); ++id) view.board.ids.push_back(id);
-  }
-  if (view.board.ids.size() != view.board.pixels.size()) {
-    json["pixels"].reject(phrase("{} pairs of pixel coordinates", view.board.ids.size()));
-  }
-  if (json.has("stripe")) view.stripe_px = pixels_from(json["stripe"]);
-  return view;
-}
 
 /// `look` gives a picture's view, or throws the reason why there is none.
 Observations observe(const std::vector<Path>& pictures, const Board& board, const Progress& progress,
@@ -89,42 +49,6 @@ Observations observe(const std::vector<Path>& pictures, const Board& board, cons
 }
 
 }  // namespace
-
-Json to_json(const Observations& observations) {
-  Json views = Json::array();
-  for (const View& view : observations.views) {
-    Json json = Json::object({{"name", view.name},
-                              {"index", view.index},
-                              {"width", view.board.width},
-                              {"height", view.board.height},
-                              {"pixels", flatten(view.board.pixels)}});
-    if (std::ssize(view.board.ids) != observations.board.point_count())
-      json.set("ids", Json::array_of(view.board.ids));
-    if (!view.stripe_px.empty()) json.set("stripe", flatten(view.stripe_px));
-    views.push(std::move(json));
-  }
-  Json rejected = Json::array();
-  for (const RejectedView& view : observations.rejected) {
-    rejected.push(Json::object({{"name", view.name}, {"reason", view.reason}}));
-  }
-  return Json::object({{"board", observations.board.spec()}, {"views", views}, {"rejected", rejected}});
-}
-
-Observations observations_from_json(const Json& json) {
-  Observations observations;
-  try {
-    observations.board = Board::parse(json["board"].text());
-  } catch (const UsageError&) {
-    json["board"].reject(phrase("a board such as chess:9x6:25"));
-  }
-  for (const Json& view : json["views"].items())
-    observations.views.push_back(view_from(view, observations.board));
-  if (!json.has("rejected")) return observations;
-  for (const Json& view : json["rejected"].items()) {
-    observations.rejected.push_back({view["name"].text(), view["reason"].text()});
-  }
-  return observations;
-}
 
 Observations observe_boards(const std::vector<Path>& pictures, const Board& board,
                             const DetectOptions& options, const Progress& progress) {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include <Eigen/Core>
+
+#include "core/base/json.hpp"
+#include "core/geometry/observations.hpp"
+
+namespace sheetlight::calibration {
+
+/// The unknowns that a part's covariance is of. The camera's are fx fy cx cy k1 k2 p1 p2 k3, a sheet's are
+/// its normal / distance, and the motion's are its direction and origin.
+inline constexpr int kLensUnknowns = 9;
+inline constexpr int kSheetUnknowns = 3;
+inline constexpr int kMotionUnknowns = 6;
+
+/// The nearest and the farthest depth in front of the camera.
+using DepthRange = std::array<double, 2>;
+
+/// What calibration knows of one part of a rig beside its geometry. Scanning needs none of it.
+struct Evidence {
+  /// Of the boards or stripes that were seen. A covariance always comes with it.
+  std::optional<DepthRange> depth_mm;
+  /// Empty when unknown. That of a laser or the motion holds for an exact camera: its whole error is
+  /// `camera_sensitivity` times the camera's error, plus its own.
+  Eigen::MatrixXd covariance;
+  Eigen::MatrixXd camera_sensitivity;
+  /// Enough to solve the part again.
+  std::optional<Observations> observations;
+
+  /// Of the motion: the travel between its pictures, and the options that it was calibrated with.
+  std::optional<double> measured_step;
+  std::optional<bool> flip_axis;
+  std::optional<double> origin_height_mm;
+
+  /// Why something above could not be read, for whoever needs it; its keys are then still in `extra`.
+  std::string damage;
+  Json extra;  ///< Its other keys in the rig file.
+};
+
+Json to_json(const Evidence& evidence);
+/// From an object, for a part with so many unknowns. It notes damage and does not throw, so that a rig with
+/// damaged evidence still scans.
+Evidence evidence_from_json(const Json& json, int unknowns);
+
+}  // namespace sheetlight::calibration
