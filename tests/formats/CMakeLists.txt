@@ -1,0 +1,2 @@
+sheetlight_tests(formats_tests FOLDERS .
+  PRIVATE sheetlight_cloud sheetlight_inspect sheetlight_project sheetlight_recording sheetlight_scan_job sheetlight_wizard)
