@@ -28,7 +28,7 @@ Path source_path(const Path& relative) { return Path(SHEETLIGHT_SOURCE_DIR) / re
 
 Path data_path(const Path& relative) {
   const char* folder = std::getenv("SHEETLIGHT_TEST_DATA");
-  return (folder != nullptr ? source_path(folder) : source_path("../shared/data")) / relative;
+  return folder != nullptr ? source_path(folder) / relative : Path();
 }
 
 }  // namespace sheetlight::test

@@ -28,7 +28,8 @@ class TemporaryFolder {
 /// A file of the checkout, such as "tests/fixtures/rig-v1.json".
 Path source_path(const Path& relative);
 
-/// A file or folder of real pictures, under SHEETLIGHT_TEST_DATA (default ../shared/data).
+/// A file or folder of real pictures, under SHEETLIGHT_TEST_DATA (docs/test-data.md). Empty when that is not
+/// set.
 Path data_path(const Path& relative);
 
 /// The message of the Error that `action` throws; empty when it throws none.
