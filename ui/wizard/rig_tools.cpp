@@ -7,9 +7,9 @@
 #include <QPushButton>
 
 #include "acquisition/sources/open_source.hpp"
-#include "calibration/exchange/export.hpp"
-#include "calibration/print/board_pdf.hpp"
 #include "calibration/refine/refine.hpp"
+#include "jobs/calibrate/from_pictures.hpp"
+#include "jobs/calibrate/rig_files.hpp"
 #include "jobs/scan/scan_request.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
@@ -102,9 +102,7 @@ void RigTools::ask_to_print(const std::optional<calibration::Paper>& paper) {
   flow_.task().run(
       tr("Writing the board"),
       [path, paper, board = flow_.session().board()](const Progress&) {
-        const calibration::BoardPrint print = calibration::print_board(board, paper);
-        write_file(path, print.pdf);
-        return print.paper;
+        return write_board(path, board, paper);
       },
       [this, path](const calibration::Paper& page) {
         report(tr("Saved %1. Print it on %2 paper at actual size, and check that both rulers measure %3 mm.")
@@ -152,7 +150,7 @@ void RigTools::export_camera(const Path& path) {
   flow_.task().run(
       tr("Exporting"),
       [path, format, camera = working_rig()->camera](const Progress&) {
-        write_file(path, calibration::export_camera(camera, format, path.stem().string()));
+        write_camera(path, camera, format, path.stem().string());
       },
       [this, path] { report(tr("Exported the camera to %1.").arg(path_text(path))); });
 }
@@ -166,9 +164,10 @@ void RigTools::solve_all() {
   flow_.set_capturing(false);
   flow_.task().run(
       tr("Refining everything together"),
-      [rig = *working_rig()](const Progress& progress) { return calibration::solve_all(rig, progress); },
+      [rig = *working_rig()](const Progress& progress) {
+        return require_solved(calibration::solve_all(rig, progress));
+      },
       [this](const calibration::Result& result) {
-        if (!result.solved()) throw InputError(result.failure);
         adopt(result.rig);
         report(tr("Solved all parts together from %1 views. Save the rig to keep this.")
                    .arg(result.report.views.size()),

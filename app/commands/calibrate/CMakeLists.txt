@@ -1,1 +1,1 @@
-sheetlight_commands(calibrate_commands sheetlight_calibration sheetlight_pictures sheetlight_vision)
+sheetlight_commands(calibrate_commands sheetlight_calibrate_job)

@@ -1,32 +1,16 @@
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <string>
 
 #include "app/cli/command.hpp"
-#include "calibration/solve/solve.hpp"
+#include "jobs/calibrate/from_pictures.hpp"
 
 /// What the calibrate commands share.
 namespace sheetlight::cli {
 
-/// The pictures of a board, and the board.
-class BoardPictures {
- public:
-  void describe(Arguments& arguments, const std::string& help);
-
-  calibration::Observations observe_boards(Context& context) const;
-  /// `twins` is empty, or names a board picture for each.
-  calibration::Observations observe_stripes(Context& context, const std::vector<Path>& twins) const;
-
-  /// For messages: the folder, or the first file.
-  [[nodiscard]] const Path& origin() const { return paths_.front(); }
-
- private:
-  [[nodiscard]] std::shared_ptr<Vision> vision(Context& context) const;
-
-  std::vector<Path> paths_;
-  calibration::Board board_;
-};
+/// Adds the pictures and --board.
+void describe_pictures(Arguments& arguments, BoardPictures& pictures, const std::string& help);
+calibration::Observations observe(const BoardPictures& pictures, Context& context);
 
 void describe_output(Arguments& arguments, Path& output);
 

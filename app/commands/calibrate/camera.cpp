@@ -1,22 +1,15 @@
 #include "app/commands/calibrate/calibrate.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/calibrate/rig_files.hpp"
 
 namespace sheetlight::cli {
 namespace {
 
-/// The rig that the output would replace. A file that is no rig has nothing to keep.
-Rig rig_at(const Path& output) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(output, ignored)) return {};
-  if (read_text_file(output).find("sheetlight-rig") == std::string::npos) return {};
-  return read_rig(output);
-}
-
 class CalibrateCamera final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    pictures_.describe(arguments,
-                       "A folder or files: the board in ten or more poses, tilted and all over the picture");
+    describe_pictures(arguments, pictures_,
+                      "A folder or files: the board in ten or more poses, tilted and all over the picture");
     arguments.add("--rig", "RIG", rig_,
                   "A rig whose other parts are kept, marked as stale; by default the output");
     describe_output(arguments, output_);
@@ -24,9 +17,9 @@ class CalibrateCamera final : public Command {
 
   Outcome run(Context& context) override {
     require_writable(output_);
-    const Rig rig = rig_ ? read_rig(*rig_) : rig_at(output_);
-    return conclude(calibration::solve_camera(pictures_.observe_boards(context), rig, context.progress()),
-                    pictures_.origin(), output_, context);
+    const Rig rig = rig_ ? read_rig(*rig_) : rig_to_replace(output_);
+    return conclude(calibration::solve_camera(observe(pictures_, context), rig, context.progress()),
+                    pictures_.paths.front(), output_, context);
   }
 
  private:

@@ -9,11 +9,9 @@ namespace {
 class CalibrateLaser final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    pictures_.describe(arguments,
-                       "A folder or files: the stripe on the board in six or more poses, near and far");
-    arguments.add(
-        "--boards", "PICTURES", twins_,
-        "In the same order, a picture of each pose that shows the board; otherwise the stripe's own is used");
+    describe_pictures(arguments, pictures_,
+                      "A folder or files: the stripe on the board in six or more poses, near and far");
+    arguments.add("--boards", "PICTURES", pictures_.twins, setting::kBoardPictures.help.text());
     arguments.add("--rig", "RIG", rig_, "A rig with the camera").required();
     arguments.add("--laser", "N", options_.laser,
                   "The laser to replace or add, counted from 0 (the default)");
@@ -28,14 +26,12 @@ class CalibrateLaser final : public Command {
                       options_.laser, rig_.string(), rig.lasers.size()));
     }
     require_writable(output_);
-    const calibration::Observations observations = pictures_.observe_stripes(context, twins_);
-    return conclude(calibration::solve_laser(observations, rig, options_, context.progress()),
-                    pictures_.origin(), output_, context);
+    return conclude(calibration::solve_laser(observe(pictures_, context), rig, options_, context.progress()),
+                    pictures_.paths.front(), output_, context);
   }
 
  private:
-  BoardPictures pictures_;
-  std::vector<Path> twins_;
+  BoardPictures pictures_{.with_stripe = true};
   calibration::LaserOptions options_;
   Path rig_;
   Path output_;

@@ -10,8 +10,8 @@ class CalibrateMotion final : public Command {
 
   void describe(Arguments& arguments) override {
     const bool turns = options_.type == MotionType::Turntable;
-    pictures_.describe(arguments,
-                       "A folder or files: the board riding on the stage, at five or more stops in order");
+    describe_pictures(arguments, pictures_,
+                      "A folder or files: the board riding on the stage, at five or more stops in order");
     arguments.add("--rig", "RIG", rig_, "A rig with the camera").required();
     arguments.add("--step", turns ? "DEG" : "MM", options_.expected_step,
                   "The step between pictures that you believe in, to be checked against the measured one");
@@ -29,9 +29,8 @@ class CalibrateMotion final : public Command {
     }
     const Rig rig = read_rig(rig_);
     require_writable(output_);
-    return conclude(
-        calibration::solve_motion(pictures_.observe_boards(context), rig, options_, context.progress()),
-        pictures_.origin(), output_, context);
+    return conclude(calibration::solve_motion(observe(pictures_, context), rig, options_, context.progress()),
+                    pictures_.paths.front(), output_, context);
   }
 
  private:

@@ -1,9 +1,8 @@
-#include "calibration/exchange/export.hpp"
-
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/calibrate/rig_files.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -16,21 +15,13 @@ class Export final : public Command {
     arguments.add("rig,--rig", "RIG", rig_, "The rig whose camera is written").required();
     arguments.choice<CameraFormat>("--format", format_,
                                    {{"opencv", CameraFormat::OpenCvYaml}, {"ros", CameraFormat::Ros}},
-                                   "By default OpenCV's for .yml and .xml, and ROS camera_info for .yaml");
+                                   setting::kCameraFormat.help.text());
     arguments.add("--name", "NAME", name_, "ROS's camera_name");
     arguments.add("-o,--output", "FILE", output_, "The file to write").required();
   }
 
   Outcome run(Context& /*context*/) override {
-    const std::optional<CameraFormat> usual = calibration::camera_format_for(output_);
-    if (!format_ || (format_ == CameraFormat::OpenCvYaml && usual == CameraFormat::OpenCvXml))
-      format_ = usual;
-    if (!format_) {
-      throw UsageError(fmt::format(
-          "{} does not end in .yml, .xml or .yaml; add --format opencv or --format ros", output_.string()));
-    }
-    write_file(output_, calibration::export_camera(read_rig(rig_).camera, *format_, name_));
-    const bool ros = format_ == CameraFormat::Ros;
+    const bool ros = write_camera(output_, read_rig(rig_).camera, format_, name_) == CameraFormat::Ros;
     return {
         Json::object({{"format", ros ? "ros" : "opencv"}}),
         fmt::format("Wrote {} for {}", output_.string(), ros ? "ROS (camera_info)" : "OpenCV (FileStorage)")};

@@ -12,7 +12,7 @@ class Import final : public Command {
  public:
   void describe(Arguments& arguments) override {
     arguments.add("file", "FILE", input_, "A calibration from OpenCV, ROS or FabScan").required();
-    arguments.custom("--size", "WxH", "The size of the pictures, for a file that does not give it",
+    arguments.custom("--size", "WxH", setting::kPictureSize.help.text(),
                      [this](const std::string& text) { size_ = calibration::parse_picture_size(text); });
     arguments.add("-o,--output", "RIG", output_, "The rig to write").required();
   }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
-#include "calibration/print/board_pdf.hpp"
 #include "core/base/text.hpp"
+#include "jobs/calibrate/rig_files.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -32,8 +32,7 @@ class Print final : public Command {
   }
 
   Outcome run(Context& /*context*/) override {
-    const auto [pdf, paper] = calibration::print_board(board_, paper_);
-    write_file(output_, pdf);
+    const Paper paper = write_board(output_, board_, paper_);
     return {
         Json::object({{"board", board_.spec()},
                       {"paper", paper.name},

@@ -2,7 +2,7 @@
 
 #include "acquisition/stage/stage.hpp"
 #include "core/geometry/rig_file.hpp"
-#include "core/pictures/pictures.hpp"
+#include "jobs/calibrate/from_pictures.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
@@ -259,18 +259,19 @@ void WizardFlow::capture() {
 
 void WizardFlow::load_folder(const Path& pictures, const Path& twins) {
   set_capturing(false);
+  BoardPictures files{.board = session_.board(),
+                      .paths = {std::filesystem::absolute(pictures)},
+                      .with_stripe = session_.step() == Step::Laser};
+  if (!twins.empty()) files.twins = {twins};
   task_.run(
       tr("Looking for the board"),
-      [pictures, twins, board = session_.board(),
-       stripes = session_.step() == Step::Laser](const Progress& progress) {
-        const std::vector<Path> files = list_pictures(std::filesystem::absolute(pictures));
-        const std::vector<Path> twin_files = twins.empty() ? std::vector<Path>{} : list_pictures(twins);
-        return std::pair(stripes ? observe_stripes(files, twin_files, board, {}, progress)
-                                 : observe_boards(files, board, {}, progress),
-                         files);
+      [files, backend = backend_](const Progress& progress) {
+        return observe_pictures(files, [&] { return backend; }, progress);
       },
-      [this](std::pair<calibration::Observations, std::vector<Path>> found) {
-        edit([&](Session& session) { session.set_views(std::move(found.first), std::move(found.second)); });
+      [this](ObservedPictures found) {
+        edit([&](Session& session) {
+          session.set_views(std::move(found.observations), std::move(found.files));
+        });
         solve();
       });
 }
@@ -278,9 +279,9 @@ void WizardFlow::load_folder(const Path& pictures, const Path& twins) {
 void WizardFlow::solve() {
   set_capturing(false);
   task_.run(
-      tr("Solving"), [session = session_](const Progress& progress) { return session.solve(progress); },
+      tr("Solving"),
+      [session = session_](const Progress& progress) { return require_solved(session.solve(progress)); },
       [this](Result result) {
-        if (!result.solved()) throw InputError(result.failure);
         // The demo's views are further apart than the frames of its scans.
         if (mode_ == Mode::Demo && session_.step() == Step::Motion && session_.views().pictures.empty()) {
           result.rig.motion->step = demo_step_mm();

@@ -1,0 +1,36 @@
+#include "jobs/calibrate/rig_files.hpp"
+
+#include "core/geometry/rig_file.hpp"
+
+namespace sheetlight {
+
+using calibration::CameraFormat;
+
+Rig rig_to_replace(const Path& path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return {};
+  if (read_text_file(path).find("sheetlight-rig") == std::string::npos) return {};
+  return read_rig(path);
+}
+
+CameraFormat write_camera(const Path& path, const Camera& camera, std::optional<CameraFormat> format,
+                          std::string_view name) {
+  const std::optional<CameraFormat> usual = calibration::camera_format_for(path);
+  if (!format || (format == CameraFormat::OpenCvYaml && usual == CameraFormat::OpenCvXml)) format = usual;
+  if (!format) {
+    throw UsageError(phrase("{} does not end in .yml, .xml or .yaml", path.string()),
+                     remedy("add {} or {}", SetTo{setting::kCameraFormat, "opencv"},
+                            SetTo{setting::kCameraFormat, "ros"}));
+  }
+  write_file(path, calibration::export_camera(camera, *format, name));
+  return *format;
+}
+
+calibration::Paper write_board(const Path& path, const calibration::Board& board,
+                               const std::optional<calibration::Paper>& paper) {
+  const calibration::BoardPrint print = calibration::print_board(board, paper);
+  write_file(path, print.pdf);
+  return print.paper;
+}
+
+}  // namespace sheetlight
