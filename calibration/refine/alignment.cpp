@@ -4,18 +4,16 @@
 #include <cmath>
 #include <numbers>
 
-#include <Eigen/Eigenvalues>
-
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/normals.hpp"
+#include "core/surface/registration/surfels.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-using Vector5 = Eigen::Matrix<double, 5, 1>;  // the axis's four freedoms, then the start
-using Matrix5 = Eigen::Matrix<double, 5, 5>;
+using namespace registration;
 
 /// Of the part's size: how far apart the scans may begin.
 constexpr float kReach = 0.3F;
@@ -23,7 +21,12 @@ constexpr float kReach = 0.3F;
 constexpr float kClose = 0.01F;
 /// A freedom is determined when moving by 1 mm parts the scans by this many mm.
 constexpr double kLeastSensitivity = 0.04;
-constexpr float kLeastNormalCosine = 0.7F;
+/// Of the distance that counts as agreement: so small a gap is never taken for a wrong pair.
+constexpr float kToleranceInClose = 0.05F;
+/// Samples of the two scans touch when they are within this many spacings.
+constexpr float kTouchingInSpacings = 3;
+/// The unknowns are the axis's four freedoms, then the start; the sixth is not used.
+constexpr int kStart = 4;
 
 /// One scan under a placement.
 class PlacedScan {
@@ -49,11 +52,11 @@ class PlacedScan {
     return samples.surface[i].from_cloud(start_.transpose() * direction);
   }
   /// How far each freedom moves sample `i` along `direction`.
-  [[nodiscard]] Vector5 slope(std::size_t i, const Eigen::Vector3f& direction) const {
+  [[nodiscard]] Vector6d slope(std::size_t i, const Eigen::Vector3f& direction) const {
     const Eigen::Vector3f seen = as_seen(i, direction);
     const Eigen::Vector3f torque =
         (correction_ * samples.surface[i].seen_mm - pivot_mm_).cross(seen) / size_mm_;
-    return {torque.x(), torque.y(), seen.x(), seen.y(), turns_ ? -torque.z() : 0};
+    return {torque.x(), torque.y(), seen.x(), seen.y(), turns_ ? -torque.z() : 0, 0};
   }
 
   const ScanSamples& samples;
@@ -76,98 +79,100 @@ class PlacedScan {
   const NeighbourIndex index;
 };
 
-struct Pair {
-  float residual_mm = 0;
-  float apart_mm = 0;
-  Vector5 slope_by_own_normal;
-  Vector5 slope_by_other_normal;
-  Vector5 slope_by_each_normal;
-};
+/// The axis and the start angle, as ICP moves them.
+class TurntableModel : public IcpModel {
+ public:
+  TurntableModel(const PartSamples& part, const Placement& start, const AlignmentOptions& options)
+      : state{.placement = start}, part_(part), options_(options) {}
 
-/// Returns how many samples were tried.
-std::size_t pair_up(const PlacedScan& from, const PlacedScan& to, std::size_t samples, float gate_mm,
-                    std::vector<Pair>& pairs) {
-  const std::size_t count = std::min(samples, from.points_mm.size());
-  for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t i = k * from.points_mm.size() / count;
-    const auto near = to.index.nearest(from.points_mm[i], gate_mm);
-    if (!near) continue;
-    const Eigen::Vector3f own = from.normal(i);
-    const Eigen::Vector3f other = to.normal(near->index);
-    if (own.dot(other) < kLeastNormalCosine) continue;
-    const Vector5 own_slope = from.slope(i, own);
-    const Vector5 other_slope = to.slope(near->index, other);
-    // Along the mean normal two points of one arc are no distance apart, so curvature leaves no bias.
-    pairs.push_back({(from.points_mm[i] - to.points_mm[near->index]).dot(own + other) / 2,
-                     std::sqrt(near->squared_mm2), own_slope - to.slope(near->index, own),
-                     from.slope(i, other) - other_slope, own_slope - other_slope});
+  std::vector<IcpPair> pair_up(float reach_mm) override {
+    const PlacedScan first(part_, 0, state.placement);
+    const PlacedScan second(part_, 1, state.placement);
+    std::vector<IcpPair> pairs;
+    by_each_normal_.clear();
+    state.overlap = state.score = 0;
+    const auto tried = static_cast<double>(add_pairs(first, second, reach_mm, pairs) +
+                                           add_pairs(second, first, reach_mm, pairs));
+    state.overlap /= tried;
+    state.score /= tried;
+    return pairs;
   }
-  return count;
-}
 
-/// The weighted means that one Gauss-Newton step needs.
-struct Equations {
-  Matrix5 hessian = Matrix5::Zero();
-  /// The same from one scan's normals times the other's. Noise in the normals makes any freedom look
-  /// determined in `hessian`, but averages out here.
-  Matrix5 evidence = Matrix5::Zero();
-  /// The same with each point moved along its own normal. On a curved surface the two above mistake the gap
-  /// between a pair's profiles for information, and this does not.
-  Matrix5 gapless = Matrix5::Zero();
-  Vector5 gradient = Vector5::Zero();
+  /// Moves along each determined freedom, and takes the others back to zero.
+  double step(const IcpEquations& equations) override {
+    // On a curved surface the equations mistake the gap between a pair's profiles for information. With each
+    // point moved along its own normal, that does not happen.
+    Matrix6d gapless = Matrix6d::Zero();
+    for (std::size_t i = 0; i < by_each_normal_.size(); ++i)
+      gapless.noalias() += equations.weights[i] * by_each_normal_[i] * by_each_normal_[i].transpose();
+    const Matrix6d& hessian = equations.hessian;
+    const auto determined = [&](const Vector6d& freedom) {
+      const double shown =
+          std::min(freedom.dot(equations.evidence * freedom), freedom.dot(gapless * freedom));
+      return shown > kLeastSensitivity * kLeastSensitivity && shown > freedom.dot(hessian * freedom) / 2;
+    };
 
-  Equations(const std::vector<Pair>& pairs, double scale_mm) {
-    double total = 0;
-    for (const Pair& pair : pairs) {
-      const double weight = 1 / (1 + std::pow(pair.residual_mm / scale_mm, 2));
-      const Vector5 slope = (pair.slope_by_own_normal + pair.slope_by_other_normal) / 2;
-      hessian += weight * slope * slope.transpose();
-      evidence += weight * pair.slope_by_own_normal * pair.slope_by_other_normal.transpose();
-      gapless += weight * pair.slope_by_each_normal * pair.slope_by_each_normal.transpose();
-      gradient += weight * pair.residual_mm * slope;
-      total += weight;
+    state.start_determined = options_.move_start && determined(Vector6d::Unit(kStart));
+    // Nothing is known of the start beforehand, so each freedom of the axis takes the best start along.
+    Eigen::Matrix<double, 6, 4> with_start = Eigen::Matrix<double, 6, 4>::Identity();
+    Vector6d change = Vector6d::Zero();
+    if (state.start_determined) {
+      with_start.row(kStart) = -hessian.block<1, 4>(kStart, 0) / hessian(kStart, kStart);
+      change[kStart] = -equations.gradient[kStart] / hessian(kStart, kStart);
     }
-    hessian /= total;
-    evidence = (evidence + evidence.transpose()).eval() / (2 * total);
-    gapless /= total;
-    gradient /= total;
-  }
-
-  [[nodiscard]] bool determines(const Vector5& freedom) const {
-    const double shown = std::min(freedom.dot(evidence * freedom), freedom.dot(gapless * freedom));
-    return shown > kLeastSensitivity * kLeastSensitivity && shown > freedom.dot(hessian * freedom) / 2;
-  }
-};
-
-/// Moves along each determined freedom, takes the others back to zero, and returns the step's length.
-double take_step(const Equations& equations, const AlignmentOptions& options, double size_mm,
-                 Alignment& state) {
-  const Matrix5& hessian = equations.hessian;
-  state.start_determined = options.move_start && equations.determines(Vector5::Unit(4));
-  // Nothing is known of the start beforehand, so each freedom of the axis takes the best start along.
-  Eigen::Matrix<double, 5, 4> with_start = Eigen::Matrix<double, 5, 4>::Identity();
-  Vector5 step = Vector5::Zero();
-  if (state.start_determined) {
-    with_start.row(4) = -hessian.block<1, 4>(4, 0) / hessian(4, 4);
-    step[4] = -equations.gradient[4] / hessian(4, 4);
-  }
-  state.axis_freedoms = 0;
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> freedoms(with_start.transpose() * hessian *
-                                                                with_start);
-  for (int i = 0; i < 4 && options.move_axis; ++i) {
-    const Vector5 freedom = with_start * freedoms.eigenvectors().col(i);
-    if (equations.determines(freedom)) {
-      step -= freedom * freedom.dot(equations.gradient) / freedoms.eigenvalues()[i];
-      ++state.axis_freedoms;
-    } else {
-      step -= freedom * freedom.head<4>().dot(state.placement.axis_mm);
+    state.axis_freedoms = 0;
+    const fitting::EigenSystem freedoms =
+        fitting::eigen_system_of(with_start.transpose() * hessian * with_start);
+    for (int i = 0; i < 4 && options_.move_axis; ++i) {
+      const Vector6d freedom = with_start * Eigen::Vector4d(freedoms.vectors.col(i));
+      if (determined(freedom)) {
+        change -= freedom * freedom.dot(equations.gradient) / freedoms.values[i];
+        ++state.axis_freedoms;
+      } else {
+        change -= freedom * freedom.head<4>().dot(state.placement.axis_mm);
+      }
     }
+    if (const double most_mm = kReach * part_.size_mm / 2; change.norm() > most_mm)
+      change *= most_mm / change.norm();
+    state.placement.axis_mm += change.head<4>();
+    state.placement.start_rad += change[kStart] / part_.size_mm;
+    return change.norm();
   }
-  step *= std::min(1.0, kReach * size_mm / 2 / std::max(step.norm(), 1e-12));
-  state.placement.axis_mm += step.head<4>();
-  state.placement.start_rad += step[4] / size_mm;
-  return step.norm();
-}
+
+  Alignment state;
+
+ private:
+  /// Returns how many samples were tried.
+  std::size_t add_pairs(const PlacedScan& from, const PlacedScan& to, float reach_mm,
+                        std::vector<IcpPair>& pairs) {
+    const float close_mm = kClose * part_.size_mm;
+    const std::size_t count = std::min(options_.samples, from.points_mm.size());
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t i = k * from.points_mm.size() / count;
+      const auto near = to.index.nearest(from.points_mm[i], reach_mm);
+      if (!near) continue;
+      const Eigen::Vector3f own = from.normal(i);
+      const Eigen::Vector3f other = to.normal(near->index);
+      if (own.dot(other) < kSamePlaceCosine) continue;
+      const Vector6d own_slope = from.slope(i, own);
+      const Vector6d other_slope = to.slope(near->index, other);
+      // Along the mean normal two points of one arc are no distance apart, so curvature leaves no bias.
+      const float gap_mm = (from.points_mm[i] - to.points_mm[near->index]).dot(own + other) / 2;
+      pairs.push_back({{gap_mm, kToleranceInClose * close_mm},
+                       own_slope - to.slope(near->index, own),
+                       from.slope(i, other) - other_slope});
+      by_each_normal_.emplace_back(own_slope - other_slope);
+      if (std::sqrt(near->squared_mm2) > kTouchingInSpacings * part_.spacing_mm) continue;
+      state.overlap += std::abs(gap_mm) < 2 * close_mm ? 1 : 0;
+      state.score += 1 / (1 + std::pow(gap_mm / close_mm, 2));
+    }
+    return count;
+  }
+
+  const PartSamples& part_;
+  const AlignmentOptions& options_;
+  std::vector<Vector6d> by_each_normal_;
+};
 
 }  // namespace
 
@@ -225,38 +230,14 @@ std::vector<double> likely_starts_rad(const PartSamples& part, std::size_t count
 
 Alignment align_scans(const PartSamples& part, const Placement& start, const AlignmentOptions& options,
                       const Progress& progress) {
-  constexpr std::size_t kFewestPairs = 50;
-  const float touching_mm = 3 * part.spacing_mm;
-  const float close_mm = kClose * part.size_mm;
-  Alignment state{.placement = start};
-  float gate_mm = std::max(kReach * part.size_mm, touching_mm);
-  std::vector<Pair> pairs;
-  for (int iteration = 0; iteration < options.iterations; ++iteration) {
-    progress.throw_if_cancelled();
-    const PlacedScan first(part, 0, state.placement);
-    const PlacedScan second(part, 1, state.placement);
-    pairs.clear();
-    const auto tried = static_cast<double>(pair_up(first, second, options.samples, gate_mm, pairs) +
-                                           pair_up(second, first, options.samples, gate_mm, pairs));
-    state.overlap = state.score = 0;
-    if (pairs.size() < kFewestPairs) break;
-
-    std::vector<float> residuals;
-    for (const Pair& pair : pairs) {
-      residuals.push_back(std::abs(pair.residual_mm));
-      if (pair.apart_mm > touching_mm) continue;
-      state.overlap += (residuals.back() < 2 * close_mm ? 1 : 0) / tried;
-      state.score += 1 / (1 + std::pow(pair.residual_mm / close_mm, 2)) / tried;
-    }
-    const float typical_mm = median(std::move(residuals));
-    // Early on the surfaces that disagree most are the ones that tell, so the loss narrows gradually.
-    const double scale_mm =
-        std::max(3.5 * typical_mm, gate_mm > touching_mm ? gate_mm / 4.0 : close_mm / 20.0);
-    const double step_mm = take_step(Equations(pairs, scale_mm), options, part.size_mm, state);
-    if (gate_mm == touching_mm && step_mm < 2e-5 * part.size_mm) break;
-    gate_mm = std::max({touching_mm, 0.7F * gate_mm, std::min(gate_mm, 4 * typical_mm)});
-  }
-  return state;
+  TurntableModel model(part, start, options);
+  const IcpOptions icp{.rounds = options.iterations,
+                       .first_reach_mm = kReach * part.size_mm,
+                       .last_reach_mm = kTouchingInSpacings * part.spacing_mm,
+                       .shrink = 0.7F,
+                       .fewest_pairs = 50};
+  if (!iterate_closest_points(model, icp, progress)) model.state.overlap = model.state.score = 0;
+  return model.state;
 }
 
 double disagreement_mm(const PartSamples& part, const Placement& placement) {

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
+#include "core/fitting/tools.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -21,13 +22,6 @@ struct Scan {
   std::vector<float> steps_rad;
 };
 
-std::uint64_t cell_key(const Eigen::Vector3f& cells) {
-  std::uint64_t key = 0;
-  for (const float cell : cells)
-    key = key << 21 | (static_cast<std::uint64_t>(std::llround(cell)) & 0x1FFFFF);
-  return key;
-}
-
 /// The camera's place in the cloud tells each profile's angle, however the scan was positioned.
 Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
   const Eigen::Vector2f camera = camera_mm.head<2>().normalized();
@@ -35,12 +29,13 @@ Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
   const float cell_mm = camera_mm.norm() / 400;
   const std::size_t stride = cloud.point_count() / kMostPoints + 1;
   const auto ray_cell = [&](const TablePoint& point, std::uint16_t column, float offset) {
-    return cell_key({static_cast<float>(column), (point.seen_mm - camera_mm).norm() / cell_mm + offset, 0});
+    return fitting::cell_of(
+        {static_cast<double>(column), (point.seen_mm - camera_mm).norm() / cell_mm + offset, 0}, 1);
   };
 
   Scan scan;
   std::vector<std::uint16_t> columns;
-  std::unordered_map<std::uint64_t, std::size_t> visits;
+  std::unordered_map<std::int64_t, std::size_t> visits;
   std::size_t profiles = 0;
   cloud.visit(0, [&](const Profile& profile) {
     if (profiles++ % stride != 0) return;
@@ -93,12 +88,12 @@ double share_beyond_axis(const std::array<Scan, 2>& scans, const Eigen::Vector3f
 
 /// One mean for each cell, of the first profile to enter it, so that it still has a single angle.
 std::vector<TablePoint> thin(const std::vector<TablePoint>& points, float spacing_mm) {
-  std::unordered_map<std::uint64_t, std::size_t> cells;
+  std::unordered_map<std::int64_t, std::size_t> cells;
   std::vector<TablePoint> means;
   std::vector<float> counts;
   for (const TablePoint& point : points) {
-    const auto [cell, fresh] =
-        cells.try_emplace(cell_key(point.to_cloud(point.seen_mm) / spacing_mm), means.size());
+    const auto [cell, fresh] = cells.try_emplace(
+        fitting::cell_of(point.to_cloud(point.seen_mm).cast<double>(), spacing_mm), means.size());
     if (fresh) {
       means.push_back(point);
       counts.push_back(1);

@@ -8,25 +8,43 @@
 
 #include "core/geometry/rig.hpp"
 
+std::vector<std::uint32_t> sheetlight::spread_indices(std::size_t count, std::size_t most) {
+  std::vector<std::uint32_t> indices(std::min(count, most));
+  fitting::Random random;
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const std::size_t begin = i * count / indices.size();
+    const std::size_t end = (i + 1) * count / indices.size();
+    indices[i] = static_cast<std::uint32_t>(begin + random.below(end - begin));
+  }
+  return indices;
+}
+
 namespace sheetlight::fitting {
 
 constexpr std::int64_t kCellSteps[] = {1, std::int64_t{1} << 21, std::int64_t{1} << 42};
 
 Spread spread_of(Points points) {
-  Spread spread;
-  if (points.empty()) return spread;
-  for (const Eigen::Vector3f& point : points) spread.centre += point.cast<double>();
-  spread.centre /= static_cast<double>(points.size());
+  if (points.empty()) return {};
+  Eigen::Vector3d centre = Eigen::Vector3d::Zero();
+  for (const Eigen::Vector3f& point : points) centre += point.cast<double>();
+  centre /= static_cast<double>(points.size());
   Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
   for (const Eigen::Vector3f& point : points) {
-    const Eigen::Vector3d offset = point.cast<double>() - spread.centre;
+    const Eigen::Vector3d offset = point.cast<double>() - centre;
     scatter.noalias() += offset * offset.transpose();
   }
+  return spread_of(centre, scatter / static_cast<double>(points.size()));
+}
+
+Spread spread_of(const Eigen::Vector3d& centre, const Eigen::Matrix3d& covariance) {
   Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  solver.computeDirect(scatter / static_cast<double>(points.size()));
-  spread.axes = solver.eigenvectors();
-  spread.deviations = solver.eigenvalues().cwiseMax(0).cwiseSqrt();
-  return spread;
+  solver.computeDirect(covariance);
+  return {centre, solver.eigenvectors(), solver.eigenvalues().cwiseMax(0).cwiseSqrt()};
+}
+
+EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
+  return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
 Vector6d solve(const Matrix6d& information, const Vector6d& right_side) {
@@ -36,15 +54,9 @@ Vector6d solve(const Matrix6d& information, const Vector6d& right_side) {
 }
 
 PointList sample_of(Points points, std::size_t count) {
-  count = std::min(count, points.size());
   PointList sample;
-  sample.reserve(count);
-  Random random;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t begin = i * points.size() / count;
-    const std::size_t end = (i + 1) * points.size() / count;
-    const Eigen::Vector3f& point = points[begin + random.below(end - begin)];
-    if (point.allFinite()) sample.push_back(point);
+  for (const std::uint32_t i : spread_indices(points.size(), count)) {
+    if (points[i].allFinite()) sample.push_back(points[i]);
   }
   return sample;
 }

@@ -12,6 +12,10 @@ namespace sheetlight {
 
 using Points = std::span<const Eigen::Vector3f>;
 
+/// `most` rising indices below `count`, or all of them: one drawn from each equal stretch, so as not to beat
+/// with a grid. They are the same every time.
+std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most);
+
 }  // namespace sheetlight
 
 /// The arithmetic that the fits share.
@@ -45,11 +49,19 @@ struct Spread {
   [[nodiscard]] double area() const { return 12 * deviations[1] * deviations[2]; }
 };
 Spread spread_of(Points points);
+Spread spread_of(const Eigen::Vector3d& centre, const Eigen::Matrix3d& covariance);
+
+struct EigenSystem {
+  Eigen::VectorXd values;   ///< Rising.
+  Eigen::MatrixXd vectors;  ///< A column for each value.
+};
+/// Of a symmetric matrix. It is here because Eigen's solvers are slow to compile.
+EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix);
 
 /// Solves normal equations. Unknowns that they do not constrain come out as zero.
 Vector6d solve(const Matrix6d& information, const Vector6d& right_side);
 
-/// At most `count` finite points, one drawn from each equal stretch of the list.
+/// The finite ones among `count` points at spread_indices().
 PointList sample_of(Points points, std::size_t count);
 
 /// From 0 to 90 degrees, whichever way each of the two points.

@@ -4,64 +4,37 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/fitting/tools.hpp"
 #include "core/geometry/rig.hpp"
-#include "core/measure/fitting/outside.hpp"
-#include "core/surface/mesh.hpp"
-#include "core/surface/neighbours.hpp"
+#include "core/measure/shapes.hpp"
+#include "core/surface/points/patch.hpp"
+#include "core/surface/points/strays.hpp"
+#include "core/surface/registration/icp.hpp"
+#include "core/surface/table.hpp"
 
 namespace sheetlight {
 namespace {
 
-using namespace fitting;
+using fitting::PointList;
 
+constexpr std::size_t kMostScanPoints = 200'000;  // bounds the time, and still shows edges to a 400th
 constexpr std::size_t kFewestPartPoints = 200;
 constexpr std::size_t kAnchorPoints = 400;
-constexpr double kLeastMatchedShare = 0.7;
+constexpr std::size_t kFewestAnchorPoints = 50;
+constexpr double kLeastMatchedShare = 0.7;  // the rest may lie in shadow when the part is turned
 
-/// A bounded number of points, without strays: one off the surface would hold a sliding edge in place.
-PointList surface_points(const PointCloud& cloud) {
-  constexpr std::size_t kMostPoints = 200'000;
-  PointList points = cloud.faces.empty() ? sample_of(cloud.points_mm, kMostPoints)
-                                         : sample_faces(cloud, kMostPoints).points_mm;
-  if (points.size() < kFewestPartPoints) return points;
-  const NeighbourIndex index(points);
-  const float reach_mm = 3 * index.spacing_mm();
-  std::vector<std::uint8_t> crowded(points.size());
-  parallel_ranges(points.size(), 4096, [&](std::size_t begin, std::size_t end) {
-    std::array<Neighbour, 7> room;
-    for (std::size_t i = begin; i < end; ++i)
-      crowded[i] = index.nearest(points[i], room, reach_mm).size() == room.size() ? 1 : 0;
+/// What stands on the table, or all the points when it is in doubt whether there is one.
+PointList part_points(const PointList& points, const std::optional<Table>& table) {
+  constexpr double kClearInMargins = 1.5;   // beyond the tail of the table's noise
+  constexpr double kCurlMm = 0.1;           // by which a scan lifts the table at the edge of a shadow
+  constexpr double kLeastPartShare = 0.02;  // less may be dirt, or a boss on a part that fills the view
+  if (!table || !table->loaded || table->certainty == TableCertainty::Disputed) return points;
+  const PointList above = fitting::points_where(points, [&](const Eigen::Vector3d& p) {
+    return table->plane_mm.signedDistance(p) > kClearInMargins * table->margin_mm + kCurlMm;
   });
-  PointList kept;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (crowded[i] != 0) kept.push_back(points[i]);
-  }
-  return kept;
-}
-
-/// What stands on the table, or all the points when there seems to be none.
-PointList without_table(const PointCloud& cloud, const PointList& points,
-                        const std::vector<PlaneFit>& planes) {
-  constexpr double kTableFrameSlackMm = 3;
-  for (const PlaneFit& plane : planes) {
-    const bool raised = plane.distance_mm() > kTableFrameSlackMm && plane.distance_mm() < kCameraDistanceMm;
-    if ((plane.normal.z() > 0.95 && raised) || plane.inliers * 20 < points.size()) continue;
-    const auto side_of = [&](double sign) {
-      return points_where(points, [&](const Eigen::Vector3d& p) {
-        return sign * plane.height_of(p) > 2 * plane.band_mm + 0.1;
-      });
-    };
-    PointList above = side_of(1);
-    PointList beneath = side_of(-1);
-    const auto outward = outward_normal(cloud, plane);
-    const bool far = plane.distance_mm() >= kCameraDistanceMm;
-    if (outward ? outward->dot(plane.normal) < 0 : far && beneath.size() > above.size())
-      std::swap(above, beneath);
-    if (above.size() >= std::max(kFewestPartPoints, points.size() / 50) && beneath.size() * 10 < above.size())
-      return above;
-  }
-  return points;
+  const double least_share = table->certainty == TableCertainty::Certain ? 0 : kLeastPartShare;
+  const bool enough = above.size() >= kFewestPartPoints &&
+                      static_cast<double>(above.size()) >= least_share * static_cast<double>(points.size());
+  return enough ? above : points;
 }
 
 /// Indices of up to `count` of the points, each as far as can be from those before it.
@@ -77,158 +50,196 @@ std::vector<std::size_t> spread_out(Points points, std::size_t count) {
   return chosen;
 }
 
-/// Lays an anchor on a scan by least squares.
+/// Lays an anchor on a scan. Its poses are from the anchor's middle to the scan's own points.
 class Matcher {
  public:
-  Matcher(const PartAnchor& anchor, Points scan)
-      : anchor_(anchor),
-        scan_(scan),
-        index_(scan),
-        spread_(spread_of(anchor.points_mm)),
-        spacing_mm_(index_.spacing_mm()),
-        near_mm_(std::max(2 * spacing_mm_, 0.01 * spread_.deviations[2])) {}
-
-  [[nodiscard]] const Eigen::Vector3d& middle() const { return spread_.centre; }
-
-  /// Uses every `stride`th point, and trusts ever shorter distances.
-  [[nodiscard]] PartPose refine(const Eigen::Isometry3d& start, std::size_t stride, int rounds) const {
-    PartPose pose;
-    pose.scan_from_plan = start;
-    const double widest_mm = std::max(0.3 * spread_.deviations[2], 6.0);
-    for (int round = 0; round < rounds; ++round) {
-      step(pose, stride, widest_mm * std::pow(near_mm_ / widest_mm, std::min(1.0, 1.25 * round / rounds)));
-    }
-    return pose;
+  Matcher(const PartAnchor& anchor, Points scan, const Progress& progress)
+      : anchor_(anchor), scan_(scan), index_(scan), spacing_mm_(index_.spacing_mm()), progress_(progress) {
+    constexpr float kNearInSpacings = 2;    // a point on the scan is never farther from one of the scan's
+    constexpr float kNearInSizes = 0.01F;   // a part that is a little off its size is still found
+    constexpr float kWidestInSizes = 0.3F;  // how far off a start may be, half way between two turns
+    constexpr float kLeastWidestMm = 6;     // a small part is laid down no more exactly than a large one
+    for (const Eigen::Vector3d& point : anchor.points_mm) middle_mm += point;
+    middle_mm /= static_cast<double>(anchor.points_mm.size());
+    for (const Eigen::Vector3d& point : anchor.points_mm)
+      points_.emplace_back((point - middle_mm).cast<float>());
+    const auto size_mm = static_cast<float>(fitting::spread_of(points_).deviations[2]);
+    near_mm_ = std::max(kNearInSpacings * spacing_mm_, kNearInSizes * size_mm);
+    widest_mm_ = std::max(kWidestInSizes * size_mm, kLeastWidestMm);
   }
 
+  /// A quick try with some of the points, then a full one if that shows promise.
+  [[nodiscard]] PartPose match(const Eigen::Isometry3d& start) const {
+    constexpr double kPromisingShare = 0.5;
+    const PartPose rough = refine(start, {.stride = 3, .rounds = 25});
+    return rough.matched_share > kPromisingShare ? refine(rough.scan_from_plan, {.stride = 1, .rounds = 20})
+                                                 : rough;
+  }
+
+  Eigen::Vector3d middle_mm = Eigen::Vector3d::Zero();  ///< Of the anchor, in the plan's frame.
+
  private:
-  void step(PartPose& pose, std::size_t stride, double trusted_mm) const {
-    const Eigen::Vector3d pivot = pose.scan_from_plan * middle();
-    // A little damping leaves alone what the shape does not fix, such as a disc's turn.
-    Matrix6d information = Matrix6d::Identity() * 0.05;
-    information.topLeftCorner<3, 3>() *= spread_.deviations.squaredNorm();
-    Vector6d slope = Vector6d::Zero();
+  /// A point farther off than this many times the trusted distance would have next to no weight.
+  static constexpr float kReachInTrusted = 3;
+
+  struct Effort {
+    std::size_t stride;
+    int rounds;
+  };
+
+  [[nodiscard]] PartPose refine(const Eigen::Isometry3d& start, const Effort& effort) const {
+    // Only the few points over an edge turn a flat part, so the reach shrinks over most of the rounds.
+    constexpr float kShrinkingShare = 0.8F;
+    const registration::IcpOptions options{
+        .rounds = effort.rounds,
+        .first_reach_mm = kReachInTrusted * widest_mm_,
+        .last_reach_mm = kReachInTrusted * near_mm_,
+        .shrink = std::pow(std::min(near_mm_ / widest_mm_, 1.F),
+                           1 / (kShrinkingShare * static_cast<float>(effort.rounds))),
+        .fewest_pairs = 3};
+    const auto find = [&](const Eigen::Isometry3f& pose, float reach_mm) {
+      return contacts(pose, reach_mm, effort.stride);
+    };
+    PartPose result{.scan_from_plan =
+                        registration::fit_rigidly(find, start, options, progress_).fixed_from_moving};
+
+    const Eigen::Isometry3f pose = result.scan_from_plan.cast<float>();
     double matched = 0;
     double squares = 0;
-    double count = 0;
-    for (std::size_t i = 0; i < anchor_.points_mm.size(); i += stride, ++count) {
-      const Eigen::Vector3d place = pose.scan_from_plan * anchor_.points_mm[i].cast<double>();
-      const auto nearest = index_.nearest(place.cast<float>(), static_cast<float>(3 * trusted_mm));
+    for (std::size_t i = 0; i < points_.size(); ++i) {
+      const auto nearest = index_.nearest(pose * points_[i], near_mm_);
       if (!nearest) continue;
-      const double weight = std::pow(1 + nearest->squared_mm2 / (trusted_mm * trusted_mm), -2);
-      const auto pull = [&](const Eigen::Vector3d& direction, double distance_mm) {
-        Vector6d gradient;
-        gradient << (place - pivot).cross(direction), direction;
-        information.noalias() += weight * gradient * gradient.transpose();
-        slope += weight * distance_mm * gradient;
-      };
-      const Eigen::Vector3d normal = pose.scan_from_plan.linear() * anchor_.normals[i].cast<double>();
-      const Eigen::Vector3d offset = place - scan_[nearest->index].cast<double>();
-      const double height_mm = normal.dot(offset);
-      pull(normal, height_mm);
-      // Beside its nearest point by more than their spacing, it has slid over an edge.
-      const Eigen::Vector3d aside = offset - height_mm * normal;
-      if (const double overhang_mm = aside.norm() - spacing_mm_; overhang_mm > 0)
-        pull(aside.normalized(), overhang_mm);
-      if (offset.norm() > near_mm_) continue;
       ++matched;
-      squares += height_mm * height_mm;
+      squares +=
+          std::pow((pose.linear() * anchor_.normals[i]).dot(pose * points_[i] - scan_[nearest->index]), 2);
     }
-    pose.matched_share = matched / count;
-    pose.rms_mm = std::sqrt(squares / std::max(matched, 1.0));
-    const Vector6d change = -solve(information, slope);
-    const Eigen::AngleAxisd turn(change.head<3>().norm(), change.head<3>().normalized());
-    pose.scan_from_plan = Eigen::Translation3d(pivot + change.tail<3>()) * turn *
-                          Eigen::Translation3d(-pivot) * pose.scan_from_plan;
+    result.matched_share = matched / static_cast<double>(points_.size());
+    result.rms_mm = std::sqrt(squares / std::max(matched, 1.0));
+    return result;
+  }
+
+  [[nodiscard]] std::vector<registration::Contact> contacts(const Eigen::Isometry3f& pose, float reach_mm,
+                                                            std::size_t stride) const {
+    const float trusted_mm = reach_mm / kReachInTrusted;
+    std::vector<registration::Contact> found;
+    for (std::size_t i = 0; i < points_.size(); i += stride) {
+      const Eigen::Vector3f place = pose * points_[i];
+      const auto nearest = index_.nearest(place, reach_mm);
+      if (!nearest) continue;
+      const float trust = 1 / (1 + nearest->squared_mm2 / (trusted_mm * trusted_mm));
+      const Eigen::Vector3f normal = pose.linear() * anchor_.normals[i];
+      const Eigen::Vector3f offset = place - scan_[nearest->index];
+      const float height_mm = normal.dot(offset);
+      found.push_back({place, normal, normal, {height_mm, trusted_mm, trust}});
+      // Beside its nearest point by more than their spacing, it has slid over an edge.
+      const Eigen::Vector3f aside = offset - height_mm * normal;
+      if (const float overhang_mm = aside.norm() - spacing_mm_; overhang_mm > 0)
+        found.push_back({place, aside.normalized(), aside.normalized(), {overhang_mm, trusted_mm, trust}});
+    }
+    return found;
   }
 
   const PartAnchor& anchor_;
+  PointList points_;
   Points scan_;
   NeighbourIndex index_;
-  Spread spread_;
-  double spacing_mm_;
-  double near_mm_;
+  float spacing_mm_;
+  float near_mm_ = 0;
+  float widest_mm_ = 0;
+  const Progress& progress_;
 };
+
+/// Improves `best` by starting at `middle_mm` with every turn about `up`.
+void try_turns(const Matcher& matcher, const Eigen::Vector3d& middle_mm, const Eigen::Vector3d& up,
+               PartPose& best) {
+  constexpr int kTurns = 18;             // ICP finds its way from half of their 20 degrees
+  constexpr double kClearlyMore = 0.02;  // of the anchor's points; noise moves fewer
+  std::vector<PartPose> poses(kTurns);
+  parallel_for(poses.size(), [&](std::size_t i) {
+    // Ever farther to either side of the plan's own direction.
+    const std::size_t steps = (i + 1) / 2;
+    const double turn_deg = (i % 2 == 1 ? 360.0 : -360.0) * static_cast<double>(steps) / kTurns;
+    poses[i] = matcher.match(Eigen::Translation3d(middle_mm) * Eigen::AngleAxisd(to_radians(turn_deg), up));
+  });
+  for (const PartPose& pose : poses) {
+    if (pose.matched_share > best.matched_share + kClearlyMore) best = pose;
+  }
+}
 
 }  // namespace
 
 void PartAnchor::move(const Eigen::Isometry3d& new_from_old) {
-  const Eigen::Isometry3f motion = new_from_old.cast<float>();
-  for (Eigen::Vector3f& point : points_mm) point = motion * point;
-  for (Eigen::Vector3f& normal : normals) normal = motion.linear() * normal;
+  for (Eigen::Vector3d& point : points_mm) point = new_from_old * point;
+  for (Eigen::Vector3f& normal : normals) normal = new_from_old.linear().cast<float>() * normal;
   up = new_from_old.linear() * up;
 }
 
 PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& progress) {
+  constexpr double kLeastFaceShare = 0.1;      // a smaller face says nothing of how the part lies
+  constexpr std::size_t kCandidates = 40'000;  // enough that some lie on every stretch of edge
+  constexpr float kMostThickness = 0.35F;      // of a patch's width; a thicker one is a corner or a haze
+  constexpr float kEdgeOffset = 0.6F;          // of a patch's length, from its middle to a point on an edge
   progress.report(phrase("Learning the part"), 0);
-  PointList points = surface_points(cloud);
+  PointList points = surface_sample(cloud, kMostScanPoints, progress.silent()).points_mm;
   if (points.size() < kFewestPartPoints) {
     throw InputError(
         phrase("a plan is anchored to at least {} points of the part, and there are {}; scan it more densely",
                kFewestPartPoints, points.size()));
   }
   PartAnchor anchor;
-  const std::vector<PlaneFit> planes = find_planes(points, 4);
-  if (!planes.empty() && planes[0].inliers * 10 > points.size()) anchor.up = planes[0].normal;
-  if (!keep_base) points = without_table(cloud, points, planes);
+  const std::optional<Table> table = find_table(cloud);
+  if (table) {
+    anchor.up = table->plane_mm.normal();
+  } else if (const PlaneFit face = fit_plane(points);
+             face.ok() &&
+             static_cast<double>(face.inliers) > kLeastFaceShare * static_cast<double>(points.size())) {
+    anchor.up = face.normal;
+  }
+  if (!keep_base) points = part_points(points, table);
   progress.report(phrase("Learning the part"), 0.5);
 
   // Inner points and edge points. An edge point's neighbours lie to one side of it.
-  std::array<PartAnchor, 2> kinds;
+  std::array<PointCloud, 2> kinds;
   const NeighbourIndex index(points);
   std::array<Neighbour, 32> room;
-  for (const Eigen::Vector3f& point : sample_of(points, 40'000)) {
-    PointList patch;
-    for (const Neighbour& neighbour : index.nearest(point, room)) patch.push_back(points[neighbour.index]);
-    const Spread spread = spread_of(patch);
-    if (spread.deviations[0] > 0.35 * spread.deviations[1]) continue;
-    PartAnchor& kind =
-        kinds[(spread.centre - point.cast<double>()).norm() > 0.6 * spread.deviations[2] ? 1 : 0];
+  for (const Eigen::Vector3f& point : fitting::sample_of(points, kCandidates)) {
+    const Patch patch = fit_patch(points, index.nearest(point, room));
+    const Eigen::Vector3f deviations = patch.variances_mm2.cwiseSqrt();
+    if (deviations[0] > kMostThickness * deviations[1]) continue;
+    PointCloud& kind = kinds[(patch.centre_mm - point).norm() > kEdgeOffset * deviations[2] ? 1 : 0];
     kind.points_mm.push_back(point);
-    kind.normals.emplace_back(spread.axes.col(0).cast<float>());
+    kind.normals.push_back(patch.normal);
   }
-  for (const PartAnchor& kind : kinds) {
+  for (const PointCloud& kind : kinds) {
     for (const std::size_t i : spread_out(kind.points_mm, kAnchorPoints / 2)) {
-      anchor.points_mm.push_back(kind.points_mm[i]);
+      anchor.points_mm.emplace_back(cloud.origin_mm + kind.points_mm[i].cast<double>());
       anchor.normals.push_back(kind.normals[i]);
     }
   }
-  if (anchor.points_mm.size() < 50)
+  if (anchor.points_mm.size() < kFewestAnchorPoints)
     throw InputError(phrase("the points form no surface to anchor a plan to; scan the part again"));
   return anchor;
 }
 
 PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const Progress& progress) {
   progress.report(phrase("Finding the part"), 0);
-  const PointList points = surface_points(cloud);
+  const PointList points = surface_sample(cloud, kMostScanPoints, progress.silent()).points_mm;
   if (points.size() < kFewestPartPoints || anchor.points_mm.empty()) return {};
-  const Matcher matcher(anchor, points);
-  const Eigen::Vector3d middle = spread_of(without_table(cloud, points, find_planes(points, 4))).centre;
+  const Matcher matcher(anchor, points, progress);
+  const PointList part = part_points(points, find_table(cloud));
   progress.report(phrase("Finding the part"), 0.5);
 
-  constexpr int kTurns = 18;
-  std::vector<PartPose> poses(kTurns + 1);
-  parallel_for(poses.size(), [&](std::size_t i) {
-    Eigen::Isometry3d start = Eigen::Isometry3d::Identity();
-    if (i > 0) {
-      // Ever farther to either side of the plan's own direction.
-      const std::size_t steps = i / 2;
-      const double turn_deg = (i % 2 == 0 ? 360.0 : -360.0) * static_cast<double>(steps) / kTurns;
-      start = Eigen::Translation3d(middle) * Eigen::AngleAxisd(to_radians(turn_deg), anchor.up) *
-              Eigen::Translation3d(-matcher.middle());
-    }
-    progress.throw_if_cancelled();
-    poses[i] = matcher.refine(start, 3, 25);
-    if (poses[i].matched_share > 0.5) poses[i] = matcher.refine(poses[i].scan_from_plan, 1, 20);
-  });
-  PartPose best = poses[0];
-  for (const PartPose& pose : poses) {
-    if (pose.matched_share > best.matched_share + 0.02) best = pose;
-  }
+  PartPose best = matcher.match(Eigen::Isometry3d(Eigen::Translation3d(matcher.middle_mm - cloud.origin_mm)));
+  try_turns(matcher, fitting::spread_of(part).centre, anchor.up, best);
+  // What was taken for a table may be the base of the part.
+  if (best.matched_share < kLeastMatchedShare && part.size() < points.size())
+    try_turns(matcher, fitting::spread_of(points).centre, anchor.up, best);
+
   best.found = best.matched_share >= kLeastMatchedShare;
-  best.shift_mm = (best.scan_from_plan * matcher.middle() - matcher.middle()).norm();
-  best.turn_deg =
-      to_degrees(std::acos(std::clamp((best.scan_from_plan.linear().trace() - 1) / 2, -1.0, 1.0)));
+  best.scan_from_plan =
+      Eigen::Translation3d(cloud.origin_mm) * best.scan_from_plan * Eigen::Translation3d(-matcher.middle_mm);
+  best.shift_mm = (best.scan_from_plan * matcher.middle_mm - matcher.middle_mm).norm();
+  best.turn_deg = to_degrees(Eigen::AngleAxisd(best.scan_from_plan.linear()).angle());
   return best;
 }
 

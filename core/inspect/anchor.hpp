@@ -12,7 +12,7 @@ namespace sheetlight {
 /// A few hundred points of a part, by which it is found again. Half of them lie along its edges, because a
 /// scan from above shows no walls, and flat faces alone would slide.
 struct PartAnchor {
-  std::vector<Eigen::Vector3f> points_mm;
+  std::vector<Eigen::Vector3d> points_mm;
   std::vector<Eigen::Vector3f> normals;           ///< One for each point, with either sign.
   Eigen::Vector3d up = Eigen::Vector3d::UnitZ();  ///< The axis about which the part may be turned freely.
 

@@ -152,7 +152,7 @@ PartAnchor anchor_from_json(const Json& json) {
     points.reject(phrase("a list of 3 to 100000 points"));
   for (const Json& point : points.items()) {
     const std::vector<double> values = coordinates(point, 6);
-    anchor.points_mm.emplace_back(Eigen::Vector3d(values.data()).cast<float>());
+    anchor.points_mm.emplace_back(values.data());
     anchor.normals.emplace_back(Eigen::Vector3d(values.data() + 3).cast<float>());
     if (std::abs(anchor.normals.back().norm() - 1) > 0.05F)
       point.reject(phrase("a position and a unit normal"));
@@ -163,7 +163,7 @@ PartAnchor anchor_from_json(const Json& json) {
 Json to_json(const PartAnchor& anchor) {
   Json points = Json::array();
   for (std::size_t i = 0; i < anchor.points_mm.size(); ++i) {
-    Json point = rounded(anchor.points_mm[i].cast<double>(), 1e3);
+    Json point = rounded(anchor.points_mm[i], 1e3);
     for (const float part : anchor.normals[i]) point.push(rounded(part, 1e3));
     points.push(point);
   }

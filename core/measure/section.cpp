@@ -89,7 +89,7 @@ CrossSection cut_section(const PointCloud& cloud, const SectionOptions& options)
   if (!(options.thickness_mm >= 0))
     throw UsageError(phrase("the section's thickness is negative; give it in mm, above 0"));
   const Eigen::Vector3d normal = options.normal.normalized();
-  const SlicePlane plane(normal, options.point_mm);
+  const SlicePlane plane(normal, Eigen::Vector3d(options.point_mm - cloud.origin_mm));
   CrossSection section;
   PointList cut = cut_edges(cloud, plane);
   if (cloud.faces.empty()) {
@@ -111,7 +111,8 @@ CrossSection cut_section(const PointCloud& cloud, const SectionOptions& options)
   put_in_order(cut);
   section.size_mm = size_of(cut, section.thickness_mm);
   for (const Eigen::Vector3f& local : cut) {
-    section.profile_mm.emplace_back(local.head<2>());
+    section.profile_mm.emplace_back(across.dot(cloud.origin_mm) + local.x(),
+                                    up.dot(cloud.origin_mm) + local.y());
     section.points_mm.emplace_back(
         (across * double{local.x()} + up * double{local.y()} - normal * plane.offset()).cast<float>());
   }

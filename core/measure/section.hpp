@@ -26,9 +26,9 @@ struct SectionOptions {
 
 /// Where a plane cuts the part, in order along the cut. Both lists have the same length.
 struct CrossSection {
-  std::vector<Eigen::Vector3f> points_mm;  ///< On the plane.
-  /// The same in the plane: across and up, where up is z, or y for a level cut.
-  std::vector<Eigen::Vector2f> profile_mm;
+  std::vector<Eigen::Vector3f> points_mm;  ///< On the plane, relative to the cloud's origin.
+  /// Their true places in the plane: across and up, where up is z, or y for a level cut.
+  std::vector<Eigen::Vector2d> profile_mm;
   double thickness_mm = 0;  ///< 0 for a mesh, whose edges are cut exactly.
   /// The extent across and up, without lone points.
   Eigen::Vector2d size_mm = Eigen::Vector2d::Zero();

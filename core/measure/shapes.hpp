@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 
 #include "core/fitting/tools.hpp"
 
@@ -41,6 +41,7 @@ struct PlaneFit : Fit {
   /// Unit, and toward +z; for an upright plane its largest component is positive.
   Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();
 
+  [[nodiscard]] Eigen::Hyperplane<double, 3> plane_mm() const { return {normal, centre_mm}; }
   [[nodiscard]] double distance_mm() const { return normal.dot(centre_mm); }
   [[nodiscard]] double height_of(const Eigen::Vector3d& point_mm) const {
     return normal.dot(point_mm - centre_mm);

@@ -6,8 +6,9 @@
 #include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/fitting/tools.hpp"
-#include "core/measure/fitting/outside.hpp"
 #include "core/surface/mesh.hpp"
+#include "core/surface/normals.hpp"
+#include "core/surface/table.hpp"
 
 namespace sheetlight {
 namespace {
@@ -16,34 +17,15 @@ using namespace fitting;
 
 constexpr std::size_t kFewestVolumePoints = 100;
 
-/// The largest flat face that has next to nothing beneath it.
-std::optional<PlaneFit> find_base(const PointCloud& cloud) {
-  const PointList sample = sample_of(cloud.points_mm, 100'000);
-  std::optional<PlaneFit> best;
-  std::size_t least_beneath = sample.size() / 5;
-  for (PlaneFit plane : find_planes(sample, 5)) {
-    if (plane.inliers * 20 < sample.size()) continue;
-    const auto count_on = [&](double side) {
-      return points_where(sample,
-                          [&](const Eigen::Vector3d& p) { return side * plane.height_of(p) > plane.band_mm; })
-          .size();
-    };
-    if (const auto outward = outward_normal(cloud, plane)) {
-      plane.normal = *outward;
-    } else if (plane.normal.z() < 0.95 && count_on(-1) > count_on(1)) {
-      plane.normal = -plane.normal;
-    }
-    const std::size_t beneath = count_on(-1);
-    const bool bare = count_on(1) * 25 < sample.size();
-    if (beneath >= least_beneath || (bare && best)) continue;
-    if (bare && plane.normal.z() > 0.95 && plane.distance_mm() > 3 * plane.band_mm &&
-        beneath * 25 < sample.size()) {
-      continue;  // The top of a part whose table was removed.
-    }
-    best = plane;
-    least_beneath = beneath * 25 < sample.size() ? 0 : beneath / 2;  // strays alone are no objection
-  }
-  return best;
+/// Nothing when z = 0 is the better guess.
+std::optional<Table> find_base(const PointCloud& cloud) {
+  const std::optional<Table> table = find_table(cloud);
+  if (!table || table->certainty != TableCertainty::Doubtful || !is_level(table->plane_mm.normal()))
+    return table;
+  // A level face that is well above zero and carries next to nothing is the top of a part without its table.
+  constexpr double kRaisedInMargins = 2.5;
+  const bool raised = cloud.origin_mm.z() + table->centre_mm.z() > kRaisedInMargins * table->margin_mm;
+  return raised && !table->loaded ? std::nullopt : table;
 }
 
 /// For each unseen cell between seen ones, the lowest of the nearest heights along its row and column,
@@ -124,7 +106,7 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
     if (topology.open_edges == 0 && topology.bad_edges == 0) {
       result.closed_mesh = true;
       result.volume_mm3 = std::abs(topology.volume_mm3);
-      result.top_mm = spread_of(cloud.points_mm).centre;
+      result.top_mm = cloud.origin_mm + spread_of(cloud.points_mm).centre;
       return result;
     }
   }
@@ -137,12 +119,12 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
   }
 
   double band_mm = 0;
-  result.base_mm.z() = base_z_mm.value_or(0);
+  result.base_mm.z() = base_z_mm.value_or(0) - cloud.origin_mm.z();
   if (const auto base = base_z_mm ? std::nullopt : find_base(surface)) {
     result.base_found = true;
     result.base_mm = base->centre_mm;
-    result.normal = base->normal;
-    band_mm = base->band_mm;
+    result.normal = base->plane_mm.normal();
+    band_mm = base->margin_mm;
   }
   HeightMapOptions options;
   options.cell_height = CellHeight::Median;
@@ -151,6 +133,8 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
   HeightMap map = make_height_map(surface.points_mm, options);
   forget_lone_cells(map, band_mm);
   integrate(map, band_mm, result);
+  result.base_mm += cloud.origin_mm;
+  result.top_mm += cloud.origin_mm;
   return result;
 }
 

@@ -23,7 +23,7 @@ struct VolumeResult {
 };
 
 /// What a watertight mesh encloses. For anything else, all between the surface and a base plane, undercuts
-/// included: the plane z = `base_z_mm`, else the flat face that the rest stands on, else z = 0.
+/// included: the plane z = `base_z_mm`, else the table, also if it was removed, else z = 0.
 VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_z_mm = {});
 
 }  // namespace sheetlight

@@ -5,7 +5,6 @@
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/surface/registration/icp.hpp"
 #include "core/surface/registration/judge.hpp"
 #include "core/surface/registration/pair_voting.hpp"
 #include "core/surface/registration/texture.hpp"
@@ -28,8 +27,13 @@ struct Standard {
 };
 constexpr std::array<Standard, 3> kStandards{{{0.001F, 0.9, 1}, {0.008F, 0.93, 1.4}, {0.025F, 0.9, 2.2}}};
 
+/// How many surfels ICP pairs: for a first look at many poses, for those worth a second, and for the result.
+constexpr std::size_t kRoughSurfels = 800;
+constexpr std::size_t kFinalistSurfels = 4000;
+constexpr std::size_t kFinalSurfels = 60'000;
+
 struct Candidate {
-  IcpResult fit;
+  RigidFit fit;
   Verdict verdict;
 };
 
@@ -47,12 +51,15 @@ class Search {
       : small_(small), large_(large), judge_(small, large), options_(options), progress_(progress.silent()) {}
 
   [[nodiscard]] Choice from_guess(const Eigen::Isometry3d& pose) const {
-    return choose(polish({pose}, {4000, 60, 0.4F * small_.radius_mm, close_mm()}),
-                  [](const auto&...) { return false; });
+    return choose(
+        polish({pose}, kFinalistSurfels,
+               {.rounds = 60, .first_reach_mm = 0.4F * small_.radius_mm, .last_reach_mm = close_mm()}),
+        [](const auto&...) { return false; });
   }
 
   [[nodiscard]] Choice from_texture(const Poses& poses) const {
-    std::vector<Candidate> candidates = polish(poses, {4000, 20, close_mm(), close_mm()});
+    std::vector<Candidate> candidates =
+        polish(poses, kFinalistSurfels, {.rounds = 20, .last_reach_mm = close_mm()});
     double most_alike = 0;
     for (const Candidate& candidate : candidates)
       most_alike = std::max(most_alike, candidate.verdict.likeness);
@@ -68,14 +75,17 @@ class Search {
     // Surfaces that are one plane have no pair to vote with.
     if (proposals.fixed_from_moving.empty()) return {.status = AlignStatus::Ambiguous, .problem = sliding()};
     const std::vector<Candidate> rough =
-        polish(proposals.fixed_from_moving, {800, 12, 2 * proposals.step_mm, close_mm()});
+        polish(proposals.fixed_from_moving, kRoughSurfels,
+               {.rounds = 12, .first_reach_mm = 2 * proposals.step_mm, .last_reach_mm = close_mm()});
     Poses finalists;
     for (std::size_t i = 0; i < std::min(kFinalists, rough.size()); ++i)
       finalists.push_back(rough[i].fit.fixed_from_moving);
-    Choice choice = choose(polish(finalists, {4000, 30, 1.5F * close_mm(), close_mm()}),
-                           [](const Candidate& best, const Candidate& rival) {
-                             return rival.verdict.score > 0.8 * best.verdict.score;
-                           });
+    Choice choice =
+        choose(polish(finalists, kFinalistSurfels,
+                      {.rounds = 30, .first_reach_mm = 1.5F * close_mm(), .last_reach_mm = close_mm()}),
+               [](const Candidate& best, const Candidate& rival) {
+                 return rival.verdict.score > 0.8 * best.verdict.score;
+               });
     if (choice.status != AlignStatus::NoMatch && choice.best.fit.stiffness < kLeastStiffness) {
       choice.status = AlignStatus::Ambiguous;
       choice.problem = sliding();
@@ -94,10 +104,11 @@ class Search {
   }
 
   /// Refines each pose, and returns the distinct ones, the best first.
-  [[nodiscard]] std::vector<Candidate> polish(const Poses& poses, const IcpOptions& icp) const {
+  [[nodiscard]] std::vector<Candidate> polish(const Poses& poses, std::size_t count,
+                                              const IcpOptions& icp) const {
     std::vector<Candidate> all(poses.size());
     parallel_for(poses.size(), [&](std::size_t i) {
-      all[i].fit = refine(small_, large_, poses[i], icp, progress_);
+      all[i].fit = refine(small_, count, large_, poses[i], icp, progress_);
       all[i].verdict = judge_.judge(all[i].fit.fixed_from_moving, kStandards[1].slack * small_.radius_mm);
     });
     std::ranges::stable_sort(all, std::greater(), [](const Candidate& c) { return c.verdict.score; });
@@ -236,13 +247,17 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
   const Side& small = sides[swapped ? 1 : 0];
   const Side& large = sides[swapped ? 0 : 1];
   const auto either_way = [&](const Eigen::Isometry3d& pose) { return swapped ? pose.inverse() : pose; };
+  // The search works between the clouds' own points, which are relative to their origins.
+  const Eigen::Translation3d moving_origin(moving.origin_mm);
+  const Eigen::Translation3d fixed_origin(fixed.origin_mm);
   const Search search(*small.coarse, *large.coarse, options, progress);
 
   progress.report(stage, 0.45);
   Choice choice;
   CoarseStep step = CoarseStep::Given;
   if (options.initial_fixed_from_moving) {
-    choice = search.from_guess(either_way(*options.initial_fixed_from_moving));
+    choice = search.from_guess(
+        either_way(fixed_origin.inverse() * *options.initial_fixed_from_moving * moving_origin));
   } else if (options.vision != nullptr) {
     step = CoarseStep::Texture;
     choice = search.from_texture(propose_by_texture({*small.fine, *small.coarse},
@@ -258,7 +273,9 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
   Eigen::Isometry3d pose = choice.best.fit.fixed_from_moving;
   if (choice.status != AlignStatus::NoMatch) {
     const float reach_mm = 3 * large.fine->spacing_mm + 2 * choice.slack_mm;
-    pose = refine(*small.fine, *large.fine, pose, {60'000, 15, reach_mm, reach_mm}, quiet).fixed_from_moving;
+    pose = refine(*small.fine, kFinalSurfels, *large.fine, pose, {.rounds = 15, .last_reach_mm = reach_mm},
+                  quiet)
+               .fixed_from_moving;
   }
   Alignment result{.status = choice.status,
                    .problem = choice.problem,
@@ -266,6 +283,7 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
                    .coarse_step = step,
                    .noise_mm = std::hypot(noise_mm[0], noise_mm[1])};
   measure_fit(sides[0], sides[1], choice.slack_mm, result);
+  result.fixed_from_moving = fixed_origin * result.fixed_from_moving * moving_origin.inverse();
   if (result.status == AlignStatus::Ambiguous && options.allow_ambiguous && result.overlap > 0) {
     result.status = AlignStatus::Aligned;
     result.problem.clear();

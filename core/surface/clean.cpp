@@ -7,8 +7,8 @@
 #include "core/surface/normals.hpp"
 #include "core/surface/points/sampling.hpp"
 #include "core/surface/points/strays.hpp"
-#include "core/surface/points/table.hpp"
 #include "core/surface/surface_settings.hpp"
+#include "core/surface/table.hpp"
 
 namespace sheetlight {
 namespace {
@@ -32,14 +32,31 @@ std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
     throw InputError(phrase("the cloud has no confidence"),
                      remedy("leave {} out", setting::kPointConfidence));
   }
+  Eigen::AlignedBox3d limits_mm(Eigen::Vector3d::Constant(-HUGE_VAL), Eigen::Vector3d::Constant(HUGE_VAL));
+  limits_mm.min().z() = options.min_z_mm.value_or(-HUGE_VAL);
+  limits_mm.max().z() = options.max_z_mm.value_or(HUGE_VAL);
+  if (options.box_mm) limits_mm.clamp(*options.box_mm);
+  const Eigen::AlignedBox3f box = limits_mm.translate(-cloud.origin_mm).cast<float>();
   return keep_if(cloud, [&](std::size_t i) {
     const Eigen::Vector3f& point = cloud.points_mm[i];
-    return (!options.box_mm || options.box_mm->cast<float>().contains(point)) &&
-           (!options.radius_mm || point.head<2>().norm() <= static_cast<float>(*options.radius_mm)) &&
-           (!options.min_z_mm || point.z() >= static_cast<float>(*options.min_z_mm)) &&
-           (!options.max_z_mm || point.z() <= static_cast<float>(*options.max_z_mm)) &&
+    const Eigen::Vector2d around_mm = cloud.origin_mm.head<2>() + point.head<2>().cast<double>();
+    return box.contains(point) && (!options.radius_mm || around_mm.norm() <= *options.radius_mm) &&
            (!options.min_confidence || cloud.confidence[i] >= static_cast<float>(*options.min_confidence));
   });
+}
+
+void remove_table(PointCloud& cloud, double margin_mm, CleanReport& report) {
+  const std::optional<Table> table = find_table(cloud, {.may_hang = true});
+  if (!table || table->certainty == TableCertainty::Doubtful) return;
+  // A table that no points show may lie some mm from where it is stated, so only a given margin cuts there.
+  if (!table->seen() && margin_mm == 0) return;
+  if (margin_mm == 0) margin_mm = table->margin_mm;
+  report.table =
+      keep_if(cloud, [&](std::size_t i) { return table->height_of(cloud.points_mm[i]) > margin_mm; });
+  report.table_plane = {table->plane_mm.normal(), cloud.origin_mm + table->centre_mm};
+  cloud.facts.table = table->plane_mm;
+  cloud.facts.table_removed = true;
+  if (!cloud.facts.up) cloud.facts.up = table->plane_mm.normal();
 }
 
 std::size_t remove_strays(PointCloud& cloud, const Progress& progress) {
@@ -63,10 +80,7 @@ std::size_t thin(PointCloud& cloud, float voxel_mm) {
 }
 
 void give_normals(PointCloud& cloud, const Progress& progress) {
-  const auto is_unit = [](const Eigen::Vector3f& normal) {
-    return std::abs(normal.squaredNorm() - 1) < 0.01F;
-  };
-  if (cloud.normals.empty() || !std::ranges::all_of(cloud.normals, is_unit)) {
+  if (!has_unit_normals(cloud)) {
     estimate_normals(cloud, progress);
     return;
   }
@@ -94,13 +108,7 @@ CleanReport clean(PointCloud& cloud, const CleanOptions& options, const Progress
   options.validate();
   progress.report(phrase("Cropping"), 0);
   CleanReport report{.cropped = crop_to(cloud, options)};
-  if (const auto table = options.remove_table ? find_table(cloud) : std::nullopt) {
-    const double margin_mm = options.table_margin_mm > 0 ? options.table_margin_mm : table->margin_mm;
-    report.table_plane = table->plane_mm;
-    report.table = keep_if(cloud, [&](std::size_t i) {
-      return table->plane_mm.signedDistance(cloud.points_mm[i].cast<double>()) > margin_mm;
-    });
-  }
+  if (options.remove_table) remove_table(cloud, options.table_margin_mm, report);
   if (options.remove_outliers) report.outliers = remove_strays(cloud, progress);
   if (options.voxel_mm > 0) {
     progress.report(phrase("Thinning"), 0);

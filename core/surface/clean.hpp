@@ -18,7 +18,8 @@ struct CleanOptions {
   std::optional<double> max_z_mm;
   std::optional<double> min_confidence;
 
-  /// Removes the plane that the part stands on, and all that lies beneath it.
+  /// Removes the plane that the part stands on, and all that lies beneath it. The cloud's facts keep
+  /// where it lay.
   bool remove_table = false;
   double table_margin_mm = 0;  ///< How far above the plane to cut; 0 takes it from the table's noise.
 

@@ -53,7 +53,8 @@ struct MeshTopology {
 
 MeshTopology topology_of(const PointCloud& mesh);
 
-/// `count` points spread evenly over the faces, with the faces' normals. The same for the same mesh.
+/// `count` points spread evenly over the faces, with the faces' normals and the mesh's facts. The same for
+/// the same mesh.
 PointCloud sample_faces(const PointCloud& mesh, std::size_t count);
 
 }  // namespace sheetlight

@@ -141,7 +141,10 @@ void estimate_normals(PointCloud& cloud, const Progress& progress) {
   Vectors normals = fit_normals(cloud.points_mm, NeighbourIndex(cloud.points_mm), progress);
   const bool has_cameras = !cloud.viewpoints_mm.empty();
   const bool has_earlier = !cloud.normals.empty() && std::ranges::all_of(cloud.normals, is_set);
-  if (!has_cameras && !has_earlier) orient_by_shape(cloud.points_mm, normals, progress);
+  if (!has_cameras && !has_earlier) {
+    orient_by_shape(cloud.points_mm, normals, progress);
+    if (cloud.facts.up) orient_relief(cloud.points_mm, normals, *cloud.facts.up);
+  }
   for (std::size_t i = 0; i < normals.size(); ++i) {
     if (!of_faces.empty() && is_set(of_faces[i])) {
       normals[i] = of_faces[i];
@@ -151,6 +154,36 @@ void estimate_normals(PointCloud& cloud, const Progress& progress) {
     }
   }
   cloud.normals = std::move(normals);
+}
+
+bool has_unit_normals(const PointCloud& cloud) {
+  constexpr float kRounding = 1e-3F;  // of a file that has four decimals
+  const auto is_unit = [](const Eigen::Vector3f& normal) { return std::abs(normal.norm() - 1) < kRounding; };
+  return !cloud.normals.empty() && std::ranges::all_of(cloud.normals, is_unit);
+}
+
+std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud,
+                                              const Eigen::Hyperplane<double, 3>& plane_mm, double band_mm) {
+  constexpr std::size_t kVoters = 20'000;
+  constexpr double kLeastLead = 0.5;      // three votes in four
+  constexpr double kLeastUpCosine = 0.2;  // up says nothing of a wall
+  const Eigen::Vector3d normal = plane_mm.normal();
+  double lead = 0;
+  double count = 0;
+  for (const std::uint32_t i :
+       spread_indices(std::max(cloud.viewpoints_mm.size(), cloud.normals.size()), kVoters)) {
+    if (plane_mm.absDistance(cloud.points_mm[i].cast<double>()) > band_mm) continue;
+    const double side = cloud.viewpoints_mm.empty()
+                            ? normal.dot(cloud.normals[i].cast<double>())
+                            : plane_mm.signedDistance(cloud.viewpoints_mm[i].cast<double>());
+    lead += (side > 0 ? 1 : 0) - (side < 0 ? 1 : 0);
+    ++count;
+  }
+  if (std::abs(lead) <= kLeastLead * count) {
+    lead = cloud.facts.up ? cloud.facts.up->dot(normal) : 0;
+    if (std::abs(lead) < kLeastUpCosine) return std::nullopt;
+  }
+  return lead > 0 ? normal : Eigen::Vector3d(-normal);
 }
 
 }  // namespace sheetlight

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,8 +16,20 @@ std::vector<Eigen::Vector3f> fit_normals(std::span<const Eigen::Vector3f> points
                                          const NeighbourIndex& index, const Progress& progress = {});
 
 /// Sets `cloud.normals` to unit normals that point out of the part. The side is taken from the first that
-/// the cloud has of: faces, viewpoints (each normal faces the camera that saw it), its earlier normals, and
-/// the shape itself (neighbours agree, and the surface bulges outwards).
+/// the cloud has of: faces, viewpoints (each normal faces the camera that saw it), its earlier normals,
+/// `facts.up` if it is a relief, and the shape itself (neighbours agree, and it bulges outwards).
 void estimate_normals(PointCloud& cloud, const Progress& progress = {});
+
+/// Whether the cloud has normals, and all of unit length.
+bool has_unit_normals(const PointCloud& cloud);
+
+/// The plane's normal or its opposite, whichever points out of the part. The viewpoints or else the normals
+/// of the points within `band_mm` of it tell, and failing those `facts.up`. Nothing when none does.
+std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud,
+                                              const Eigen::Hyperplane<double, 3>& plane_mm, double band_mm);
+
+/// Whether a unit normal is within 18 degrees of +z. Where a cloud does not say, such a face is taken to be
+/// seen from above, wherever it lies.
+inline bool is_level(const Eigen::Vector3d& normal) { return normal.z() > 0.95; }
 
 }  // namespace sheetlight

@@ -35,6 +35,7 @@ class CutSection : public Command {
     }
     PointCloud cut;
     cut.points_mm = section.points_mm;
+    cut.origin_mm = cloud.origin_mm;
     if (as_table) write_profile_csv(*output_, cut);
     if (output_ && !as_table) write_cloud(*output_, cut);
     Json json = Json::object({{"points", cut.size()},
@@ -43,7 +44,7 @@ class CutSection : public Command {
                               {"thickness_mm", section.thickness_mm}});
     if (!output_) {
       Json profile = Json::array();
-      for (const Eigen::Vector2f& point : section.profile_mm)
+      for (const Eigen::Vector2d& point : section.profile_mm)
         profile.push(Json::array_of(Eigen::Vector2d(point.cast<double>())));
       json.set("profile_mm", profile);
     }

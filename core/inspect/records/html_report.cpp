@@ -8,9 +8,9 @@
 #include "core/base/encoding.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/inspect/records/portrait.hpp"
-#include "core/measure/fitting/outside.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/surface/mesh.hpp"
+#include "core/surface/normals.hpp"
 
 namespace sheetlight {
 namespace {
@@ -121,7 +121,7 @@ std::string pictures(const Inspection& inspection, const PointCloud& cloud) {
   const Points points = sampled.empty() ? cloud.points_mm : sampled.points_mm;
   PortraitOptions options;
   if (const PlaneFit plane = fit_plane(fitting::sample_of(points, 20'000)); plane.ok()) {
-    options.up = fitting::outward_normal(cloud, plane).value_or(plane.normal);
+    options.up = outward_normal(cloud, plane.plane_mm(), plane.band_mm).value_or(plane.normal);
   }
   PortraitOptions oblique = options;
   oblique.tilt_deg = 45;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <unordered_map>
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
@@ -11,7 +10,6 @@
 #include "core/fitting/tools.hpp"
 #include "core/measure/compare/compare_settings.hpp"
 #include "core/measure/compare/triangle_tree.hpp"
-#include "core/measure/fitting/outside.hpp"
 #include "core/surface/align.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/normals.hpp"
@@ -43,36 +41,14 @@ std::vector<float> from_mesh(Points points, const PointCloud& mesh, const Progre
   });
 }
 
-/// A relief's shape cannot tell its inside from its outside. One that lies near z = 0, as on a table, was
-/// seen from above.
-void turn_relief_upward(PointCloud& cloud) {
-  const fitting::PointList sample = fitting::sample_of(cloud.points_mm, 50'000);
-  const fitting::Spread spread = fitting::spread_of(sample);
-  const double cell_mm = std::sqrt(8 * spread.area() / static_cast<double>(sample.size()));
-  if (spread.centre.z() > fitting::kCameraDistanceMm || !(cell_mm > 0)) return;
-  std::unordered_map<std::int64_t, double> first_heights_mm;
-  std::size_t layered = 0;
-  for (const Eigen::Vector3f& point : sample) {
-    const double first_mm =
-        first_heights_mm.try_emplace(fitting::cell_of({point.x(), point.y(), 0}, cell_mm), point.z())
-            .first->second;
-    if (std::abs(point.z() - first_mm) > 3 * cell_mm) ++layered;
-  }
-  if (layered * 4 > sample.size()) return;
-  for (Eigen::Vector3f& normal : cloud.normals) {
-    if (normal.z() < -0.2F) normal = -normal;
-  }
-}
-
 std::vector<float> from_cloud(Points points, const PointCloud& reference, const Progress& progress) {
-  const auto is_unit = [](const Eigen::Vector3f& normal) { return std::abs(normal.norm() - 1) < 1e-3F; };
   PointCloud oriented;
-  if (reference.normals.empty() || !std::ranges::all_of(reference.normals, is_unit)) {
-    oriented.points_mm = reference.points_mm;
-    oriented.normals = reference.normals;
-    oriented.viewpoints_mm = reference.viewpoints_mm;
+  if (!has_unit_normals(reference)) {
+    oriented = {.points_mm = reference.points_mm,
+                .normals = reference.normals,
+                .viewpoints_mm = reference.viewpoints_mm,
+                .facts = {.up = reference.facts.up.value_or(Eigen::Vector3d::UnitZ())}};
     estimate_normals(oriented, progress);
-    if (reference.normals.empty() && reference.viewpoints_mm.empty()) turn_relief_upward(oriented);
   }
   const std::vector<Eigen::Vector3f>& normals = oriented.empty() ? reference.normals : oriented.normals;
   const NeighbourIndex index(reference.points_mm);
@@ -145,16 +121,17 @@ Comparison compare(const PointCloud& cloud, const PointCloud& reference, const C
         phrase("the reference has {} points, which is no surface to compare with", reference.size()));
   }
   Comparison result;
-  std::vector<Eigen::Vector3f> moved;
+
   if (options.align) {
     const Alignment alignment = align(cloud, reference, {.allow_ambiguous = true}, progress);
     if (!alignment.aligned()) throw InputError(phrase("they cannot be aligned: {}", alignment.problem));
     result.reference_from_cloud = alignment.fixed_from_moving;
-    moved = cloud.points_mm;
-    for (Eigen::Vector3f& point : moved)
-      point = (alignment.fixed_from_moving * point.cast<double>()).cast<float>();
   }
-  const Points points = options.align ? moved : cloud.points_mm;
+  const Eigen::Isometry3d between_origins = Eigen::Translation3d(-reference.origin_mm) *
+                                            result.reference_from_cloud *
+                                            Eigen::Translation3d(cloud.origin_mm);
+  std::vector<Eigen::Vector3f> points = cloud.points_mm;
+  for (Eigen::Vector3f& point : points) point = (between_origins * point.cast<double>()).cast<float>();
   result.deviation_mm = (reference.faces.empty() ? from_cloud : from_mesh)(points, reference, progress);
   summarise_deviations(options, result);
   return result;

@@ -5,8 +5,9 @@
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
-#include "core/measure/fitting/outside.hpp"
 #include "core/measure/holes/rim.hpp"
+#include "core/measure/shapes.hpp"
+#include "core/surface/normals.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {
@@ -117,15 +118,13 @@ std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress
 /// Which side of the face, 0 for -z and 1 for +z, is outside the part.
 std::size_t outer_side(const PointCloud& cloud, const PlaneFit& plane, const std::vector<Rim>& rims,
                        const HoleOptions& options) {
-  if (const auto up = options.up ? options.up : fitting::outward_normal(cloud, plane)) {
+  if (const auto up = options.up ? options.up : outward_normal(cloud, plane.plane_mm(), plane.band_mm)) {
     return up->dot(plane.normal) >= 0 ? 1 : 0;
   }
   const auto filled = [&](std::size_t side) {
     return std::ranges::count_if(rims, [=](const Rim& rim) { return rim.filled[side]; });
   };
-  // A level face is seen from above, unless it lies as far along +z as it would in a camera's frame.
-  if (plane.normal.z() > 0.95 && plane.distance_mm() < fitting::kCameraDistanceMm) return 1;
-  return filled(1) > filled(0) ? 0 : 1;
+  return !is_level(plane.normal) && filled(1) > filled(0) ? 0 : 1;
 }
 
 /// A through hole shows on both faces of a part that was scanned all round.
@@ -154,12 +153,13 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     const std::vector<Rim> rims = rims_of(levelled, vision, progress);
     const std::size_t outer = outer_side(cloud, plane, rims, options);
     for (const Rim& rim : rims) {
-      const HoleFit hole{.centre_mm = plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,
-                         .normal = (outer == 1 ? 1.0 : -1.0) * plane.normal,
-                         .diameter_mm = 2 * rim.circle.radius,
-                         .depth_mm = rim.level_mm[1 - outer],
-                         .rms_mm = rim.rms_mm,
-                         .form_mm = rim.form_mm};
+      const HoleFit hole{
+          .centre_mm = cloud.origin_mm + plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,
+          .normal = (outer == 1 ? 1.0 : -1.0) * plane.normal,
+          .diameter_mm = 2 * rim.circle.radius,
+          .depth_mm = rim.level_mm[1 - outer],
+          .rms_mm = rim.rms_mm,
+          .form_mm = rim.form_mm};
       if (rim.filled[outer] || hole.diameter_mm < options.min_diameter_mm ||
           hole.diameter_mm > options.max_diameter_mm)
         continue;

@@ -15,8 +15,8 @@ class Vision;
 struct HoleOptions {
   double min_diameter_mm = 0;
   double max_diameter_mm = std::numeric_limits<double>::infinity();
-  /// Roughly out of the part, to tell holes from bosses. It is needed only for a cloud without viewpoints
-  /// or normals whose face is not toward +z.
+  /// Roughly out of the part, to tell holes from bosses. It is needed only for a cloud without viewpoints,
+  /// normals or facts whose face is not toward +z.
   std::optional<Eigen::Vector3d> up;
 };
 

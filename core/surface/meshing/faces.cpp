@@ -70,7 +70,7 @@ MeshTopology topology_of(const PointCloud& mesh) {
 PointCloud sample_faces(const PointCloud& mesh, std::size_t count) {
   double total_mm2 = 0;
   for (const Triangle& face : mesh.faces) total_mm2 += area_vector(mesh, face).norm();
-  PointCloud samples;
+  PointCloud samples{.origin_mm = mesh.origin_mm, .facts = mesh.facts};
   if (!(total_mm2 > 0)) return samples;
   std::minstd_rand random;
   const auto fraction = [&] {

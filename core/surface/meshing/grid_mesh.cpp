@@ -175,7 +175,8 @@ class Stitcher {
   void face_outwards(std::vector<Triangle>& faces) const {
     const Eigen::AlignedBox3f box = robust_bounds(cloud_.points_mm);
     // From a little below the middle, so that a flat scan faces up.
-    const Eigen::Vector3f inside = box.center() - 0.05F * box.diagonal().norm() * Eigen::Vector3f::UnitZ();
+    const Eigen::Vector3f up = cloud_.facts.up.value_or(Eigen::Vector3d::UnitZ()).cast<float>();
+    const Eigen::Vector3f inside = box.center() - 0.05F * box.diagonal().norm() * up;
     double outwards = 0;
     for (const Triangle& face : faces) {
       outwards += normal_of(face).dot(cloud_.normals.empty() ? cloud_.points_mm[face[0]] - inside

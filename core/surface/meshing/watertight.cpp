@@ -23,14 +23,8 @@ constexpr float kMostCellsAcross = 3400;
 PointCloud surface_points(const PointCloud& cloud, double resolution_mm, const Progress& progress) {
   const std::size_t most = resolution_mm > 0 ? 3 * kMostCells : 8 * kUsualCells;
   // The corners of a designed mesh are too few to show its faces.
-  if (!cloud.faces.empty() && cloud.grid.empty() && cloud.size() < kUsualCells) {
-    PointCloud samples = sample_faces(cloud, 4 * kUsualCells);
-    if (!samples.empty()) return samples;
-  }
-  PointCloud points = select(cloud, spread_indices(cloud.size(), most));
-  points.faces.clear();
-  keep_only(points, find_surface_points(points.points_mm, progress));
-  return points;
+  const bool designed = !cloud.faces.empty() && cloud.grid.empty() && cloud.size() < kUsualCells;
+  return designed ? surface_sample(cloud, 4 * kUsualCells, progress) : point_sample(cloud, most, progress);
 }
 
 float choose_cell_mm(const PointCloud& points, double resolution_mm) {
@@ -102,6 +96,8 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
   if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
     throw InputError(phrase("the points enclose nothing; clean the cloud, or scan the part from more sides"));
   }
+  mesh.origin_mm = cloud.origin_mm;
+  mesh.facts = cloud.facts;
   estimate_normals(mesh, progress);
   if (!measured.colours.empty()) {
     const NeighbourIndex index(measured.points_mm);

@@ -1,6 +1,6 @@
 #include "core/surface/points/patch.hpp"
 
-#include <Eigen/Eigenvalues>
+#include "core/fitting/tools.hpp"
 
 namespace sheetlight {
 
@@ -21,17 +21,11 @@ Patch fit_patch(std::span<const Eigen::Vector3f> points_mm, std::span<const Neig
   Eigen::Matrix3d moments;
   moments << squares[0], products[0], products[1], products[0], squares[1], products[2], products[1],
       products[2], squares[2];
-  Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  solver.computeDirect(moments / count - mean * mean.transpose());
-  Patch patch{origin + mean.cast<float>(), solver.eigenvectors().col(0).cast<float>(),
-              solver.eigenvalues().cwiseMax(0).cast<float>()};
+  const fitting::Spread spread = fitting::spread_of(mean, moments / count - mean * mean.transpose());
+  Patch patch{origin + mean.cast<float>(), spread.axes.col(0).cast<float>(),
+              spread.deviations.cwiseAbs2().cast<float>()};
   if (!(patch.normal.squaredNorm() > 0.5F)) patch.normal = Eigen::Vector3f::UnitZ();
   return patch;
-}
-
-EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
-  return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
 }  // namespace sheetlight

@@ -18,12 +18,4 @@ struct Patch {
 
 Patch fit_patch(std::span<const Eigen::Vector3f> points_mm, std::span<const Neighbour> members);
 
-struct EigenSystem {
-  Eigen::VectorXd values;   ///< Rising.
-  Eigen::MatrixXd vectors;  ///< A column for each value.
-};
-
-/// Of a symmetric matrix. It is here because Eigen's solvers are slow to compile.
-EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix);
-
 }  // namespace sheetlight

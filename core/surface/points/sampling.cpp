@@ -5,23 +5,11 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <random>
 #include <utility>
 
 #include "core/base/quantile.hpp"
 
 namespace sheetlight {
-
-std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most) {
-  std::vector<std::uint32_t> indices(std::min(count, most));
-  std::minstd_rand random;
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    const std::size_t begin = i * count / indices.size();
-    const std::size_t end = (i + 1) * count / indices.size();
-    indices[i] = static_cast<std::uint32_t>(begin + random() % (end - begin));
-  }
-  return indices;
-}
 
 Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm) {
   const std::vector<std::uint32_t> sample = spread_indices(points_mm.size(), 4000);

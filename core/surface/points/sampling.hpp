@@ -6,13 +6,12 @@
 
 #include <Eigen/Geometry>
 
+#include "core/fitting/tools.hpp"
+
 /// Ways to stand few points for many. None depends on chance.
 namespace sheetlight {
 
 using Vectors = std::vector<Eigen::Vector3f>;
-
-/// `most` rising indices below `count`, or all of them. They are uneven, so as not to beat with a grid.
-std::vector<std::uint32_t> spread_indices(std::size_t count, std::size_t most);
 
 /// The box of all but the outermost hundredth on each side.
 Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm);

@@ -6,6 +6,8 @@
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
+#include "core/cloud/cloud_edit.hpp"
+#include "core/surface/mesh.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/surface/points/sampling.hpp"
 
@@ -142,6 +144,18 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
   });
   drop_clumps(points_mm, index.spacing_mm(), keep);
   return keep;
+}
+
+PointCloud point_sample(const PointCloud& cloud, std::size_t most, const Progress& progress) {
+  PointCloud sample = select(cloud, spread_indices(cloud.size(), most));
+  sample.faces.clear();
+  keep_only(sample, find_surface_points(sample.points_mm, progress));
+  return sample;
+}
+
+PointCloud surface_sample(const PointCloud& cloud, std::size_t most, const Progress& progress) {
+  PointCloud sample = sample_faces(cloud, most);
+  return sample.empty() ? point_sample(cloud, most, progress) : sample;
 }
 
 }  // namespace sheetlight

@@ -7,6 +7,7 @@
 #include <Eigen/Core>
 
 #include "core/base/progress.hpp"
+#include "core/cloud/point_cloud.hpp"
 
 namespace sheetlight {
 
@@ -15,5 +16,12 @@ namespace sheetlight {
 /// since a scan is sparse wherever the part slopes away.
 std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> points_mm,
                                               const Progress& progress = {});
+
+/// At most `most` points that stand for a cloud's surface, with its facts and no faces: a mesh's are spread
+/// over its faces, and any other cloud's are its own, without strays.
+PointCloud surface_sample(const PointCloud& cloud, std::size_t most, const Progress& progress = {});
+
+/// The same from the cloud's own points, also when it is a mesh.
+PointCloud point_sample(const PointCloud& cloud, std::size_t most, const Progress& progress = {});
 
 }  // namespace sheetlight

@@ -41,7 +41,7 @@ Tally tally_of(const Surfels& own, std::span<const Judge::Probe> probes, const S
     const float allowed_mm = 2 * std::hypot(own.roughness_mm[i], other.roughness_mm[j]) + slack_mm;
     const int side = facing < 0 ? 1 : 0;
     if (gap_mm <= allowed_mm && std::sqrt(found->squared_mm2) <= allowed_mm + 1.5F * other.spacing_mm) {
-      if (std::abs(facing) < 0.7F) continue;
+      if (std::abs(facing) < kSamePlaceCosine) continue;
       tally.on[side] += weight;
       tally.count_on[side] += 1;
       tally.closeness[side] += weight / (1 + std::pow(4 * gap_mm / allowed_mm, 2));

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "core/base/parallel.hpp"
-#include "core/surface/registration/icp.hpp"
 
 namespace sheetlight::registration {
 namespace {

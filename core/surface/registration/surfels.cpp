@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numbers>
 
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
-#include "core/cloud/cloud_edit.hpp"
-#include "core/surface/mesh.hpp"
 #include "core/surface/normals.hpp"
 #include "core/surface/points/orientation.hpp"
 #include "core/surface/points/patch.hpp"
@@ -38,18 +35,31 @@ bool has_open_side(const Vectors& points, const Eigen::Vector3f& point, const Ei
   return empty != 0;
 }
 
+std::optional<Contact> contact_of(const Surfels& moving, std::uint32_t i, const Surfels& fixed,
+                                  const Eigen::Isometry3f& pose, float reach_mm) {
+  Contact contact{pose * moving.points_mm[i], pose.linear() * moving.normals[i]};
+  const auto found = fixed.index.nearest(contact.place_mm, reach_mm);
+  // All that lies beyond the common surface finds its nearest point on the rim.
+  if (!found || fixed.on_rim[found->index] != 0) return std::nullopt;
+  contact.fixed_normal = fixed.normals[found->index];
+  const float cosine = contact.fixed_normal.dot(contact.moving_normal);
+  if ((moving.sides_known && fixed.sides_known ? cosine : std::abs(cosine)) <= kSamePlaceCosine)
+    return std::nullopt;
+  if (cosine < 0) contact.moving_normal = -contact.moving_normal;
+  // Along the mean of the two normals, two points of the same bend have no gap.
+  const Eigen::Vector3f mean = (contact.fixed_normal + contact.moving_normal).normalized();
+  contact.gap = {mean.dot(contact.place_mm - fixed.points_mm[found->index]),
+                 std::hypot(moving.roughness_mm[i], fixed.roughness_mm[found->index])};
+  return contact;
+}
+
 }  // namespace
 
 Sample sample_of(const PointCloud& cloud, const Progress& progress) {
-  PointCloud chosen = sample_faces(cloud, kSamplePoints);
-  const bool from_faces = !chosen.empty();
-  if (!from_faces) {
-    chosen = select(cloud, spread_indices(cloud.size(), kSamplePoints));
-    keep_only(chosen, find_surface_points(chosen.points_mm, progress));
-  }
+  PointCloud chosen = surface_sample(cloud, kSamplePoints, progress);
   Sample sample{std::move(chosen.points_mm), {}, std::move(chosen.intensity)};
   // The normals in a file may face either way, so only faces and cameras are believed.
-  if (from_faces) sample.sides = std::move(chosen.normals);
+  if (!cloud.faces.empty() && chosen.viewpoints_mm.empty()) sample.sides = std::move(chosen.normals);
   for (std::size_t i = 0; i < chosen.viewpoints_mm.size(); ++i) {
     sample.sides.push_back((chosen.viewpoints_mm[i] - sample.points_mm[i]).normalized());
   }
@@ -114,6 +124,31 @@ float noise_of(const Sample& sample, const Surfels& surfels) {
     scatter_mm.push_back(std::abs(normal.dot(sample.points_mm[i] - centre)));
   }
   return static_cast<float>(kSigmaPerMedian) * median(std::move(scatter_mm));
+}
+
+RigidFit refine(const Surfels& moving, std::size_t count, const Surfels& fixed,
+                const Eigen::Isometry3d& fixed_from_moving, const IcpOptions& options,
+                const Progress& progress) {
+  const std::vector<std::uint32_t> chosen = spread_indices(moving.size(), count);
+  std::vector<std::optional<Contact>> found(chosen.size());
+  const auto find_contacts = [&](const Eigen::Isometry3f& pose, float reach_mm) {
+    parallel_ranges(chosen.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        found[i] = contact_of(moving, moving.index.spatial_order()[chosen[i]], fixed, pose, reach_mm);
+    });
+    std::vector<Contact> contacts;
+    for (const std::optional<Contact>& contact : found) {
+      if (contact) contacts.push_back(*contact);
+    }
+    return contacts;
+  };
+  return fit_rigidly(find_contacts, fixed_from_moving, options, progress);
+}
+
+double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Surfels& moving) {
+  const Eigen::Vector3d centre = moving.centre_mm.cast<double>();
+  return std::hypot((a * centre - b * centre).norm(),
+                    (a.linear() - b.linear()).norm() * moving.radius_mm / std::sqrt(3.0));
 }
 
 }  // namespace sheetlight::registration

@@ -7,6 +7,7 @@
 #include "core/cloud/point_cloud.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/points/sampling.hpp"
+#include "core/surface/registration/icp.hpp"
 
 namespace sheetlight::registration {
 
@@ -20,7 +21,7 @@ struct Sample {
 
 Sample sample_of(const PointCloud& cloud, const Progress& progress);
 
-/// A sample averaged over voxels, with all that matching asks about each point.
+/// A sample averaged over voxels into surface elements, with all that matching asks about each.
 struct Surfels {
   /// `outwards` makes the normals agree in sign, which costs time when the sample has no sides.
   Surfels(const Sample& sample, float side_mm, bool outwards, const Progress& progress);
@@ -44,5 +45,16 @@ struct Surfels {
 
 /// The scatter of a sample's points about its surface.
 float noise_of(const Sample& sample, const Surfels& surfels);
+
+/// Lays about `count` of the moving surfels on the fixed ones.
+RigidFit refine(const Surfels& moving, std::size_t count, const Surfels& fixed,
+                const Eigen::Isometry3d& fixed_from_moving, const IcpOptions& options,
+                const Progress& progress);
+
+/// The RMS distance between the places where two poses put the surfels.
+double distance_between(const Eigen::Isometry3d& a, const Eigen::Isometry3d& b, const Surfels& moving);
+
+/// Normals farther apart than 45 degrees are not those of one place.
+inline constexpr float kSamePlaceCosine = 0.7F;
 
 }  // namespace sheetlight::registration

@@ -1,10 +1,8 @@
 #include "core/surface/registration/texture.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include "core/base/quantile.hpp"
-#include "core/surface/points/patch.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight::registration {
@@ -167,7 +165,7 @@ Eigen::Isometry3d fit_pose(const Links& links) {
   form.topLeftCorner<3, 3>() = moments + moments.transpose() - moments.trace() * Eigen::Matrix3d::Identity();
   form.col(3) = Eigen::Vector4d(skew(1, 2), skew(2, 0), skew(0, 1), moments.trace());
   form.row(3) = Eigen::RowVector4d(form.col(3));
-  Eigen::Isometry3d pose(Eigen::Quaterniond(Eigen::Vector4d(eigen_system_of(form).vectors.col(3))));
+  Eigen::Isometry3d pose(Eigen::Quaterniond(Eigen::Vector4d(fitting::eigen_system_of(form).vectors.col(3))));
   pose.translation() = mean.fixed - pose.linear() * mean.moving;
   return pose;
 }
@@ -185,13 +183,13 @@ Links largest_consensus(const Links& links, double tolerance_mm) {
     const double length_mm = (a.moving - b.moving).norm();
     return length_mm > 5 * tolerance_mm && std::abs(length_mm - (a.fixed - b.fixed).norm()) < tolerance_mm;
   };
-  std::minstd_rand random;
+  fitting::Random random;
   Links best;
   int fits = 0;
   for (int trial = 0; trial < 50'000 && fits < 150 && links.size() >= kLeastMatches; ++trial) {
-    const Link& a = links[random() % links.size()];
-    const Link& b = links[random() % links.size()];
-    const Link& c = links[random() % links.size()];
+    const Link& a = links[random.below(links.size())];
+    const Link& b = links[random.below(links.size())];
+    const Link& c = links[random.below(links.size())];
     if (!congruent(a, b) || !congruent(a, c) || !congruent(b, c)) continue;
     ++fits;
     Links fitting = links_that_fit(links, fit_pose({a, b, c}), tolerance_mm);
