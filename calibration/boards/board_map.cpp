@@ -8,16 +8,19 @@ namespace sheetlight::calibration {
 namespace {
 
 bool spans_an_area(const std::vector<Eigen::Vector2d>& points) {
+  constexpr double kLeastAspect2 = 1e-4;  // a width of a hundredth of the length is a line
   Eigen::Vector2d mean = Eigen::Vector2d::Zero();
   for (const Eigen::Vector2d& point : points) mean += point / static_cast<double>(points.size());
   Eigen::Matrix2d spread = Eigen::Matrix2d::Zero();
   for (const Eigen::Vector2d& point : points) spread += (point - mean) * (point - mean).transpose();
-  return spread(0, 0) * spread(1, 1) - spread(0, 1) * spread(1, 0) > 1e-4 * spread.trace() * spread.trace();
+  return spread(0, 0) * spread(1, 1) - spread(0, 1) * spread(1, 0) >
+         kLeastAspect2 * spread.trace() * spread.trace();
 }
 
 }  // namespace
 
 std::optional<BoardMap> BoardMap::fit(const Board& board, const BoardView& view) {
+  constexpr std::size_t kFewestPoints = 6;  // two more than a homography needs
   BoardMap map;
   map.pitch_mm_ = std::max(board.pitch_x_mm, board.pitch_y_mm);
   std::vector<cv::Point2d> from;
@@ -27,7 +30,8 @@ std::optional<BoardMap> BoardMap::fit(const Board& board, const BoardView& view)
     from.emplace_back(point.x(), point.y());
     to.emplace_back(view.pixels[i].x(), view.pixels[i].y());
   }
-  if (from.size() < 6 || !spans_an_area(map.points_mm_) || !spans_an_area(view.pixels)) return std::nullopt;
+  if (from.size() < kFewestPoints || !spans_an_area(map.points_mm_) || !spans_an_area(view.pixels))
+    return std::nullopt;
   const cv::Mat found = cv::findHomography(from, to);
   if (found.empty()) return std::nullopt;
   cv::Matx33d homography = found;

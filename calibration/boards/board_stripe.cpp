@@ -13,6 +13,7 @@ namespace sheetlight::calibration {
 namespace {
 
 constexpr std::size_t kLeastPoints = 24;
+constexpr double kReachInWidths = 0.9;  // a Gaussian is down to a tenth there
 
 /// The printed part of the board in the picture.
 class PatternArea {
@@ -30,8 +31,10 @@ class PatternArea {
 
   /// Where the board ends is unknown; the nearer the pattern, the likelier a pixel is on it.
   [[nodiscard]] double weight(const Eigen::Vector2d& pixel) const {
+    constexpr double kFarthest = 1.5;  // in pattern sizes; no board has so wide a margin
+    constexpr double kFalloff = 400;   // half the weight at a twentieth of the size
     const double distance = beyond(pixel).norm();
-    return distance > 1.5 ? 0 : 1 / (1 + 400 * distance * distance);
+    return distance > kFarthest ? 0 : 1 / (1 + kFalloff * distance * distance);
   }
 
   /// Keeps what lies on the pattern, or, of a stripe on the margin, the part alongside it.
@@ -63,7 +66,8 @@ struct Trace {
 
 /// The picture less its twin, scaled to the same exposure on the board's paper.
 cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection& detection) {
-  const double reach = 0.4 * detection.spacing_px;
+  constexpr double kReachInSpacings = 0.4;  // the squares of neighbouring points do not overlap
+  const double reach = kReachInSpacings * detection.spacing_px;
   std::vector<double> gains;
   for (const Eigen::Vector2d& point : detection.view.pixels) {
     const cv::Rect patch = cv::Rect(cv::Rect2d(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)) &
@@ -75,6 +79,7 @@ cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection&
 }
 
 Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing_px) {
+  constexpr double kFlankInSpacings = 1.6;  // each flank then takes in a white square
   Trace best;
   for (const bool down : {false, true}) {
     Trace trace{.down = down};
@@ -83,7 +88,7 @@ Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing
     } else {
       trace.light = light;
     }
-    trace.course = find_course(trace.light, 1.6 * spacing_px,
+    trace.course = find_course(trace.light, kFlankInSpacings * spacing_px,
                                [&](double x, double y) { return area.weight(trace.pixel(x, y)); });
     if (trace.course.merit > best.course.merit) best = trace;
   }
@@ -92,7 +97,12 @@ Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing
 
 /// The full width at half height, along a column, of the stripe's average profile.
 double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) {
-  const int reach = std::max(16, std::max(trace.light.cols, trace.light.rows) / 30);
+  constexpr int kLeastReachPx = 16;       // holds a usual stripe and its background
+  constexpr int kReachesPerPicture = 30;  // and a wide one in a large picture
+  constexpr double kBackground = 0.4;     // of the profile, which is mostly beside the stripe
+  constexpr double kMostInCrests = 1.5;   // a white square under it must not add to its height
+  const int reach =
+      std::max(kLeastReachPx, std::max(trace.light.cols, trace.light.rows) / kReachesPerPicture);
   std::vector<double> profile(2 * reach + 1, 0);
   for (const Eigen::Vector2d& point : course) {
     for (int i = -reach; i <= reach; ++i) {
@@ -101,8 +111,8 @@ double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) 
     }
   }
   const double half =
-      profile[reach] - std::min(profile[reach] - quantile(profile, 0.4),
-                                1.5 * trace.course.height * static_cast<double>(course.size())) /
+      profile[reach] - std::min(profile[reach] - quantile(profile, kBackground),
+                                kMostInCrests * trace.course.height * static_cast<double>(course.size())) /
                            2;
   int first = reach;
   int last = reach;
@@ -112,7 +122,7 @@ double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) 
 }
 
 /// Of the window across the stripe. A wider one would take in its halo, which is seldom even.
-int reach_of(double width_px) { return cvRound(0.9 * width_px) + 2; }
+int reach_of(double width_px) { return cvRound(kReachInWidths * width_px) + 2; }
 
 /// The stripe in one column of its trace.
 struct Crossing {
@@ -121,6 +131,8 @@ struct Crossing {
 };
 
 std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px) {
+  constexpr double kFaintest = 0.04;  // of the usual height; black print returns about that
+  constexpr double kFloor = 0.22;     // of the height; it cuts off the halo
   const cv::Mat1f& light = trace.light;
   const int middle = cvRound(trace.course.y_at(x));
   const int reach = reach_of(width_px);
@@ -131,8 +143,8 @@ std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px)
   double height = 0;
   for (int y = middle - reach / 2; y <= middle + reach / 2; ++y)
     height = std::max(height, light(y, x) - ambient);
-  if (height < 0.04 * trace.course.height) return std::nullopt;
-  const double floor = std::max({ambient + 0.22 * height, above, below});
+  if (height < kFaintest * trace.course.height) return std::nullopt;
+  const double floor = std::max({ambient + kFloor * height, above, below});
   double sum = 0;
   double moment = 0;
   for (int y = middle - reach; y <= middle + reach; ++y) {
@@ -158,14 +170,19 @@ std::vector<float> levels_across(const cv::Mat1f& grey, const Trace& trace, cons
 
 /// A board's bare margin between two dark things looks like a stripe, but is no brighter than paper.
 bool may_be_margin(const std::vector<float>& levels, double white) {
-  return std::min(levels.front(), levels.back()) < 0.7 * white && std::ranges::max(levels) < 1.4 * white;
+  constexpr double kDarkShare = 0.7;    // of the paper's white
+  constexpr double kBrightShare = 1.4;  // uneven light gives no more
+  return std::min(levels.front(), levels.back()) < kDarkShare * white &&
+         std::ranges::max(levels) < kBrightShare * white;
 }
 
 /// Without those that are faint beside the rest, whose places are mostly noise.
 std::vector<Eigen::Vector2d> strong_pixels(const std::vector<Crossing>& crossings) {
+  constexpr double kFaintShare = 0.12;  // of the strong ones
+  constexpr double kStrong = 0.75;      // the quarter that lie on white
   std::vector<double> heights;
   for (const Crossing& crossing : crossings) heights.push_back(crossing.height);
-  const double least = 0.12 * quantile(heights, 0.75);
+  const double least = kFaintShare * quantile(heights, kStrong);
   std::vector<Eigen::Vector2d> pixels;
   for (const Crossing& crossing : crossings) {
     if (crossing.height >= least) pixels.push_back(crossing.pixel);
@@ -174,8 +191,10 @@ std::vector<Eigen::Vector2d> strong_pixels(const std::vector<Crossing>& crossing
 }
 
 BoardView clear_of(const Trace& trace, double width_px, const Board& board, const Detection& detection) {
+  constexpr double kWindowPx = 3;         // that a corner's fit needs beside the stripe
+  constexpr double kWindowInRadii = 1.3;  // that a dot's fit reads
   const double px_per_mm = detection.spacing_px / board.pitch_x_mm;
-  const double clearance_px = width_px + 3 + 1.3 * detection.dot_radius_mm * px_per_mm;
+  const double clearance_px = width_px + kWindowPx + kWindowInRadii * detection.dot_radius_mm * px_per_mm;
   BoardView view{.width = detection.view.width, .height = detection.view.height};
   for (std::size_t i = 0; i < detection.view.ids.size(); ++i) {
     const Eigen::Vector2d& pixel = detection.view.pixels[i];
@@ -202,6 +221,14 @@ std::vector<Eigen::Vector2d> course_on_board(const Trace& trace, const PatternAr
 
 BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, const Board& board,
                               const Detection& detection) {
+  constexpr double kWeakLevels = 15;             // of 255
+  constexpr double kClearlyBetter = 2;           // colour has half the resolution
+  constexpr double kPlainInWidths = 0.7;         // to either side, where the stripe has weight,
+  constexpr double kPlainPx = 1.5;               // and this much for the error of the map
+  constexpr double kSeenPlainInWidths = 0.6;     // the same where a twin shows the print itself
+  constexpr double kPlainRatio = 0.7;            // noise and shading stay above it
+  constexpr std::size_t kCrossingsPerPlain = 8;  // with fewer, the stripe runs along an edge
+  constexpr std::size_t kColumnsPerPoint = 12;   // with fewer, the course was chance
   BoardStripe stripe{.reason = detection.reason, .view = detection.view};
   std::optional<BoardMap> map = BoardMap::fit(board, detection.view);
   if (!map) return stripe;
@@ -215,9 +242,9 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   Trace trace = find_trace(twin != nullptr ? laser_light(to_grey(picture, Shade::Mean), lit, detection) : lit,
                            area, detection.spacing_px);
   // On paper that is nearly clipped, a laser changes the colour more than the brightness.
-  if (is_colour(picture.format) && trace.course.height < 15) {
+  if (is_colour(picture.format) && trace.course.height < kWeakLevels) {
     Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
-    if (tinted.course.merit > 2 * trace.course.merit) trace = std::move(tinted);
+    if (tinted.course.merit > kClearlyBetter * trace.course.merit) trace = std::move(tinted);
   }
   stripe.reason = phrase("no stripe was found on the board; aim it across the pattern, or dim the room");
   if (trace.course.merit == 0) return stripe;
@@ -229,10 +256,11 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   const PrintMap print(board, detection, std::move(*map), lit);
   // An edge of the print under the stripe pulls its centre toward the white side.
   const auto on_plain_print = [&](const Crossing& crossing) {
-    if (twin == nullptr) return print.is_plain(crossing.pixel, trace.pixel(0, 0.7 * width_px + 1.5));
+    if (twin == nullptr)
+      return print.is_plain(crossing.pixel, trace.pixel(0, kPlainInWidths * width_px + kPlainPx));
     const auto [darkest, brightest] =
-        std::ranges::minmax(levels_across(lit, trace, crossing, cvRound(0.6 * width_px) + 1));
-    return darkest >= 0.7 * brightest;
+        std::ranges::minmax(levels_across(lit, trace, crossing, cvRound(kSeenPlainInWidths * width_px) + 1));
+    return darkest >= kPlainRatio * brightest;
   };
   std::vector<Crossing> all;
   std::vector<Crossing> plain;
@@ -247,8 +275,9 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
     if (on_plain_print(*crossing)) plain.push_back(*crossing);
   }
   // Along a row of corners every point is on an edge, but their errors alternate and cancel.
-  stripe.pixels = strong_pixels(plain.size() < std::max(2 * kLeastPoints, all.size() / 8) ? all : plain);
-  if (stripe.pixels.size() < std::max(kLeastPoints, course.size() / 12)) {
+  stripe.pixels =
+      strong_pixels(plain.size() < std::max(2 * kLeastPoints, all.size() / kCrossingsPerPlain) ? all : plain);
+  if (stripe.pixels.size() < std::max(kLeastPoints, course.size() / kColumnsPerPoint)) {
     stripe.pixels.clear();
     return stripe;
   }

@@ -38,13 +38,16 @@ class Search {
       : grey_(grey), board_(board), options_(options) {}
 
   bool run() {
+    constexpr int kThinStripePx = 5;    // in the coarse picture
+    constexpr int kThickStripePx = 11;  // likewise
     const std::vector<int> factors = reductions(grey_.size(), options_.quick);
     for (const int factor : factors) {
       if (accept(look(reduce(grey_, factor)))) return true;
     }
     if (factors.empty() || options_.quick || largest.marks > board_.point_count()) return false;
     const Reduced coarse = reduce(grey_, factors.front());
-    if (accept(look(without_bright_lines(coarse, 5))) || accept(look(without_bright_lines(coarse, 11)))) {
+    if (accept(look(without_bright_lines(coarse, kThinStripePx))) ||
+        accept(look(without_bright_lines(coarse, kThickStripePx)))) {
       return true;
     }
     return board_.kind == BoardKind::Chess && accept(find_chessboard_by_sectors(coarse, board_));
@@ -62,6 +65,8 @@ class Search {
   }
 
   bool accept(SeenGrid seen) {
+    constexpr int kFewestPoints = 6;     // two more than a pose needs
+    constexpr int kPointsPerPlaced = 3;  // a third of them still spans the board
     if (!seen.matches()) {
       if (seen.marks > largest.marks) largest = std::move(seen);
       return false;
@@ -69,7 +74,9 @@ class Search {
     // A poorer look at a larger board may happen to see just this much of it.
     if (largest.marks > board_.point_count()) return false;
     detection = refine(grey_, board_, seen);
-    const int needed = board_.kind == BoardKind::Charuco ? 6 : std::max(6, board_.point_count() / 3);
+    const int needed = board_.kind == BoardKind::Charuco
+                           ? kFewestPoints
+                           : std::max(kFewestPoints, board_.point_count() / kPointsPerPlaced);
     hidden = static_cast<int>(detection.view.ids.size()) < needed;
     return !hidden;
   }
@@ -81,6 +88,7 @@ class Search {
 
 /// The sigma of the sharpest edges, were they as high as the picture's range.
 double picture_blur_px(const cv::Mat1f& grey, double range) {
+  constexpr double kSharpest = 0.998;  // of the pixels; edges are few
   cv::Mat1f smooth;
   cv::Mat1f dx;
   cv::Mat1f dy;
@@ -88,7 +96,7 @@ double picture_blur_px(const cv::Mat1f& grey, double range) {
   cv::Sobel(smooth, dx, CV_32F, 1, 0, 3, 0.125);
   cv::Sobel(smooth, dy, CV_32F, 0, 1, 3, 0.125);
   cv::magnitude(dx, dy, smooth);
-  return range / (std::sqrt(2 * std::numbers::pi) * std::max(level_at(smooth, 0.998), 1e-6));
+  return range / (std::sqrt(2 * std::numbers::pi) * std::max(level_at(smooth, kSharpest), 1e-6));
 }
 
 Detection failed(Detection detection, DetectionFault fault, std::string reason) {
@@ -120,28 +128,39 @@ Detection other_size(Detection detection, const SeenGrid& seen, const Board& boa
 }
 
 Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& search) {
-  const double white = level_at(grey, 0.98);
-  const double range = white - level_at(grey, 0.02);
+  constexpr double kWhite = 0.98;            // of the pixels; glare lies above
+  constexpr int kFewestMarks = 8;            // for a small board
+  constexpr int kEnoughMarks = 16;           // for any board
+  constexpr double kDarkLevel = 20;          // of 255; noise drowns the squares below it
+  constexpr double kLeastFillInDark = 0.97;  // of the grid's cells
+  constexpr double kLeastFill = 0.75;        // a stripe or a finger may hide the rest
+  constexpr double kDarkPart = 0.3;          // of the pixels; a board's black squares would lie in it
+  constexpr double kClippedLevel = 250;      // of 255
+  constexpr int kBlurSidePx = 640;           // blur is judged at this size
+  constexpr double kLeastRange = 30;         // of 255; a blank picture has no edges to judge
+  constexpr double kBlurredPx = 5;           // squares of a usual size melt together
+  const double white = level_at(grey, kWhite);
+  const double range = white - level_at(grey, 1 - kWhite);
   Detection detection{.view = {.width = grey.cols, .height = grey.rows}, .brightness = white / 255};
   // Any clutter holds a few marks in rows, and a dark picture's noise holds many, but with gaps.
   const SeenGrid& seen = search.largest;
   const double fill =
       board.kind == BoardKind::Charuco ? 1 : seen.marks / std::max(1.0, 1.0 * seen.columns * seen.rows);
-  if (!search.hidden && seen.marks >= std::clamp(board.point_count() / 3, 8, 16) &&
-      fill >= (white < 20 ? 0.97 : 0.75)) {
+  if (!search.hidden && seen.marks >= std::clamp(board.point_count() / 3, kFewestMarks, kEnoughMarks) &&
+      fill >= (white < kDarkLevel ? kLeastFillInDark : kLeastFill)) {
     return other_size(detection, seen, board);
   }
-  if (white < 20) {
+  if (white < kDarkLevel) {
     return failed(detection, DetectionFault::TooDark,
                   phrase("too dark to see the board; add light or lengthen the exposure"));
   }
-  if (level_at(grey, 0.3) > 250) {
+  if (level_at(grey, kDarkPart) > kClippedLevel) {
     return failed(detection, DetectionFault::TooBright,
                   phrase("too bright to see the board; shorten the exposure"));
   }
-  const Reduced coarse =
-      reduce(grey, std::clamp(std::max(grey.cols, grey.rows) / 640, 1, std::min(grey.cols, grey.rows)));
-  if (range > 30 && picture_blur_px(coarse.grey, range) > 5) {
+  const Reduced coarse = reduce(
+      grey, std::clamp(std::max(grey.cols, grey.rows) / kBlurSidePx, 1, std::min(grey.cols, grey.rows)));
+  if (range > kLeastRange && picture_blur_px(coarse.grey, range) > kBlurredPx) {
     return failed(detection, DetectionFault::Blurred,
                   phrase("no board was found, and the picture is blurred; focus, and hold the board still"));
   }
@@ -155,6 +174,9 @@ Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& sear
 }  // namespace
 
 Detection detect_board(const ImageView& picture, const Board& board, const DetectOptions& options) {
+  constexpr double kTolerableBlurPx = 3.0;      // any lens may give that
+  constexpr double kMostBlurInSpacings = 0.12;  // beyond it, neighbouring points run together
+  constexpr double kWidthInSigmas = 2.355;      // at half height
   if (picture.width < kLeastSidePx || picture.height < kLeastSidePx) {
     return {.reason = phrase("{}x{} pixels are too few to show a board", picture.width, picture.height)};
   }
@@ -162,9 +184,9 @@ Detection detect_board(const ImageView& picture, const Board& board, const Detec
   Search search(grey, board, options);
   if (!search.run()) return diagnose(grey, board, search);
   Detection detection = std::move(search.detection);
-  if (detection.blur_px > std::max(3.0, 0.12 * detection.spacing_px)) {
-    const std::string reason =
-        phrase("blurred over {:.0f} pixels; focus, and hold the board still", 2.355 * detection.blur_px);
+  if (detection.blur_px > std::max(kTolerableBlurPx, kMostBlurInSpacings * detection.spacing_px)) {
+    const std::string reason = phrase("blurred over {:.0f} pixels; focus, and hold the board still",
+                                      kWidthInSigmas * detection.blur_px);
     return failed(std::move(detection), DetectionFault::Blurred, reason);
   }
   detection.fault = DetectionFault::None;

@@ -44,7 +44,8 @@ Reduced reduce(const cv::Mat1f& grey, int factor) {
 }
 
 double level_at(const cv::Mat1f& grey, double share) {
-  const int step = 1 + static_cast<int>(std::sqrt(static_cast<double>(grey.total())) / 160);
+  constexpr double kSamplesAcross = 160;  // enough for a quantile
+  const int step = 1 + static_cast<int>(std::sqrt(static_cast<double>(grey.total())) / kSamplesAcross);
   std::vector<double> levels;
   for (int y = 0; y < grey.rows; y += step) {
     for (int x = y / step % step; x < grey.cols; x += step) levels.push_back(grey(y, x));
@@ -53,8 +54,9 @@ double level_at(const cv::Mat1f& grey, double share) {
 }
 
 cv::Mat1b stretch(const cv::Mat1f& grey) {
+  constexpr double kWhite = 0.99;  // of the pixels; glare lies above
   cv::Mat1b bytes;
-  grey.convertTo(bytes, CV_8U, 255 / std::max(level_at(grey, 0.99), 0.1));
+  grey.convertTo(bytes, CV_8U, 255 / std::max(level_at(grey, kWhite), 0.1));
   return bytes;
 }
 

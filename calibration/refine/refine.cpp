@@ -37,6 +37,8 @@ int laser_of(const ScanCloud& scan) {
 /// The best of several starts; of equally good ones, the smallest angle.
 Alignment search(const PartSamples& part, bool move_axis, const Progress& progress,
                  std::vector<std::string>& warnings) {
+  constexpr double kEqualScore = 0.985;  // the poses of a symmetric part differ less
+  constexpr double kOtherStartDeg = 5;   // nearer starts are the same one
   const std::vector<double> starts = likely_starts_rad(part, kStartsTried);
   std::vector<Alignment> trials(starts.size());
   parallel_for(starts.size(), [&](std::size_t i) {
@@ -44,11 +46,11 @@ Alignment search(const PartSamples& part, bool move_axis, const Progress& progre
         align_scans(part, {.start_rad = starts[i]}, {.move_axis = move_axis, .iterations = 14}, progress);
   });
   const double best_score = std::ranges::max(trials, {}, &Alignment::score).score;
-  std::erase_if(trials, [&](const Alignment& trial) { return trial.score < 0.985 * best_score; });
+  std::erase_if(trials, [&](const Alignment& trial) { return trial.score < kEqualScore * best_score; });
   Alignment best =
       std::ranges::min(trials, {}, [](const Alignment& trial) { return std::abs(start_deg(trial)); });
   const auto rival = std::ranges::find_if(trials, [&](const Alignment& trial) {
-    return std::abs(std::remainder(start_deg(trial) - start_deg(best), 360)) > 5;
+    return std::abs(std::remainder(start_deg(trial) - start_deg(best), 360)) > kOtherStartDeg;
   });
   if (best.start_determined && rival != trials.end()) {
     warnings.push_back(
@@ -110,6 +112,7 @@ void doubt_agreement(const PartSamples& part, const Rig& given, Refinement& resu
 }
 
 void add_warnings(const PartSamples& part, Refinement& result) {
+  constexpr float kSizesPerMisfit = 100;  // a good rig's scans agree to a hundredth of the part
   if (!result.start_angle_determined) {
     result.warnings.push_back(
         phrase("the part looks the same from every side, so the start angle is not determined "
@@ -125,7 +128,7 @@ void add_warnings(const PartSamples& part, Refinement& result) {
                "the rest were left alone; a tall, irregular part determines them all",
                result.axis_freedoms_determined));
   }
-  if (result.after_mm > part.size_mm / 100) {
+  if (result.after_mm > part.size_mm / kSizesPerMisfit) {
     result.warnings.push_back(
         phrase("the scans still differ by {:.2f} mm, which the axis cannot explain; "
                "check the step and the lasers' calibration",

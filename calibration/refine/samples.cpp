@@ -24,9 +24,11 @@ struct Scan {
 
 /// The camera's place in the cloud tells each profile's angle, however the scan was positioned.
 Scan read_scan(const ScanCloud& cloud, const Eigen::Vector3f& camera_mm) {
+  constexpr float kReach = 0.8F;      // of the camera's distance; farther out lies the room
+  constexpr float kDepthCells = 400;  // each is then a few times the noise deep
   const Eigen::Vector2f camera = camera_mm.head<2>().normalized();
-  const float reach_mm = 0.8F * camera_mm.norm();
-  const float cell_mm = camera_mm.norm() / 400;
+  const float reach_mm = kReach * camera_mm.norm();
+  const float cell_mm = camera_mm.norm() / kDepthCells;
   const std::size_t stride = cloud.point_count() / kMostPoints + 1;
   const auto ray_cell = [&](const TablePoint& point, std::uint16_t column, float offset) {
     return fitting::cell_of(
@@ -107,6 +109,9 @@ std::vector<TablePoint> thin(const std::vector<TablePoint>& points, float spacin
 }  // namespace
 
 PartSamples sample_part(const Motion& motion, const ScanCloud& first, const ScanCloud& second) {
+  constexpr std::size_t kPointsPerMoving = 6;  // with less that moves, the part is round
+  constexpr float kSamplesPerGap = 2.5F;       // a patch then still reaches the next profile
+  constexpr float kMostSamplesPerSize = 50;    // bounds the time
   PartSamples part;
   part.camera_mm = motion.table_from_camera().translation().cast<float>();
   if (part.camera_mm.head<2>().norm() < 1e-6F) {
@@ -116,7 +121,7 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
   std::array<Scan, 2> scans{read_scan(first, part.camera_mm), read_scan(second, part.camera_mm)};
   // A round part on the axis stands still too, and must then be kept.
   const bool part_moves = std::ranges::all_of(scans, [](const Scan& scan) {
-    return scan.moving.size() >= std::max(kFewestPoints, scan.points.size() / 6);
+    return scan.moving.size() >= std::max(kFewestPoints, scan.points.size() / kPointsPerMoving);
   });
   for (std::size_t i = 0; i < 2; ++i) {
     if (part_moves) scans[i].points = std::move(scans[i].moving);
@@ -133,7 +138,7 @@ PartSamples sample_part(const Motion& motion, const ScanCloud& first, const Scan
       std::max(1e-3F, median_over(scans, [&](const Eigen::Vector3f& p) { return (p - middle).norm(); }));
   const float radius_mm = median_over(scans, [](const Eigen::Vector3f& p) { return p.head<2>().norm(); });
   const float gap_mm = radius_mm * std::max(median(scans[0].steps_rad), median(scans[1].steps_rad));
-  part.spacing_mm = std::max(gap_mm / 2.5F, part.size_mm / 50);
+  part.spacing_mm = std::max(gap_mm / kSamplesPerGap, part.size_mm / kMostSamplesPerSize);
   part.beyond_axis_share = share_beyond_axis(scans, part.camera_mm);
 
   for (std::size_t i = 0; i < 2; ++i) {

@@ -92,17 +92,19 @@ void improve(Consensus<Shape>& fit, Points points) {
 /// Improves the shape and adapts the band until both stand still.
 template <class Shape>
 void settle(Consensus<Shape>& fit, Points points, double narrowest_mm, int rounds = 40) {
+  constexpr double kSettledShare = 1e-3;  // of the band; far less than its own scatter
   for (int round = 0; round < rounds; ++round) {
     improve(fit, points);
     const double before = std::exchange(fit.band_mm, std::max(kBandInRms * fit.rms_mm, narrowest_mm));
-    if (round > 0 && std::abs(fit.band_mm - before) < 1e-3 * before) break;
+    if (round > 0 && std::abs(fit.band_mm - before) < kSettledShare * before) break;
   }
 }
 
 /// Draws N points. Every other draw keeps them near each other, which finds a small surface among others.
 template <std::size_t N>
 std::array<Eigen::Vector3d, N> draw(Points points, Random& random) {
-  const int tries = random.below(2) == 0 ? 1 : 6;
+  constexpr int kTriesForNear = 6;  // the nearest of six lies in about a sixth of the cloud
+  const int tries = random.below(2) == 0 ? 1 : kTriesForNear;
   std::array<Eigen::Vector3d, N> drawn;
   drawn.fill(points[random.below(points.size())].cast<double>());
   for (std::size_t i = 1; i < N; ++i) {
@@ -122,9 +124,11 @@ std::array<Eigen::Vector3d, N> draw(Points points, Random& random) {
 template <class Shape, class Guess>
 std::vector<Consensus<Shape>> best_guesses(Points sample, const Guess& guess) {
   constexpr int kGuesses = 500;
-  const PointList jury = sample_of(sample, 500);
+  constexpr std::size_t kJurors = 500;       // ranks guesses by an eighth of them reliably
+  constexpr std::size_t kFewestToRank = 20;  // their largest distance still tells the noise
+  const PointList jury = sample_of(sample, kJurors);
   // A handful of points is fitted too well by any guess to tell the noise.
-  const std::size_t fewest = std::min<std::size_t>(20, jury.size() * 4 / 5);
+  const std::size_t fewest = std::min<std::size_t>(kFewestToRank, jury.size() * 4 / 5);
   std::vector<Consensus<Shape>> best(3);
   for (Consensus<Shape>& start : best) start.band_mm = std::numeric_limits<double>::infinity();
   std::vector<double> distances(jury.size());
@@ -152,12 +156,18 @@ std::vector<Consensus<Shape>> best_guesses(Points sample, const Guess& guess) {
 /// fit is not that shape, or nothing.
 template <class Shape, class Guess, class Objection>
 Consensus<Shape> find_consensus(Points sample, const Guess& guess, const Objection& objection) {
+  constexpr std::size_t kSmallSample = 100;     // whose quantile understates the noise
+  constexpr double kSmallSampleWidening = 4;    // from a guess's quantile to a first band
+  constexpr double kWidening = 1.5;             // narrow, so that a second surface stays out
+  constexpr std::size_t kPointsPerInlier = 10;  // any shape can catch a tenth by chance
+  constexpr double kSharperRms = 0.4;           // trimming plain noise gains less
   Consensus<Shape> chosen;
   chosen.failure = phrase("the points lie on one line or in one place");
   const double narrowest_mm = rounding_of(sample);
   bool first = true;
   for (Consensus<Shape>& fit : best_guesses<Shape>(sample, guess)) {
-    fit.band_mm = std::max(fit.band_mm * (sample.size() < 100 ? 4 : 1.5), narrowest_mm);
+    fit.band_mm = std::max(fit.band_mm * (sample.size() < kSmallSample ? kSmallSampleWidening : kWidening),
+                           narrowest_mm);
     for (int round = 0; round < 3; ++round) improve(fit, sample);
     settle(fit, sample, narrowest_mm);
     if (fit.band_mm <= narrowest_mm) {
@@ -168,12 +178,12 @@ Consensus<Shape> find_consensus(Points sample, const Guess& guess, const Objecti
       settle(fit, sample, fit.band_mm);
     }
     const PointList inliers = fit.inliers(sample);
-    fit.failure = inliers.size() <= Shape::kUnknowns || inliers.size() * 10 < sample.size()
+    fit.failure = inliers.size() <= Shape::kUnknowns || inliers.size() * kPointsPerInlier < sample.size()
                       ? phrase("too few of the points agree on one")
                       : objection(fit, inliers);
     // A much closer fit inside the chosen one's band shows that the chosen one blurs several surfaces.
     const bool sharper =
-        fit.rms_mm < 0.4 * chosen.rms_mm && chosen.inliers(inliers).size() * 2 > inliers.size();
+        fit.rms_mm < kSharperRms * chosen.rms_mm && chosen.inliers(inliers).size() * 2 > inliers.size();
     if (first || (fit.failure.empty() && (!chosen.failure.empty() || sharper))) chosen = fit;
     first = false;
   }

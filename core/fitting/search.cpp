@@ -6,14 +6,19 @@ namespace sheetlight::fitting {
 namespace {
 
 constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+constexpr double kLargestRadiusMm = 1e6;  // larger guesses come from points in one plane
 
 template <class Shape>
 std::string round_objection(const Consensus<Shape>& fit, Points inliers) {
+  constexpr double kLeastBulgeInRms = 2.5;       // a flatter cap is a plane with noise
+  constexpr double kLeastBulgeInLengths = 1e-4;  // the same for points without noise
+  constexpr double kMostRmsInRadii = 0.05;       // boxes and cones fit worse
+  constexpr double kRadiusInDeviations = 3;      // a small cap is judged by its own width
   const Spread spread = spread_of(inliers);
-  if (spread.deviations[0] < 2.5 * fit.rms_mm + 1e-4 * spread.deviations[2]) {
+  if (spread.deviations[0] < kLeastBulgeInRms * fit.rms_mm + kLeastBulgeInLengths * spread.deviations[2]) {
     return phrase("the points are not curved enough to tell them from a plane");
   }
-  if (fit.rms_mm > 0.05 * std::min(fit.shape.radius, 3 * spread.deviations[1])) {
+  if (fit.rms_mm > kMostRmsInRadii * std::min(fit.shape.radius, kRadiusInDeviations * spread.deviations[1])) {
     return phrase("the points lie {:.3g} mm RMS from the nearest one, which is {:.4g} mm across", fit.rms_mm,
                   2 * fit.shape.radius);
   }
@@ -22,10 +27,13 @@ std::string round_objection(const Consensus<Shape>& fit, Points inliers) {
 
 /// Directions that may be a cylinder's axis are square to these.
 std::vector<Eigen::Vector3d> some_normals(Points sample) {
-  const auto neighbours = static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(sample.size() / 80, 5, 40));
+  constexpr std::size_t kPatchesInSample = 80;  // each is then nearly flat on a half cylinder
+  constexpr std::size_t kNormals = 120;         // gives thousands of pairs to draw from
+  const auto neighbours =
+      static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(sample.size() / kPatchesInSample, 5, 40));
   PointList nearest(sample.begin(), sample.end());
   std::vector<Eigen::Vector3d> normals;
-  for (const Eigen::Vector3f& seed : sample_of(sample, 120)) {
+  for (const Eigen::Vector3f& seed : sample_of(sample, kNormals)) {
     std::ranges::nth_element(nearest, nearest.begin() + neighbours, {},
                              [&](const Eigen::Vector3f& point) { return (point - seed).squaredNorm(); });
     normals.emplace_back(spread_of({nearest.begin(), nearest.begin() + neighbours}).axes.col(0));
@@ -36,6 +44,8 @@ std::vector<Eigen::Vector3d> some_normals(Points sample) {
 }  // namespace
 
 Consensus<Plane> search_plane(Points sample) {
+  constexpr double kLeastWidthInLengths = 1e-3;  // anything narrower is one profile
+  constexpr double kMostRmsInWidths = 0.12;      // of a deviation; a curved or scattered set has more
   const auto guess = [&](Random& random) {
     const auto [a, b, c] = draw<3>(sample, random);
     const Eigen::Vector3d normal = (b - a).cross(c - a);
@@ -43,8 +53,9 @@ Consensus<Plane> search_plane(Points sample) {
   };
   return find_consensus<Plane>(sample, guess, [](const Consensus<Plane>& fit, Points inliers) -> std::string {
     const Spread spread = spread_of(inliers);
-    if (spread.deviations[1] < 1e-3 * spread.deviations[2]) return phrase("the points lie on one line");
-    if (fit.rms_mm <= 0.12 * spread.deviations[1]) return {};
+    if (spread.deviations[1] < kLeastWidthInLengths * spread.deviations[2])
+      return phrase("the points lie on one line");
+    if (fit.rms_mm <= kMostRmsInWidths * spread.deviations[1]) return {};
     return phrase("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm", fit.rms_mm,
                   std::sqrt(12) * spread.deviations[1]);
   });
@@ -59,26 +70,27 @@ Consensus<Sphere> search_sphere(Points sample) {
     const Eigen::Vector3d offset =
         (u.squaredNorm() * v.cross(w) + v.squaredNorm() * w.cross(u) + w.squaredNorm() * u.cross(v)) /
         (2 * u.dot(v.cross(w)));
-    return Sphere{a + offset, offset.norm() < 1e6 ? offset.norm() : kNotANumber};
+    return Sphere{a + offset, offset.norm() < kLargestRadiusMm ? offset.norm() : kNotANumber};
   };
   return find_consensus<Sphere>(sample, guess, round_objection<Sphere>);
 }
 
 Consensus<Cylinder> search_cylinder(Points sample) {
+  constexpr std::size_t kDrawsPerPrincipalAxis = 12;  // a quarter of the guesses try one of the three
   const std::vector<Eigen::Vector3d> normals = some_normals(sample);
   const Spread spread = spread_of(sample);
   const auto guess = [&](Random& random) {
     const std::size_t first = random.below(normals.size());
     const std::size_t second = random.below(normals.size());
     // A thin rod or a narrow ring has poor normals, but its axis is one of its principal axes.
-    const std::size_t principal = random.below(12);
+    const std::size_t principal = random.below(kDrawsPerPrincipalAxis);
     const Eigen::Vector3d axis = principal < 3 ? Eigen::Vector3d(spread.axes.col(static_cast<int>(principal)))
                                                : normals[first].cross(normals[second]);
     const Eigen::Matrix3d frame = frame_about(axis / axis.norm());
     const auto [a, b, c] = draw<3>(sample, random);
     const Circle circle = Circle::through({0, 0}, (frame * (b - a)).head<2>(), (frame * (c - a)).head<2>());
     return Cylinder{a + frame.transpose() * Eigen::Vector3d(circle.centre.x(), circle.centre.y(), 0), frame,
-                    circle.radius < 1e6 ? circle.radius : kNotANumber};
+                    circle.radius < kLargestRadiusMm ? circle.radius : kNotANumber};
   };
   return find_consensus<Cylinder>(sample, guess, round_objection<Cylinder>);
 }

@@ -48,8 +48,9 @@ EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix) {
 }
 
 Vector6d solve(const Matrix6d& information, const Vector6d& right_side) {
+  constexpr double kDamping = 1e-12;  // just enough to keep the matrix regular
   Matrix6d damped = information;
-  damped.diagonal() = information.diagonal().array() * (1 + 1e-12) + 1e-12;
+  damped.diagonal() = information.diagonal().array() * (1 + kDamping) + kDamping;
   return damped.ldlt().solve(right_side);
 }
 
@@ -82,7 +83,8 @@ Eigen::Vector3d with_largest_positive(const Eigen::Vector3d& direction) {
 }
 
 Eigen::Vector3d upward(const Eigen::Vector3d& normal) {
-  if (std::abs(normal.z()) < 0.05) return with_largest_positive(normal);
+  constexpr double kUprightCosine = 0.05;  // within 3 degrees, noise would decide the sign of z
+  if (std::abs(normal.z()) < kUprightCosine) return with_largest_positive(normal);
   return normal.z() < 0 ? Eigen::Vector3d(-normal) : normal;
 }
 

@@ -19,14 +19,15 @@ using CellLevels = std::unordered_map<std::int64_t, CellLevel>;
 
 CellLevels levels_of(std::span<const Elevation> sorted, double band_mm, double most_scatter_mm) {
   constexpr std::size_t kFewestPoints = 6;
+  constexpr double kQuartilesInSigmas = 1.349;  // the distance between them, for normal noise
   CellLevels levels;
   for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
     while (end < sorted.size() && sorted[end].cell == sorted[begin].cell) ++end;
     const std::size_t count = end - begin;
     if (count < kFewestPoints) continue;
     const double median = sorted[begin + count / 2].distance_mm;
-    const double scatter =
-        (sorted[end - 1 - count / 4].distance_mm - sorted[begin + count / 4].distance_mm) / 1.349;
+    const double scatter = (sorted[end - 1 - count / 4].distance_mm - sorted[begin + count / 4].distance_mm) /
+                           kQuartilesInSigmas;
     if (scatter <= most_scatter_mm)
       levels[sorted[begin].cell] = {median, scatter, std::abs(median) <= band_mm};
   }
@@ -70,11 +71,20 @@ void summarise(std::vector<double> distances, Fit& result) {
 }
 
 void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) {
+  constexpr double kMostRiseInBands = 10;          // a taller step from cell to cell is another surface
+  constexpr double kLeastRiseMm = 0.1;             // for points with next to no noise
+  constexpr std::size_t kMostPointsPerCell = 100;  // with fewer good cells, they say nothing of the whole
+  constexpr double kWarpedNoiseShare = 0.6;        // of the RMS; the rest is then form
+  constexpr double kOwnScatterShare = 0.7;         // a few points overstate their scatter
+  constexpr double kBlemishSigmas = 3;             // outside the band, a point must agree closely
+  constexpr double kOwnCellSigmas = 4.5;           // inside it, only a clear stray goes
+  constexpr double kNextCellSigmas = 8;            // the warp adds to the noise from one cell to the next
   std::ranges::sort(sample, [](const Elevation& a, const Elevation& b) {
     return a.cell != b.cell ? a.cell < b.cell : a.distance_mm < b.distance_mm;
   });
   const double band_mm = result.band_mm;
-  const double rise_mm = band_mm + std::min(kGentleSlope * cell_mm, std::max(10 * band_mm, 0.1));
+  const double rise_mm =
+      band_mm + std::min(kGentleSlope * cell_mm, std::max(kMostRiseInBands * band_mm, kLeastRiseMm));
   CellLevels levels = levels_of(sample, band_mm, rise_mm / 2);
   grow_surface(levels, rise_mm);
 
@@ -82,9 +92,9 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   for (const auto& [cell, level] : levels) {
     if (level.on_surface) scatters.push_back(level.scatter_mm);
   }
-  if (scatters.size() * 100 < sample.size()) return;
+  if (scatters.size() * kMostPointsPerCell < sample.size()) return;
   const double noise_mm = quantile_in_place(scatters, 0.5);
-  const bool warped = noise_mm < 0.6 * result.rms_mm && noise_mm > 0;
+  const bool warped = noise_mm < kWarpedNoiseShare * result.rms_mm && noise_mm > 0;
 
   std::vector<double> surface;
   std::vector<double> blemishes;
@@ -92,21 +102,22 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   for (const Elevation& point : sample) {
     const auto agrees = [&](const CellLevel& level, double leeway) {
       return std::abs(point.distance_mm - level.median_mm) <=
-             leeway * std::max(noise_mm, 0.7 * level.scatter_mm);
+             leeway * std::max(noise_mm, kOwnScatterShare * level.scatter_mm);
     };
     const auto own = levels.find(point.cell);
     const bool has_level = own != levels.end() && own->second.on_surface;
     if (std::abs(point.distance_mm) > band_mm) {
-      if (has_level && std::abs(own->second.median_mm) > band_mm && agrees(own->second, 3)) {
+      if (has_level && std::abs(own->second.median_mm) > band_mm && agrees(own->second, kBlemishSigmas)) {
         surface.push_back(point.distance_mm);
         blemishes.push_back(point.distance_mm);
       }
       continue;
     }
     ++in_band;
-    if (!warped || (has_level ? agrees(own->second, 4.5)
-                              : any_surface_around(levels, point.cell,
-                                                   [&](const CellLevel& p) { return agrees(p, 8); }))) {
+    if (!warped || (has_level ? agrees(own->second, kOwnCellSigmas)
+                              : any_surface_around(levels, point.cell, [&](const CellLevel& p) {
+                                  return agrees(p, kNextCellSigmas);
+                                }))) {
       surface.push_back(point.distance_mm);
     }
   }

@@ -26,6 +26,8 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result);
 
 template <class Shape>
 void describe(const Consensus<Shape>& fit, Points points, Fit& result) {
+  constexpr std::size_t kReviewedPoints = 100'000;  // bounds the time
+  constexpr std::size_t kFewestToReview = 500;      // thirty cells, to have neighbours
   std::vector<double> distances;
   distances.reserve(fit.count);
   for (const Eigen::Vector3f& point : points) {
@@ -36,11 +38,11 @@ void describe(const Consensus<Shape>& fit, Points points, Fit& result) {
   summarise(std::move(distances), result);
 
   constexpr double kPointsPerCell = 16;
-  const PointList sample = sample_of(points, 100'000);
+  const PointList sample = sample_of(points, kReviewedPoints);
   const PointList inliers = fit.inliers(sample);
   const double cell_mm =
       std::sqrt(spread_of(inliers).area() * kPointsPerCell / static_cast<double>(inliers.size()));
-  if (inliers.size() < 500 || !(cell_mm > 0)) return;
+  if (inliers.size() < kFewestToReview || !(cell_mm > 0)) return;
   std::vector<Elevation> elevations;
   for (const Eigen::Vector3f& point : sample) {
     const Eigen::Vector3d p = point.cast<double>();

@@ -40,19 +40,24 @@ PointList cut_edges(const PointCloud& mesh, const SlicePlane& plane) {
 
 /// Thick enough for one profile of a scan whose profiles lie far apart.
 double thickness_for(Points points, const SlicePlane& plane) {
+  constexpr std::size_t kSample = 20'000;      // enough for a quantile
+  constexpr std::size_t kSmallCloud = 50'000;  // which is indexed whole
+  constexpr double kNearestShare = 0.2;        // of a larger one; it still spans several profiles
+  constexpr double kThinnestMm = 1e-3;         // for points that coincide
   std::vector<double> distances;
-  for (const Eigen::Vector3f& point : sample_of(points, 20'000)) {
+  for (const Eigen::Vector3f& point : sample_of(points, kSample)) {
     distances.push_back(std::abs(plane.signedDistance(point.cast<double>())));
   }
   if (distances.empty()) return 0;
-  const double reach_mm = quantile_in_place(distances, points.size() < 50'000 ? 1 : 0.2);
+  const double reach_mm = quantile_in_place(distances, points.size() < kSmallCloud ? 1 : kNearestShare);
   const PointList near =
       points_where(points, [&](const Eigen::Vector3d& p) { return plane.absDistance(p) <= reach_mm; });
-  return std::max(2.0 * NeighbourIndex(near).spacing_mm(), 1e-3);
+  return std::max(2.0 * NeighbourIndex(near).spacing_mm(), kThinnestMm);
 }
 
 /// Left to right for a profile, or round the middle for an outline: whichever makes the shorter line.
 void put_in_order(PointList& local) {
+  constexpr double kClearlyShorter = 0.7;  // a profile is read from left to right when in doubt
   const auto length = [](const PointList& line) {
     double sum = 0;
     for (std::size_t i = 1; i < line.size(); ++i) sum += (line[i] - line[i - 1]).norm();
@@ -64,16 +69,18 @@ void put_in_order(PointList& local) {
   std::ranges::stable_sort(round, {}, [&](const Eigen::Vector3f& p) {
     return std::atan2(p.y() - middle.y(), p.x() - middle.x());
   });
-  if (length(round) < 0.7 * length(local)) local = std::move(round);
+  if (length(round) < kClearlyShorter * length(local)) local = std::move(round);
 }
 
 Eigen::Vector2d size_of(Points local, double thickness_mm) {
+  constexpr double kReachInThicknesses = 1.5;  // a point on the line has three others within it
   Eigen::AlignedBox3f box;
   const NeighbourIndex index(local);
   std::array<Neighbour, 4> room;
   for (const Eigen::Vector3f& point : local) {
     if (thickness_mm == 0 ||
-        index.nearest(point, room, static_cast<float>(1.5 * thickness_mm)).size() == room.size()) {
+        index.nearest(point, room, static_cast<float>(kReachInThicknesses * thickness_mm)).size() ==
+            room.size()) {
       box.extend(point);
     }
   }
@@ -84,6 +91,7 @@ Eigen::Vector2d size_of(Points local, double thickness_mm) {
 }  // namespace
 
 CrossSection cut_section(const PointCloud& cloud, const SectionOptions& options) {
+  constexpr double kLevelCosine = 0.9;  // on a cut more level than that, z gives no direction
   if (!(options.normal.norm() > 0))
     throw UsageError(phrase("the section's normal is 0,0,0; give a direction such as 0,1,0"));
   if (!(options.thickness_mm >= 0))
@@ -101,7 +109,7 @@ CrossSection cut_section(const PointCloud& cloud, const SectionOptions& options)
   }
   if (cut.empty()) return section;
 
-  const Eigen::Vector3d hint = Eigen::Vector3d::Unit(std::abs(normal.z()) < 0.9 ? 2 : 1);
+  const Eigen::Vector3d hint = Eigen::Vector3d::Unit(std::abs(normal.z()) < kLevelCosine ? 2 : 1);
   const Eigen::Vector3d up = (hint - hint.dot(normal) * normal).normalized();
   const Eigen::Vector3d across = with_largest_positive(up.cross(normal));
   for (Eigen::Vector3f& point : cut) {

@@ -13,6 +13,8 @@ using namespace fitting;
 /// Searches a sample, then settles on all the points.
 template <class Shape>
 Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
+  constexpr double kBeyondRounding = 1.01;  // a band that settled by itself is exactly kBandInRms
+  constexpr int kRounds = 8;                // the sample has already brought it close
   const PointList sample = sample_of(points, kSearchPoints);
   Consensus<Shape> fit;
   if (sample.size() < kFewestPoints) {
@@ -22,8 +24,8 @@ Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
   fit = search(sample);
   if (!fit.failure.empty()) return fit;
   // A band that was widened across rounded levels must not close again.
-  const bool widened = fit.band_mm > 1.01 * kBandInRms * fit.rms_mm;
-  settle(fit, points, widened ? fit.band_mm : rounding_of(sample), 8);
+  const bool widened = fit.band_mm > kBeyondRounding * kBandInRms * fit.rms_mm;
+  settle(fit, points, widened ? fit.band_mm : rounding_of(sample), kRounds);
   return fit;
 }
 
@@ -31,12 +33,16 @@ Consensus<Shape> fit_all(Points points, Consensus<Shape> (*search)(Points)) {
 template <class Shape, class Rival>
 Consensus<Shape> fit_against(Points points, Consensus<Shape> (*search)(Points),
                              Consensus<Rival> (*search_rival)(Points)) {
+  constexpr std::size_t kRivalPoints = 1500;   // a quick search is enough to see a better shape
+  constexpr std::size_t kFewestForRival = 50;  // either shape fits fewer by chance
+  constexpr double kRivalRmsShare = 0.6;       // clearly closer, and not by one more unknown
   Consensus<Shape> fit = fit_all(points, search);
   if (!fit.failure.empty()) return fit;
-  const PointList inliers = fit.inliers(sample_of(points, 1500));
-  if (inliers.size() < 50) return fit;
+  const PointList inliers = fit.inliers(sample_of(points, kRivalPoints));
+  if (inliers.size() < kFewestForRival) return fit;
   const Consensus<Rival> rival = search_rival(inliers);
-  if (rival.failure.empty() && rival.count * 10 > inliers.size() * 8 && rival.rms_mm < 0.6 * fit.rms_mm) {
+  if (rival.failure.empty() && rival.count * 10 > inliers.size() * 8 &&
+      rival.rms_mm < kRivalRmsShare * fit.rms_mm) {
     fit.failure = std::is_same_v<Rival, Sphere>
                       ? phrase("the points are a sphere {:.4g} mm across", 2 * rival.shape.radius)
                       : phrase("the points are a cylinder {:.4g} mm across", 2 * rival.shape.radius);
@@ -47,19 +53,25 @@ Consensus<Shape> fit_against(Points points, Consensus<Shape> (*search)(Points),
 /// Fits and describes a round shape, setting aside the flat surfaces around it if they hide it.
 template <class Result, class FitTo>
 auto fit_among_planes(Points points, const FitTo& fit_to, Result& result) {
+  constexpr int kMostPeeled = 3;             // a table, a plate and a wall
+  constexpr std::size_t kFewestLeft = 100;   // fewer are the planes' strays
+  constexpr double kMostRmsInBands = 5;      // the plane shows the noise, which is worse on slopes
+  constexpr double kMostRmsInRadii = 0.005;  // allows for its form
+  constexpr std::size_t kLeftPerInlier = 3;  // it must explain a third of what is left
   result.points = points.size();
   auto fit = fit_to(points);
   result.failure = fit.failure;
   PointList rest;
-  for (int peeled = 0; peeled < 3 && !fit.failure.empty(); ++peeled) {
+  for (int peeled = 0; peeled < kMostPeeled && !fit.failure.empty(); ++peeled) {
     const Consensus<Plane> plane = fit_all(points, search_plane);
     if (!plane.failure.empty()) break;
     rest = plane.outliers(points);
     points = rest;
-    if (rest.size() < 100) break;
+    if (rest.size() < kFewestLeft) break;
     fit = fit_to(points);
     // Among leftovers, only a close fit to many of them is more than chance.
-    if (fit.rms_mm > 5 * plane.band_mm + 0.005 * fit.shape.radius || fit.count * 3 < rest.size()) {
+    if (fit.rms_mm > kMostRmsInBands * plane.band_mm + kMostRmsInRadii * fit.shape.radius ||
+        fit.count * kLeftPerInlier < rest.size()) {
       fit.failure = result.failure;
     }
   }
@@ -111,14 +123,17 @@ CylinderFit fit_cylinder(Points points) {
 PlaneFit fit_plane(Points points) { return plane_of(fit_all(points, search_plane), points); }
 
 std::vector<PlaneFit> find_planes(Points points, int count) {
-  const std::size_t fewest = std::max(kFewestPoints, points.size() / 200);
+  constexpr std::size_t kPointsPerFacePoint = 200;  // a face has half a percent of them at least
+  constexpr double kMostBandRatio = 4;              // faces of one scan differ less in their noise
+  constexpr double kBandSlackMm = 0.02;             // for a first plane without noise
+  const std::size_t fewest = std::max(kFewestPoints, points.size() / kPointsPerFacePoint);
   std::vector<PlaneFit> planes;
   PointList rest;
   while (std::ssize(planes) < count) {
     const Consensus<Plane> fit = fit_all(points, search_plane);
     if (!fit.failure.empty() || fit.count < fewest) break;
     // Strays around a surface also lie in a slab, but a far thicker one.
-    if (!planes.empty() && fit.band_mm > 4 * planes.front().band_mm + 0.02) break;
+    if (!planes.empty() && fit.band_mm > kMostBandRatio * planes.front().band_mm + kBandSlackMm) break;
     planes.push_back(plane_of(fit, points));
     rest = fit.outliers(points);
     points = rest;

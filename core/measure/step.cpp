@@ -16,8 +16,10 @@ constexpr int kMostFaces = 8;
 using Faces = std::array<PointList, 2>;
 
 bool are_a_step(const PlaneFit& a, const PlaneFit& b) {
+  constexpr double kLeastApartInBands = 0.75;  // nearer planes are slices of one noisy face
   const double apart_mm = std::min(std::abs(a.height_of(b.centre_mm)), std::abs(b.height_of(a.centre_mm)));
-  return acute_deg(a.normal, b.normal) < kParallelDeg && apart_mm > 0.75 * (a.band_mm + b.band_mm);
+  return acute_deg(a.normal, b.normal) < kParallelDeg &&
+         apart_mm > kLeastApartInBands * (a.band_mm + b.band_mm);
 }
 
 /// The parallel pair whose smaller face is largest.
@@ -38,6 +40,7 @@ PointList points_on(const PlaneFit& plane, Points points) {
 /// A step no higher than the noise looks like one thick plane. The means of small cells show it.
 std::optional<Faces> faces_within_noise(const PlaneFit& plane, Points points) {
   constexpr double kPointsPerCell = 40;
+  constexpr std::size_t kCellsPerFaceCell = 20;  // the smaller face has a twentieth of them at least
   const PointList slab = points_on(plane, points);
   const double cell_mm =
       std::sqrt(spread_of(slab).area() * kPointsPerCell / static_cast<double>(slab.size()));
@@ -53,7 +56,7 @@ std::optional<Faces> faces_within_noise(const PlaneFit& plane, Points points) {
   PointList means;
   for (const auto& [key, cell] : cells) means.emplace_back(spread_of(cell).centre.cast<float>());
   const auto pair = best_pair(find_planes(means, 2));
-  if (!pair || (*pair)[1].inliers * 20 < means.size()) return std::nullopt;
+  if (!pair || (*pair)[1].inliers * kCellsPerFaceCell < means.size()) return std::nullopt;
   Faces faces;
   auto mean = means.begin();
   for (const auto& [key, cell] : cells) {

@@ -55,8 +55,10 @@ std::vector<float> with_shadows_filled(const HeightMap& map) {
 
 /// Forgets the cells that strays alone have filled: those that no two neighbours bear out.
 void forget_lone_cells(HeightMap& map, double band_mm) {
+  constexpr double kSteepestSlope = 8;  // 83 degrees; no scan follows a steeper wall
+  constexpr int kFewestAgreeing = 4;    // with itself, as at a face's corner
   const HeightMap before = map;
-  const double step_mm = 8 * map.cell_mm + band_mm;
+  const double step_mm = kSteepestSlope * map.cell_mm + band_mm;
   for (int y = 0; y < map.height; ++y) {
     for (int x = 0; x < map.width; ++x) {
       if (!before.seen(x, y)) continue;
@@ -66,12 +68,13 @@ void forget_lone_cells(HeightMap& map, double band_mm) {
         const int ny = y + i / 3 - 1;
         if (before.seen(nx, ny) && std::abs(before.at(nx, ny) - before.at(x, y)) < step_mm) ++agreeing;
       }
-      if (agreeing < 4) map.heights_mm[static_cast<std::size_t>(y) * map.width + x] = NAN;
+      if (agreeing < kFewestAgreeing) map.heights_mm[static_cast<std::size_t>(y) * map.width + x] = NAN;
     }
   }
 }
 
 void integrate(const HeightMap& map, double band_mm, VolumeResult& result) {
+  constexpr double kTop = 0.99;  // of the cells; above lie the curls of edges
   const std::vector<float> heights = with_shadows_filled(map);
   const double cell_mm2 = map.cell_mm * map.cell_mm;
   double unseen_mm2 = 0;
@@ -93,13 +96,14 @@ void integrate(const HeightMap& map, double band_mm, VolumeResult& result) {
   if (tops.empty()) return;
   middle /= result.volume_mm3;
   result.unseen_share = unseen_mm2 / result.area_mm2;
-  result.height_mm = quantile_in_place(tops, 0.99);
+  result.height_mm = quantile_in_place(tops, kTop);
   result.top_mm = map.map_from_cloud.inverse() * Eigen::Vector3d(middle.x(), middle.y(), result.height_mm);
 }
 
 }  // namespace
 
 VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_z_mm) {
+  constexpr std::size_t kMeshSamples = 500'000;  // places an edge to about a 700th of the size
   VolumeResult result;
   if (!cloud.faces.empty() && !base_z_mm) {
     const MeshTopology topology = topology_of(cloud);
@@ -110,7 +114,7 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
       return result;
     }
   }
-  const PointCloud sampled = cloud.faces.empty() ? PointCloud() : sample_faces(cloud, 500'000);
+  const PointCloud sampled = cloud.faces.empty() ? PointCloud() : sample_faces(cloud, kMeshSamples);
   const PointCloud& surface = sampled.empty() ? cloud : sampled;
   if (surface.size() < kFewestVolumePoints) {
     result.failure =

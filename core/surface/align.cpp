@@ -51,26 +51,32 @@ class Search {
       : small_(small), large_(large), judge_(small, large), options_(options), progress_(progress.silent()) {}
 
   [[nodiscard]] Choice from_guess(const Eigen::Isometry3d& pose) const {
+    constexpr float kGuessReach = 0.4F;  // of the radius; a rough guess is off by 20 degrees
     return choose(
         polish({pose}, kFinalistSurfels,
-               {.rounds = 60, .first_reach_mm = 0.4F * small_.radius_mm, .last_reach_mm = close_mm()}),
+               {.rounds = 60, .first_reach_mm = kGuessReach * small_.radius_mm, .last_reach_mm = close_mm()}),
         [](const auto&...) { return false; });
   }
 
   [[nodiscard]] Choice from_texture(const Poses& poses) const {
+    constexpr double kLeastLikeness = 0.5;   // unrelated textures correlate less
+    constexpr double kRivalLikeness = 0.85;  // of the best; a repeating pattern comes closer
     std::vector<Candidate> candidates =
         polish(poses, kFinalistSurfels, {.rounds = 20, .last_reach_mm = close_mm()});
     double most_alike = 0;
     for (const Candidate& candidate : candidates)
       most_alike = std::max(most_alike, candidate.verdict.likeness);
-    std::erase_if(candidates,
-                  [&](const Candidate& c) { return c.verdict.likeness < std::max(0.5, 0.85 * most_alike); });
+    std::erase_if(candidates, [&](const Candidate& c) {
+      return c.verdict.likeness < std::max(kLeastLikeness, kRivalLikeness * most_alike);
+    });
     return choose(std::move(candidates), [](const Candidate&, const Candidate&) { return true; });
   }
 
   [[nodiscard]] Choice from_shape() const {
     constexpr std::size_t kProposals = 100;
     constexpr std::size_t kFinalists = 12;
+    constexpr float kFinalistReach = 1.5F;  // in close distances, to which the rough pass came
+    constexpr double kRivalScore = 0.8;     // of the best; the poses of a symmetric part come closer
     Proposals proposals = propose_by_shape(small_, large_, kProposals, progress_);
     // Surfaces that are one plane have no pair to vote with.
     if (proposals.fixed_from_moving.empty()) return {.status = AlignStatus::Ambiguous, .problem = sliding()};
@@ -80,12 +86,12 @@ class Search {
     Poses finalists;
     for (std::size_t i = 0; i < std::min(kFinalists, rough.size()); ++i)
       finalists.push_back(rough[i].fit.fixed_from_moving);
-    Choice choice =
-        choose(polish(finalists, kFinalistSurfels,
-                      {.rounds = 30, .first_reach_mm = 1.5F * close_mm(), .last_reach_mm = close_mm()}),
-               [](const Candidate& best, const Candidate& rival) {
-                 return rival.verdict.score > 0.8 * best.verdict.score;
-               });
+    Choice choice = choose(
+        polish(finalists, kFinalistSurfels,
+               {.rounds = 30, .first_reach_mm = kFinalistReach * close_mm(), .last_reach_mm = close_mm()}),
+        [](const Candidate& best, const Candidate& rival) {
+          return rival.verdict.score > kRivalScore * best.verdict.score;
+        });
     if (choice.status != AlignStatus::NoMatch && choice.best.fit.stiffness < kLeastStiffness) {
       choice.status = AlignStatus::Ambiguous;
       choice.problem = sliding();
@@ -180,12 +186,16 @@ struct Side {
 
 /// Residual and overlap from the points as they were measured, since the surfaces average noise away.
 void measure_fit(const Side& moving, const Side& fixed, float slack_mm, Alignment& result) {
+  constexpr float kAllowedSigmas = 4;              // takes in all the noise
+  constexpr float kAllowedSpacings = 0.2F;         // for the bend between two points
+  constexpr std::size_t kMeasuredPoints = 30'000;  // gives the RMS to half a percent
   const Surfels& surfels = *fixed.fine;
   const NeighbourIndex index(fixed.sample.points_mm);
   const float spacing_mm = index.spacing_mm();
   const Eigen::Isometry3f pose = result.fixed_from_moving.cast<float>();
-  const float allowed_mm = 4 * static_cast<float>(result.noise_mm) + 0.2F * spacing_mm + 2 * slack_mm;
-  const std::vector<std::uint32_t> chosen = spread_indices(moving.sample.points_mm.size(), 30'000);
+  const float allowed_mm =
+      kAllowedSigmas * static_cast<float>(result.noise_mm) + kAllowedSpacings * spacing_mm + 2 * slack_mm;
+  const std::vector<std::uint32_t> chosen = spread_indices(moving.sample.points_mm.size(), kMeasuredPoints);
   double squares = 0;
   double count = 0;
   for (const std::uint32_t i : chosen) {
@@ -216,6 +226,11 @@ Alignment too_few_points(bool moving, std::size_t count) {
 
 Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOptions& options,
                 const Progress& progress) {
+  constexpr std::size_t kCoarseSurfels = 12'000;  // shows features of a hundredth of the size
+  constexpr float kMostVoxelRatio = 2.5F;         // bounds the larger cloud's surfels
+  constexpr float kFineInSigmas = 4;              // a smaller voxel would cut the noise into layers
+  constexpr float kMostRefinement = 3.5F;         // bounds the fine surfels
+  constexpr float kFinalReachInSpacings = 3;      // the coarse pose is better than that
   validate_options(options);
   const std::string stage = phrase("Aligning");
   const Progress quiet = progress.silent();
@@ -223,18 +238,20 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
   std::array<Side, 2> sides;
   parallel_for(2, [&](std::size_t i) {
     sides[i].sample = sample_of(i == 0 ? moving : fixed, quiet);
-    sides[i].voxel_mm = voxel_side_for(sides[i].sample.points_mm, 12'000);
+    sides[i].voxel_mm = voxel_side_for(sides[i].sample.points_mm, kCoarseSurfels);
   });
   progress.report(stage, 0.2);
   const auto [least_mm, most_mm] = std::minmax(sides[0].voxel_mm, sides[1].voxel_mm);
-  const float voxel_mm = std::max(least_mm, most_mm / 2.5F);
+  const float voxel_mm = std::max(least_mm, most_mm / kMostVoxelRatio);
   std::array<float, 2> noise_mm{};
   parallel_for(2, [&](std::size_t i) {
     Side& side = sides[i];
     side.coarse.emplace(side.sample, voxel_mm, true, quiet);
     noise_mm[i] = noise_of(side.sample, *side.coarse);
-    side.fine.emplace(side.sample, std::clamp(4 * noise_mm[i], voxel_mm / 3.5F, std::max(voxel_mm, 1e-20F)),
-                      false, quiet);
+    side.fine.emplace(
+        side.sample,
+        std::clamp(kFineInSigmas * noise_mm[i], voxel_mm / kMostRefinement, std::max(voxel_mm, 1e-20F)),
+        false, quiet);
   });
   for (std::size_t i = 0; i < 2; ++i) {
     if (sides[i].fine->size() < kLeastPoints) return too_few_points(i == 0, sides[i].fine->size());
@@ -272,7 +289,7 @@ Alignment align(const PointCloud& moving, const PointCloud& fixed, const AlignOp
   progress.report(stage, 0.85);
   Eigen::Isometry3d pose = choice.best.fit.fixed_from_moving;
   if (choice.status != AlignStatus::NoMatch) {
-    const float reach_mm = 3 * large.fine->spacing_mm + 2 * choice.slack_mm;
+    const float reach_mm = kFinalReachInSpacings * large.fine->spacing_mm + 2 * choice.slack_mm;
     pose = refine(*small.fine, kFinalSurfels, *large.fine, pose, {.rounds = 15, .last_reach_mm = reach_mm},
                   quiet)
                .fixed_from_moving;

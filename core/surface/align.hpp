@@ -10,6 +10,9 @@
 
 namespace sheetlight {
 
+inline constexpr double kMostRmsInNoise = 3;  // two scans of one part, by a good rig, differ less
+inline constexpr double kRmsSlackMm = 0.02;   // for clouds without noise
+
 class Vision;
 
 struct AlignOptions {
@@ -40,7 +43,9 @@ struct Alignment {
 
   [[nodiscard]] bool aligned() const { return status == AlignStatus::Aligned; }
   /// If so, they are not the same part, or the rig bends its scans.
-  [[nodiscard]] bool differs_beyond_noise() const { return rms_mm > 3 * noise_mm + 0.02; }
+  [[nodiscard]] bool differs_beyond_noise() const {
+    return rms_mm > kMostRmsInNoise * noise_mm + kRmsSlackMm;
+  }
 };
 
 /// Finds the rigid motion that lays `moving` on `fixed`, from any starting pose. Either may be a mesh,

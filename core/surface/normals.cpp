@@ -20,9 +20,11 @@ constexpr std::size_t kPatchPoints = 16;
 
 /// Below 1 when the patch is clearly a piece of surface: neither a line nor a lump.
 float doubt_of(const Patch& patch) {
+  constexpr float kMostThickness = 0.1F;  // as a variance, of that across it
+  constexpr float kLeastWidth = 0.25F;    // as a variance, of that along it
   const Eigen::Vector3f& variances = patch.variances_mm2;
   if (!(variances[1] > 0)) return 1e6F;
-  return std::max(variances[0] / (0.1F * variances[1]), 0.25F * variances[2] / variances[1]);
+  return std::max(variances[0] / (kMostThickness * variances[1]), kLeastWidth * variances[2] / variances[1]);
 }
 
 /// The cloud at coarser and coarser levels, each made when first needed. A patch of the same number of
@@ -34,30 +36,34 @@ class Pyramid {
 
   /// Nothing when that level has too few points to show the shape.
   std::optional<Patch> patch_at(const Eigen::Vector3f& place, int level, std::span<Neighbour> room) {
+    constexpr float kGrowth = 1.6F;            // from level to level; seven span a factor of 17
+    constexpr std::size_t kFewestPatches = 8;  // with fewer, each spans a bend
     if (level == 0) return fit_patch(points_, index_.nearest(place, room));
     Level& coarse = levels_[level];
     std::call_once(coarse.made, [&] {
-      const float side_mm = spacing_mm_ * std::pow(1.6F, static_cast<float>(level));
+      const float side_mm = spacing_mm_ * std::pow(kGrowth, static_cast<float>(level));
       coarse.points = Voxels(points_, side_mm).means(points_);
       coarse.index.emplace(coarse.points);
     });
-    if (coarse.points.size() < 8 * room.size()) return std::nullopt;
+    if (coarse.points.size() < kFewestPatches * room.size()) return std::nullopt;
     return fit_patch(coarse.points, coarse.index->nearest(place, room));
   }
 
   /// The finest level at which most patches are good. Judging each point alone would let through those
   /// that look flat by chance.
   int first_useful_level(std::span<Neighbour> room) {
+    constexpr std::size_t kTrials = 400;  // enough for a quantile
+    constexpr double kMost = 0.7;         // of the patches; the rest lie on edges
     int best = 0;
     float least = NeighbourIndex::kAnyDistance;
     for (int level = 0; level < kLevels && least > 1; ++level) {
       std::vector<float> doubts;
-      for (const std::uint32_t i : spread_indices(points_.size(), 400)) {
+      for (const std::uint32_t i : spread_indices(points_.size(), kTrials)) {
         const auto patch = patch_at(points_[i], level, room);
         if (!patch) return best;
         doubts.push_back(doubt_of(*patch));
       }
-      const float doubt = quantile(std::move(doubts), 0.7);
+      const float doubt = quantile(std::move(doubts), kMost);
       if (doubt >= least) continue;
       least = doubt;
       best = level;
@@ -97,13 +103,15 @@ bool is_set(const Eigen::Vector3f& normal) { return normal.squaredNorm() > 0; }
 Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourIndex& index,
                     const Progress& progress) {
   constexpr float kTolerableDoubt = 2.5F;
+  constexpr std::size_t kDensePoints = 300'000;  // where sharing saves time worth having
+  constexpr int kLevelsTried = 4;                // wider patches would round the edges off
   Pyramid pyramid(points_mm, index);
   std::array<Neighbour, kPatchPoints> trial_room;
   const int first = pyramid.first_useful_level(trial_room);
 
   // A dense cloud bends so little from point to point that those in the midst of a good patch share its
   // normal.
-  const bool dense = points_mm.size() > 300'000;
+  const bool dense = points_mm.size() > kDensePoints;
   Vectors normals(points_mm.size());
   parallel_ranges(points_mm.size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.report(phrase("Fitting normals"),
@@ -118,7 +126,8 @@ Vectors fit_normals(std::span<const Eigen::Vector3f> points_mm, const NeighbourI
       }
       float least = NeighbourIndex::kAnyDistance;
       normals[i] = Eigen::Vector3f::UnitZ();
-      for (int level = first; level < std::min(first + 4, kLevels) && least > kTolerableDoubt; ++level) {
+      for (int level = first; level < std::min(first + kLevelsTried, kLevels) && least > kTolerableDoubt;
+           ++level) {
         const auto patch = pyramid.patch_at(points_mm[i], level, room);
         if (!patch) break;
         if (doubt_of(*patch) >= least) continue;

@@ -44,10 +44,11 @@ cv::Point2d apply(const cv::Matx33d& homography, const cv::Point2d& point) {
 }
 
 std::vector<Marker> find_markers(const cv::Mat1b& picture, int dictionary, const Board& board) {
+  constexpr double kLeastMarkerDistance = 0.02;  // of a perimeter; less than a marker's white margin
   const auto parameters = cv::aruco::DetectorParameters::create();
   parameters->cornerRefinementMethod = cv::aruco::CORNER_REFINE_CONTOUR;
   // Otherwise the outline of a marker's square can be taken for the marker's own.
-  parameters->minMarkerDistanceRate = 0.02;
+  parameters->minMarkerDistanceRate = kLeastMarkerDistance;
   std::vector<std::vector<cv::Point2f>> outlines;
   std::vector<int> ids;
   cv::aruco::detectMarkers(picture, cv::aruco::getPredefinedDictionary(dictionary), outlines, ids,
@@ -62,12 +63,13 @@ std::vector<Marker> find_markers(const cv::Mat1b& picture, int dictionary, const
 }
 
 std::vector<Neighbours> neighbours_among(const std::vector<Marker>& markers) {
+  constexpr double kNeighbourSquares = 2.3;  // takes in those two squares along
   std::vector<Neighbours> pairs;
   for (const Marker& first : markers) {
     const cv::Matx33d square_from_pixel = first.pixel_from_square.inv();
     for (const Marker& second : markers) {
       const cv::Point2d offset = apply(square_from_pixel, apply(second.pixel_from_square, {}));
-      if (first.id == second.id || !(cv::norm(offset) < 2.3)) continue;
+      if (first.id == second.id || !(cv::norm(offset) < kNeighbourSquares)) continue;
       pairs.push_back({first.id, second.id, {cvRound(offset.x), cvRound(offset.y)}});
     }
   }
@@ -76,12 +78,13 @@ std::vector<Neighbours> neighbours_among(const std::vector<Marker>& markers) {
 
 /// The board's own layout, unless another explains the neighbours better.
 Layout best_layout(const std::vector<Neighbours>& pairs, const Board& board) {
+  constexpr int kMostColumns = 100;  // more than any printed board has
   const auto merit = [&](const Layout& layout) {
     return std::ranges::count_if(pairs, [&](const Neighbours& pair) { return layout.explains(pair); });
   };
   Layout best{board.columns, false};
   auto most = merit(best);
-  for (int columns = 2; columns <= 100; ++columns) {
+  for (int columns = 2; columns <= kMostColumns; ++columns) {
     for (const bool starts_white : {false, true}) {
       const Layout layout{columns == 2 ? board.columns : columns, starts_white};
       if (merit(layout) <= most) continue;
@@ -93,12 +96,13 @@ Layout best_layout(const std::vector<Neighbours>& pairs, const Board& board) {
 }
 
 SeenGrid corners_between(std::vector<Marker> markers, const Reduced& picture, const Board& board) {
+  constexpr std::size_t kFewestMarkers = 4;  // fewer may be misread clutter
   const std::vector<Neighbours> pairs = neighbours_among(markers);
   const Layout layout = best_layout(pairs, board);
   std::map<int, int> support;
   for (const Neighbours& pair : pairs) support[pair.first] += layout.explains(pair) ? 1 : -1;
   std::erase_if(markers, [&](const Marker& marker) { return support[marker.id] <= 0; });
-  if (markers.size() < 4) return {};
+  if (markers.size() < kFewestMarkers) return {};
 
   SeenGrid seen{.columns = layout.columns, .marks = static_cast<int>(markers.size())};
   std::map<int, Eigen::Vector3d> sums;

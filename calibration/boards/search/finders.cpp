@@ -36,6 +36,9 @@ Curvature curvature_at(const cv::Mat1f& grey, int x, int y) {
 /// Around a corner the brightness swings twice, is equal on opposite sides, and averages to that at the
 /// centre. An edge or a square's lone corner fails the second test, and a thin line the third.
 std::optional<Mark> corner_near(const cv::Mat1f& grey, int column, int row) {
+  constexpr double kFarthestPx = 1.5;     // or the saddle belongs to another pixel
+  constexpr double kMostAsymmetry = 0.3;  // of the contrast; a lone corner has far more
+  constexpr double kMostOffset = 0.6;     // of the contrast; a thin line has far more
   static const auto ring = [] {
     std::array<Eigen::Vector2d, kRingSamples> directions;
     for (int i = 0; i < kRingSamples; ++i) {
@@ -48,7 +51,7 @@ std::optional<Mark> corner_near(const cv::Mat1f& grey, int column, int row) {
   const double gx = (grey(row, column + 1) - grey(row, column - 1)) / 2;
   const double gy = (grey(row + 1, column) - grey(row - 1, column)) / 2;
   const Eigen::Vector2d step = Eigen::Vector2d(c.yy * gx - c.xy * gy, c.xx * gy - c.xy * gx) / c.saddle();
-  if (!(step.norm() < 1.5)) return std::nullopt;
+  if (!(step.norm() < kFarthestPx)) return std::nullopt;
   const Eigen::Vector2d centre = Eigen::Vector2d(column, row) + step;
   Eigen::Vector2d swing = Eigen::Vector2d::Zero();
   double mean = 0;
@@ -63,7 +66,7 @@ std::optional<Mark> corner_near(const cv::Mat1f& grey, int column, int row) {
   }
   const double contrast = swing.norm();
   const double offset = std::abs(sample(grey, centre.x(), centre.y()).value - mean);
-  if (!(std::sqrt(odd) < 0.3 * contrast) || offset > 0.6 * contrast) return std::nullopt;
+  if (!(std::sqrt(odd) < kMostAsymmetry * contrast) || offset > kMostOffset * contrast) return std::nullopt;
   return Mark{centre, contrast, swing / contrast};
 }
 
@@ -71,8 +74,12 @@ std::optional<Mark> corner_near(const cv::Mat1f& grey, int column, int row) {
 
 std::vector<Mark> find_corners(const Reduced& picture) {
   constexpr int kBorder = 7;
+  constexpr double kSmoothingPx = 1.5;          // gives a corner one saddle
+  constexpr double kLeastContrast = 0.01;       // of white, for a board in shade
+  constexpr double kWhite = 0.9;                // of the pixels
+  constexpr double kContrastPerResponse = 400;  // squared, for the most blurred corner worth a look
   cv::Mat1f smooth;
-  cv::GaussianBlur(picture.grey, smooth, {}, 1.5);
+  cv::GaussianBlur(picture.grey, smooth, {}, kSmoothingPx);
   cv::Mat1f response(smooth.size(), 0);
   for (int y = kBorder; y < smooth.rows - kBorder; ++y) {
     float* row = response[y];
@@ -80,8 +87,8 @@ std::vector<Mark> find_corners(const Reduced& picture) {
   }
   cv::Mat1f peaks;
   cv::dilate(response, peaks, cv::Mat1b(5, 5, 1));
-  const double least_contrast = 0.01 * level_at(smooth, 0.9);
-  const double least_response = least_contrast * least_contrast / 400;
+  const double least_contrast = kLeastContrast * level_at(smooth, kWhite);
+  const double least_response = least_contrast * least_contrast / kContrastPerResponse;
   std::vector<Mark> marks;
   for (int y = kBorder; y < smooth.rows - kBorder; ++y) {
     for (int x = kBorder; x < smooth.cols - kBorder; ++x) {

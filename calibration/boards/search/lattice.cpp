@@ -46,6 +46,7 @@ class Grower {
 
   /// The lattice around a mark, on whatever right-handed basis its nearest neighbours give.
   Grid grow(std::size_t seed) {
+    constexpr std::size_t kFewestMarks = 6;  // any four marks may form a cell by chance
     grid_.clear();
     const auto first = nearest_to(seed, Eigen::Vector2d::Zero());
     const auto second = first ? nearest_to(seed, marks_[*first].pixel - marks_[seed].pixel) : std::nullopt;
@@ -55,7 +56,7 @@ class Grower {
     for (const auto& [cell, mark] : grid_) taken_[mark] = true;
     if (!claim({1, 1}, {1, 0})) return {};
     spread(1);
-    if (grid_.size() < 6) return {};
+    if (grid_.size() < kFewestMarks) return {};
     // A stripe or a glare can wipe out a whole row.
     spread(2);
     return grid_;
@@ -63,20 +64,27 @@ class Grower {
 
  private:
   [[nodiscard]] bool alike(const Mark& a, const Mark& b, int steps) const {
+    constexpr double kLeastPolarityCosine = 0.3;  // perspective turns it by up to 70 degrees
+    constexpr double kMostRadiusRatio = 1.5;      // between neighbours, from perspective
+    constexpr double kMostContrastRatio = 3;      // between neighbours, from a shadow
     const double sign = dots_ || steps % 2 == 0 ? 1 : -1;
-    return sign * a.polarity.dot(b.polarity) > 0.3 &&
-           std::max(a.size, b.size) < (dots_ ? 1.5 : 3) * std::min(a.size, b.size);
+    return sign * a.polarity.dot(b.polarity) > kLeastPolarityCosine &&
+           std::max(a.size, b.size) <
+               (dots_ ? kMostRadiusRatio : kMostContrastRatio) * std::min(a.size, b.size);
   }
 
   /// With `side`, only well to the right of that direction.
   [[nodiscard]] std::optional<std::size_t> nearest_to(std::size_t seed, const Eigen::Vector2d& side) const {
+    constexpr double kMostSideRatio2 = 16;  // squared; a cell is at most four times as long as wide
+    constexpr double kLeastPitchPx2 = 16;   // squared; nearer marks are one corner
+    constexpr double kLeastSine = 0.5;      // 30 degrees
     std::optional<std::size_t> nearest;
-    double least = side.isZero() ? HUGE_VAL : 16 * side.squaredNorm();
+    double least = side.isZero() ? HUGE_VAL : kMostSideRatio2 * side.squaredNorm();
     for (std::size_t i = 0; i < marks_.size(); ++i) {
       const Eigen::Vector2d offset = marks_[i].pixel - marks_[seed].pixel;
       const double distance2 = offset.squaredNorm();
-      if (distance2 >= least || distance2 < 16 || !alike(marks_[seed], marks_[i], 1)) continue;
-      if (cross(side, offset) < 0.5 * side.norm() * offset.norm()) continue;
+      if (distance2 >= least || distance2 < kLeastPitchPx2 || !alike(marks_[seed], marks_[i], 1)) continue;
+      if (cross(side, offset) < kLeastSine * side.norm() * offset.norm()) continue;
       least = distance2;
       nearest = i;
     }
@@ -151,9 +159,10 @@ struct Block {
 
   /// Drops outer rows and columns that are mostly empty, the emptiest first.
   void trim(double density) {
+    constexpr double kLeastFill = 0.4;  // clutter beside a board fills less of a row
     while (!marks.empty()) {
       std::optional<Cell> worst;  // axis and line
-      double least = 0.4;
+      double least = kLeastFill;
       for (const Cell& side : {Cell{0, 0}, Cell{0, size[0] - 1}, Cell{1, 0}, Cell{1, size[1] - 1}}) {
         const auto count = std::ranges::count_if(marks, [&](auto& m) { return m.first[side[0]] == side[1]; });
         const double fill = static_cast<double>(count) / (density * size[1 - side[0]]);
@@ -175,6 +184,8 @@ struct Block {
 /// Under perspective a dot's nearest neighbours need not be those of its row and column, so the basis is the
 /// one that makes the fullest rectangle. Its cells are a pitch wide; a staggered grid fills every other one.
 Block square_up(const Grid& grid, bool staggered) {
+  constexpr double kHoleCost = 0.5;          // in marks; a hidden point is likelier than a stray
+  constexpr double kMostHolesPerMark = 0.5;  // with more, it is no grid
   const double density = staggered ? 0.5 : 1;
   const Block grown{{grid.begin(), grid.end()}};
   Block best;
@@ -187,7 +198,7 @@ Block square_up(const Grid& grid, bool staggered) {
           Block block =
               grown.mapped(staggered ? std::array{a - c, b - d, a + c, b + d} : std::array{a, b, c, d});
           block.trim(density);
-          const double score = static_cast<double>(block.marks.size()) - 0.5 * block.holes(density);
+          const double score = static_cast<double>(block.marks.size()) - kHoleCost * block.holes(density);
           if (score <= best_score) continue;
           best_score = score;
           best = std::move(block);
@@ -195,7 +206,7 @@ Block square_up(const Grid& grid, bool staggered) {
       }
     }
   }
-  return best.holes(density) <= 0.5 * static_cast<double>(best.marks.size()) ? best : Block{};
+  return best.holes(density) <= kMostHolesPerMark * static_cast<double>(best.marks.size()) ? best : Block{};
 }
 
 /// Numbers the marks as the board's points, with its rows running as nearly to the right as they can.
@@ -228,11 +239,13 @@ BoardView number(const Block& block, const std::vector<Mark>& marks, const Board
 }
 
 bool reaches_edge(const Block& block, const std::vector<Mark>& marks, int width, int height) {
+  constexpr double kRoomInCells = 1.4;  // for one more row, and the ring that finds it
   const Grid grid(block.marks.begin(), block.marks.end());
   return std::ranges::any_of(block.marks, [&](const auto& entry) {
     const auto frame = frame_at(grid, marks, entry.first);
     if (!frame) return false;
-    const Eigen::Vector2d reach = 1.4 * frame->template rightCols<2>().cwiseAbs().rowwise().maxCoeff();
+    const Eigen::Vector2d reach =
+        kRoomInCells * frame->template rightCols<2>().cwiseAbs().rowwise().maxCoeff();
     const Eigen::Vector2d& pixel = marks[entry.second].pixel;
     return (pixel - reach).minCoeff() < 0 || pixel.x() + reach.x() > width || pixel.y() + reach.y() > height;
   });
@@ -256,6 +269,8 @@ SeenGrid describe(const Block& block, const std::vector<Mark>& marks, const Boar
 }  // namespace
 
 SeenGrid find_grid(const std::vector<Mark>& marks, const Board& board, int width, int height) {
+  constexpr int kFewestRows = 3;       // two rows of anything look like a grid
+  constexpr double kMatchBonus = 1.5;  // less than the 2 of a grid with twice the points
   Grower grower(marks, board.has_dots());
   std::vector<bool> tried(marks.size(), false);
   SeenGrid best;
@@ -267,10 +282,10 @@ SeenGrid find_grid(const std::vector<Mark>& marks, const Board& board, int width
     ++grids;
     const Block block = square_up(grid, board.kind == BoardKind::AsymmetricCircles);
     for (const auto& [cell, mark] : block.marks) tried[mark] = true;
-    if (std::min(block.size[0], block.size[1]) < 3) continue;
+    if (std::min(block.size[0], block.size[1]) < kFewestRows) continue;
     SeenGrid seen = describe(block, marks, board);
     // A match must not be every other point of a larger grid.
-    const auto merit = [](const SeenGrid& s) { return s.marks * (s.matches() ? 1.5 : 1); };
+    const auto merit = [](const SeenGrid& s) { return s.marks * (s.matches() ? kMatchBonus : 1); };
     if (merit(seen) <= merit(best)) continue;
     seen.at_edge = reaches_edge(block, marks, width, height);
     best = std::move(seen);

@@ -25,13 +25,22 @@ struct Window {
 };
 
 Window window_of(const Board& board, double dot_radius_mm, double px_per_mm) {
+  constexpr double kReachInRadii = 1.3;      // takes in a dot's blurred edge,
+  constexpr double kBlurPx = 3;              // with this much more for a small one
+  constexpr double kMostReachInGaps = 0.55;  // stays clear of the next dot
+  constexpr double kReachInPitches = 0.42;   // stays clear of the next corner's window
+  constexpr double kArmInMargins = 0.3;      // of both white margins; stays clear of the marker
+  constexpr double kLeastArmPx = 1.5;        // an edge is that wide
   const Eigen::Vector2d pitch(board.pitch_x_mm, board.pitch_y_mm);
   if (board.has_dots()) {
     const double gap = board.kind == BoardKind::Circles ? pitch.minCoeff() : pitch.norm();
-    return {Eigen::Vector2d::Constant(std::min(1.3 * dot_radius_mm + 3 / px_per_mm, 0.55 * gap)), true};
+    return {Eigen::Vector2d::Constant(
+                std::min(kReachInRadii * dot_radius_mm + kBlurPx / px_per_mm, kMostReachInGaps * gap)),
+            true};
   }
-  if (board.kind == BoardKind::Chess) return {0.42 * pitch};
-  return {0.42 * pitch, false, std::max(0.3 * (pitch.minCoeff() - board.marker_mm), 1.5 / px_per_mm)};
+  if (board.kind == BoardKind::Chess) return {kReachInPitches * pitch};
+  return {kReachInPitches * pitch, false,
+          std::max(kArmInMargins * (pitch.minCoeff() - board.marker_mm), kLeastArmPx / px_per_mm)};
 }
 
 /// Two samples at `even + odd` and `even - odd` from the point.
@@ -54,8 +63,9 @@ class PointFit {
  public:
   PointFit(const cv::Mat1f& grey, const LocalMap& map, const Window& window, Eigen::Vector2d start)
       : grey_(grey), point_{.pixel = std::move(start)} {
+    constexpr double kSamplesPerPx = 1.1;  // so that none is skipped
     const Eigen::Vector2d reach_px = window.reach_mm.cwiseProduct(map.linear.colwise().norm().transpose());
-    const Eigen::Vector2i steps = (1.1 * reach_px).cwiseMin(kMostSteps).cwiseMax(2.0).cast<int>();
+    const Eigen::Vector2i steps = (kSamplesPerPx * reach_px).cwiseMin(kMostSteps).cwiseMax(2.0).cast<int>();
     reach_px_ = reach_px.minCoeff();
     for (int j = 0; j < steps.y(); ++j) {
       for (int i = -steps.x(); i < steps.x(); ++i) {
@@ -69,14 +79,18 @@ class PointFit {
   }
 
   std::optional<Point> solve() {
+    constexpr int kMostRounds = 12;          // it settles in three or four
+    constexpr double kFarthest = 0.6;        // of the window; beyond, it has left for something else
+    constexpr double kSettledPx = 0.003;     // a tenth of the best accuracy
+    constexpr double kLeastSymmetric = 0.6;  // of the edge samples; a stripe spoils fewer
     const Eigen::Vector2d start = point_.pixel;
     if (!keep_telling_pairs()) return std::nullopt;
-    for (int i = 0; i < 12; ++i) {
+    for (int i = 0; i < kMostRounds; ++i) {
       const double moved_px = step();
-      if (!((point_.pixel - start).norm() < 0.6 * reach_px_)) return std::nullopt;
-      if (moved_px < 0.003 && i > 0) break;
+      if (!((point_.pixel - start).norm() < kFarthest * reach_px_)) return std::nullopt;
+      if (moved_px < kSettledPx && i > 0) break;
     }
-    return symmetric_share_ > 0.6 ? std::optional(point_) : std::nullopt;
+    return symmetric_share_ > kLeastSymmetric ? std::optional(point_) : std::nullopt;
   }
 
  private:
@@ -91,6 +105,12 @@ class PointFit {
 
   /// Edges place the point, and flat parts would only add noise; a few of those stay to measure the light.
   bool keep_telling_pairs() {
+    constexpr std::size_t kFewestPairs = 8;    // for four unknowns
+    constexpr double kWhite = 0.9;             // of the samples
+    constexpr double kSteepest = 0.97;         // of the samples; the middles of edges
+    constexpr double kEdgeInSteepest = 0.2;    // an edge's foot
+    constexpr double kEdgeInContrasts = 0.04;  // for each pixel
+    constexpr int kFlatPerKept = 7;            // odd, so that the kept ones form no pattern
     std::vector<double> levels;
     std::vector<double> slopes;
     Sample a;
@@ -103,22 +123,26 @@ class PointFit {
       slopes.push_back(pair.slope);
       levels.push_back((a.value + b.value) / 2);
     }
-    if (levels.size() < std::max<std::size_t>(8, pairs_.size() / 4)) return false;
-    point_.white = quantile(levels, 0.9);
-    point_.contrast = point_.white - quantile(levels, 0.1);
-    const double steepest = quantile(slopes, 0.97);
+    if (levels.size() < std::max<std::size_t>(kFewestPairs, pairs_.size() / 4)) return false;
+    point_.white = quantile(levels, kWhite);
+    point_.contrast = point_.white - quantile(levels, 1 - kWhite);
+    const double steepest = quantile(slopes, kSteepest);
     if (!(point_.contrast > 0) || !(steepest > 0)) return false;
     point_.blur_px = point_.contrast / (std::sqrt(2 * std::numbers::pi) * steepest);
     // A stripe's flanks may be far steeper than the pattern's edges.
-    const double least_slope = std::min(0.2 * steepest, 0.04 * point_.contrast);
+    const double least_slope = std::min(kEdgeInSteepest * steepest, kEdgeInContrasts * point_.contrast);
     for (Pair& pair : pairs_) pair.on_edge = pair.slope > least_slope;
     int flat = 0;
-    std::erase_if(pairs_, [&](const Pair& pair) { return !pair.on_edge && ++flat % 7 != 0; });
+    std::erase_if(pairs_, [&](const Pair& pair) { return !pair.on_edge && ++flat % kFlatPerKept != 0; });
     return true;
   }
 
   /// One Gauss-Newton step of the position and the light's gradient, under a Cauchy loss.
   double step() {
+    constexpr double kScaleInSigmas = 4;     // noise then keeps nearly its full weight
+    constexpr double kLeastScale = 0.05;     // of the contrast; print is no more even
+    constexpr double kSymmetricMiss = 0.25;  // of the contrast
+    constexpr double kLeastCrossing = 0.02;  // as from edges 16 degrees apart
     rows_.clear();
     std::vector<double> misses;
     Sample a;
@@ -131,7 +155,8 @@ class PointFit {
       rows_.push_back({{edge * (a.dx - b.dx), edge * (a.dy - b.dy), -lit.x(), -lit.y()}, miss});
       if (pair.on_edge) misses.push_back(std::abs(miss));
     }
-    const double scale = std::max(4 * kSigmaPerMedian * median(misses), 0.05 * point_.contrast);
+    const double scale =
+        std::max(kScaleInSigmas * kSigmaPerMedian * median(misses), kLeastScale * point_.contrast);
     Eigen::Matrix4d normal = Eigen::Matrix4d::Zero();
     Eigen::Vector4d gradient = Eigen::Vector4d::Zero();
     double squares = 0;
@@ -142,11 +167,12 @@ class PointFit {
       squares += miss * miss;
     }
     point_.asymmetry = std::sqrt(squares / static_cast<double>(rows_.size() + 1));
-    const auto close = std::ranges::count_if(misses, [&](double m) { return m < 0.25 * point_.contrast; });
+    const auto close =
+        std::ranges::count_if(misses, [&](double m) { return m < kSymmetricMiss * point_.contrast; });
     symmetric_share_ = static_cast<double>(close) / static_cast<double>(misses.size() + 1);
     // Edges that all run one way leave the point free to slide along them.
     const double trace = normal(0, 0) + normal(1, 1);
-    if (normal(0, 0) * normal(1, 1) - normal(0, 1) * normal(0, 1) < 0.02 * trace * trace)
+    if (normal(0, 0) * normal(1, 1) - normal(0, 1) * normal(0, 1) < kLeastCrossing * trace * trace)
       symmetric_share_ = 0;
     const cv::Vec4d change =
         cv::Matx44d(normal.data()).solve(cv::Vec4d(gradient.data()), cv::DECOMP_CHOLESKY);
@@ -194,13 +220,17 @@ double median_of(const std::map<int, Point>& points, double Point::* member) {
 
 /// Drops the points that a stripe, a glare or a blot has pulled aside, as long as the rest fix the board.
 void drop_disturbed(std::map<int, Point>& points, const Board& board, const cv::Mat1f& grey) {
+  constexpr double kMostInUsual = 1.5;          // a stripe must not excuse itself by its own contrast
+  constexpr double kTolerableAsymmetry = 0.06;  // of the contrast; print alone gives that
+  constexpr double kDisturbedInUsual = 4;       // clean points differ less among themselves
+  constexpr double kClean = 0.3;                // of the points, at least, are undisturbed
   const double usual_contrast = median_of(points, &Point::contrast);
   const auto share = [&](const Point& point) {
-    return point.asymmetry / std::min(point.contrast, 1.5 * usual_contrast);
+    return point.asymmetry / std::min(point.contrast, kMostInUsual * usual_contrast);
   };
   std::vector<double> shares;
   for (const auto& [id, point] : points) shares.push_back(share(point));
-  const double limit = std::max(0.06, 4 * quantile(shares, 0.3));
+  const double limit = std::max(kTolerableAsymmetry, kDisturbedInUsual * quantile(shares, kClean));
   std::map<int, Point> kept = points;
   std::erase_if(kept, [&](const auto& entry) { return share(entry.second) > limit; });
   if (3 * kept.size() >= points.size() && BoardMap::fit(board, view_of(kept, grey))) points = std::move(kept);
@@ -209,6 +239,8 @@ void drop_disturbed(std::map<int, Point>& points, const Board& board, const cv::
 }  // namespace
 
 Detection refine(const cv::Mat1f& grey, const Board& board, const SeenGrid& seen_grid) {
+  constexpr double kSmoothingInSteps = 0.8;  // between samples, which are at least a pixel apart
+  constexpr double kLeastContrast = 0.2;     // of the usual; a fainter point is covered
   Detection detection{.view = seen_grid.view};
   std::optional<BoardMap> map = BoardMap::fit(board, seen_grid.view);
   if (!map) return {};
@@ -220,7 +252,8 @@ Detection refine(const cv::Mat1f& grey, const Board& board, const SeenGrid& seen
   const Window window = window_of(board, detection.dot_radius_mm, px_per_mm);
 
   // Smoothing to the spacing of the samples makes them stand for all the pixels between.
-  const double smoothing_px = std::max(0.8, 0.8 * window.reach_mm.maxCoeff() * px_per_mm / kMostSteps);
+  const double smoothing_px =
+      std::max(kSmoothingInSteps, kSmoothingInSteps * window.reach_mm.maxCoeff() * px_per_mm / kMostSteps);
   const cv::Rect area = board_area(grey, board, *map, detection.spacing_px);
   if (area.empty()) return {};
   const Eigen::Vector2d corner(area.x, area.y);
@@ -244,7 +277,8 @@ Detection refine(const cv::Mat1f& grey, const Board& board, const SeenGrid& seen
       }
     }
     const double contrast = median_of(points, &Point::contrast);
-    std::erase_if(points, [&](const auto& entry) { return entry.second.contrast < 0.2 * contrast; });
+    std::erase_if(points,
+                  [&](const auto& entry) { return entry.second.contrast < kLeastContrast * contrast; });
     drop_disturbed(points, board, grey);
     detection.view = view_of(points, grey);
     map = BoardMap::fit(board, detection.view);

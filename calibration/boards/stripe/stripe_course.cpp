@@ -36,8 +36,14 @@ double middle_of_top(const cv::Mat1f& light, int x, int y, float level) {
 
 std::vector<Crest> find_crests(const cv::Mat1f& light, double reach_px,
                                const std::function<double(double, double)>& weight) {
-  const int step = std::clamp(light.cols / 300, 1, 8);
-  const int gap = std::max(12, std::max(light.cols, light.rows) / 40);  // half the widest stripe
+  constexpr int kColumns = 300;               // enough for a parabola; averaging the rest lowers the noise
+  constexpr int kLeastGapPx = 12;             // half a usual stripe with its halo
+  constexpr int kGapsPerPicture = 40;         // for a wide stripe in a large picture
+  constexpr double kLeastInNoise = 4;         // noise seldom peaks higher
+  constexpr double kLeastInBrightest = 0.01;  // for a picture without noise
+  const int step = std::clamp(light.cols / kColumns, 1, 8);
+  const int gap =
+      std::max(kLeastGapPx, std::max(light.cols, light.rows) / kGapsPerPicture);  // half the widest stripe
   const int flank = std::max(3, cvRound(reach_px));
   cv::Mat1f narrow;
   cv::resize(light.colRange(0, light.cols / step * step), narrow, {light.cols / step, light.rows}, 0, 0,
@@ -49,7 +55,8 @@ std::vector<Crest> find_crests(const cv::Mat1f& light, double reach_px,
   cv::dilate(narrow, near, cv::Mat1b(2 * gap + 1, 1, 1));
   cv::dilate(narrow, below, cv::Mat1b(flank, 1, 1), {0, 0});
   cv::dilate(narrow, above, cv::Mat1b(flank, 1, 1), {0, flank - 1});
-  const double least_height = std::max(4 * noise_of(narrow), 0.01 * cv::norm(narrow, cv::NORM_INF));
+  const double least_height =
+      std::max(kLeastInNoise * noise_of(narrow), kLeastInBrightest * cv::norm(narrow, cv::NORM_INF));
   std::vector<Crest> crests;
   for (int x = 0; x < narrow.cols; ++x) {
     for (int y = 3; y < narrow.rows - 3; ++y) {
@@ -76,13 +83,15 @@ std::vector<Crest> along(const std::vector<Crest>& crests, const StripeCourse& c
 }
 
 StripeCourse best_line(const std::vector<Crest>& crests, double tolerance_px) {
+  constexpr int kTrials = 1000;       // finds a line that has a tenth of the crests
+  constexpr double kLeastRunPx = 10;  // nearer crests give no slope
   cv::RNG random;
   StripeCourse best;
   const auto count = static_cast<int>(crests.size());
-  for (int trial = 0; trial < 1000; ++trial) {
+  for (int trial = 0; trial < kTrials; ++trial) {
     const Crest& a = crests[random.uniform(0, count)];
     const Crest& b = crests[random.uniform(0, count)];
-    if (std::abs(b.x - a.x) < 10 || std::abs(b.y - a.y) > kSteepest * std::abs(b.x - a.x)) continue;
+    if (std::abs(b.x - a.x) < kLeastRunPx || std::abs(b.y - a.y) > kSteepest * std::abs(b.x - a.x)) continue;
     const double slope = (b.y - a.y) / (b.x - a.x);
     StripeCourse line{.terms = {a.y - slope * a.x, slope, 0}};
     for (const Crest& crest : crests) {
@@ -94,6 +103,7 @@ StripeCourse best_line(const std::vector<Crest>& crests, double tolerance_px) {
 }
 
 StripeCourse parabola_through(const std::vector<Crest>& crests, double width) {
+  constexpr double kBendDamping = 1e-5;  // too little to matter across a whole board
   StripeCourse course{.first_x = crests.front().x, .last_x = crests.back().x};
   cv::Matx33d normal;
   cv::Vec3d sums;
@@ -106,7 +116,7 @@ StripeCourse parabola_through(const std::vector<Crest>& crests, double width) {
     heights.push_back(crest.height);
   }
   // A short piece says little about the bend.
-  normal(2, 2) += 1e-5 * course.merit;
+  normal(2, 2) += kBendDamping * course.merit;
   const cv::Vec3d terms = normal.solve(sums, cv::DECOMP_LU);
   course.terms = {terms[0], terms[1] / width, terms[2] / (width * width)};
   course.height = median(heights);
@@ -117,9 +127,11 @@ StripeCourse parabola_through(const std::vector<Crest>& crests, double width) {
 
 StripeCourse find_course(const cv::Mat1f& light, double reach_px,
                          const std::function<double(double, double)>& weight) {
+  constexpr double kLeastTolerancePx = 2.5;        // a rough crest is off by a pixel or two
+  constexpr double kTolerancesPerPicture = 600.0;  // for the bend that a lens gives a long stripe
   const std::vector<Crest> crests = find_crests(light, reach_px, weight);
   if (crests.size() < kLeastCrests) return {};
-  const double tolerance_px = std::max(2.5, light.cols / 600.0);
+  const double tolerance_px = std::max(kLeastTolerancePx, light.cols / kTolerancesPerPicture);
   StripeCourse course = best_line(crests, tolerance_px);
   for (int round = 0; round < 5 && course.merit > 0; ++round) {
     const std::vector<Crest> near = along(crests, course, tolerance_px);

@@ -42,6 +42,7 @@ std::vector<float> from_mesh(Points points, const PointCloud& mesh, const Progre
 }
 
 std::vector<float> from_cloud(Points points, const PointCloud& reference, const Progress& progress) {
+  constexpr float kPatchInSpacings = 2.5F;  // bridges the gap between two profiles
   PointCloud oriented;
   if (!has_unit_normals(reference)) {
     oriented = {.points_mm = reference.points_mm,
@@ -52,7 +53,7 @@ std::vector<float> from_cloud(Points points, const PointCloud& reference, const 
   }
   const std::vector<Eigen::Vector3f>& normals = oriented.empty() ? reference.normals : oriented.normals;
   const NeighbourIndex index(reference.points_mm);
-  const float patch_mm = 2.5F * index.spacing_mm();
+  const float patch_mm = kPatchInSpacings * index.spacing_mm();
   return deviations(points, progress, [&](const Eigen::Vector3f& point, std::uint32_t&) {
     const Neighbour nearest = index.nearest(point).value_or(Neighbour{});
     const Eigen::Vector3f offset = point - reference.points_mm[nearest.index];
@@ -65,6 +66,9 @@ std::vector<float> from_cloud(Points points, const PointCloud& reference, const 
 }
 
 void summarise_deviations(const CompareOptions& options, Comparison& result) {
+  constexpr double kReachInTolerances = 2;  // the histogram shows both limits
+  constexpr double kReachInBulk = 1.5;      // and the bulk of the points, with room to spare
+  constexpr double kBulk = 0.9;             // of the points
   std::vector<double> values;
   values.reserve(result.deviation_mm.size());
   for (const double deviation : result.deviation_mm) {
@@ -96,7 +100,8 @@ void summarise_deviations(const CompareOptions& options, Comparison& result) {
   std::vector<double> sizes(values.size());
   std::ranges::transform(values, sizes.begin(), [](double value) { return std::abs(value); });
   result.p95_mm = quantile_in_place(sizes, 0.95);
-  const double reach_mm = std::max(2 * options.tolerance_mm, 1.5 * quantile_in_place(sizes, 0.9));
+  const double reach_mm =
+      std::max(kReachInTolerances * options.tolerance_mm, kReachInBulk * quantile_in_place(sizes, kBulk));
   DeviationHistogram& histogram = result.histogram;
   histogram = {-reach_mm, 2 * reach_mm / options.bins, std::vector<std::size_t>(options.bins)};
   for (const double value : values) {

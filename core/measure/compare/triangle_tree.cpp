@@ -39,11 +39,12 @@ Approach approach(const std::array<Eigen::Vector3f, 3>& face, const Eigen::Vecto
 }  // namespace
 
 TriangleTree::TriangleTree(const PointCloud& mesh) {
+  constexpr double kLeastAreaMm2 = 1e-14;  // below it, the normal is rounding
   faces_.reserve(mesh.faces.size());
   for (const Triangle& face : mesh.faces) {
     const Corners corners{mesh.points_mm[face[0]], mesh.points_mm[face[1]], mesh.points_mm[face[2]]};
     const Eigen::Vector3d first = corners[0].cast<double>();
-    if ((corners[1].cast<double>() - first).cross(corners[2].cast<double>() - first).norm() > 1e-14) {
+    if ((corners[1].cast<double>() - first).cross(corners[2].cast<double>() - first).norm() > kLeastAreaMm2) {
       faces_.push_back(corners);
     }
   }
@@ -77,6 +78,7 @@ void TriangleTree::split(std::size_t node) {
 }
 
 double TriangleTree::signed_distance_mm(const Eigen::Vector3f& point, std::uint32_t& hint) const {
+  constexpr double kBoxRounding = 1.0001;  // boxes are measured in floats
   // Faces that meet at the nearest edge or corner tie. The one that the point faces most squarely has the
   // right sign, also outside a sharp edge, where the others have it behind them.
   constexpr double kTie = 1e-9;
@@ -87,7 +89,7 @@ double TriangleTree::signed_distance_mm(const Eigen::Vector3f& point, std::uint3
   stack[depth++] = {0, 0.0F};
   while (depth > 0) {
     const auto [index, box_mm2] = stack[--depth];
-    if (box_mm2 > best.squared_mm2 * 1.0001) continue;
+    if (box_mm2 > best.squared_mm2 * kBoxRounding) continue;
     const Node& node = nodes_[index];
     for (std::uint32_t face = node.first; face < node.first + node.count; ++face) {
       const Approach here = approach(faces_[face], place, best.squared_mm2 * (1 + kTie));

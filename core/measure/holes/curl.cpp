@@ -35,8 +35,20 @@ struct CurledCircle {
 }  // namespace
 
 std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, double cell_mm) {
+  constexpr double kCurlReachCells = 2.5;       // to either side of the rim that was seen
+  constexpr double kCurlHeightCells = 3;        // beyond it lie the wall and the floor
+  constexpr double kFewestPoints = 40.0;        // for six unknowns among strays
+  constexpr double kLeastOneSidedness = 0.5;    // raised and lowered points lie on opposite sides
+  constexpr double kLeastSideShare = 0.2;       // a chamfer or a burr has only one of the two
+  constexpr double kNarrowestCells = 0.02;      // for points without noise
+  constexpr double kLeastExplainedShare = 0.6;  // or it is no curl
+  constexpr double kCurlEnd = 0.95;             // of the points; the rest may be strays
+  constexpr double kEarlySlackCells = 0.25;     // noise may put the edge a little inside
+  constexpr double kMostEarlyInLengths = 2;     // the curl's tip is lost in the shadow
+  constexpr double kMostRmsInLengths = 0.12;    // a true curl is this regular
   PointList points = points_where(off_face, [&](const Eigen::Vector3d& p) {
-    return std::abs(seen.distance(p)) < 2.5 * cell_mm && std::abs(p.z()) < band_mm + 3 * cell_mm;
+    return std::abs(seen.distance(p)) < kCurlReachCells * cell_mm &&
+           std::abs(p.z()) < band_mm + kCurlHeightCells * cell_mm;
   });
   const auto count = static_cast<double>(points.size());
   Eigen::Vector2d travel = Eigen::Vector2d::Zero();
@@ -45,8 +57,9 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
     travel += (point.z() > 0 ? 1.0 : -1.0) * (point.head<2>().cast<double>() - seen.centre).normalized();
     raised += point.z() > 0 ? 1 : 0;
   }
-  if (count < std::max(40.0, std::numbers::pi * seen.radius / cell_mm) || travel.norm() < 0.5 * count ||
-      std::min(raised, count - raised) < 0.2 * count) {
+  if (count < std::max(kFewestPoints, std::numbers::pi * seen.radius / cell_mm) ||
+      travel.norm() < kLeastOneSidedness * count ||
+      std::min(raised, count - raised) < kLeastSideShare * count) {
     return std::nullopt;
   }
   travel.normalize();
@@ -60,14 +73,14 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
 
   Consensus<CurledCircle> fit;
   fit.shape.values[0] = seen.radius;
-  fit.band_mm = 2.5 * cell_mm;
+  fit.band_mm = kCurlReachCells * cell_mm;
   for (int round = 0; round < 3; ++round) improve(fit, points);
   // Strays are a larger share here than on a face, and would hold an adaptive band open.
   for (const double cells : {1.0, 0.5, 0.3}) {
     fit.band_mm = cells * cell_mm;
     improve(fit, points);
   }
-  settle(fit, points, 0.02 * cell_mm);
+  settle(fit, points, kNarrowestCells * cell_mm);
 
   std::vector<double> distances;
   std::vector<double> curls;
@@ -75,12 +88,13 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
     distances.push_back(fit.shape.distance(point.cast<double>()));
     curls.push_back(std::abs(point.z()));
   }
-  if (static_cast<double>(curls.size()) < 0.6 * count) return std::nullopt;
+  if (static_cast<double>(curls.size()) < kLeastExplainedShare * count) return std::nullopt;
   // The true edge lies within the curl's own length. A slot's end lies farther out.
   const Vector6d& values = fit.shape.values;
   const double early_mm = (values[2] - values[4]) / 2;
-  const double length_mm = std::abs(values[3] + values[5]) / 2 * quantile_in_place(curls, 0.95);
-  if (early_mm < -0.25 * cell_mm || early_mm > 2 * length_mm || fit.rms_mm > 0.12 * length_mm)
+  const double length_mm = std::abs(values[3] + values[5]) / 2 * quantile_in_place(curls, kCurlEnd);
+  if (early_mm < -kEarlySlackCells * cell_mm || early_mm > kMostEarlyInLengths * length_mm ||
+      fit.rms_mm > kMostRmsInLengths * length_mm)
     return std::nullopt;
 
   Rim rim;

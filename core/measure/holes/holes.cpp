@@ -22,24 +22,27 @@ constexpr std::uint8_t kFace = 255;
 
 /// The face's own points, without the few strays that happen to lie in its plane far away.
 PointList face_points(const LevelledCloud& levelled) {
+  constexpr std::size_t kSample = 5000;  // enough for a quantile
+  constexpr double kBulk = 0.98;         // of the points; nothing of the face is twice as far
   PointList face = fitting::points_where(
       levelled.points_mm, [&](const Eigen::Vector3d& p) { return std::abs(p.z()) <= levelled.band_mm; });
   if (face.empty()) return face;
   std::vector<double> distances;
-  for (const Eigen::Vector3f& point : fitting::sample_of(face, 5000)) distances.push_back(point.norm());
-  const double reach_mm = 2 * quantile_in_place(distances, 0.98);
+  for (const Eigen::Vector3f& point : fitting::sample_of(face, kSample)) distances.push_back(point.norm());
+  const double reach_mm = 2 * quantile_in_place(distances, kBulk);
   std::erase_if(face, [=](const Eigen::Vector3f& point) { return point.norm() > reach_mm; });
   return face;
 }
 
 /// The height map cut at the face's level: white where most of a cell's neighbours are face.
 Image picture_of(const HeightMap& map) {
+  constexpr int kMajority = 5;  // of nine cells
   Image picture(map.width, map.height, PixelFormat::Mono8);
   for (int y = 0; y < map.height; ++y) {
     for (int x = 0; x < map.width; ++x) {
       int seen = 0;
       for (int i = 0; i < 9; ++i) seen += map.seen(x + i % 3 - 1, y + i / 3 - 1) ? 1 : 0;
-      picture.row(y)[x] = seen >= 5 ? kFace : 0;
+      picture.row(y)[x] = seen >= kMajority ? kFace : 0;
     }
   }
   return picture;
@@ -47,6 +50,8 @@ Image picture_of(const HeightMap& map) {
 
 /// A circle of the same area, in cells, for each compact gap that the face surrounds.
 std::vector<fitting::Circle> enclosed_gaps(Image picture) {
+  constexpr double kLeastCells = 9;   // a smaller gap is a few lost points
+  constexpr double kLeastFill = 0.4;  // of its square; a circle fills 0.79, a slot or a shadow less
   std::vector<fitting::Circle> gaps;
   std::vector<Eigen::Vector2i> open;
   const Eigen::AlignedBox2i inside(Eigen::Vector2i(1, 1),
@@ -71,7 +76,9 @@ std::vector<fitting::Circle> enclosed_gaps(Image picture) {
           visit(cell.x(), cell.y() + step);
         }
       }
-      if (area < 9 || !inside.contains(box) || area < 0.4 * std::pow(box.sizes().maxCoeff(), 2)) continue;
+      if (area < kLeastCells || !inside.contains(box) ||
+          area < kLeastFill * std::pow(box.sizes().maxCoeff(), 2))
+        continue;
       gaps.push_back({sum / area, std::sqrt(area / std::numbers::pi)});
     }
   }
@@ -79,12 +86,14 @@ std::vector<fitting::Circle> enclosed_gaps(Image picture) {
 }
 
 std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& vision) {
+  constexpr double kLeastAxisRatio = 0.8;          // the map is square to the face
+  constexpr double kLargestVotedRadiusPx = 100.0;  // larger holes are found as gaps
   const Image picture = picture_of(map);
   const std::vector<fitting::Circle> gaps = enclosed_gaps(picture);
   CircleOptions options;
   options.polarity = Polarity::Dark;
-  options.min_axis_ratio = 0.8;
-  options.max_radius_px = std::min(100.0, std::min(map.width, map.height) / 2.0);
+  options.min_axis_ratio = kLeastAxisRatio;
+  options.max_radius_px = std::min(kLargestVotedRadiusPx, std::min(map.width, map.height) / 2.0);
   std::vector<fitting::Circle> circles;
   if (options.max_radius_px > options.min_radius_px) {
     for (const auto& found : vision.find_circles(picture.view(), options).circles) {
@@ -99,9 +108,10 @@ std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& visio
 }
 
 std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress& progress) {
+  constexpr std::size_t kFewestFacePoints = 100;  // fewer cannot surround a hole
   const PointList face = face_points(levelled);
   std::vector<Rim> rims;
-  if (face.size() < 100) return rims;
+  if (face.size() < kFewestFacePoints) return rims;
   const HeightMap map = make_height_map(face);
   levelled.cell_mm = map.cell_mm;
   for (const fitting::Circle& guess : propose_circles(map, vision)) {
@@ -129,15 +139,20 @@ std::size_t outer_side(const PointCloud& cloud, const PlaneFit& plane, const std
 
 /// A through hole shows on both faces of a part that was scanned all round.
 bool is_same_hole(const HoleFit& a, const HoleFit& b) {
+  constexpr double kMostSine = 0.1;         // 6 degrees between the faces
+  constexpr double kMostOffset = 0.1;       // of the diameter, from the axis
+  constexpr double kMostDifference = 0.05;  // of the diameter; more is a counterbore
   const Eigen::Vector3d offset = b.centre_mm - a.centre_mm;
-  return a.normal.cross(b.normal).norm() < 0.1 && offset.cross(a.normal).norm() < 0.1 * a.diameter_mm &&
-         std::abs(a.diameter_mm - b.diameter_mm) < 0.05 * a.diameter_mm;
+  return a.normal.cross(b.normal).norm() < kMostSine &&
+         offset.cross(a.normal).norm() < kMostOffset * a.diameter_mm &&
+         std::abs(a.diameter_mm - b.diameter_mm) < kMostDifference * a.diameter_mm;
 }
 
 }  // namespace
 
 FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions& options,
                       const Progress& progress) {
+  constexpr double kLeastBandMm = 1e-3;  // for points without noise
   FoundHoles found;
   const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
   if (planes.empty()) found.failure = phrase("there is no flat face: {}", fit_plane(cloud.points_mm).failure);
@@ -145,7 +160,7 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     progress.report(phrase("Finding holes"), static_cast<double>(index) / static_cast<double>(planes.size()));
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
-    LevelledCloud levelled{.band_mm = std::max(plane.band_mm, 1e-3)};
+    LevelledCloud levelled{.band_mm = std::max(plane.band_mm, kLeastBandMm)};
     levelled.points_mm.reserve(cloud.size());
     for (const Eigen::Vector3f& point : cloud.points_mm) {
       levelled.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());

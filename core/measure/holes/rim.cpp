@@ -9,6 +9,7 @@ namespace sheetlight::fitting {
 namespace {
 
 constexpr double kPi = std::numbers::pi;
+constexpr double kRingCells = 3;  // the ring of face around a rim in which points are counted
 
 /// The points around a guess, parted into the face's own and the rest.
 struct Surroundings {
@@ -52,11 +53,16 @@ PointList innermost(Points face, const Circle& circle, double window_mm, int sec
 /// Counting has neither bias: outside the edge, the number of the face's points within a circle grows in
 /// proportion to the area that it covers, and that line reaches zero at the edge.
 double radius_by_counting(const Surroundings& around, const Circle& circle, const LevelledCloud& cloud) {
+  constexpr double kInsideCells = 1.5;  // no point of the face lies farther in
+  constexpr double kWallFromBands = 2;  // clear of the face's noise
+  constexpr double kWallToBands = 5;    // still the top of the wall
+  constexpr double kRaggedCells = 0.3;  // nearer the edge, noise bends the line
   const double cell_mm = cloud.cell_mm;
   std::vector<double> radii;
   for (const Eigen::Vector3f& point : around.face) {
     const double distance = circle.distance(point.cast<double>());
-    if (distance > -1.5 * cell_mm && distance < 3 * cell_mm) radii.push_back(circle.radius + distance);
+    if (distance > -kInsideCells * cell_mm && distance < kRingCells * cell_mm)
+      radii.push_back(circle.radius + distance);
   }
   std::ranges::sort(radii);
   // The top of the hole's wall lies within the band too. The strip of wall beyond it says how much that is.
@@ -65,14 +71,15 @@ double radius_by_counting(const Surroundings& around, const Circle& circle, cons
   for (const Eigen::Vector3f& point : around.others) {
     const double depth = std::abs(point.z()) / cloud.band_mm;
     const double cells = circle.distance(point.cast<double>()) / cell_mm;
-    if (depth >= 2 && depth < 5 && cells >= -2 && cells < 1) wall += (cells < -1 ? -1.0 : 1.0) / 3;
+    if (depth >= kWallFromBands && depth < kWallToBands && cells >= -2 && cells < 1)
+      wall += (cells < -1 ? -1.0 : 1.0) / (kWallToBands - kWallFromBands);
   }
   wall = std::max(wall, 0.0);
 
   Eigen::Matrix2d information = Eigen::Matrix2d::Zero();
   Eigen::Vector2d sums = Eigen::Vector2d::Zero();
   for (std::size_t rank = 0; rank < radii.size(); ++rank) {
-    if (radii[rank] < circle.radius + 0.3 * cell_mm) continue;
+    if (radii[rank] < circle.radius + kRaggedCells * cell_mm) continue;
     const Eigen::Vector2d row(1, static_cast<double>(rank) + 0.5 - wall);
     information += row * row.transpose();
     sums += row * radii[rank] * radii[rank];
@@ -96,26 +103,49 @@ std::optional<double> level_of(std::vector<double> heights, double band_mm, doub
 /// Searches on the scale of `cell_mm`, which is at least the face's own.
 std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& face, const Circle& guess,
                              double cell_mm) {
-  const int sectors = std::clamp(static_cast<int>(kPi * guess.radius / cell_mm), 12, 720);
+  constexpr int kFewestSectors = 12;          // enough to tell a circle from a square
+  constexpr int kMostSectors = 720;           // bounds the time
+  constexpr double kGuessCells = 2.5;         // how far off a guess may be,
+  constexpr double kGuessShare = 0.1;         // and this share of its radius more
+  constexpr double kFitCells = 2;             // the same for a first fit,
+  constexpr double kFitShare = 0.02;          // and its share
+  constexpr double kNarrowestCells = 0.75;    // the innermost points scatter by so much
+  constexpr double kMostRmsCells = 0.35;      // what the spacing alone gives a round rim,
+  constexpr double kMostRmsShare = 0.015;     // and this share of its radius for its form
+  constexpr double kLeastSeenShare = 0.7;     // of the rim; a slot's end has a half
+  constexpr double kLeastRadiusCells = 2;     // a smaller gap has no shape
+  constexpr double kMostChangeShare = 0.15;   // of the radius; more, and it is another hole
+  constexpr double kInnerShare = 0.9;         // of the radius; it keeps clear of the wall
+  constexpr double kFewestMissing = 8;        // points; fewer may be missing by chance
+  constexpr double kMostFaceInside = 0.08;    // of a full disc's points; strays are fewer
+  constexpr double kFilledShare = 0.15;       // of a full disc; a shadow may hide the rest
+  constexpr double kMostStrays = 4.0;         // points
+  constexpr double kLeastFloorShare = 0.02;   // of a full disc; a deep hole shows a sliver
+  constexpr double kLeastLevelShare = 0.2;    // of all that is seen inside
+  constexpr double kFewestFloorPoints = 8.0;  // for a median
+  const int sectors =
+      std::clamp(static_cast<int>(kPi * guess.radius / cell_mm), kFewestSectors, kMostSectors);
 
   Consensus<Circle> fit;
   fit.shape = guess;
   PointList edge;
-  for (const double window_mm : {2.5 * cell_mm + 0.1 * guess.radius, 2 * cell_mm + 0.02 * guess.radius}) {
+  for (const double window_mm :
+       {kGuessCells * cell_mm + kGuessShare * guess.radius, kFitCells * cell_mm + kFitShare * guess.radius}) {
     edge = innermost(around.face, fit.shape, window_mm, sectors);
     if (edge.size() < kFewestPoints) return std::nullopt;
     fit = search_circle(edge);
     if (!fit.failure.empty()) return std::nullopt;
     // On a regular grid many points share one radius by chance, and would draw the band too tight.
-    settle(fit, edge, 0.75 * cell_mm);
+    settle(fit, edge, kNarrowestCells * cell_mm);
   }
   Rim rim;
   rim.circle = fit.shape;
   const double radius = rim.circle.radius;
   const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face.band_mm, cell_mm);
-  const bool round = (uncurled || fit.rms_mm < 0.35 * cell_mm + 0.015 * radius) &&
-                     static_cast<double>(fit.count) > 0.7 * sectors;
-  if (!round || radius < 2 * cell_mm || std::abs(radius - guess.radius) > 2 * cell_mm + 0.15 * radius)
+  const bool round = (uncurled || fit.rms_mm < kMostRmsCells * cell_mm + kMostRmsShare * radius) &&
+                     static_cast<double>(fit.count) > kLeastSeenShare * sectors;
+  if (!round || radius < kLeastRadiusCells * cell_mm ||
+      std::abs(radius - guess.radius) > kFitCells * cell_mm + kMostChangeShare * radius)
     return std::nullopt;
 
   const auto count_between = [&](double from_mm, double to_mm) {
@@ -124,10 +154,12 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
       return distance >= from_mm && distance < to_mm;
     }));
   };
-  const double density = count_between(0, 3 * cell_mm) / (kPi * 3 * cell_mm * (2 * radius + 3 * cell_mm));
-  const double inner_mm = std::min(radius - cell_mm, 0.9 * radius);
+  const double density = count_between(0, kRingCells * cell_mm) /
+                         (kPi * kRingCells * cell_mm * (2 * radius + kRingCells * cell_mm));
+  const double inner_mm = std::min(radius - cell_mm, kInnerShare * radius);
   const double full = density * kPi * inner_mm * inner_mm;
-  if (full < 8 || count_between(-radius, inner_mm - radius) > 0.08 * full) return std::nullopt;
+  if (full < kFewestMissing || count_between(-radius, inner_mm - radius) > kMostFaceInside * full)
+    return std::nullopt;
 
   for (std::size_t side = 0; side < 2; ++side) {
     std::vector<double> heights;
@@ -136,8 +168,10 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
       if (height > 0 && rim.circle.distance(point.cast<double>()) < inner_mm - radius)
         heights.push_back(height);
     }
-    rim.filled[side] = static_cast<double>(heights.size()) > std::max(0.15 * full, 4.0);
-    const double fewest = std::max({0.02 * full, 0.2 * static_cast<double>(heights.size()), 8.0});
+    rim.filled[side] = static_cast<double>(heights.size()) > std::max(kFilledShare * full, kMostStrays);
+    const double fewest =
+        std::max({kLeastFloorShare * full, kLeastLevelShare * static_cast<double>(heights.size()),
+                  kFewestFloorPoints});
     rim.level_mm[side] = level_of(std::move(heights), face.band_mm, fewest);
   }
 
@@ -155,7 +189,10 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
 }  // namespace
 
 std::optional<Rim> measure_rim(const LevelledCloud& face, const Circle& guess) {
-  const Surroundings around = surroundings_of(face, guess, 16 * face.cell_mm + 0.2 * guess.radius);
+  constexpr double kMarginCells = 16;   // holds the windows of the coarsest search,
+  constexpr double kMarginShare = 0.2;  // with this share of the radius
+  const Surroundings around =
+      surroundings_of(face, guess, kMarginCells * face.cell_mm + kMarginShare * guess.radius);
   std::optional<Rim> rim = rim_among(around, face, guess, face.cell_mm);
   // A curl is as long as the laser sheet is thick, however densely the part was scanned.
   for (const double scale : {2.0, 4.0}) {

@@ -82,12 +82,14 @@ class Stitcher {
   /// The usual steps between neighbours. That between frames grows with the distance from a turntable's
   /// axis, so it is taken for each band of columns.
   void measure_steps() {
+    constexpr std::size_t kProfiles = 200;  // enough for medians
+    constexpr double kUsualAlong = 0.75;    // of the steps; the longer ones lie on slopes
     std::vector<float> frames;
     std::vector<float> columns;
     std::vector<float> along_mm;
     std::vector<float> across_mm;
     std::map<int, std::vector<float>> across_by_band_mm;
-    for (const std::uint32_t i : spread_indices(profiles_.size() - 1, 200)) {
+    for (const std::uint32_t i : spread_indices(profiles_.size() - 1, kProfiles)) {
       frames.push_back(frames_after(i));
       const GridRow own = profiles_[i];
       const GridRow next = profiles_[i + 1];
@@ -103,7 +105,7 @@ class Stitcher {
     frame_step_ = median(std::move(frames));
     const auto column_step = static_cast<int>(median(std::move(columns)));
     most_columns_ = column_step <= 1 ? 1 : 5 * column_step / 2;  // more than 1 in a thinned scan
-    along_mm_ = quantile(std::move(along_mm), 0.75);
+    along_mm_ = quantile(std::move(along_mm), kUsualAlong);
     across_mm_.assign(65536 / kBandColumns, median(std::move(across_mm)));
     for (auto& [band, steps_mm] : across_by_band_mm) {
       across_mm_[band] = std::max(across_mm_[band], median(std::move(steps_mm)));
@@ -112,26 +114,31 @@ class Stitcher {
 
   /// Whether the camera's next step would have brought it back to where it began.
   [[nodiscard]] bool closes_a_turn() const {
+    constexpr float kLeastSteps = 0.1F;  // nearer, the last profile repeats the first
+    constexpr float kMostSteps = 1.5F;   // farther, a profile is missing
     if (cloud_.viewpoints_mm.empty() || profiles_.size() < 4) return false;
     const auto camera = [&](std::size_t i) { return cloud_.viewpoints_mm[profiles_[i][0]]; };
     const float step_mm = (camera(1) - camera(0)).norm() * frame_step_ / frames_after(0);
     const float left_mm = (camera(profiles_.size() - 1) - camera(0)).norm();
     const float before_mm = (camera(profiles_.size() - 2) - camera(0)).norm();
-    return left_mm > 0.1F * step_mm && left_mm < 1.5F * step_mm && before_mm > left_mm;
+    return left_mm > kLeastSteps * step_mm && left_mm < kMostSteps * step_mm && before_mm > left_mm;
   }
 
   /// `first` and `second` follow each other in one profile, and `apex` is in the other.
   [[nodiscard]] bool bridges_nothing(std::uint32_t first, std::uint32_t second, std::uint32_t apex) const {
+    constexpr float kMostAlongSteps = 4.5F;   // a slope of 77 degrees
+    constexpr float kMostAcrossSteps = 3.5F;  // a slope of 73 degrees
+    constexpr float kAcrossPerAlong = 6;      // in a scan dense along the stripe, noise outgrows the step
     const int span = std::max(column(second), column(apex)) - std::min(column(first), column(apex));
     if (span > most_columns_) return false;
     // A surface that slopes away by 75 degrees stretches a step about fourfold.
-    const float along_mm = 4.5F * along_mm_ * static_cast<float>(span);
-    const float across_mm = std::hypot(3.5F * across_mm_[column(apex) / kBandColumns], along_mm);
+    const float along_mm = kMostAlongSteps * along_mm_ * static_cast<float>(span);
+    const float across_mm = std::hypot(kMostAcrossSteps * across_mm_[column(apex) / kBandColumns], along_mm);
     const auto within = [&](std::uint32_t a, std::uint32_t b, float limit_mm) {
       return distance_mm(a, b) <= (max_edge_mm_ > 0 ? max_edge_mm_ : limit_mm);
     };
-    return within(first, second, std::max(along_mm, across_mm / 6)) && within(first, apex, across_mm) &&
-           within(second, apex, across_mm);
+    return within(first, second, std::max(along_mm, across_mm / kAcrossPerAlong)) &&
+           within(first, apex, across_mm) && within(second, apex, across_mm);
   }
 
   [[nodiscard]] std::vector<Triangle> stitch(GridRow left, GridRow right) const {
@@ -173,10 +180,11 @@ class Stitcher {
   }
 
   void face_outwards(std::vector<Triangle>& faces) const {
+    constexpr float kBelowInSizes = 0.05F;  // more than a flat scan's noise
     const Eigen::AlignedBox3f box = robust_bounds(cloud_.points_mm);
     // From a little below the middle, so that a flat scan faces up.
     const Eigen::Vector3f up = cloud_.facts.up.value_or(Eigen::Vector3d::UnitZ()).cast<float>();
-    const Eigen::Vector3f inside = box.center() - 0.05F * box.diagonal().norm() * up;
+    const Eigen::Vector3f inside = box.center() - kBelowInSizes * box.diagonal().norm() * up;
     double outwards = 0;
     for (const Triangle& face : faces) {
       outwards += normal_of(face).dot(cloud_.normals.empty() ? cloud_.points_mm[face[0]] - inside

@@ -13,20 +13,25 @@
 namespace sheetlight {
 namespace {
 
-constexpr int kSteps = 96;  // of the grid on which a plane is searched
+constexpr int kSteps = 96;             // of the grid on which a plane is searched
+constexpr float kClearlyOpen = 0.08F;  // of the winding number, beyond that at a rim
+constexpr int kCellsPerOpenCell = 50;  // Poisson bridges a smaller opening well enough
 
 /// The samples as a few patches, for the generalised winding number: the share of all directions in which
 /// a place sees their inner side. It is 1 inside, 0 outside, and a half in the plane of an opening.
 class Hull {
  public:
   explicit Hull(const PointCloud& samples) {
-    const float side_mm = voxel_side_for(samples.points_mm, 3000);
+    constexpr std::size_t kPatches = 3000;   // every place sums over all of them
+    constexpr float kBlurInAreas = 0.1F;     // keeps the sum finite beside a patch
+    constexpr float kMostInUsualAreas = 16;  // a lone point stands for no more
+    const float side_mm = voxel_side_for(samples.points_mm, kPatches);
     const Voxels voxels(samples.points_mm, side_mm);
     centres_ = voxels.means(samples.points_mm);
     areas_.assign(voxels.size(), Eigen::Vector3f::Zero());
-    blur_mm2_ = 0.1F * side_mm * side_mm;
+    blur_mm2_ = kBlurInAreas * side_mm * side_mm;
     const NeighbourIndex index(samples.points_mm);
-    const float most_mm2 = 16 * std::pow(index.spacing_mm(), 2.F);
+    const float most_mm2 = kMostInUsualAreas * std::pow(index.spacing_mm(), 2.F);
     std::array<Neighbour, 20> room;
     for (const std::uint32_t i : index.spatial_order()) {
       const auto around = index.nearest(samples.points_mm[i], room);
@@ -63,6 +68,7 @@ class Hull {
 class Opening {
  public:
   Opening(const Hull& hull, const Vectors& points, const Eigen::Vector3f& outwards) {
+    constexpr double kDeepest = 0.999;  // of the points; strays lie beyond
     frame_.col(0) = outwards.unitOrthogonal();
     frame_.col(1) = outwards.cross(frame_.col(0));
     frame_.col(2) = outwards;
@@ -71,7 +77,7 @@ class Opening {
       box_.extend(frame_.transpose() * point);
       depths_mm.push_back(outwards.dot(point));
     }
-    box_.max().z() = quantile(std::move(depths_mm), 0.999);
+    box_.max().z() = quantile(std::move(depths_mm), kDeepest);
     parallel_for(kSteps + 1, [&](std::size_t row) {
       for (int column = 0; column <= kSteps; ++column) {
         const Eigen::Vector2f share = Eigen::Vector2i(column, static_cast<int>(row)).cast<float>() / kSteps;
@@ -86,9 +92,12 @@ class Opening {
   [[nodiscard]] float weight() const {
     return (windings_ - kInside).max(0).mean() * box_.sizes().head<2>().prod();
   }
-  [[nodiscard]] bool is_wide() const { return (windings_ > kInside + 0.08F).count() > kSteps * kSteps / 50; }
+  [[nodiscard]] bool is_wide() const {
+    return (windings_ > kInside + kClearlyOpen).count() > kSteps * kSteps / kCellsPerOpenCell;
+  }
 
   void add_samples(PointCloud& samples, float cell_mm) const {
+    constexpr float kOutsideCells = 0.7F;  // the rounded edge then lies beyond the plane, and is cut off
     const Eigen::Array2i counts = (box_.sizes().head<2>() / cell_mm).array().ceil().cast<int>();
     for (int i = 0; i < counts.prod(); ++i) {
       const Eigen::Array2f share =
@@ -99,7 +108,7 @@ class Opening {
       if (Eigen::Vector2f(1 - part.x(), part.x()).dot(corners * Eigen::Vector2f(1 - part.y(), part.y())) <
           kInside)
         continue;
-      samples.points_mm.emplace_back(place_at(share) + 0.7F * cell_mm * frame_.col(2));
+      samples.points_mm.emplace_back(place_at(share) + kOutsideCells * cell_mm * frame_.col(2));
       samples.normals.emplace_back(frame_.col(2));
     }
   }
@@ -121,6 +130,7 @@ class Opening {
 
 std::vector<Lid> add_lids(PointCloud& samples, float cell_mm, const Progress& progress) {
   constexpr int kMostLids = 2;
+  constexpr float kAxisPreference = 0.9F;  // an axis wins unless it is clearly worse
   const Vectors measured = samples.points_mm;
   std::vector<Lid> lids;
   while (lids.size() < kMostLids) {
@@ -131,7 +141,7 @@ std::vector<Lid> add_lids(PointCloud& samples, float cell_mm, const Progress& pr
           phrase("the points lie in one plane and enclose nothing; scan the part from more sides"));
     }
     // Parts mostly stand square to an axis, which is then more exact than the balance of the normals.
-    float best_weight = 0.9F * best.weight();
+    float best_weight = kAxisPreference * best.weight();
     for (int side = 0; side < 6; ++side) {
       progress.report(phrase("Closing open sides"),
                       (static_cast<double>(lids.size()) + side / 6.0) / kMostLids);

@@ -117,11 +117,14 @@ std::optional<PointCloud> mesh_in(Letter& letter) {
 }  // namespace
 
 PointCloud poisson_surface(PointCloud samples, float cell_mm, const Progress& progress) {
+  constexpr float kLeastDepth = 5.F;       // of the octree; the solver needs 32 cells across
+  constexpr float kLeastScale = 1.2F;      // of its cube to the part, so that the surface can close
+  constexpr double kSamplesPerTick = 800;  // as measured on two cores
   const Eigen::AlignedBox3f box = bounds(samples);
   const float cells = box.sizes().maxCoeff() / cell_mm;
-  const float depth = std::max(5.F, std::ceil(std::log2(1.2F * cells)));
+  const float depth = std::max(kLeastDepth, std::ceil(std::log2(kLeastScale * cells)));
   const Request header{samples.size(), static_cast<std::uint32_t>(depth),
-                       std::min(std::exp2(depth) / cells, 2.4F)};
+                       std::min(std::exp2(depth) / cells, 2 * kLeastScale)};
   for (Eigen::Vector3f& point : samples.points_mm) point -= box.center();
   Letter request;
   request.put(&header, 1);
@@ -132,7 +135,7 @@ PointCloud poisson_surface(PointCloud samples, float cell_mm, const Progress& pr
   Letter answer;
   Solver solver(request, answer);
   // Open3D tells no progress, so the bar approaches its end at the pace that is usual for this many points.
-  const double usual_ticks = 1 + static_cast<double>(samples.size()) / 800;
+  const double usual_ticks = 1 + static_cast<double>(samples.size()) / kSamplesPerTick;
   for (int tick = 0; !solver.ended(); ++tick) {
     progress.report(phrase("Solving for the surface"), 1 - std::exp(-tick / usual_ticks));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));

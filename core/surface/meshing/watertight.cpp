@@ -28,25 +28,31 @@ PointCloud surface_points(const PointCloud& cloud, double resolution_mm, const P
 }
 
 float choose_cell_mm(const PointCloud& points, double resolution_mm) {
+  constexpr float kUsualCellsAcross = 800;  // bounds the time for a long, thin part
+  constexpr float kLeastInSpacings = 1.3F;  // each cell then holds a point
+  constexpr float kUsualFewestAcross = 40;  // a sparse cloud still gets its shape
+  constexpr float kFewestAcross = 8;        // fewer cells enclose nothing
   const float size_mm = bounds(points).sizes().maxCoeff();
   const float usual_mm = voxel_side_for(points.points_mm, kUsualCells);
   if (resolution_mm == 0) {
     // Finer cells would show the profiles as ribs.
-    return std::max({usual_mm, size_mm / 800,
-                     std::min(1.3F * NeighbourIndex(points.points_mm).spacing_mm(), size_mm / 40)});
+    return std::max({usual_mm, size_mm / kUsualCellsAcross,
+                     std::min(kLeastInSpacings * NeighbourIndex(points.points_mm).spacing_mm(),
+                              size_mm / kUsualFewestAcross)});
   }
   const auto filled = static_cast<float>(Voxels(points.points_mm, usual_mm).size());
   const float finest_mm = std::max(usual_mm * std::sqrt(filled / kMostCells), size_mm / kMostCellsAcross);
-  if (resolution_mm < finest_mm || resolution_mm > size_mm / 8) {
+  if (resolution_mm < finest_mm || resolution_mm > size_mm / kFewestAcross) {
     throw UsageError(
         phrase("the resolution is {:g} mm, but for this part it must be from {:.2g} to {:.2g} mm",
-               resolution_mm, 1.05 * finest_mm, 0.95 * size_mm / 8));
+               resolution_mm, 1.05 * finest_mm, 0.95 * size_mm / kFewestAcross));
   }
   return static_cast<float>(resolution_mm);
 }
 
 /// One point for each cell, with an outward normal.
 PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& progress) {
+  constexpr float kLeastAgreement = 0.7F;  // the length of their mean, as across a right angle
   const Voxels voxels(points.points_mm, cell_mm);
   PointCloud samples = select(points, voxels.central_points(points.points_mm));
   samples.points_mm = voxels.means(points.points_mm);
@@ -55,7 +61,7 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
     std::vector<float> lengths;
     for (const Eigen::Vector3f& mean : Voxels(points.points_mm, 4 * cell_mm).means(points.normals))
       lengths.push_back(mean.norm());
-    if (median(std::move(lengths)) < 0.7F) samples.normals.clear();
+    if (median(std::move(lengths)) < kLeastAgreement) samples.normals.clear();
   }
   estimate_normals(samples, progress);
   return samples;
@@ -65,6 +71,7 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
 
 PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options,
                            const Progress& progress) {
+  constexpr float kMostSwelling = 1.4F;  // closing an open side adds less
   validate_options(MeshOptions{.solid = options});
   const PointCloud points = surface_points(cloud, options.resolution_mm, progress);
   const auto require_enough = [](std::size_t count) {
@@ -92,7 +99,7 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
   }
   separate_points(mesh);
   // Around a mere shell, Poisson blows a bubble that has nothing to do with the points.
-  const bool swollen = bounds(mesh).diagonal().norm() > 1.4F * bounds(measured).diagonal().norm();
+  const bool swollen = bounds(mesh).diagonal().norm() > kMostSwelling * bounds(measured).diagonal().norm();
   if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
     throw InputError(phrase("the points enclose nothing; clean the cloud, or scan the part from more sides"));
   }

@@ -76,6 +76,10 @@ float bulge(const Vectors& points, const Vectors& normals, std::span<const std::
 
 void orient_guides(const Vectors& points, const NeighbourIndex& index, Vectors& normals,
                    const Progress& progress) {
+  constexpr std::size_t kPointsPerScrapPoint = 20;  // a scrap has under a twentieth of them
+  constexpr float kRoundBulge = 0.4F;               // about that of a half ball
+  constexpr float kClearBulge = 0.05F;              // more than noise gives a plane
+  constexpr float kFlatBulge = 0.02F;               // so little, and it is taken to face up
   const NeighbourLists links = link_neighbours(points, index);
   const Eigen::Vector3f middle = centre_of(points, index.spatial_order());
   std::vector<float> votes(points.size());
@@ -86,10 +90,11 @@ void orient_guides(const Vectors& points, const NeighbourIndex& index, Vectors& 
     const std::vector<std::uint32_t> piece = spread_from(seed, points, links, normals, votes, settled);
     float outwards = bulge(points, normals, piece, centre_of(points, piece));
     // A scrap may be the floor of a hollow, so it goes by the whole part unless it is clearly round.
-    if (std::abs(outwards) < (20 * piece.size() < points.size() ? 0.4F : 0.05F)) {
+    if (std::abs(outwards) <
+        (kPointsPerScrapPoint * piece.size() < points.size() ? kRoundBulge : kClearBulge)) {
       outwards = bulge(points, normals, piece, middle);
     }
-    if (std::abs(outwards) < 0.02F) {
+    if (std::abs(outwards) < kFlatBulge) {
       outwards = 0;
       for (const std::uint32_t i : piece) outwards += normals[i].z();
     }
@@ -102,9 +107,13 @@ void orient_guides(const Vectors& points, const NeighbourIndex& index, Vectors& 
 
 void orient_by_shape(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen::Vector3f> normals,
                      const Progress& progress) {
+  constexpr std::size_t kPointsPerGuide = 3;   // evens out a scan that is denser along the stripe
+  constexpr std::size_t kFewestGuides = 2000;  // a small cloud is its own guide
+  constexpr float kSureCosine = 0.7F;          // one guide within 45 degrees is enough
   if (points_mm.empty()) return;
   // Voxels as wide as the gaps between profiles make the guides even, so that links run in all directions.
-  const std::size_t count = std::min(kMostGuides, std::max(points_mm.size() / 3, std::size_t{2000}));
+  const std::size_t count =
+      std::min(kMostGuides, std::max(points_mm.size() / kPointsPerGuide, std::size_t{kFewestGuides}));
   const Voxels voxels(points_mm, voxel_side_for(points_mm, count));
   Vectors guides;
   Vectors sides;
@@ -120,7 +129,7 @@ void orient_by_shape(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen
     std::array<Neighbour, 6> room;
     for (std::size_t i = begin; i < end; ++i) {
       float agreement = normals[i].dot(sides[voxels.of_point(i)]);
-      if (std::abs(agreement) < 0.7F) {
+      if (std::abs(agreement) < kSureCosine) {
         for (const Neighbour& guide : index.nearest(points_mm[i], room))
           agreement += normals[i].dot(sides[guide.index]);
       }

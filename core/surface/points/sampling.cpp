@@ -12,13 +12,15 @@
 namespace sheetlight {
 
 Eigen::AlignedBox3f robust_bounds(std::span<const Eigen::Vector3f> points_mm) {
-  const std::vector<std::uint32_t> sample = spread_indices(points_mm.size(), 4000);
+  constexpr std::size_t kSample = 4000;  // enough for a quantile
+  constexpr double kOutermost = 0.01;    // strays are fewer
+  const std::vector<std::uint32_t> sample = spread_indices(points_mm.size(), kSample);
   Eigen::AlignedBox3f box;
   std::vector<float> values(sample.size());
   for (int axis = 0; axis < 3; ++axis) {
     for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points_mm[sample[i]][axis];
-    box.min()[axis] = quantile_in_place(values, 0.01);
-    box.max()[axis] = quantile_in_place(values, 0.99);
+    box.min()[axis] = quantile_in_place(values, kOutermost);
+    box.max()[axis] = quantile_in_place(values, 1 - kOutermost);
   }
   return box;
 }
@@ -95,10 +97,13 @@ std::vector<std::uint32_t> Voxels::central_points(std::span<const Eigen::Vector3
 }
 
 float voxel_side_for(std::span<const Eigen::Vector3f> points_mm, std::size_t count) {
+  constexpr std::size_t kPointsPerVoxel = 8;   // leaves next to none empty by chance
+  constexpr float kMostVoxelsPerPoint = 0.7F;  // with more, their number no longer follows their size
   Vectors sample;
-  for (const std::uint32_t i : spread_indices(points_mm.size(), 8 * count)) sample.push_back(points_mm[i]);
-  const float wanted =
-      std::max(1.F, std::min(static_cast<float>(count), 0.7F * static_cast<float>(sample.size())));
+  for (const std::uint32_t i : spread_indices(points_mm.size(), kPointsPerVoxel * count))
+    sample.push_back(points_mm[i]);
+  const float wanted = std::max(
+      1.F, std::min(static_cast<float>(count), kMostVoxelsPerPoint * static_cast<float>(sample.size())));
   float side_mm = robust_bounds(sample).diagonal().norm() / std::sqrt(wanted);
   for (int round = 0; round < 3; ++round) {
     side_mm *= std::sqrt(static_cast<float>(Voxels(sample, side_mm).size()) / wanted);

@@ -30,9 +30,16 @@ class Surveyor {
       : points_(points), index_(index) {}
 
   Surroundings surroundings_of(std::uint32_t i) {
+    constexpr float kOnPlaneVariances = 6;   // 2.4 sigmas
+    constexpr float kFlatThickness = 0.03F;  // as a variance, of that along the patch
+    constexpr float kNearPlane = 0.25F;      // the same for the point's own height
+    constexpr float kOffVariances = 36;      // six sigmas
+    constexpr float kOffWidths = 3;          // as a variance: the point is farther off than the patch is wide
+    constexpr float kSurfaceThickness = 0.15F;  // as a variance; a haze is thicker
     // A point in the midst of the last patch, and on its plane, has the same surroundings: that spares most
     // searches.
-    if ((points_[i] - place_).squaredNorm() < midst_mm2_ && off_mm2(i) < 6 * patch_.variances_mm2[0])
+    if ((points_[i] - place_).squaredNorm() < midst_mm2_ &&
+        off_mm2(i) < kOnPlaneVariances * patch_.variances_mm2[0])
       return last_;
     place_ = points_[i];
     Room room;
@@ -43,9 +50,11 @@ class Surveyor {
     const float off = off_mm2(i);
     const Eigen::Vector3f& variances = patch_.variances_mm2;
     // The second limit spares the tip of a corner, and clouds without any noise.
-    last_ = {reach_mm, variances[0] < 0.03F * variances[2] && off < 0.25F * variances[2],
-             off > 36 * variances[0] && off > 3 * (variances[1] + variances[2])};
-    const bool on_a_surface = variances[0] < 0.15F * variances[2] && off < 0.25F * variances[2];
+    last_ = {reach_mm, variances[0] < kFlatThickness * variances[2] &&
+                           off<kNearPlane * variances[2], off> kOffVariances * variances[0] &&
+                           off > kOffWidths * (variances[1] + variances[2])};
+    const bool on_a_surface =
+        variances[0] < kSurfaceThickness * variances[2] && off < kNearPlane * variances[2];
     midst_mm2_ = on_a_surface ? others[others.size() / 2].squared_mm2 : 0;
     return last_;
   }
@@ -66,6 +75,10 @@ class Surveyor {
 /// For a point that is much farther from its neighbours than most are.
 bool floats(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index,
             std::span<const Surroundings> all, std::uint32_t i) {
+  constexpr double kDenserNeighbours = 0.25;  // the quarter that are likeliest to lie on a surface
+  constexpr float kMostRatioIfFlat = 8;       // a surface thins out no faster where it slopes away
+  constexpr std::size_t kFewestFlat = 3;      // neighbours; a haze has one or two by chance
+  constexpr float kMostRatio = 2;             // as at an edge
   Room room;
   std::vector<float> reaches_mm;
   std::size_t flat = 0;
@@ -73,18 +86,24 @@ bool floats(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index
     reaches_mm.push_back(all[other.index].reach_mm);
     flat += all[other.index].flat ? 1 : 0;
   }
-  const float ratio = all[i].reach_mm / quantile(std::move(reaches_mm), 0.25);
-  if (all[i].flat) return ratio > 8 || flat < 3;
-  return ratio > 2 || flat < 3;
+  const float ratio = all[i].reach_mm / quantile(std::move(reaches_mm), kDenserNeighbours);
+  if (all[i].flat) return ratio > kMostRatioIfFlat || flat < kFewestFlat;
+  return ratio > kMostRatio || flat < kFewestFlat;
 }
 
 void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std::vector<std::uint8_t>& keep) {
+  constexpr std::size_t kPointsPerClumpPoint = 100;  // more than a hundredth is a piece of the part
+  constexpr float kApartInSpacings = 4;              // wider than any gap between profiles
+  constexpr float kApartInSizes = 0.01F;             // and than a narrow shadow
+  constexpr std::size_t kMostClumpVoxels = 12;       // a longer piece is an edge or a wire
   Vectors kept;
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (keep[i] != 0) kept.push_back(points[i]);
   }
-  const std::size_t most = std::min(kept.size() / 100, std::clamp<std::size_t>(kept.size() / 500, 50, 500));
-  const Voxels voxels(kept, std::max(4 * spacing_mm, 0.01F * robust_bounds(kept).diagonal().norm()));
+  const std::size_t most =
+      std::min(kept.size() / kPointsPerClumpPoint, std::clamp<std::size_t>(kept.size() / 500, 50, 500));
+  const Voxels voxels(
+      kept, std::max(kApartInSpacings * spacing_mm, kApartInSizes * robust_bounds(kept).diagonal().norm()));
   std::vector<std::size_t> counts(voxels.size());
   for (std::size_t i = 0; i < kept.size(); ++i) ++counts[voxels.of_point(i)];
 
@@ -104,7 +123,7 @@ void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std:
         piece.push_back(next);
       }
     }
-    if (count > most || piece.size() > 12) continue;
+    if (count > most || piece.size() > kMostClumpVoxels) continue;
     for (const std::uint32_t voxel : piece) kinds[voxel] = Kind::Clump;
   }
   std::size_t at = 0;
@@ -117,6 +136,8 @@ void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std:
 
 std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> points_mm,
                                               const Progress& progress) {
+  constexpr std::size_t kSample = 10'000;   // enough for a median
+  constexpr float kSparseInMedians = 2.5F;  // only sparser points need a closer look
   const std::size_t count = points_mm.size();
   std::vector<std::uint8_t> keep(count, 1);
   if (count < 3 * kNeighbours) return keep;
@@ -132,10 +153,10 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
   });
 
   std::vector<float> reaches_mm;
-  for (const std::uint32_t i : spread_indices(count, 10'000)) {
+  for (const std::uint32_t i : spread_indices(count, kSample)) {
     if (all[i].reach_mm > 0) reaches_mm.push_back(all[i].reach_mm);
   }
-  const float sparse_mm = 2.5F * median(std::move(reaches_mm));
+  const float sparse_mm = kSparseInMedians * median(std::move(reaches_mm));
   parallel_ranges(count, 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.throw_if_cancelled();
     for (const std::uint32_t i : index.spatial_order().subspan(begin, end - begin)) {

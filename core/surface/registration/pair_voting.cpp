@@ -26,9 +26,10 @@ struct Anchor {
 
 /// One point in each voxel, and a second where the voxel holds another face, so that small walls count.
 std::vector<Anchor> anchors_of(const Surfels& surfels, float step_mm) {
+  constexpr float kOtherFaceCosine = 0.6F;  // 53 degrees
   const Voxels voxels(surfels.points_mm, step_mm);
   std::vector<std::uint32_t> chosen = voxels.central_points(surfels.points_mm);
-  std::vector<float> most_alike(voxels.size(), 0.6F);
+  std::vector<float> most_alike(voxels.size(), kOtherFaceCosine);
   chosen.resize(2 * voxels.size(), Voxels::kNone);
   for (std::uint32_t i = 0; i < surfels.size(); ++i) {
     const std::uint32_t voxel = voxels.of_point(i);
@@ -63,13 +64,16 @@ int bin_of(float angle, int bins) {
 }
 
 std::optional<Feature> feature_of(const Anchor& from, const Anchor& to, float step_mm) {
+  constexpr float kShortestSteps = 1.5F;    // a shorter pair has no clear direction
+  constexpr float kInPlaneSine = 0.05F;     // 3 degrees
+  constexpr float kParallelCosine = 0.99F;  // 8 degrees
   Eigen::Vector3f line = from.frame_from_cloud * (to.place - from.place);
   const float length_mm = line.norm();
-  if (length_mm < 1.5F * step_mm || length_mm >= kLengths * step_mm) return std::nullopt;
+  if (length_mm < kShortestSteps * step_mm || length_mm >= kLengths * step_mm) return std::nullopt;
   line /= length_mm;
   Eigen::Vector3f other = from.frame_from_cloud * to.frame_from_cloud.row(2).transpose();
   // Two points of one plane match any two of another.
-  if (std::abs(line.z()) < 0.05F && std::abs(other.z()) > 0.99F) return std::nullopt;
+  if (std::abs(line.z()) < kInPlaneSine && std::abs(other.z()) > kParallelCosine) return std::nullopt;
 
   const bool flipped = line.z() < 0;
   const Eigen::Vector3f own(0, 0, flipped ? -1.F : 1.F);
@@ -141,6 +145,7 @@ Eigen::Isometry3d pose_of(const Anchor& moving, const Anchor& fixed, bool revers
 /// Fills `best` with the poses that most of the pairs of one moving anchor speak for.
 void vote(const Anchor& anchor, const std::vector<Anchor>& moving, const std::vector<Anchor>& fixed,
           const PairTable& table, float step_mm, std::span<Vote> best) {
+  constexpr float kChancePairs = 20;  // a kind that is rarer still may be noise
   std::vector<float> tally(fixed.size() * 2 * kTurns);
   std::size_t phase = 0;
   for (const Anchor& to : moving) {
@@ -149,7 +154,8 @@ void vote(const Anchor& anchor, const std::vector<Anchor>& moving, const std::ve
     const std::span<const Feature> alike = table.like(*feature);
     // A rare kind of pair says more than a common one, of which a part is enough.
     const std::size_t stride = alike.size() / kMostAlike + 1;
-    const float weight = static_cast<float>(stride) / std::sqrt(static_cast<float>(alike.size()) + 20);
+    const float weight =
+        static_cast<float>(stride) / std::sqrt(static_cast<float>(alike.size()) + kChancePairs);
     for (std::size_t i = phase++ % stride; i < alike.size(); i += stride) {
       const bool reversed = alike[i].flipped != feature->flipped;
       const auto turn =
@@ -171,11 +177,14 @@ Proposals propose_by_shape(const Surfels& moving, const Surfels& fixed, std::siz
                            const Progress& progress) {
   constexpr std::size_t kVoters = 320;
   constexpr std::size_t kVotesEach = 3;
-  const float step_mm =
-      std::max(voxel_side_for(moving.points_mm, 900), voxel_side_for(fixed.points_mm, 2000));
+  constexpr std::size_t kMovingAnchors = 900;  // the time grows with the square of these
+  constexpr std::size_t kFixedAnchors = 2000;  // and the memory with the square of these
+  constexpr float kSamePoseSteps = 2;          // each vote may be a step off
+  const float step_mm = std::max(voxel_side_for(moving.points_mm, kMovingAnchors),
+                                 voxel_side_for(fixed.points_mm, kFixedAnchors));
   const std::vector<Anchor> moving_anchors = anchors_of(moving, step_mm);
   std::vector<Anchor> fixed_anchors = anchors_of(fixed, step_mm);
-  fixed_anchors.resize(std::min<std::size_t>(fixed_anchors.size(), 4000));
+  fixed_anchors.resize(std::min<std::size_t>(fixed_anchors.size(), 2 * kFixedAnchors));
   const PairTable table(fixed_anchors, step_mm, progress);
 
   const std::vector<std::uint32_t> voters = spread_indices(moving_anchors.size(), kVoters);
@@ -191,7 +200,8 @@ Proposals propose_by_shape(const Surfels& moving, const Surfels& fixed, std::siz
   for (const Vote& one : votes) {
     if (one.weight == 0) break;
     const auto group = std::ranges::find_if(groups, [&](const Vote& other) {
-      return distance_between(one.fixed_from_moving, other.fixed_from_moving, moving) < 2 * step_mm;
+      return distance_between(one.fixed_from_moving, other.fixed_from_moving, moving) <
+             kSamePoseSteps * step_mm;
     });
     (group == groups.end() ? groups.emplace_back(Vote{one.fixed_from_moving}) : *group).weight +=
         one.weight * one.weight;

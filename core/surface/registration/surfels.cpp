@@ -85,6 +85,7 @@ Surfels::Surfels(const Sample& sample, const Voxels& voxels, bool outwards, cons
       index(points_mm),
       spacing_mm(index.spacing_mm()),
       sides_known(!sample.sides.empty()) {
+  constexpr std::size_t kSample = 10'000;  // enough for a centre and a radius
   normals = fit_normals(points_mm, index, progress);
   parallel_ranges(size(), 1 << 12, [&](std::size_t begin, std::size_t end) {
     progress.throw_if_cancelled();
@@ -107,17 +108,18 @@ Surfels::Surfels(const Sample& sample, const Voxels& voxels, bool outwards, cons
     for (const Eigen::Vector3f& grey : voxels.means(greys)) brightness.push_back(grey.x());
   }
   std::vector<Neighbour> all;
-  for (const std::uint32_t i : spread_indices(size(), 10'000)) all.push_back({i});
+  for (const std::uint32_t i : spread_indices(size(), kSample)) all.push_back({i});
   const Patch whole = fit_patch(points_mm, all);
   centre_mm = whole.centre_mm;
   radius_mm = std::sqrt(whole.variances_mm2.sum());
 }
 
 float noise_of(const Sample& sample, const Surfels& surfels) {
+  constexpr std::size_t kSample = 1000;  // gives the median to 4%
   const NeighbourIndex index(sample.points_mm);
   std::array<Neighbour, 24> room;
   std::vector<float> scatter_mm;
-  for (const std::uint32_t i : spread_indices(sample.points_mm.size(), 1000)) {
+  for (const std::uint32_t i : spread_indices(sample.points_mm.size(), kSample)) {
     const auto around = index.nearest(sample.points_mm[i], room);
     const Eigen::Vector3f centre = fit_patch(sample.points_mm, around).centre_mm;
     const Eigen::Vector3f& normal = surfels.normals[surfels.index.nearest(centre)->index];

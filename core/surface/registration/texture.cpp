@@ -16,9 +16,11 @@ constexpr std::size_t kLeastMatches = 12;
 Vectors main_directions(const Surfels& surfels) {
   constexpr std::size_t kMostMaps = 6;
   constexpr float kCone = 0.8F;
+  constexpr std::size_t kSample = 500;           // enough for a few directions
+  constexpr std::size_t kNormalsPerUnseen = 12;  // a twelfth of the surface is not worth a map
   Vectors left;
-  for (const std::uint32_t i : spread_indices(surfels.size(), 500)) left.push_back(surfels.normals[i]);
-  const std::size_t few = left.size() / 12;
+  for (const std::uint32_t i : spread_indices(surfels.size(), kSample)) left.push_back(surfels.normals[i]);
+  const std::size_t few = left.size() / kNormalsPerUnseen;
   Vectors directions;
   while (left.size() > few && directions.size() < kMostMaps) {
     Eigen::Vector3f best = Eigen::Vector3f::Zero();
@@ -40,6 +42,7 @@ class IntensityMap {
   IntensityMap(const Surfels& surfels, const Vectors& outwards, const Eigen::Vector3f& direction,
                float pixel_mm)
       : origin_(surfels.centre_mm) {
+    constexpr float kLeastFacing = 0.45F;  // beyond 63 degrees the texture is too squashed
     const Eigen::Vector3f right = direction.unitOrthogonal();
     pixels_from_mm_.row(0) = right / pixel_mm;
     pixels_from_mm_.row(1) = direction.cross(right) / pixel_mm;
@@ -48,7 +51,8 @@ class IntensityMap {
     Eigen::AlignedBox2f box(Eigen::Vector2f::Zero());
     for (std::size_t i = 0; i < surfels.size(); ++i) {
       const Eigen::Vector3f place = pixels_from_mm_ * (surfels.points_mm[i] - origin_);
-      if (outwards[i].dot(direction) < 0.45F || place.head<2>().cwiseAbs().maxCoeff() > kMostPixelsAcross)
+      if (outwards[i].dot(direction) < kLeastFacing ||
+          place.head<2>().cwiseAbs().maxCoeff() > kMostPixelsAcross)
         continue;
       seen.emplace_back(place, surfels.brightness[i]);
       box.extend(place.head<2>());
@@ -73,11 +77,12 @@ class IntensityMap {
 
   /// Nothing near a hole or the outline, whose corners come from the scan and not from the part.
   [[nodiscard]] std::optional<Eigen::Vector3f> lift(const Keypoint& keypoint) const {
+    constexpr int kClearPx = 4;  // the radius in which a corner is found
     const auto at = [&](int dx, int dy) -> const Eigen::Vector3f& {
       return sums_[(std::lround(keypoint.y_px) + dy) * width_ + std::lround(keypoint.x_px) + dx];
     };
     for (int i = 0; i < 9; ++i) {
-      if (at(4 * (i % 3 - 1), 4 * (i / 3 - 1))[0] == 0) return std::nullopt;
+      if (at(kClearPx * (i % 3 - 1), kClearPx * (i / 3 - 1))[0] == 0) return std::nullopt;
     }
     const Eigen::Vector3f place(keypoint.x_px + corner_.x(), keypoint.y_px + corner_.y(),
                                 at(0, 0)[2] / at(0, 0)[0]);
@@ -86,13 +91,14 @@ class IntensityMap {
 
  private:
   void splat(const Eigen::Vector3f& place, float brightness) {
+    constexpr float kHiddenPx = 10;  // so far behind, it is another surface
     const Eigen::Vector2f centre = place.head<2>() - corner_;
     for (int i = 0; i < 16; ++i) {
       const int x = static_cast<int>(centre.x()) + i % 4 - 1;
       const int y = static_cast<int>(centre.y()) + i / 4 - 1;
       const float squared = (Eigen::Vector2i(x, y).cast<float>() - centre).squaredNorm();
       Eigen::Vector3f& sum = sums_[static_cast<std::size_t>(y) * width_ + x];
-      if (squared >= 4 || sum[2] - place.z() * sum[0] > 10 * sum[0]) continue;
+      if (squared >= 4 || sum[2] - place.z() * sum[0] > kHiddenPx * sum[0]) continue;
       const float fade = 1 - squared / 4;
       sum += fade * fade * fade * Eigen::Vector3f(1, brightness, place.z());
     }
@@ -179,14 +185,18 @@ Links links_that_fit(Links links, const Eigen::Isometry3d& pose, double toleranc
 
 /// The largest set that one rigid motion explains, by RANSAC.
 Links largest_consensus(const Links& links, double tolerance_mm) {
+  constexpr double kShortestInTolerances = 5;  // a shorter side gives no direction
+  constexpr int kMostTrials = 50'000;          // finds a group of a twentieth of the links
+  constexpr int kMostFits = 150;               // few congruent triples are wrong
   const auto congruent = [&](const Link& a, const Link& b) {
     const double length_mm = (a.moving - b.moving).norm();
-    return length_mm > 5 * tolerance_mm && std::abs(length_mm - (a.fixed - b.fixed).norm()) < tolerance_mm;
+    return length_mm > kShortestInTolerances * tolerance_mm &&
+           std::abs(length_mm - (a.fixed - b.fixed).norm()) < tolerance_mm;
   };
   fitting::Random random;
   Links best;
   int fits = 0;
-  for (int trial = 0; trial < 50'000 && fits < 150 && links.size() >= kLeastMatches; ++trial) {
+  for (int trial = 0; trial < kMostTrials && fits < kMostFits && links.size() >= kLeastMatches; ++trial) {
     const Link& a = links[random.below(links.size())];
     const Link& b = links[random.below(links.size())];
     const Link& c = links[random.below(links.size())];
@@ -202,11 +212,15 @@ Links largest_consensus(const Links& links, double tolerance_mm) {
 
 std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSurfels& moving, const TexturedSurfels& fixed,
                                                   Vision& vision, const Progress& progress) {
+  constexpr double kTolerancePx = 2.5;         // corners are placed to a pixel or two
+  constexpr int kGroupsPerPair = 3;            // two would show an ambiguity, if both are right
+  constexpr double kSamePoseInTolerances = 3;  // nearer links only repeat the last group
+  constexpr std::size_t kMostPoses = 12;       // each costs a run of ICP
   if (moving.fine.brightness.empty() || fixed.fine.brightness.empty()) return {};
   const float pixel_mm =
       std::max({moving.fine.spacing_mm, fixed.fine.spacing_mm,
                 2 * std::max(moving.fine.radius_mm, fixed.fine.radius_mm) / kMostPixelsAcross});
-  const double tolerance_mm = 2.5 * pixel_mm;
+  const double tolerance_mm = kTolerancePx * pixel_mm;
   // A flat surface without a camera may have been mapped from behind.
   const bool both_sides = !moving.coarse.sides_known || !fixed.coarse.sides_known;
   const std::vector<MapFeatures> moving_maps = features_of(moving, both_sides, pixel_mm, vision, progress);
@@ -224,16 +238,17 @@ std::vector<Eigen::Isometry3d> propose_by_texture(const TexturedSurfels& moving,
       }
       all.insert(all.end(), links.begin(), links.end());
       // A pattern that repeats fits in several ways, and the caller has to hear of that.
-      for (int rank = 0; rank < 3; ++rank) {
+      for (int rank = 0; rank < kGroupsPerPair; ++rank) {
         Links group = largest_consensus(links, tolerance_mm);
         if (group.size() < kLeastMatches) break;
-        links = links_that_fit(std::move(links), fit_pose(group), 3 * tolerance_mm, false);
+        links =
+            links_that_fit(std::move(links), fit_pose(group), kSamePoseInTolerances * tolerance_mm, false);
         groups.push_back(std::move(group));
       }
     }
   }
   std::ranges::stable_sort(groups, std::greater(), &Links::size);
-  groups.resize(std::min<std::size_t>(groups.size(), 12));
+  groups.resize(std::min<std::size_t>(groups.size(), kMostPoses));
   std::vector<Eigen::Isometry3d> poses;
   for (Links& group : groups) {
     for (const double share : {1.0, 1.0, 0.7, 0.5}) {
