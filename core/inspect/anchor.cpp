@@ -179,6 +179,9 @@ PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& 
   constexpr std::size_t kCandidates = 40'000;  // enough that some lie on every stretch of edge
   constexpr float kMostThickness = 0.35F;      // of a patch's width; a thicker one is a corner or a haze
   constexpr float kEdgeOffset = 0.6F;          // of a patch's length, from its middle to a point on an edge
+  constexpr float kReachInSpacings = 8;        // a corner has its neighbours within 6.4, and strays do not
+  constexpr float kLeastOff = 1e-3F;           // of the reach, for points without noise
+  constexpr float kMostOffSigmas = 2.5F;       // a stray off the surface would pass for an edge
   progress.report(phrase("Learning the part"), 0);
   PointList points = surface_sample(cloud, kMostScanPoints, progress.silent()).points_mm;
   if (points.size() < kFewestPartPoints) {
@@ -201,11 +204,16 @@ PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& 
   // Inner points and edge points. An edge point's neighbours lie to one side of it.
   std::array<PointCloud, 2> kinds;
   const NeighbourIndex index(points);
+  const float reach_mm = kReachInSpacings * index.spacing_mm();
   std::array<Neighbour, 32> room;
   for (const Eigen::Vector3f& point : fitting::sample_of(points, kCandidates)) {
-    const Patch patch = fit_patch(points, index.nearest(point, room));
+    if (index.nearest(point, room, reach_mm).size() < room.size()) continue;
+    const Patch patch = fit_patch(points, room);
     const Eigen::Vector3f deviations = patch.variances_mm2.cwiseSqrt();
-    if (deviations[0] > kMostThickness * deviations[1]) continue;
+    const float allowed_mm = kMostOffSigmas * deviations[0] + kLeastOff * reach_mm;
+    if (deviations[0] > kMostThickness * deviations[1] ||
+        std::abs(patch.normal.dot(point - patch.centre_mm)) > allowed_mm)
+      continue;
     PointCloud& kind = kinds[(patch.centre_mm - point).norm() > kEdgeOffset * deviations[2] ? 1 : 0];
     kind.points_mm.push_back(point);
     kind.normals.push_back(patch.normal);

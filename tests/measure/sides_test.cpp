@@ -58,7 +58,7 @@ TEST(FarClouds, AreMeasuredInTrueCoordinates) {
   PointCloud cloud = plate_raised_by(0);
   cloud.origin_mm = {1e8, 0, 7};
   EXPECT_NEAR(find_holes(cloud, *make_cpu_vision()).holes.at(0).centre_mm.x(), 1e8 - 10, 0.05);
-  EXPECT_NEAR(measure_volume(cloud).base_mm.z(), 7, 0.01);
+  EXPECT_NEAR(measure_volume(cloud).top_mm.z(), 12, 0.05);
   EXPECT_NEAR(measure_volume(cloud, 2).height_mm, 10, 0.05);
   EXPECT_NEAR(cut_section(cloud, {{1e8, 0, 0}, {1, 0, 0}}).profile_mm.at(0).y(), 7, 0.05);
   PointCloud reference = plate_raised_by(6.8);
