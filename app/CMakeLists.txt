@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-sheetlight_library(sheetlight_cli GLUE FOLDERS cli PUBLIC sheetlight_backends PRIVATE CLI11::CLI11)
+sheetlight_library(sheetlight_cli GLUE FOLDERS cli PUBLIC sheetlight_scan_job PRIVATE CLI11::CLI11)
 target_compile_definitions(sheetlight_cli PRIVATE SHEETLIGHT_VERSION="${PROJECT_VERSION}")
 
 sheetlight_program(sheetlight GLUE SOURCES main.cpp PRIVATE sheetlight_cli)

@@ -7,10 +7,9 @@ set(manual ${PROJECT_BINARY_DIR}/manual)
 add_custom_command(OUTPUT ${manual}/man1/sheetlight.1.gz
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${manual}
   COMMAND sheetlight --write-manual ${manual}
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:sheetlight-gui> -DVERSION=${PROJECT_VERSION}
-          -DPAGE=${manual}/man1/sheetlight-gui.1 -P ${CMAKE_CURRENT_LIST_DIR}/ManPageOfWindow.cmake
+  COMMAND sheetlight-gui --write-manual ${manual}
   COMMAND gzip -9nr ${manual}/man1
-  DEPENDS sheetlight sheetlight-gui ${CMAKE_CURRENT_LIST_DIR}/ManPageOfWindow.cmake
+  DEPENDS sheetlight sheetlight-gui 
   COMMENT "Writing the man pages and the shells' completion"
   VERBATIM)
 

@@ -66,7 +66,8 @@ class __attribute__((visibility("hidden"))) LineScanner::Engine {
  public:
   Engine(const Path& rig_file, const LineScannerOptions& options) : rig_(read_rig(rig_file)) {
     if (rig_.lasers.empty()) {
-      throw InputError(fmt::format("{} has no lasers; run sheetlight calibrate laser", rig_file.string()));
+      throw InputError(phrase("{} has no lasers", rig_file.string()),
+                       remedy("run {}", task::kCalibrateLaser));
     }
     options_.profile = {.selection = selection_of(options.peaks), .threshold = options.threshold};
     options_.profile.validate();

@@ -111,10 +111,12 @@ inline constexpr Setting kFirmware{.name = "firmware",
                                    .help = Words("The controller's firmware"),
                                    .unset = Words("Ask the controller"),
                                    .choices = kFirmwareChoices};
+inline constexpr SettingChoice kAxisChoices[]{{"X", Words("X")}, {"Y", Words("Y")}, {"Z", Words("Z")},
+                                              {"A", Words("A")}, {"B", Words("B")}, {"C", Words("C")}};
 inline constexpr Setting kAxis{.name = "axis",
                                .label = Words("Axis"),
-                               .help = Words("The axis that moves the part: X, Y, Z, A, B or C"),
-                               .shape = "LETTER"};
+                               .help = Words("The axis that moves the part"),
+                               .choices = kAxisChoices};
 inline constexpr Setting kStageScale{
     .name = "stage-scale",
     .label = Words("Scale"),
@@ -128,11 +130,12 @@ inline constexpr Setting kStageSpeed{.name = "stage-speed",
                                      .shape = "SPEED",
                                      .range = {1e-3, 1e5},
                                      .decimals = 3};
-inline constexpr Setting kStageLimits{.name = "limits",
-                                      .label = Words("Limits"),
-                                      .help = Words("A move beyond these is refused, in mm or degrees"),
-                                      .shape = "MIN:MAX",
-                                      .unset = Words("None")};
+inline constexpr Setting kStageLimits{
+    .name = "limits",
+    .label = Words("Limits"),
+    .help = Words("A move beyond these is refused, in mm or degrees, such as 0:200"),
+    .shape = "MIN:MAX",
+    .unset = Words("None")};
 inline constexpr Setting kLaserSwitch{
     .name = "laser-switch",
     .label = Words("Laser switches"),

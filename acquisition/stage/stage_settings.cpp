@@ -23,15 +23,10 @@ bool is_one_command(const std::string& text) {
 }
 
 Binding bind_axis(char& axis) {
-  return Binding::text(
-      setting::kAxis, [&axis] { return Texts{std::string(1, axis)}; },
-      [&axis](const Texts& texts) {
-        const std::string letter = texts.empty() ? "x" : to_lower(texts.front());
-        const std::size_t found = to_lower(kAxisLetters).find(letter);
-        if (letter.size() != 1 || found == std::string::npos)
-          throw UsageError(phrase("must be one of X, Y, Z, A, B and C"));
-        axis = kAxisLetters[found];
-      });
+  enum class AxisNumber : std::size_t {};
+  return Binding::through<AxisNumber>(
+      setting::kAxis, [&axis] { return AxisNumber{kAxisLetters.find(axis)}; },
+      [&axis](AxisNumber number) { axis = kAxisLetters[static_cast<std::size_t>(number)]; });
 }
 
 /// Either end may be left out.
@@ -112,12 +107,12 @@ void StageSettings::validate() const {
     if (!good) throw UsageError(remedy("{} is {}, but must be {}", setting, value, wanted));
   };
   if (port.empty()) throw UsageError(phrase("the stage has no port; name one such as /dev/ttyUSB0"));
+  require(kAxisLetters.find(axis) != std::string_view::npos, setting::kAxis, axis,
+          phrase("one of X Y Z A B C"));
   StageSettings copy = *this;
   validate_settings(bind_settings(copy));
   if (!(reply_timeout_s > 0 && reply_timeout_s <= 3600))
     throw UsageError(phrase("the reply timeout is {}, but must be up to an hour", reply_timeout_s));
-  require(kAxisLetters.find(axis) != std::string_view::npos, setting::kAxis, axis,
-          phrase("one of X Y Z A B C"));
   require(lasers.size() <= kMostSwitchedLasers, setting::kLaserSwitch,
           phrase("given {} times", lasers.size()), phrase("given 8 times at most"));
   if (min_position && max_position) {

@@ -56,6 +56,11 @@ Option& Option::group(const std::string& heading) {
   return *this;
 }
 
+Option& Option::tidy(const std::function<std::string(std::string)>& tidied) {
+  option_->transform(tidied);
+  return *this;
+}
+
 Option Arguments::custom(const std::string& names, const std::string& value, const std::string& help,
                          const std::function<void(const std::string&)>& take) {
   const auto take_each = [take, name = names.starts_with("--")

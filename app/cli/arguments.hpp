@@ -46,6 +46,8 @@ class Option {
   Option& repeated();
   /// The heading under which --help lists it.
   Option& group(const std::string& heading);
+  /// Each value passes through `tidied` before it is read.
+  Option& tidy(const std::function<std::string(std::string)>& tidied);
 
  private:
   CLI::Option* option_;

@@ -55,6 +55,11 @@ struct GroupRegistration {
   }
 };
 
+/// For a program without commands. Returns false when it has answered --help or --version, and the program
+/// should end. Throws UsageError.
+bool parse_arguments(const std::string& program, const std::string& summary,
+                     const std::function<void(Arguments&)>& describe, int argc, char** argv);
+
 /// Parses the command line, runs the command, prints its outcome or error, and returns the exit status.
 int run_program(int argc, char** argv);
 

@@ -92,26 +92,29 @@ ExitStatus run_command(Command& command, const CommonOptions& common) {
   return outcome.status;
 }
 
-ExitStatus parse_and_run(int argc, char** argv) {
-  CLI::App program("A real-time laser-line 3D scanner. Millimetres and degrees throughout.", "sheetlight");
-  program.set_version_flag("--version", "sheetlight " SHEETLIGHT_VERSION);
-  program.require_subcommand(0, 1);
-  std::string manual_folder;  // for the build, which installs what this writes
-  program.add_option("--write-manual", manual_folder)->group("");
-  CommonOptions common;
-  const std::vector<Declared> commands = declare_commands(program, common);
+/// Whether there is more to do than to print the help or the version, or to write the manual.
+bool parse_words(CLI::App& program, int argc, char** argv) {
+  program.set_version_flag("--version", program.get_name() + " " SHEETLIGHT_VERSION);
+  const CLI::Option* manual =
+      program.add_option("--write-manual")->group("");  // for the build, which installs it
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {
     program.exit(request);
-    return ExitStatus::Done;
+    return false;
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), innermost(program).second));
   }
-  if (!manual_folder.empty()) {
-    write_manual(help_of(program, program.get_name()), manual_folder);
-    return ExitStatus::Done;
-  }
+  if (!manual->empty()) write_manual(help_of(program, program.get_name()), manual->as<std::string>());
+  return manual->empty();
+}
+
+ExitStatus parse_and_run(int argc, char** argv) {
+  CLI::App program("A real-time laser-line 3D scanner. Millimetres and degrees throughout.", "sheetlight");
+  program.require_subcommand(0, 1);
+  CommonOptions common;
+  const std::vector<Declared> commands = declare_commands(program, common);
+  if (!parse_words(program, argc, argv)) return ExitStatus::Done;
   const auto [named, words] = innermost(program);
   const auto found = std::ranges::find(commands, named, &Declared::app);
   if (found == commands.end()) throw UsageError(fmt::format("name a command; see {} --help", words));
@@ -129,6 +132,16 @@ int report(ExitStatus status, std::string message) {
 std::vector<CommandEntry>& registered_commands() {
   static std::vector<CommandEntry> entries;
   return entries;
+}
+
+bool parse_arguments(const std::string& program, const std::string& summary,
+                     const std::function<void(Arguments&)>& describe, int argc, char** argv) {
+  CLI::App app(summary, program);
+  // The last of an option's values holds, so that a launcher's own can be overridden.
+  app.option_defaults()->take_last();
+  Arguments arguments(app);
+  describe(arguments);
+  return parse_words(app, argc, argv);
 }
 
 int run_program(int argc, char** argv) {

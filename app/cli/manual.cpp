@@ -171,6 +171,7 @@ void write_manual(const CommandHelp& program, const Path& folder) {
   for_each_command(program, [&](const CommandHelp& command) {
     write_file(folder / "man1" / (joined(command.words, '-') + ".1"), man_page(command));
   });
+  if (program.commands.empty()) return;
   write_file(folder / "sheetlight.bash", bash_completion(program));
   write_file(folder / "sheetlight.zsh", zsh_completion(program));
 }

@@ -24,7 +24,8 @@ struct CommandHelp {
   std::vector<CommandHelp> commands;
 };
 
-/// Writes man1/*.1, sheetlight.bash and sheetlight.zsh into `folder`, which it makes.
+/// Writes man1/*.1 into `folder`, which it makes, and for a program with commands sheetlight.bash and
+/// sheetlight.zsh.
 void write_manual(const CommandHelp& program, const Path& folder);
 
 }  // namespace sheetlight::cli

@@ -12,9 +12,6 @@ namespace sheetlight::gui {
 
 /// What `sheetlight-gui` was asked to do.
 struct Launch {
-  /// For --help and --version: print this, and do nothing else.
-  QString reply;
-
   /// Its name is empty when no source was given.
   ui::Connection source;
   /// Projects, clouds, rigs and plans, in the order in which to open them.
@@ -33,7 +30,7 @@ struct Launch {
   [[nodiscard]] bool unattended() const { return !screenshot.empty(); }
 };
 
-/// `words` begins with the program's name. Needs no display. Throws UsageError.
-Launch parse_launch(const QStringList& words);
+/// Nothing when it has answered --help or --version. Needs no display. Throws UsageError.
+std::optional<Launch> parse_launch(int argc, char** argv);
 
 }  // namespace sheetlight::gui

@@ -90,12 +90,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   name_settings_by(SettingNames::Flags);
   try {
-    QStringList words;
-    for (int i = 0; i < argc; ++i) words << QString::fromLocal8Bit(argv[i]);
-    const gui::Launch launch = gui::parse_launch(words);
-    if (launch.reply.isEmpty()) return gui::run_window(launch, argv);
-    std::fputs(qUtf8Printable(launch.reply), stdout);
-    return 0;
+    const std::optional<gui::Launch> launch = gui::parse_launch(argc, argv);
+    return launch ? gui::run_window(*launch, argv) : 0;
   } catch (const UsageError& error) {
     return gui::report(2, error.what());
   } catch (const std::exception& error) {

@@ -3,7 +3,7 @@
 #include <QApplication>
 #include <cstdio>
 
-#include "jobs/scan/partial_path.hpp"
+#include "jobs/scan/scan_outcome.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/widgets/banner.hpp"
@@ -76,8 +76,8 @@ void Run::write_cloud(bool complete) {
   if (launch_.output.empty() || !session.live_cloud() || session.status().points == 0) return;
   if (complete) {
     window_.exporter().export_selected(launch_.output);
-  } else if (launch_.unattended() && names_camera(session.connection().name.toStdString())) {
-    // Files can be scanned again; what a camera saw cannot, and it must not replace a good scan either.
+  } else if (launch_.unattended() &&
+             worth_keeping(session.status(), {.name = session.connection().name.toStdString()})) {
     const Path kept = partial_scan_path(launch_.output);
     kept_ = " (in " + ui::path_text(kept) + ")";
     window_.exporter().export_selected(kept);

@@ -77,6 +77,9 @@ void Binding::set(const Json& value) const {
 Json Binding::parse(const std::string& text) const {
   Json value = text;
   if (type_ == Type::Path && text.empty()) throw UsageError(phrase("must be a path"));
+  for (const SettingChoice& choice : setting_->choices) {
+    if (to_lower(choice.word) == to_lower(text)) value = choice.word;
+  }
   if (count_ > 0) {
     value = Json::array_of(parse_numbers(text, count_));
   } else if (type_ == Type::Whole || type_ == Type::Number) {

@@ -1,152 +1,189 @@
 #include "jobs/scan/scan_settings.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <numeric>
 
-#include "core/base/limits.hpp"
-#include "core/pictures/pictures.hpp"
+#include "jobs/scan/recorded_options.hpp"
 
 namespace sheetlight {
+
 namespace {
 
-const ChoiceNames<Positioning::By> kPositioningNames{{"index", Positioning::By::Index},
-                                                     {"clock", Positioning::By::Clock},
-                                                     {"encoder", Positioning::By::Encoder}};
+constexpr std::string_view kSettingsFormat = "sheetlight-scan-settings";
+constexpr int kSettingsVersion = 2;
 
-/// Calls `field(key, value)`, or `field(key, value, names)` for a choice: the one list for writing and
-/// reading.
-template <class Options, class Field>
-void for_each_field(Options& options, const Field& field) {
-  field("laser", options.laser);
-  field("position_by", options.positioning.by, kPositioningNames);
-  field("travel", options.positioning.travel);
-  field("start_at", options.positioning.start_at);
-  field("overrides_source", options.positioning.overrides_source);
-  field("detector", options.profile.detector, detector_names());
-  field("colour", options.profile.colour, colour_names());
-  field("select", options.profile.selection, selection_names());
-  field("threshold", options.profile.threshold);
-  field("ambient", options.profile.ambient);
-  field("saturation", options.profile.saturation);
-  field("min_width_px", options.profile.min_width_px);
-  field("max_width_px", options.profile.max_width_px);
-  field("min_confidence", options.profile.min_confidence);
-  field("min_z_mm", options.crop.min_z_mm);
-  field("max_z_mm", options.crop.max_z_mm);
-  field("radius_mm", options.crop.radius_mm);
-  field("box_mm", options.crop.box_mm);
-  field("region", options.region);
-  field("colour_from_laser_off", options.colour_from_laser_off);
-  field("background_png_hex", options.background);
-  field("ignored_pixels_png_hex", options.ignored_pixels);
+enum class Tracking { Visual };
+
+Binding bind_amount(const Setting& setting, ScanSettings& settings, TravelBy by) {
+  using Amount = std::optional<double>;
+  return Binding::through<Amount>(
+      setting,
+      [&settings, by] {
+        return settings.travel_by == by ? Amount(settings.options.positioning.travel) : Amount();
+      },
+      [&settings, by](const Amount& amount) {
+        if (amount) settings.set_travel(by, *amount);
+      });
 }
 
-template <class Number>
-Json written(Number value) {
-  return value;
-}
-Json written(const std::array<double, 6>& box) { return Json::array_of(box); }
-Json written(const SensorRegion& region) {
-  return Json::array({region.x_px, region.y_px, region.binning_x, region.binning_y});
+/// The ways to say how the part moves, of which one holds.
+Bindings bind_ways_to_travel(ScanSettings& settings) {
+  using Chosen = std::optional<Tracking>;
+  return {
+      bind_amount(setting::kStep, settings, TravelBy::Frame),
+      bind_amount(setting::kSpeed, settings, TravelBy::Second),
+      bind_amount(setting::kPerCount, settings, TravelBy::Count),
+      Binding::through<Chosen>(
+          setting::kMotion,
+          [&settings] { return settings.travel_by == TravelBy::Sight ? Chosen(Tracking::Visual) : Chosen(); },
+          [&settings](const Chosen& chosen) {
+            if (chosen) settings.travel_by = TravelBy::Sight;
+          })};
 }
 
-Json written(const std::shared_ptr<const Image>& picture) {
-  if (!picture) return {};
-  std::string hex;
-  for (const char byte : encode_png(picture->view())) {
-    for (const int shift : {4, 0}) hex += "0123456789abcdef"[byte >> shift & 15];
+Bindings bind_saved(ScanSettings& settings) {
+  return Bindings{{setting::kLaser, settings.options.laser},
+                  {setting::kStartAt, settings.options.positioning.start_at},
+                  {setting::kScansKept, settings.scans_kept},
+                  {setting::kDriveStage, settings.drive_stage},
+                  {setting::kStagePort, settings.stage.settings.port}} +
+         bind_travel(settings) + bind_settings(settings.options.profile) + bind_limits(settings) +
+         bind_pictures(settings) + bind_settings(settings.source) + bind_stage(settings) +
+         bind_settings(settings.stage.settings);
+}
+
+/// Version 1 has no "format". It keeps a recording's options under "options", and the rest beside them.
+Json from_version_1(const Json& old) {
+  const Json options = old["options"];
+  Json flat = old;
+  for (const std::string& key : options.keys()) flat.set(key, options[key]);
+  const std::string by = old["travel_by"].text();
+  const Json amount = options.has("travel") ? options["travel"] : Json(0.0);
+  if (by == "frame") {
+    flat.set(setting::kStep.key(), amount);
+  } else if (by == "second") {
+    flat.set(setting::kSpeed.key(), amount);
+  } else if (by == "count") {
+    flat.set(setting::kPerCount.key(), amount);
+  } else if (by == "sight") {
+    flat.set(setting::kMotion.key(), "visual");
+  } else if (by != "automatic") {
+    old["travel_by"].reject("automatic, frame, second, count or sight");
   }
-  return hex;
-}
-
-template <class T>
-Json written(const std::optional<T>& value) {
-  return value ? written(*value) : Json();
-}
-
-template <class Choice>
-Json written(Choice choice, const ChoiceNames<Choice>& names) {
-  return std::ranges::find(names, choice, &std::pair<std::string, Choice>::second)->first;
-}
-
-void read(const Json& json, bool& value) { value = json.boolean(); }
-void read(const Json& json, double& value) { value = json.number(); }
-void read(const Json& json, int& value) { value = json.integer_in(0, INT32_MAX); }
-void read(const Json& json, std::array<double, 6>& box) {
-  std::ranges::copy(json.numbers(box.size()), box.begin());
-}
-
-void read(const Json& json, SensorRegion& region) {
-  const auto at = [&](std::size_t i, int lowest) {
-    return json.at(i).integer_in(lowest, limits::kPictureSidePx);
-  };
-  region = {at(0, 0), at(1, 0), at(2, 1), at(3, 1)};
-}
-
-void read(const Json& json, std::shared_ptr<const Image>& picture) {
-  const std::string hex = json.text();
-  std::string bytes;
-  for (std::size_t i = 0; i + 1 < hex.size(); i += 2) {
-    std::uint8_t byte = 0;
-    if (std::from_chars(&hex[i], &hex[i] + 2, byte, 16).ptr != &hex[i] + 2) json.reject("hexadecimal digits");
-    bytes += static_cast<char>(byte);
+  if (old.has("continuous") && old["continuous"].boolean()) flat.set(setting::kStageMode.key(), "continuous");
+  if (options.has("region")) {
+    const Json region = options["region"];
+    flat.set(setting::kRoi.key(), Json::array({region.at(0), region.at(1)}));
+    flat.set(setting::kBinning.key(), region.at(2));
   }
-  picture = std::make_shared<Image>(decode_picture(bytes, "a picture in the recording's settings"));
-}
-
-template <class T>
-void read(const Json& json, std::optional<T>& value) {
-  read(json, value.emplace());
-}
-
-template <class Choice>
-void read(const Json& json, Choice& choice, const ChoiceNames<Choice>& names) {
-  const auto found = std::ranges::find(names, json.text(), &std::pair<std::string, Choice>::first);
-  if (found == names.end()) json.reject("a choice that this version knows");
-  choice = found->second;
+  return flat;
 }
 
 }  // namespace
 
-const ChoiceNames<Detector>& detector_names() {
-  static const ChoiceNames<Detector> names{{"centroid", Detector::CentreOfGravity},
-                                           {"gaussian", Detector::GaussianFit},
-                                           {"zero-crossing", Detector::ZeroCrossing}};
-  return names;
+Bindings bind_travel(ScanSettings& settings) {
+  return bind_ways_to_travel(settings) + Bindings{{setting::kTrackWindow, settings.track_window_px}};
 }
 
-const ChoiceNames<LaserColour>& colour_names() {
-  static const ChoiceNames<LaserColour> names{{"auto", LaserColour::Auto},
-                                              {"red", LaserColour::Red},
-                                              {"green", LaserColour::Green},
-                                              {"blue", LaserColour::Blue},
-                                              {"white", LaserColour::White}};
-  return names;
+Bindings bind_limits(ScanSettings& settings) {
+  return Bindings{{setting::kFrames, settings.options.frame_limit},
+                  {setting::kWalls, settings.options.walls}} +
+         bind_settings(settings.options.crop);
 }
 
-const ChoiceNames<PeakSelection>& selection_names() {
-  static const ChoiceNames<PeakSelection> names{{"brightest", PeakSelection::Brightest},
-                                                {"first", PeakSelection::First},
-                                                {"last", PeakSelection::Last},
-                                                {"continuity", PeakSelection::Continuity},
-                                                {"all", PeakSelection::All}};
-  return names;
+Bindings bind_pictures(ScanSettings& settings) {
+  return {{setting::kRecordInto, settings.recordings_folder},
+          {setting::kBackground, settings.background},
+          {setting::kIgnorePixels, settings.ignored_pixels},
+          {setting::kTexture, settings.texture},
+          {setting::kAlternate, settings.alternate},
+          {setting::kColour, settings.options.colour_from_laser_off},
+          {setting::kRoi, settings.roi_px}};
 }
 
-Json to_json(const ScanOptions& options) {
-  Json json = Json::object();
-  for_each_field(options, [&](std::string_view key, const auto&... field) {
-    if (Json value = written(field...); !value.is_null()) json.set(key, std::move(value));
-  });
-  return json;
+Bindings bind_stage(ScanSettings& settings) {
+  return bind_settings(settings.stage) + Bindings{{setting::kAllLasers, settings.all_lasers}};
 }
 
-ScanOptions scan_options_from_json(const Json& json) {
-  ScanOptions options;
-  for_each_field(options, [&](std::string_view key, auto&... field) {
-    if (json.has(key)) read(json[key], field...);
-  });
-  return options;
+ScanSettings ScanSettings::for_source(const SourceInfo& info) {
+  ScanSettings settings{.options = recorded_options(info.scan)};
+  // prepare_scan() takes these from the recording itself.
+  settings.options.background = settings.options.ignored_pixels = nullptr;
+  settings.options.region.reset();
+  return settings;
+}
+
+ScanSettings ScanSettings::from_json(const Json& json) {
+  const bool first_version = json.has("options") && !json.has("format");
+  if (!first_version) json.require_format(kSettingsFormat, kSettingsVersion);
+  ScanSettings settings;
+  settings.apply(first_version ? from_version_1(json) : json);
+  return settings;
+}
+
+Json ScanSettings::json() const {
+  ScanSettings copy = *this;
+  const Json saved = save_settings(bind_saved(copy));
+  Json json = Json::object({{"format", kSettingsFormat}, {"version", kSettingsVersion}});
+  for (const std::string& key : saved.keys()) json.set(key, saved[key]);
+  Json sources = Json::array();
+  for (const FurtherSource& further : further_sources) {
+    Json entry = Json::object({{"laser", further.laser}, {"source", further.name}});
+    sources.push(further.start_at ? entry.set("start_at", *further.start_at) : entry);
+  }
+  return json.set("further_sources", sources);
+}
+
+void ScanSettings::apply(const Json& changes) {
+  const auto given = [&](const Binding& way) { return changes.has(way.setting().key()); };
+  if (std::ranges::count_if(bind_ways_to_travel(*this), given) > 1) {
+    throw UsageError(remedy("{}, {}, {} and {} exclude each other; give one", setting::kStep, setting::kSpeed,
+                            setting::kPerCount, SetTo{setting::kMotion, "visual"}));
+  }
+  load_settings(changes, bind_saved(*this));
+  if (!changes.has("further_sources")) return;
+  further_sources.clear();
+  for (const Json& entry : changes["further_sources"].items()) {
+    FurtherSource& further = further_sources.emplace_back(FurtherSource{.name = entry["source"].text()});
+    Binding(setting::kLaser, further.laser).set(entry["laser"]);
+    if (entry.has("start_at")) further.start_at = entry["start_at"].number();
+  }
+}
+
+void ScanSettings::set_travel(TravelBy by, double amount) {
+  travel_by = by;
+  options.positioning.travel = amount;
+}
+
+std::vector<int> ScanSettings::stage_lasers(const std::optional<Rig>& rig) const {
+  if (!all_lasers || !rig || rig->lasers.empty())
+    return stage.lasers.empty() ? std::vector{options.laser} : stage.lasers;
+  std::vector<int> lasers(rig->lasers.size());
+  std::iota(lasers.begin(), lasers.end(), 0);
+  return lasers;
+}
+
+void ScanSettings::validate() const {
+  options.profile.validate();
+  ScanSettings copy = *this;
+  validate_settings(bind_limits(copy));
+  if (const ScanCrop& crop = options.crop;
+      crop.min_z_mm && crop.max_z_mm && *crop.min_z_mm >= *crop.max_z_mm) {
+    throw UsageError(phrase("the heights {} to {} leave nothing", *crop.min_z_mm, *crop.max_z_mm),
+                     remedy("put {} below {}", setting::kMinZ, setting::kMaxZ));
+  }
+  if (!further_sources.empty() && !(record.empty() && recordings_folder.empty()))
+    throw UsageError(phrase("a recording holds one source; record each laser's by itself"));
+  if (!drive_stage) return;
+  if (!further_sources.empty()) {
+    throw UsageError(phrase("a stage switches the lasers itself"),
+                     remedy("give one source, and {} in place of the others", setting::kStageLasers));
+  }
+  if (travel_by == TravelBy::Second || travel_by == TravelBy::Sight || alternate) {
+    throw UsageError(phrase("a stage places and lights its own frames"),
+                     remedy("in place of a speed, visual motion or alternating light, use {} and {}",
+                            setting::kStageSpeed, setting::kStageLaserOff));
+  }
 }
 
 }  // namespace sheetlight

@@ -7,11 +7,11 @@
 namespace sheetlight {
 namespace {
 
-using Words = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 class CalibrateCommand : public testing::Test {
  protected:
-  test::ProgramRun run(Words words) const {
+  test::ProgramRun run(CommandLine words) const {
     words.insert(words.begin(), "calibrate");
     words.insert(words.end(), {"-o", rig_, "--json"});
     return test::run_sheetlight(words);
@@ -61,7 +61,7 @@ TEST_F(CalibrateCommand, CalibratesASimulatedRigAndKeepsItOnFailure) {
   EXPECT_LT(degrees_off(studio.truth.lasers[0].normal), 0.2);
 
   const std::string before = read_text_file(rig_);
-  const auto expect_refusal = [&](const Words& words, int status, const std::string& cause) {
+  const auto expect_refusal = [&](const CommandLine& words, int status, const std::string& cause) {
     const test::ProgramRun refused = run(words);
     EXPECT_EQ(refused.status, status) << refused.err;
     EXPECT_CONTAINS(refused.err, cause);

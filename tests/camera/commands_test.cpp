@@ -14,7 +14,7 @@ namespace sheetlight::test {
 namespace {
 
 using Verdict = Check::Verdict;
-using Words = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 class CameraCommands : public Loopback {
  protected:
@@ -24,8 +24,8 @@ class CameraCommands : public Loopback {
     write_rig(rig_, table.rig);
   }
 
-  [[nodiscard]] Words scan_with(const Words& more) const {
-    Words words{"scan", kLoopbackSource, "--rig", rig_, "-o", output_, "--json", "--backend", "cpu"};
+  [[nodiscard]] CommandLine scan_with(const CommandLine& more) const {
+    CommandLine words{"scan", kLoopbackSource, "--rig", rig_, "-o", output_, "--json", "--backend", "cpu"};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
@@ -93,7 +93,7 @@ TEST_F(CameraCommands, TheCameraOfAKilledScanCanBeTakenOver) {
 
 TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {
   serve_table();
-  const auto expect_refused = [&](const Words& more) {
+  const auto expect_refused = [&](const CommandLine& more) {
     const ProgramRun run = run_sheetlight(scan_with(more));
     EXPECT_EQ(run.status, 2);
     EXPECT_CONTAINS(run.err, "give --trigger off");
@@ -127,9 +127,9 @@ TEST_F(CameraCommands, CameraSetsFocusesAndSavesAPicture) {
   EXPECT_NEAR(report["focus"]["stripe_width_px"].number(), 4.7, 0.6);
   EXPECT_TRUE(read_picture(picture).layout() == ImageLayout::of(160, 48, PixelFormat::Mono16));
 
-  for (const Words& wrong : {Words{"camera", kLoopbackSource, "--set", "Gain=loud"},
-                             Words{"camera", kLoopbackSource, "--region", "1,2,3"},
-                             Words{"simulate", "gige", "--rig-out", rig_, "--fps", "0"}}) {
+  for (const CommandLine& wrong : {CommandLine{"camera", kLoopbackSource, "--set", "Gain=loud"},
+                                   CommandLine{"camera", kLoopbackSource, "--region", "1,2,3"},
+                                   CommandLine{"simulate", "gige", "--rig-out", rig_, "--fps", "0"}}) {
     const ProgramRun run = run_sheetlight(wrong);
     EXPECT_EQ(run.status, 2) << run.err;
     EXPECT_EQ(std::ranges::count(run.err, '\n'), 1) << run.err;

@@ -13,7 +13,7 @@
 #include "core/scan/scan_output.hpp"
 #include "jobs/project/project.hpp"
 #include "jobs/project/scan_journal.hpp"
-#include "jobs/scan/scan_settings.hpp"
+#include "jobs/scan/recorded_options.hpp"
 #include "tests/recording/take.hpp"
 #include "tests/support/files.hpp"
 
@@ -172,7 +172,7 @@ TEST(FirstRelease, ARecordingOpensWhole) {
   EXPECT_EQ(info.camera, Json::object({{"vendor", "Basler"}, {"serial", "21734410"}}));
   EXPECT_EQ(std::tie(info.sensor_width, info.sensor_height, info.knows_region, info.knows_position),
             std::tuple(1280, 1024, true, true));
-  const ScanOptions options = scan_options_from_json(info.scan);
+  const ScanOptions options = recorded_options(info.scan);
   EXPECT_EQ(std::tie(options.laser, options.positioning.travel, options.positioning.start_at,
                      options.crop.min_z_mm, options.crop.radius_mm, options.profile.max_width_px),
             std::tuple(1, 0.25, 24.0, 1.0, 60.0, 64.0));

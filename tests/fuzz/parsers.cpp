@@ -23,7 +23,7 @@
 #include "core/scan/scan_output.hpp"
 #include "jobs/project/project.hpp"
 #include "jobs/project/scan_journal.hpp"
-#include "jobs/scan/scan_settings.hpp"
+#include "jobs/scan/recorded_options.hpp"
 
 namespace sheetlight::fuzz {
 namespace {
@@ -106,8 +106,8 @@ void replay(std::string_view bytes) {
 }
 
 void read_settings(std::string_view bytes) {
-  const Json written = to_json(scan_options_from_json(json_of(bytes)));
-  require(to_json(read_back(written, scan_options_from_json)) == written, "saved settings stay the same");
+  const Json written = to_json(recorded_options(json_of(bytes)));
+  require(to_json(read_back(written, recorded_options)) == written, "saved settings stay the same");
 }
 
 void read_netpbm(std::string_view bytes) {

@@ -29,7 +29,7 @@ class CameraGui : public Operator {
     open_window();
     click("start_camera");
     type("camera_address", "127.0.0.1");
-    wait_until("a picture", [&] { return window->session().sighting().found != nullptr; });
+    wait_until("a picture", [&] { return window->session().latest().found != nullptr; });
   }
 
   [[nodiscard]] CameraSettings settings() const {
@@ -96,8 +96,8 @@ TEST_F(CameraGui, SetsExposureRegionAndFeaturesOnTheCameraItself) {
   wait_until("another exposure",
              [&] { return text_of("camera_banner").find("Finding") == std::string::npos; });
   EXPECT_NE(find<ui::Banner>("camera_banner").kind(), ui::Banner::Kind::Error) << text_of("camera_banner");
-  const auto last_seen = window->session().sighting().found;
-  wait_until("pictures after tuning", [&] { return window->session().sighting().found != last_seen; });
+  const auto last_seen = window->session().latest().found;
+  wait_until("pictures after tuning", [&] { return window->session().latest().found != last_seen; });
 
   choose("connect_tabs", "Features");
   auto& tree = find<QTreeWidget>("feature_tree");
@@ -169,7 +169,7 @@ TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
   unfold("Stage");
   click("drive_stage");
   type("stage_from", "3");
-  type("stage_distance", "1");
+  type("stage_travel", "1");
   click("scan_start");
   settle();
   EXPECT_EQ(window->session().status().processed, 5) << text_of("window_banner");
@@ -211,19 +211,18 @@ TEST_F(CameraGui, ShowsTheEffectOfBadPixelsLiveAndGoesOnWithoutAMapThatCannotBeU
   click("step_scan");
   ui::Session& session = window->session();
   const auto until_profile = [&](bool shown) {
-    wait_until("the profile to come or go",
-               [&] { return session.sighting().found->points.empty() != shown; });
+    wait_until("the profile to come or go", [&] { return session.latest().found->points.empty() != shown; });
   };
   until_profile(true);
-  Image all(session.sighting().found->image.width(), session.sighting().found->image.height(),
+  Image all(session.latest().found->image.width(), session.latest().found->image.height(),
             PixelFormat::Mono8);
   std::fill_n(all.data(), all.layout().size_bytes(), 255);
   write_png(folder / "all.png", all.view());
   write_png(folder / "small.png", Image(8, 8, PixelFormat::Mono8).view());
   const auto ignore = [&](const Path& name) {
-    ui::ScanChoices choices = session.choices();
-    choices.ignored_pixels = folder / name;
-    session.set_choices(choices);
+    ScanSettings settings = session.settings();
+    settings.ignored_pixels = folder / name;
+    session.set_settings(settings);
   };
   for (const auto& [name, cause] : {std::pair("small.png", "is 8x8"), std::pair("gone.png", "gone.png")}) {
     ignore("all.png");
@@ -249,14 +248,14 @@ TEST_F(CameraGui, FollowsAnEncoderOfTheGivenWidth) {
   type("encoder_chunk", "EncoderValue");
   type("encoder_bits", "5");
   type("camera_address", "127.0.0.1");
-  wait_until("a picture", [&] { return window->session().sighting().found != nullptr; });
+  wait_until("a picture", [&] { return window->session().latest().found != nullptr; });
   drop({folder / "rig.json"});
   click("step_scan");
   choose("travel_by", "Per encoder count");
   type("travel", "2");
   click("scan_start");
   // Read at any other width, the count would turn back at 62 mm.
-  wait_until("the count to wrap", [&] { return window->session().sighting().found->position > 64; });
+  wait_until("the count to wrap", [&] { return window->session().latest().found->position > 64; });
   click("scan_stop");
   settle();
   EXPECT_GT(bounds(*window->document().scans().at(0).cloud).sizes().y(), 62);

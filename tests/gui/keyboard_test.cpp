@@ -38,7 +38,7 @@ TEST_F(KeyboardGui, AShortcutUsesTheTextThatWasTypedWithoutEnter) {
   press(QKeySequence::Save);
   settle();
   const Json settings = read_project(folder / "job.sheetlight", {}).settings;
-  EXPECT_EQ(ui::ScanChoices::from_json(settings).options.profile.threshold, 77);
+  EXPECT_EQ(ScanSettings::from_json(settings).options.profile.threshold, 77);
 }
 
 TEST_F(KeyboardGui, TheStopKeyHaltsTheStageFromADialog) {

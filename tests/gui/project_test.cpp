@@ -1,4 +1,6 @@
+#include <QComboBox>
 #include <QDirIterator>
+#include <QDoubleSpinBox>
 #include <QSettings>
 #include <csignal>
 
@@ -30,8 +32,8 @@ TEST_F(ProjectGui, OpensAVersion1ProjectWhole) {
   EXPECT_EQ(window->page(), ui::Page::Inspect);
   EXPECT_EQ(project.rig.value().camera.fx, 2500);
   EXPECT_EQ(project.plan["name"].text(), "Fixture");
-  EXPECT_EQ(window->session().choices().options.positioning.travel, 0.25);
-  EXPECT_EQ(window->session().choices().travel_by, ui::TravelBy::Frame);
+  EXPECT_EQ(window->session().settings().options.positioning.travel, 0.25);
+  EXPECT_EQ(window->session().settings().travel_by, TravelBy::Frame);
   ASSERT_EQ(project.scans.size(), 2U);
   EXPECT_FALSE(project.scans[1].visible);
   EXPECT_EQ(project.scans[1].cloud->size(), 1U);
@@ -131,6 +133,37 @@ TEST_F(ProjectGui, RecoversTheScanOfAProgramThatWasKilled) {
   EXPECT_EQ(ui::Recovery::recover(left[0]).scans.at(0).cloud->size(), points);
   click("banner_other_offer");
   wait_until("the work to go", [&] { return !std::filesystem::exists(left[0]); });
+}
+
+TEST_F(ProjectGui, OpensTheSettingsOfTheFirstRelease) {
+  const QSettings released(ui::path_text(source_path("tests/fixtures/0.1.0/settings.conf")),
+                           QSettings::IniFormat);
+  QSettings().clear();
+  for (const QString& key : released.allKeys()) QSettings().setValue(key, released.value(key));
+  for (const char* pass : {"as it was stored", "as this release stores it"}) {
+    SCOPED_TRACE(pass);
+    open_window({.remember = true});
+    window->open_source({.name = "demo"});
+    settle();
+    ScanSettings expected{.options = {.profile = {.threshold = 40}, .frame_limit = 7}};
+    expected.set_travel(TravelBy::Frame, 0.3);
+    expected.stage.travel = 100;
+    EXPECT_EQ(window->session().settings().json().pretty(), expected.json().pretty());
+    click("step_connect");
+    choose("connect_tabs", "Stage");
+    EXPECT_EQ(text_of("stage_port"), "/dev/no-stage");
+    EXPECT_EQ(find<QDoubleSpinBox>("baud").value(), 250'000);
+    EXPECT_EQ(find<QComboBox>("firmware").currentText(), "Marlin");
+    EXPECT_EQ(find<QComboBox>("axis").currentText(), "Y");
+    EXPECT_EQ(find<QDoubleSpinBox>("stage_scale").value(), -2.5);
+    EXPECT_EQ(find<QDoubleSpinBox>("stage_speed").value(), 20);
+    EXPECT_EQ(text_of("limits"), "0:200.5");
+    EXPECT_EQ(text_of("laser_switch"), "M8/M9, M3/M5");
+    click("stage_connect");
+    wait_until("the refusal", [&] { return !text_of("stage_banner").empty(); });
+    ASSERT_TRUE(window->close());
+  }
+  QSettings().clear();
 }
 
 TEST_F(ProjectGui, RemembersRecentFilesLayoutAndASourcesChoices) {

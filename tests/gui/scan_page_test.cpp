@@ -17,10 +17,9 @@ class ScanPageGui : public Operator {
  protected:
   /// Returns what the scan that made the recording gave.
   PointCloud record(const sim::Simulation& simulation, const Path& name) const {
-    const ScanSetup setup = prepare_scan({.inputs = {{simulation.source(), simulation.options.laser}},
-                                          .step = simulation.options.step,
-                                          .record = folder / name},
-                                         make_cpu_backend());
+    ScanSettings settings{.options = {.laser = simulation.options.laser}, .record = folder / name};
+    settings.set_travel(TravelBy::Frame, simulation.options.step);
+    const ScanSetup setup = prepare_scan({simulation.source()}, settings, make_cpu_backend());
     Scanner(setup).wait();
     return to_point_cloud(*setup.cloud);
   }
@@ -28,7 +27,7 @@ class ScanPageGui : public Operator {
   void open_recording(const Path& name) {
     open_window();
     drop({folder / name});
-    wait_until("the first frame", [&] { return window->session().sighting().found != nullptr; });
+    wait_until("the first frame", [&] { return window->session().latest().found != nullptr; });
   }
 
   [[nodiscard]] std::shared_ptr<const PointCloud> scanned() const {
@@ -51,12 +50,12 @@ TEST_F(ScanPageGui, ScrubsARecordingAndScansItAgainWithOtherSettings) {
   open_recording("part.slrec");
   const ui::Session& session = window->session();
   QTest::keyClick(&find("scrubber"), Qt::Key_End);
-  wait_until("the last frame", [&] { return session.sighting().found->info.index == 7; });
-  EXPECT_GT(session.sighting().found->points.size(), 1000U);
-  EXPECT_EQ(session.sighting().found->position, 7 * 8);
+  wait_until("the last frame", [&] { return session.latest().found->info.index == 7; });
+  EXPECT_GT(session.latest().found->points.size(), 1000U);
+  EXPECT_EQ(session.latest().found->position, 7 * 8);
   review("scan-recording");
   type("threshold", "255");
-  wait_until("the threshold to take effect", [&] { return session.sighting().found->points.empty(); });
+  wait_until("the threshold to take effect", [&] { return session.latest().found->points.empty(); });
   click("scan_start");
   settle();
   EXPECT_CONTAINS(text_of("window_banner"), "stripe");
@@ -71,13 +70,13 @@ TEST_F(ScanPageGui, ScrubsARecordingAndScansItAgainWithOtherSettings) {
 TEST_F(ScanPageGui, SavesAFrameAndShowsItsEffectAsTheBackground) {
   record(short_demo(), "part.slrec");
   open_recording("part.slrec");
-  const ui::Sighting& sighting = window->session().sighting();
-  ASSERT_GT(sighting.found->points.size(), 1000U);
+  const ui::LatestPicture& latest = window->session().latest();
+  ASSERT_GT(latest.found->points.size(), 1000U);
   pick_file(folder / "frame", [&] { window->findChild<QAction*>("save_frame")->trigger(); });
   settle();
   unfold("Pictures and recording");
   pick_file(folder / "frame.png", [&] { find("background").findChild<QPushButton*>()->click(); });
-  wait_until("the frame less itself to show no stripe", [&] { return sighting.found->points.empty(); });
+  wait_until("the frame less itself to show no stripe", [&] { return latest.found->points.empty(); });
 }
 
 TEST_F(ScanPageGui, LendsItsStripeSettingsToTheWizard) {
@@ -95,10 +94,10 @@ TEST_F(ScanPageGui, LendsItsStripeSettingsToTheWizard) {
 TEST_F(ScanPageGui, UnfoldsTheLimitsThatComeWithASource) {
   open_window();
   window->open_source(
-      {.name = "demo", .adjust = [](ui::ScanChoices& choices) { choices.options.frame_limit = 5; }});
+      {.name = "demo", .adjust = [](ScanSettings& settings) { settings.options.frame_limit = 5; }});
   settle();
   click("step_scan");
-  EXPECT_TRUE(find("frame_limit").isVisible());
+  EXPECT_TRUE(find("frames").isVisible());
   EXPECT_FALSE(find("drive_stage").isVisible());
 }
 
@@ -134,9 +133,10 @@ TEST_F(ScanPageGui, ScansTheRecordingsOfTwoLasersIntoOneCloud) {
   type("further_start_1", "180");
   const Eigen::Vector3f turned = scanned()->points_mm.back();
   EXPECT_LT((turned + right.points_mm.back()).head<2>().norm(), 1e-3);
-  const ui::ScanChoices stored = ui::ScanChoices::from_json(window->document().project().settings);
-  EXPECT_EQ(stored.further_sources[1].name, folder / "right.slrec");
-  EXPECT_EQ(stored.further_sources[1].start_at, 180);
+  const ScanSettings stored = ScanSettings::from_json(window->document().project().settings);
+  EXPECT_EQ(stored.further_sources.at(0).laser, 1);
+  EXPECT_EQ(stored.further_sources[0].name, folder / "right.slrec");
+  EXPECT_EQ(stored.further_sources[0].start_at, 180);
 }
 
 TEST_F(ScanPageGui, FollowsTheBeltInAWindowThatIsDraggedOnThePicture) {
@@ -155,7 +155,7 @@ TEST_F(ScanPageGui, FollowsTheBeltInAWindowThatIsDraggedOnThePicture) {
   };
   follow({100, 10}, {500, 310});
   const auto [x, y, width, height] =
-      ui::ScanChoices::from_json(window->document().project().settings).track_window_px.value();
+      ScanSettings::from_json(window->document().project().settings).track_window_px.value();
   EXPECT_NEAR(x, 100, 3);
   EXPECT_NEAR(width, 400, 4);
   EXPECT_NEAR(bounds(*scanned()).sizes().y(), bounds(by_step).sizes().y(), 0.05);

@@ -4,7 +4,7 @@
 #include "calibration/wizard/coverage.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_to_end.hpp"
-#include "jobs/scan/scan_request.hpp"
+#include "jobs/scan/prepare_scan.hpp"
 #include "tests/support/files.hpp"
 
 namespace sheetlight::calibration {
@@ -139,10 +139,10 @@ TEST(CameraMatch, AScanWarnsOfAnotherSerialNumber) {
     using SourceFilter::SourceFilter;
     [[nodiscard]] SourceInfo info() const override { return {.camera = Json::object({{"serial", "B2"}})}; }
   };
-  ScanRequest request{.inputs = {{std::make_shared<Camera>(nullptr)}}, .rig = small_rig()};
-  EXPECT_EQ(prepare_scan(request, make_cpu_backend()).warnings.size(), 0U);
+  ScanDevices request{.source = std::make_shared<Camera>(nullptr), .rig = small_rig()};
+  EXPECT_EQ(prepare_scan(request, {}, make_cpu_backend()).warnings.size(), 0U);
   request.rig->camera_serial = "A1";
-  EXPECT_CONTAINS(prepare_scan(request, make_cpu_backend()).warnings.at(0), "made for the camera A1");
+  EXPECT_CONTAINS(prepare_scan(request, {}, make_cpu_backend()).warnings.at(0), "made for the camera A1");
 }
 
 TEST(Session, OpensVersionOne) {

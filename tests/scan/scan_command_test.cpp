@@ -14,7 +14,7 @@ namespace sheetlight {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 /// Twelve pictures of a stripe, their rig, and an older output that a failure must leave alone.
 class ScanCommand : public testing::Test {
@@ -31,8 +31,9 @@ class ScanCommand : public testing::Test {
     write_file(output_, "older");
   }
 
-  [[nodiscard]] test::ProgramRun scan(const Words& more = {}, const Words& environment = {}) const {
-    Words words{"scan", pictures_, "--rig", rig_file_, "--step=0.5", "-o", output_, "--json"};
+  [[nodiscard]] test::ProgramRun scan(const CommandLine& more = {},
+                                      const CommandLine& environment = {}) const {
+    CommandLine words{"scan", pictures_, "--rig", rig_file_, "--step=0.5", "-o", output_, "--json"};
     words.insert(words.end(), more.begin(), more.end());
     return test::run_sheetlight(words, environment);
   }

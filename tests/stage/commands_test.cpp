@@ -16,7 +16,7 @@ namespace {
 using sim::SimulatedController;
 using test::eventually;
 using test::expect_safe;
-using Words = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 TEST(StageCommand, MovesReportsAndRefuses) {
   const SimulatedController controller({.start_position = 3, .locked = true});
@@ -47,10 +47,10 @@ TEST(StageCommand, ASignalStopsTheStageAndItsLasers) {
 
 class ScanWithStage : public testing::Test {
  protected:
-  [[nodiscard]] Words scan(const std::string& source, const SimulatedController& controller,
-                           const Words& more) const {
-    Words words{"scan",  source,   "--stage",       controller.port(), "-o",
-                output_, "--json", "--backend=cpu", "--settle=0"};
+  [[nodiscard]] CommandLine scan(const std::string& source, const SimulatedController& controller,
+                                 const CommandLine& more) const {
+    CommandLine words{"scan",  source,   "--stage",       controller.port(), "-o",
+                      output_, "--json", "--backend=cpu", "--settle=0"};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
@@ -96,7 +96,7 @@ TEST_F(ScanWithStage, TwoLasersFeedOneCloudWhoseRecordingNeedsNoStage) {
 
 TEST_F(ScanWithStage, WhatCannotWorkIsRefusedBeforeAnyMove) {
   const SimulatedController controller({.start_position = 4});
-  for (const auto& [more, cause] : std::vector<std::pair<Words, std::string>>{
+  for (const auto& [more, cause] : std::vector<std::pair<CommandLine, std::string>>{
            {{}, "needs --travel"},
            {{"--travel=9", "--limits=0:10"}, "beyond the stage's travel limit of 10"},
            {{"--travel=9", "--stage-mode=continuous"}, "needs a camera"},

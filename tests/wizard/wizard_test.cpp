@@ -14,7 +14,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/scan_to_end.hpp"
-#include "jobs/scan/scan_request.hpp"
+#include "jobs/scan/prepare_scan.hpp"
 #include "tests/wizard/wizard_fixture.hpp"
 #include "ui/widgets/plot.hpp"
 
@@ -268,9 +268,9 @@ TEST_F(Wizard, VerifiesARecordingByItsOwnStepAndNotTheRigs) {
   const Rig rig = sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250, .step_mm = 0.1});
   const sim::Scene ball = sim::Scene().add(sim::Solid{.shape = sim::Ball{{0, 0, 12.7}, 25.4}});
   const auto source = sim::make_simulated_source(ball, rig, {.frame_count = 32, .step = 1});
-  scan_to_end(prepare_scan({.inputs = {{source}}, .rig = rig, .step = 1, .record = folder / "ball"},
-                           make_cpu_backend()),
-              {}, {});
+  ScanSettings settings{.record = folder / "ball"};
+  settings.set_travel(TravelBy::Frame, 1);
+  scan_to_end(prepare_scan({source, rig}, settings, make_cpu_backend()), {}, {});
   page->set_rig(rig);
   click("keep_rig");
   click("step_verify");

@@ -77,7 +77,7 @@ struct ExportPanel::Job {
 
 ExportPanel::ExportPanel(const Document& document)
     : document_(document),
-      choices_(new Section(tr("Cloud or mesh"))),
+      settings_(new Section(tr("Cloud or mesh"))),
       scope_(named("export_scope", make_choice({tr("The selected scan"), tr("All that are shown")}))),
       format_(named("export_format", make_choice({}))),
       about_(make_label({}, Role::Muted)),
@@ -93,18 +93,18 @@ ExportPanel::ExportPanel(const Document& document)
   laser_->setSpecialValueText(tr("The scan's first"));
   laser_->setValue(laser_->minimum());
   cell_->setSpecialValueText(tr("Automatic"));
-  choices_->add(tr("What"), scope_, tr("Several scans are joined into one file as they lie"));
-  choices_->add(tr("Format"), format_);
-  choices_->add(tr("Pixel"), cell_, tr("The side of one pixel of the height map, in mm"));
-  choices_->add(tr("Frame"), frame_, tr("Counted from 0"));
-  choices_->add(tr("Laser"), laser_, tr("Whose profile it is, counted from 0"));
+  settings_->add(tr("What"), scope_, tr("Several scans are joined into one file as they lie"));
+  settings_->add(tr("Format"), format_);
+  settings_->add(tr("Pixel"), cell_, tr("The side of one pixel of the height map, in mm"));
+  settings_->add(tr("Frame"), frame_, tr("Counted from 0"));
+  settings_->add(tr("Laser"), laser_, tr("Whose profile it is, counted from 0"));
   QPushButton* button = named("export_cloud", make_button(tr("Export…"), "export", Role::Primary));
   button->setToolTip(tr("Choose the file and write it (Ctrl+E)"));
   button->setFixedHeight(fontMetrics().height() + 22);
   button_ = button;
   extras_->layout()->setContentsMargins(0, 18, 0, 0);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8,
-          {choices_, about_, ascii_, button_, reason_, new TaskBar(task_), banner_, extras_, nullptr});
+          {settings_, about_, ascii_, button_, reason_, new TaskBar(task_), banner_, extras_, nullptr});
 
   connect(button, &QPushButton::clicked, this, &ExportPanel::ask_and_export);
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
@@ -201,8 +201,8 @@ void ExportPanel::follow() {
   const int format = format_->currentIndex();
   about_->setText(format_words().at(format).about);
   ascii_->setVisible(format == kPly || format == kPcd || format == kStl);
-  show_form_row(*choices_->form(), cell_, format == kHeightMap);
-  for (NumberBox* box : {frame_, laser_}) show_form_row(*choices_->form(), box, format == kProfile);
+  show_form_row(*settings_->form(), cell_, format == kHeightMap);
+  for (NumberBox* box : {frame_, laser_}) show_form_row(*settings_->form(), box, format == kProfile);
   const QString reason = why_not();
   reason_->setText(reason);
   reason_->setVisible(!reason.isEmpty());

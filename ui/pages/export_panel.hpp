@@ -48,7 +48,7 @@ class ExportPanel : public QWidget {
   void follow();
 
   const Document& document_;
-  Section* choices_;
+  Section* settings_;
   QComboBox* scope_;
   QComboBox* format_;
   QLabel* about_;

@@ -45,8 +45,8 @@ StripeView::StripeView(const Session& session)
     marks_shown_ = on;
     picture_->update();
   });
-  connect(&session_, &Session::choices_changed, this, &StripeView::follow);
-  connect(&session_, &Session::sighted, this, &StripeView::follow);
+  connect(&session_, &Session::settings_changed, this, &StripeView::follow);
+  connect(&session_, &Session::picture_changed, this, &StripeView::follow);
   connect(&session_, &Session::state_changed, this, &StripeView::follow);
 }
 
@@ -58,17 +58,17 @@ void StripeView::showEvent(QShowEvent* /*event*/) { follow(); }
 
 void StripeView::follow() {
   if (!isVisible()) return;
-  const Sighting& sighting = session_.sighting();
+  const LatestPicture& latest = session_.latest();
   picture_->set_placeholder(session_.state() == Session::State::Disconnected
                                 ? tr("The camera's picture appears here once a source is connected.")
                                 : tr("Waiting for a picture…"));
-  picture_->set_picture(sighting.picture);
-  if (!sighting.found) {
+  picture_->set_picture(latest.picture);
+  if (!latest.found) {
     key_->setText(tr("No picture"));
     return;
   }
   std::array<int, 3> counts{};
-  for (const Peak& peak : sighting.found->stripe.peaks)
+  for (const Peak& peak : latest.found->stripe.peaks)
     counts[mark_of(peak)] += int{peak.state != PeakState::None};
   const std::array names{tr("%1 found"), tr("%1 saturated"), tr("%1 rejected")};
   QStringList entries;
@@ -80,7 +80,7 @@ void StripeView::follow() {
 }
 
 void StripeView::paint_marks(QPainter& painter, const QTransform& widget_from_picture) const {
-  const auto& found = session_.sighting().found;
+  const auto& found = session_.latest().found;
   if (!found) return;
   const Stripe& stripe = found->stripe;
   const bool across = stripe.direction == StripeDirection::Across;
@@ -88,9 +88,9 @@ void StripeView::paint_marks(QPainter& painter, const QTransform& widget_from_pi
     return widget_from_picture.map(across ? QPointF(line, position) : QPointF(position, line));
   };
   painter.setRenderHint(QPainter::Antialiasing, false);
-  if (const ScanChoices& choices = session_.choices();
-      choices.travel_by == TravelBy::Sight && choices.track_window_px) {
-    const auto [x, y, width, height] = *choices.track_window_px;
+  if (const ScanSettings& settings = session_.settings();
+      settings.travel_by == TravelBy::Sight && settings.track_window_px) {
+    const auto [x, y, width, height] = *settings.track_window_px;
     painter.setPen(QColor(kGuideColour));
     painter.drawRect(widget_from_picture.mapRect(QRectF(x - 0.5, y - 0.5, width, height)));
   }

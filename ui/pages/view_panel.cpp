@@ -49,7 +49,7 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
     view_->set_section({});
     view_->look(StandardView::Isometric);
   });
-  connect(&session_, &Session::sighted, this, &ViewPanel::follow_rig);
+  connect(&session_, &Session::picture_changed, this, &ViewPanel::follow_rig);
   connect(&session_, &Session::polled, view_, &CloudView::refresh);
   connect(&session_, &Session::scan_began, this, [this] {
     view_->set_crop_box({});
@@ -183,11 +183,11 @@ QWidget* ViewPanel::make_crop_bar() {
   limit_scans->setToolTip(tr("Keep only what is inside this box in the scans to come"));
   connect(apply, &QPushButton::clicked, this, &ViewPanel::crop);
   connect(limit_scans, &QPushButton::clicked, this, [this] {
-    ScanChoices choices = session_.choices();
+    ScanSettings settings = session_.settings();
     const Eigen::AlignedBox3d box = *view_->crop_box();
-    choices.options.crop.box_mm = {box.min().x(), box.min().y(), box.min().z(),
-                                   box.max().x(), box.max().y(), box.max().z()};
-    session_.set_choices(choices);
+    settings.options.crop.box_mm = {box.min().x(), box.min().y(), box.min().z(),
+                                    box.max().x(), box.max().y(), box.max().z()};
+    session_.set_settings(settings);
     banner_->show_message(
         Banner::Kind::Success,
         tr("Scans will keep only what is inside this box. Clear it under Limits on the Scan page."));
@@ -254,10 +254,10 @@ void ViewPanel::set_rig_wanted(bool wanted) {
 
 void ViewPanel::follow_rig() {
   const std::optional<Rig>& rig = document_.rig();
-  const auto& found = session_.sighting().found;
+  const auto& found = session_.latest().found;
   std::optional<int> laser;
   if (rig_wanted_ && rig_enabled_ && found)
-    laser = found->info.laser.value_or(session_.choices().options.laser);
+    laser = found->info.laser.value_or(session_.settings().options.laser);
   view_->set_rig(rig ? &*rig : nullptr, laser, found ? found->position : 0);
 }
 

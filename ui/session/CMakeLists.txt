@@ -1,3 +1,3 @@
 sheetlight_library(sheetlight_ui_session GLUE FOLDERS .
-  PUBLIC sheetlight_ui_document sheetlight_scan_job sheetlight_sources sheetlight_stage
-  PRIVATE sheetlight_cloud sheetlight_recording)
+  PUBLIC sheetlight_ui_document sheetlight_scan_job
+  PRIVATE sheetlight_cloud )

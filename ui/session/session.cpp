@@ -7,12 +7,14 @@
 
 #include "acquisition/stage/laser_light.hpp"
 #include "core/geometry/rig_file.hpp"
-#include "ui/session/stills.hpp"
+#include "jobs/scan/stills.hpp"
 
 namespace sheetlight::ui {
 namespace {
 
 constexpr int kPollMs = 33;
+/// In mm or degrees. The window offers it until the user gives another.
+constexpr double kUsualStageTravel = 100;
 
 QString settings_group(const QString& source) {
   const QFileInfo file(source);
@@ -20,9 +22,9 @@ QString settings_group(const QString& source) {
          QUrl::toPercentEncoding(source != "demo" && file.exists() ? file.absoluteFilePath() : source) + "/";
 }
 
-std::optional<ScanChoices> remembered_choices(const QString& source) {
+std::optional<ScanSettings> remembered_settings(const QString& source) {
   try {
-    return ScanChoices::from_json(Json::parse(
+    return ScanSettings::from_json(Json::parse(
         QSettings().value(settings_group(source) + "choices").toString().toStdString(), "settings"));
   } catch (const InputError&) {
     return {};  // there are none, or another version wrote them
@@ -37,7 +39,7 @@ struct Session::Opened {
   std::shared_ptr<const Stills> stills;
   std::optional<Rig> rig;
   Path rig_path;
-  ScanChoices choices;
+  ScanSettings settings;
   QString warning;
 
   /// A rig that has gone bad must not keep its camera from being opened and calibrated again.
@@ -54,6 +56,7 @@ struct Session::Opened {
 Session::Session(Document& document, BackendMaker make_backend, bool remember, QObject* parent)
     : QObject(parent), document_(document), remember_(remember) {
   status_.running = false;
+  settings_.stage.travel = kUsualStageTravel;
   timer_.setInterval(kPollMs);
   timer_.callOnTimeout(this, &Session::poll);
   connect(&document_, &Document::rig_changed, this, [this] {
@@ -91,12 +94,21 @@ void Session::open(const Connection& connection) {
   set_state(State::Connecting);
   const Path last_rig =
       remember_ ? to_path(QSettings().value(settings_group(connection_.name) + "rig").toString()) : Path();
-  const auto work = [wanted = connection_, last_rig] {
+  const auto work = [wanted = connection_, last_rig,
+                     remembered = remember_ ? remembered_settings(connection_.name) : std::nullopt] {
+    const auto adjusted = [&](const ScanSettings& usual) {
+      ScanSettings settings = remembered.value_or(usual);
+      if (wanted.adjust) wanted.adjust(settings);
+      settings.source.paced = true;
+      if (settings.stage.travel == 0) settings.stage.travel = kUsualStageTravel;
+      return settings;
+    };
     Opened opened;
     if (wanted.rig) opened.rig = read_rig(opened.rig_path = *wanted.rig);
-    opened.source = wanted.make ? wanted.make() : open_source(to_path(wanted.name).string(), wanted.options);
+    opened.source =
+        wanted.make ? wanted.make() : open_source(to_path(wanted.name).string(), adjusted({}).source);
     opened.info = opened.source->info();
-    opened.choices = ScanChoices::for_source(opened.info);
+    opened.settings = adjusted(ScanSettings::for_source(opened.info));
     if (!opened.rig && !opened.info.rig.is_null()) opened.rig = rig_from_json(opened.info.rig);
     if (!opened.rig && !last_rig.empty()) opened.recall_rig(last_rig);
     if (!opened.info.live) opened.stills = std::make_shared<Stills>(opened.source, to_path(wanted.name));
@@ -121,9 +133,9 @@ void Session::open(const Connection& connection) {
 void Session::reopen() {
   const std::optional<Path> rig = rig_path_.empty() ? std::nullopt : std::optional(rig_path_);
   open({.name = connection_.name,
-        .options = connection_.options,
+
         .rig = rig,
-        .adjust = [kept = choices_](ScanChoices& choices) { choices = kept; },
+        .adjust = [kept = settings_](ScanSettings& settings) { settings = kept; },
         .make = connection_.make});
 }
 
@@ -140,11 +152,10 @@ void Session::adopt(Opened opened) {
     rig_path_ = opened.rig_path;
     rig_from_source_ = opened.rig && rig_path_.empty();
   }
-  choices_ = (remember_ ? remembered_choices(connection_.name) : std::nullopt).value_or(opened.choices);
-  if (connection_.adjust) connection_.adjust(choices_);
-  document_.set_settings(choices_.json());
+  settings_ = std::move(opened.settings);
+  document_.set_settings(settings_.json());
   set_state(State::Ready);
-  emit choices_changed();
+  emit settings_changed();
   emit source_changed();
   emit polled();
   if (!opened.warning.isEmpty()) emit warned(opened.warning);
@@ -165,55 +176,68 @@ void Session::close() {
   std::shared_ptr<FrameSource> source = std::move(source_);
   info_ = {};
   still_count_ = 0;
-  sighting_ = {};
+  latest_ = {};
   status_.running = false;
   set_state(State::Disconnected);
   if (source) emit source_changed();
-  emit sighted();
+  emit picture_changed();
   emit polled();
   devices_.dispose(std::move(source), std::move(stills_));
 }
 
 void Session::remember() const {
   if (!remember_ || !source_) return;
-  QSettings settings;
-  settings.setValue(settings_group(connection_.name) + "choices", to_qt(choices_.json().dump()));
+  QSettings stored;
+  stored.setValue(settings_group(connection_.name) + "choices", to_qt(settings_.json().dump()));
   if (!rig_path_.empty())
-    settings.setValue(settings_group(connection_.name) + "rig",
-                      QFileInfo(path_text(rig_path_)).absoluteFilePath());
+    stored.setValue(settings_group(connection_.name) + "rig",
+                    QFileInfo(path_text(rig_path_)).absoluteFilePath());
 }
 
 void Session::set_stage(std::shared_ptr<Stage> stage) {
   std::swap(stage_, stage);
+  if (stage_) settings_.stage.settings = stage_->settings();
   emit stage_changed();
   emit state_changed();
   devices_.dispose(std::move(stage));
 }
 
-void Session::set_choices(const ScanChoices& choices) {
+void Session::set_settings(const ScanSettings& settings) {
   try {
-    choices.options.profile.validate();
+    settings.options.profile.validate();
   } catch (const UsageError& error) {
     emit warned(to_qt(error.what()));
-    emit choices_changed();
+    emit settings_changed();
     return;
   }
-  const auto view_of = [](const ScanChoices& some) {
-    return std::tie(some.options.laser, some.options.region, some.background, some.ignored_pixels);
+  const auto view_of = [](const ScanSettings& some) {
+    return std::tie(some.options.laser, some.options.walls, some.roi_px, some.source.camera.binning,
+                    some.background, some.ignored_pixels);
   };
-  const bool other_view = view_of(choices) != view_of(choices_);
-  choices_ = choices;
-  document_.set_settings(choices_.json());
-  if (scanner_) scanner_->set_profile_options(choices_.options.profile);
+  const bool other_view = view_of(settings) != view_of(settings_);
+  settings_ = settings;
+  document_.set_settings(settings_.json());
+  if (scanner_) scanner_->set_profile_options(settings_.options.profile);
   if (state_ == State::Ready && (other_view || !info_.live)) watch();
-  emit choices_changed();
+  emit settings_changed();
   emit state_changed();
+}
+
+bool Session::may_add_source(int laser) const {
+  return !settings_.drive_stage && laser != settings_.options.laser && document_.rig() &&
+         laser < std::ssize(document_.rig()->lasers);
+}
+
+ScanDevices Session::scan_devices() const {
+  ScanDevices devices{.source = source_, .rig = document_.rig(), .stage = stage_};
+  if (!rig_path_.empty()) devices.rig_name = rig_path_.string();
+  return devices;
 }
 
 void Session::adopt_project_settings() {
   if (document_.project().settings.is_null()) return;
   try {
-    set_choices(ScanChoices::from_json(document_.project().settings));
+    set_settings(ScanSettings::from_json(document_.project().settings));
   } catch (const InputError& error) {
     emit warned(tr("The project's scan settings were not used: %1").arg(to_qt(error.what())));
   }
@@ -252,8 +276,8 @@ void Session::tune(std::function<std::vector<std::string>(FrameSource&)> work,
   }
   retire_scanner();
   const auto tune_in_light = [work = std::move(work), source = source_,
-                              stage = choices_.drive_stage ? stage_ : nullptr,
-                              lasers = choices_.stage_lasers(document_.rig())] {
+                              stage = settings_.drive_stage ? stage_ : nullptr,
+                              lasers = settings_.stage_lasers(document_.rig())] {
     std::optional<LaserLight> light;
     if (stage && stage->status().lasers == 0) light.emplace(*stage, lasers);
     return work(*source);

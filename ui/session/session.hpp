@@ -8,29 +8,31 @@
 #include <optional>
 
 #include "acquisition/sources/open_source.hpp"
+#include "jobs/scan/prepare_scan.hpp"
 #include "ui/document/document.hpp"
-#include "ui/session/scan_choices.hpp"
 #include "ui/session/worker.hpp"
 
-namespace sheetlight::ui {
-
+namespace sheetlight {
 class Stills;
+}  // namespace sheetlight
+
+namespace sheetlight::ui {
 
 /// A source to open, and what to do with it.
 struct Connection {
   QString name;  ///< As open_source() takes it.
-  sheetlight::SourceOptions options{.paced = true};
+
   /// Otherwise the source's own rig is used, or the one used with it last time, or the one in use now.
   std::optional<Path> rig;
-  /// Changes the choices that are remembered for the source.
-  std::function<void(ScanChoices&)> adjust;
+  /// Changes the settings that are remembered for the source.
+  std::function<void(ScanSettings&)> adjust;
   bool start = false;
   /// Makes the source, in place of open_source().
   std::function<std::shared_ptr<FrameSource>()> make;
 };
 
 /// The latest picture and what was found in it.
-struct Sighting {
+struct LatestPicture {
   std::shared_ptr<const ScanPreview> found;  ///< Null when there is no picture.
   QImage picture;
 };
@@ -44,7 +46,7 @@ class Session : public QObject {
   enum class State { Disconnected, Connecting, Ready, Starting, Scanning, Paused, Finishing };
   using BackendMaker = std::function<std::shared_ptr<Backend>()>;
 
-  /// With `remember`, each source's choices and rig file are kept in the user's settings.
+  /// With `remember`, each source's settings and rig file are kept in the user's settings.
   Session(Document& document, BackendMaker make_backend, bool remember, QObject* parent = nullptr);
   ~Session() override;
 
@@ -81,9 +83,12 @@ class Session : public QObject {
   [[nodiscard]] const std::shared_ptr<Stage>& stage() const { return stage_; }
   void set_stage(std::shared_ptr<Stage> stage);
 
-  [[nodiscard]] const ScanChoices& choices() const { return choices_; }
+  [[nodiscard]] const ScanSettings& settings() const { return settings_; }
   /// How the stripe is found changes at once; the rest, from the next scan.
-  void set_choices(const ScanChoices& choices);
+  void set_settings(const ScanSettings& settings);
+
+  /// Whether a scan would take a further source with that laser, if one were named.
+  [[nodiscard]] bool may_add_source(int laser) const;
 
   /// The file of the document's rig; empty when it came with the source or the project.
   [[nodiscard]] const Path& rig_path() const { return rig_path_; }
@@ -91,7 +96,7 @@ class Session : public QObject {
 
   /// Of the running or latest scan; before any, of the camera that is being watched.
   [[nodiscard]] const ScanStatus& status() const { return status_; }
-  [[nodiscard]] const Sighting& sighting() const { return sighting_; }
+  [[nodiscard]] const LatestPicture& latest() const { return latest_; }
   /// Null between scans.
   [[nodiscard]] const std::shared_ptr<ScanCloud>& live_cloud() const { return cloud_; }
 
@@ -107,10 +112,10 @@ class Session : public QObject {
   void state_changed();
   void source_changed();
   void stage_changed();
-  void choices_changed();
+  void settings_changed();
   /// About 30 times a second while frames flow.
   void polled();
-  void sighted();
+  void picture_changed();
   void scan_began();
   /// Its points, if it has any, are in the document. failed() comes first when it ended badly.
   void scan_ended(bool complete);
@@ -135,6 +140,7 @@ class Session : public QObject {
   void set_state(State state);
   void remember() const;
   [[nodiscard]] std::optional<Rig> rig_for_previews() const;
+  [[nodiscard]] ScanDevices scan_devices() const;
 
   Document& document_;
   bool remember_;
@@ -149,7 +155,7 @@ class Session : public QObject {
   int watch_number_ = 0;  // only the latest watch() starts a scanner
   Corrections watching_with_ = Corrections::None;
   std::shared_ptr<Stage> stage_;
-  ScanChoices choices_;
+  ScanSettings settings_;
   Path rig_path_;
   bool rig_from_source_ = false;
 
@@ -161,7 +167,7 @@ class Session : public QObject {
   bool stop_wanted_ = false;
   int scan_count_ = 0;
 
-  Sighting sighting_;
+  LatestPicture latest_;
   std::shared_ptr<const Stills> stills_;
   std::int64_t still_count_ = 0;
   std::int64_t still_number_ = 0;

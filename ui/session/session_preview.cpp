@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "jobs/scan/stills.hpp"
 #include "ui/session/session.hpp"
-#include "ui/session/stills.hpp"
 #include "ui/widgets/picture_view.hpp"
 
 namespace sheetlight::ui {
 
 std::optional<Rig> Session::rig_for_previews() const {
   const std::optional<Rig>& rig = document_.rig();
-  return rig && choices_.options.laser < std::ssize(rig->lasers) ? rig : std::nullopt;
+  return rig && settings_.options.laser < std::ssize(rig->lasers) ? rig : std::nullopt;
 }
 
 void Session::watch(Corrections corrections) {
@@ -20,19 +20,20 @@ void Session::watch(Corrections corrections) {
     return;
   }
   retire_scanner();
-  ScanRequest request = choices_.plain_request(source_, {});
-  if (corrections == Corrections::None) request.background = request.ignored_pixels = std::nullopt;
-  watching_with_ = request.background || request.ignored_pixels ? Corrections::Chosen : Corrections::None;
+  ScanSettings settings = settings_;
+  if (corrections == Corrections::None) settings.background = settings.ignored_pixels = Path();
+  const bool corrected = !settings.background.empty() || !settings.ignored_pixels.empty();
+  watching_with_ = corrected ? Corrections::Chosen : Corrections::None;
   const auto wanted = [this, number = ++watch_number_] {
     return number == watch_number_ && state_ == State::Ready && !lent_ && !scanner_ && info_.live;
   };
-  devices_.post([request = std::move(request)] { return options_for(request, request.inputs.front()); },
+  devices_.post([source = source_, settings] { return preview_options({source}, settings); },
                 [this, wanted, corrections](ScanOptions options) {
                   if (!wanted()) return;
                   if (devices_.busy())
                     return watch(corrections);  // an earlier scanner may still hold the source
-                  options.profile = choices_.options.profile;
-                  options.frame_limit.reset();
+                  options.profile = settings_.options.profile;
+
                   options.crop.box_mm.reset();  // where the part stands is not known before a scan
                   scanner_ = std::make_shared<Scanner>(ScanSetup{
                       .backend = backend_, .passes = {{source_, options}}, .rig = rig_for_previews()});
@@ -71,21 +72,21 @@ void Session::refresh_still() {
   still_is_stale_ = stills_ && state_ == State::Ready;
   if (!still_is_stale_ || pictures_.busy()) return;
   still_is_stale_ = false;
-  present([stills = stills_, number = still_number_, rig = rig_for_previews(), choices = choices_] {
-    return stills->preview(number, rig, choices);
+  present([stills = stills_, number = still_number_, rig = rig_for_previews(), settings = settings_] {
+    return stills->preview(number, rig, settings);
   });
 }
 
 void Session::present(std::function<std::shared_ptr<const ScanPreview>()> find) {
   const auto work = [find = std::move(find)] {
     std::shared_ptr<const ScanPreview> found = find();
-    return Sighting{found, found ? to_qimage(found->image.view()) : QImage()};
+    return LatestPicture{found, found ? to_qimage(found->image.view()) : QImage()};
   };
   pictures_.post(
       work,
-      [this, number = connection_number_](Sighting sighting) {
-        if (number == connection_number_) sighting_ = std::move(sighting);
-        emit sighted();
+      [this, number = connection_number_](LatestPicture latest) {
+        if (number == connection_number_) latest_ = std::move(latest);
+        emit picture_changed();
         if (still_is_stale_) refresh_still();
       },
       [this](const QString& message) {

@@ -1,22 +1,13 @@
 // The part of Session that runs a scan.
 
-#include <QDateTime>
 #include <algorithm>
 
-#include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_output.hpp"
+#include "jobs/scan/scan_outcome.hpp"
 #include "ui/session/session.hpp"
 
 namespace sheetlight::ui {
 namespace {
-
-Json origin_of(const SourceInfo& source, const Rig& rig, const ScanStatus& status) {
-  return Json::object({{"source", source.name},
-                       {"time", QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString()},
-                       {"rig_hash", rig_hash(rig)},
-                       {"frames", frame_counts(status)},
-                       {"complete", !status.failure}});
-}
 
 /// Clouds that were opened from files, such as a reference, do not count and stay.
 void keep_latest_scans(Document& document, int count) {
@@ -40,8 +31,9 @@ QString Session::why_not_start() const {
   if (!rig) return tr("%1 has no rig. Calibrate it, or open a rig file.").arg(to_qt(info_.name));
   if (rig->lasers.empty()) return tr("The rig has no laser yet. Calibrate the laser first.");
   if (!rig->motion) return tr("The rig has no motion yet. Calibrate the turntable or the stage first.");
-  if (choices_.drive_stage && !stage_) return tr("Connect the stage first, or do not let the scan drive it.");
-  if (!choices_.drive_stage && !knows_travel(choices_.plain_request(source_, rig), info_))
+  if (settings_.drive_stage && !stage_)
+    return tr("Connect the stage first, or do not let the scan drive it.");
+  if (!settings_.drive_stage && !knows_travel(scan_devices(), settings_))
     return tr("Say under Motion how far the part moves between frames.");
   return {};
 }
@@ -57,11 +49,11 @@ void Session::start() {
   remember();
   stop_wanted_ = false;
   set_state(State::Starting);
-  const auto prepare = [choices = choices_, source = source_, rig = *document_.rig(), name = rig_path_,
-                        stage = stage_, backend = backend_] {
-    ScanRequest request = choices.request(source, rig, stage);
-    if (!name.empty()) request.rig_name = name.string();
-    return prepare_scan(request, backend);
+  ScanSettings settings = settings_;
+  std::erase_if(settings.further_sources,
+                [this](const FurtherSource& further) { return !may_add_source(further.laser); });
+  const auto prepare = [devices = scan_devices(), settings, backend = backend_] {
+    return prepare_scan(devices, settings, backend);
   };
   const auto abandon = [this] {
     set_state(State::Ready);
@@ -116,8 +108,7 @@ void Session::poll() {
     status_.points_per_s = 0;
   }
   if (!pictures_.busy() || !status.running) {
-    if (auto found = scanner_->preview(); found && found != sighting_.found)
-      present([found] { return found; });
+    if (auto found = scanner_->preview(); found && found != latest_.found) present([found] { return found; });
   }
   while (warnings_told_ < status.warnings.size()) emit warned(to_qt(status.warnings[warnings_told_++]));
   emit polled();
@@ -154,8 +145,8 @@ void Session::finish_scan() {
     set_state(State::Ready);
     if (lost) close();
     if (info_.live) watch();
-    if (sighting_.found && still_count_ > 1)
-      still_number_ = std::min(sighting_.found->info.index, still_count_ - 1);
+    if (latest_.found && still_count_ > 1)
+      still_number_ = std::min(latest_.found->info.index, still_count_ - 1);
     if (!message.isEmpty()) emit failed(message);
     emit scan_ended(message.isEmpty());
     devices_.dispose(std::move(cloud_));
@@ -165,9 +156,9 @@ void Session::finish_scan() {
                   const std::size_t points = cloud->size();
                   if (points > 0) {
                     const QString name = next_scan_name(problem.isEmpty());
-                    if (choices_.scans_kept) keep_latest_scans(document_, *choices_.scans_kept - 1);
+                    if (settings_.scans_kept) keep_latest_scans(document_, *settings_.scans_kept - 1);
                     document_.add_finished_scan(name, std::move(cloud),
-                                                origin_of(info_, document_.rig().value_or(Rig{}), status_));
+                                                scan_origin(info_, document_.rig().value_or(Rig{}), status_));
                   }
                   const bool kept = points > 0 && !problem.isEmpty();
                   conclude(kept ? tr("%1. The %2 points scanned until then are kept.")

@@ -36,6 +36,10 @@ QString SettingControls::tooltip(const Setting& setting) {
   return setting.unit.empty() ? help : tr("%1 (%2)").arg(help, to_qt(setting.unit));
 }
 
+void add_row(Section& section, const Setting& setting, QWidget* control) {
+  section.add(to_qt(setting.label.text()), control, SettingControls::tooltip(setting));
+}
+
 QString SettingControls::unit_of(const Setting& setting) const {
   return setting.unit == kTravelUnit ? travel_unit_ : to_qt(setting.unit);
 }
@@ -84,7 +88,7 @@ void SettingControls::store(const Binding& binding, const QString& typed,
   try {
     binding.set(value());
   } catch (const Error& error) {
-    binding.set(before);
+    if (binding.get() != before) binding.set(before);
     refresh();
     emit refused(
         tr("%1 is \"%2\", but %3.").arg(to_qt(mention(binding.setting())), typed, to_qt(error.what())));

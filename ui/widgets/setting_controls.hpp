@@ -50,4 +50,7 @@ class SettingControls : public QObject {
   QString travel_unit_;
 };
 
+/// A row with a setting's label and tooltip, for a control that is made by hand.
+void add_row(Section& section, const Setting& setting, QWidget* control);
+
 }  // namespace sheetlight::ui

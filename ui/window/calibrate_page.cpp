@@ -1,6 +1,6 @@
 #include "ui/window/calibrate_page.hpp"
 
-#include "jobs/scan/scan_settings.hpp"
+#include "core/base/binding.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/wizard/wizard_page.hpp"
 
@@ -51,8 +51,9 @@ void CalibratePage::hand_over() {
       wizard_->set_source(session_.source_info().live ? session_.source() : nullptr);
     }
   }
-  const ProfileOptions& stripe = session_.choices().options.profile;
-  const bool untouched = to_json(ScanOptions{.profile = stripe}) == to_json(ScanOptions{});
+  ProfileOptions stripe = session_.settings().options.profile;
+  ProfileOptions usual;
+  const bool untouched = save_settings(bind_settings(stripe)) == save_settings(bind_settings(usual));
   wizard_->set_stripe_options(untouched ? std::nullopt : std::optional(stripe));
   wizard_->set_active(true);
 }

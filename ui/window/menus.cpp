@@ -126,7 +126,7 @@ void MainWindow::add_scan_menu() {
     session_.state() == Session::State::Paused ? session_.start() : session_.pause();
   });
   QAction* stop = menu->addAction(icon("stop"), tr("S&top"), QKeySequence(Qt::Key_F7), this, [this] {
-    const bool scan_halts_it = session_.scanning() && session_.choices().drive_stage;
+    const bool scan_halts_it = session_.scanning() && session_.settings().drive_stage;
     session_.stop();
     if (session_.stage() && !scan_halts_it) session_.stage()->stop();
   });
@@ -207,7 +207,7 @@ void MainWindow::save_view_picture() {
 }
 
 void MainWindow::save_frame() {
-  const std::shared_ptr<const ScanPreview> found = session_.sighting().found;
+  const std::shared_ptr<const ScanPreview> found = session_.latest().found;
   if (!found) {
     banner_->show_message(Banner::Kind::Information, tr("The source has sent no picture yet."));
     return;

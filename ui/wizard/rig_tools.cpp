@@ -10,7 +10,7 @@
 #include "calibration/refine/refine.hpp"
 #include "jobs/calibrate/from_pictures.hpp"
 #include "jobs/calibrate/rig_files.hpp"
-#include "jobs/scan/scan_request.hpp"
+#include "jobs/scan/prepare_scan.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
@@ -184,10 +184,17 @@ void RigTools::ask_to_refine() {
       tr("Refining the axis"),
       [choices = *choices, rig, stripe = flow_.stripe_options(),
        backend = flow_.backend()](const Progress& progress) {
-        ScanRequest request{.rig = rig, .step = choices.step_deg, .profile = stripe, .crop = choices.crop};
-        for (const auto& [source, laser] : choices.scans)
-          request.inputs.push_back({open_source(std::filesystem::absolute(source).string()), laser});
-        return calibration::refine_turntable(prepare_scan(request, backend), progress);
+        const auto name = [&](std::size_t i) {
+          return std::filesystem::absolute(choices.scans[i].source).string();
+        };
+        const ScanDevices devices{open_source(name(0)), rig};
+        ScanSettings settings = ScanSettings::for_source(devices.source->info());
+        settings.options.laser = choices.scans[0].laser;
+        settings.options.profile = stripe.value_or(settings.options.profile);
+        settings.options.crop = choices.crop.value_or(settings.options.crop);
+        settings.further_sources = {{name(1), choices.scans[1].laser}};
+        if (choices.step_deg) settings.set_travel(TravelBy::Frame, *choices.step_deg);
+        return calibration::refine_turntable(prepare_scan(devices, settings, backend), progress);
       },
       [this](const calibration::Refinement& result) {
         adopt(result.rig);

@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "acquisition/sources/open_source.hpp"
 #include "app/cli/command.hpp"
-#include "app/commands/scan/profile_arguments.hpp"
-#include "core/base/text.hpp"
+#include "app/cli/scan_arguments.hpp"
 #include "core/geometry/rig_file.hpp"
-#include "jobs/scan/scan_request.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -15,41 +12,26 @@ namespace {
 class Refine final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    const auto add_scan = [this](const std::string& text) {
-      const std::size_t equals = text.find('=');
-      const auto laser = parse_integer(std::string_view(text).substr(0, equals));
-      if (!laser || *laser < 0 || *laser > 255 || equals >= text.size() - 1) {
-        throw UsageError("must be LASER=SOURCE, such as 0=left");
-      }
-      scans_.emplace_back(static_cast<int>(*laser), text.substr(equals + 1));
-    };
-    arguments.custom("--scan", "LASER=SOURCE", "A turn of the part under one laser; give two", add_scan)
-        .repeated()
-        .required();
-    arguments.add("--step", "S", request_.step, "Degrees from one frame to the next (default: the rig's)");
-    arguments.add("--rig", "RIG", rig_, "A rig with a turntable").required();
+    ScanSettings& settings = scan_.variables();
+    scan_.describe_sources(arguments, "A turn of the part under one laser; give two").required();
+    scan_.describe(arguments, {{setting::kStep, step_deg_}});
+    scan_.describe_rig(arguments).required();
     arguments.add("-o,--output", "RIG", output_, "The rig to write").required();
-    arguments.add("--min-z", "MM", crop_.min_z_mm, "Use only points above this height").group("Crop");
-    arguments.add("--radius", "MM", crop_.radius_mm, "Use only points this near the axis").group("Crop");
-    profile_.describe(arguments);
+    scan_.describe(arguments,
+                   {{setting::kMinZ, settings.options.crop.min_z_mm},
+                    {setting::kRadius, settings.options.crop.radius_mm}},
+                   "Crop");
+    scan_.describe(arguments, bind_settings(settings.options.profile), "Stripe");
   }
 
   Outcome run(Context& context) override {
-    if (scans_.size() != 2) {
-      throw UsageError(
-          fmt::format("refining takes two scans, not {}; give --scan once for each", scans_.size()));
-    }
-    request_.rig = read_rig(rig_);
-    request_.rig_name = rig_.string();
-    calibration::require_turntable(*request_.rig, request_.rig_name);
     require_writable(output_);
-    for (const auto& [laser, source] : scans_)
-      request_.inputs.push_back({open_unattended_source(source), laser});
-    request_.profile = profile_.applied_to(recorded_options(request_.inputs.front().source->info()).profile);
-    if (!crop_.keeps_all()) request_.crop = crop_;
-
+    const auto [devices, settings] = scan_.open();
+    if (const std::size_t count = 1 + settings.further_sources.size(); count != 2)
+      throw UsageError(fmt::format("refining takes two scans, not {}; give --scan once for each", count));
+    calibration::require_turntable(*devices.rig, devices.rig_name);
     const calibration::Refinement result =
-        calibration::refine_turntable(prepare_scan(request_, context.backend()), context.progress());
+        calibration::refine_turntable(prepare_scan(devices, settings, context.backend()), context.progress());
     write_rig(output_, result.rig);
     for (const std::string& warning : result.warnings) context.warn(warning);
     return {Json::object({{"before_mm", result.before_mm},
@@ -68,12 +50,9 @@ class Refine final : public Command {
   }
 
  private:
-  std::vector<std::pair<int, std::string>> scans_;
-  Path rig_;
+  ScanArguments scan_;
+  std::optional<double> step_deg_;
   Path output_;
-  ScanRequest request_;
-  ScanCrop crop_;
-  ProfileArguments profile_;
 };
 
 const Registration<Refine> kRefine("calibrate refine",

@@ -1,1 +1,1 @@
-sheetlight_commands(scan_commands sheetlight_scan_job sheetlight_cloud sheetlight_pictures sheetlight_sources)
+sheetlight_commands(scan_commands  sheetlight_cloud sheetlight_pictures )

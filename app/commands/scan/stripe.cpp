@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
-#include "app/commands/scan/profile_arguments.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/profile/find_stripe.hpp"
 
@@ -39,16 +38,16 @@ class FindStripe final : public Command {
     arguments.choice<StripeDirection>("--direction", direction_,
                                       {{"across", StripeDirection::Across}, {"down", StripeDirection::Down}},
                                       "How the stripe runs (default: from the picture)");
-    profile_.describe(arguments);
+    arguments.add(bind_settings(options_), "Stripe");
   }
 
   Outcome run(Context& /*context*/) override {
-    const ProfileOptions options = profile_.applied_to({});
+    options_.validate();
     const Image picture = read_picture(picture_);
     const Image background = background_ ? read_picture(*background_) : Image();
     const ImageView laser_off = background.view();
     const Stripe stripe =
-        find_stripe(picture.view(), options, direction_, background_ ? &laser_off : nullptr);
+        find_stripe(picture.view(), options_, direction_, background_ ? &laser_off : nullptr);
     if (output_) write_png(*output_, draw(picture.view(), stripe).view());
 
     Json peaks = Json::array();
@@ -75,7 +74,7 @@ class FindStripe final : public Command {
   std::optional<Path> output_;
   std::optional<Path> background_;
   std::optional<StripeDirection> direction_;
-  ProfileArguments profile_;
+  ProfileOptions options_;
 };
 
 const Registration<FindStripe> kStripe("stripe", "Find the stripe in one picture, and draw it");

@@ -180,7 +180,7 @@ void measure_engine_rate(Session& session) {
   Row stall;
   for (int round = 0; round < kRounds; ++round) {
     // The event loop stands still meanwhile, so the window does nothing.
-    const ScanStatus alone = Scanner(prepare_scan({.inputs = {{console.replay}}}, console.backend)).wait();
+    const ScanStatus alone = Scanner(prepare_scan({console.replay}, {}, console.backend)).wait();
     without.push_back(static_cast<double>(frames) / alone.seconds);
     const StallMeter meter(console.window.view());
     const ScanStatus watched = console.scan();
@@ -215,10 +215,10 @@ void measure_large_cloud(Session& session) {
   const std::int64_t passes = kPoints / console.scan().points + 1;
   console.replay->set_frame_count(320 * passes);
   // So small a step lays the passes side by side within the length of ten parts.
-  ui::ScanChoices choices = console.window.session().choices();
-  choices.travel_by = ui::TravelBy::Frame;
-  choices.options.positioning.travel = 2.0 / static_cast<double>(passes);
-  console.window.session().set_choices(choices);
+  ScanSettings settings = console.window.session().settings();
+  settings.travel_by = TravelBy::Frame;
+  settings.options.positioning.travel = 2.0 / static_cast<double>(passes);
+  console.window.session().set_settings(settings);
   {
     const StallMeter meter(view);
     console.scan();

@@ -16,7 +16,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 
 set(patterns
   acquisition/recording/record_f*.cpp acquisition/recording/recording.cpp
-  jobs/scan/scan_settings.cpp acquisition/stage/controller/replies.cpp
+  jobs/scan/recorded_options.cpp core/profile/profile_options.cpp core/scan/scan_options.cpp
+  acquisition/stage/controller/replies.cpp
   calibration/exchange/*.cpp
   core/base/*.cpp core/cloud/cloud_*.cpp core/cloud/local_origin.cpp core/cloud/formats/*.cpp core/geometry/*.cpp core/image/*.cpp
   core/inspect/plan.cpp core/measure/quantities.cpp core/pictures/*.cpp

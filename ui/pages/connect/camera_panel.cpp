@@ -8,6 +8,7 @@
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/picture_view.hpp"
+#include "ui/widgets/setting_controls.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -44,7 +45,7 @@ CameraPanel::CameraPanel(Session& session, PictureView& picture)
     banner_->clear();
     read_back();
   });
-  connect(&session_, &Session::sighted, this, &CameraPanel::judge_picture);
+  connect(&session_, &Session::picture_changed, this, &CameraPanel::judge_picture);
   since_reading_.start();
   read_back();
 }
@@ -65,10 +66,9 @@ Section* CameraPanel::make_exposure() {
   });
 
   auto* section = new Section(tr("Exposure"));
-  section->add(tr("Time"), row({exposure_, automatic}),
-               tr("How long each picture is exposed, in microseconds"));
-  section->add(tr("Gain"), gain_, tr("Amplification in decibels. It raises the noise too."));
-  section->add(tr("Rate"), rate_, tr("Frames a second while the camera runs freely"));
+  add_row(*section, setting::kExposure, row({exposure_, automatic}));
+  add_row(*section, setting::kGain, gain_);
+  add_row(*section, setting::kFrameRate, rate_);
   return section;
 }
 
@@ -91,9 +91,9 @@ Section* CameraPanel::make_trigger() {
   });
 
   auto* section = new Section(tr("Frames"));
-  section->add(tr("Trigger"), row({trigger_, fire_}), tr("What makes the camera take a picture"));
-  section->add(tr("Format"), format_, tr("The pixel format. More bits cost frame rate."));
-  section->add(tr("Binning"), binning_, tr("Sensor pixels along each side of one pixel of the picture"));
+  add_row(*section, setting::kTrigger, row({trigger_, fire_}));
+  add_row(*section, setting::kPixelFormat, format_);
+  add_row(*section, setting::kBinning, binning_);
   return section;
 }
 
@@ -116,8 +116,8 @@ Section* CameraPanel::make_region(PictureView& picture) {
   connect(drag, &QPushButton::toggled, &picture, &PictureView::set_region_dragging);
   connect(&picture, &PictureView::region_dragged, this, [this, drag](QRect dragged) {
     drag->setChecked(false);
-    if (!session_.sighting().found) return;
-    const SensorRegion now = session_.sighting().found->info.region;
+    if (!session_.latest().found) return;
+    const SensorRegion now = session_.latest().found->info.region;
     apply({.region =
                CameraRegion{now.x_px + dragged.x() * now.binning_x, now.y_px + dragged.y() * now.binning_y,
                             dragged.width() * now.binning_x, dragged.height() * now.binning_y}});
@@ -206,7 +206,7 @@ void CameraPanel::show_state(const CameraState& state) {
 }
 
 void CameraPanel::judge_picture() {
-  const auto& found = session_.sighting().found;
+  const auto& found = session_.latest().found;
   if (!found) {
     for (QLabel* reading : readings_) reading->setText("–");
     return;

@@ -158,8 +158,11 @@ void ConnectPage::connect_camera() {
   }
   banner_->clear();
   emit source_chosen({.name = camera_name(typed),
-                      .options = {.encoder_chunk = encoder_->text().trimmed().toStdString(),
-                                  .encoder_bits = qRound(encoder_bits_->value())}});
+                      .adjust = [chunk = encoder_->text().trimmed().toStdString(),
+                                 bits = qRound(encoder_bits_->value())](ScanSettings& settings) {
+                        settings.source.encoder_chunk = chunk;
+                        settings.source.encoder_bits = bits;
+                      }});
 }
 
 void ConnectPage::follow_session() {

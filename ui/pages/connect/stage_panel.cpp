@@ -1,11 +1,9 @@
 #include "ui/pages/connect/stage_panel.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QCompleter>
 #include <QDir>
 #include <QLineEdit>
-#include <QMetaProperty>
 #include <QPushButton>
 #include <QSettings>
 
@@ -19,26 +17,32 @@ constexpr int kStatusMs = 100;
 constexpr int kMostLasers = 8;
 constexpr double kFarthest = 1e6;
 
-QLineEdit* make_field(const char* name, const QString& placeholder) {
-  auto* field = named(name, new QLineEdit);
-  field->setPlaceholderText(placeholder);
-  field->setMinimumWidth(40);
-  return field;
+constexpr const char* kStageKey = "stage/settings";
+
+Bindings bind_controller(StageSettings& settings) {
+  return Bindings{{setting::kStagePort, settings.port}} + bind_settings(settings);
 }
 
-/// The named fields under `form`, each of which has one value that the user sets.
-QList<QWidget*> fields_of(const QWidget& form) {
-  QList<QWidget*> fields = form.findChildren<QWidget*>();
-  fields.removeIf([](const QWidget* field) { return !field->objectName().startsWith("stage_"); });
-  return fields;
-}
-
-std::optional<double> limit_in(const QLineEdit& field) {
-  const std::optional<double> limit = read_number(field.text());
-  if (!limit && !field.text().trimmed().isEmpty()) {
-    throw UsageError(StagePanel::tr("The limit \"%1\" is no number.").arg(field.text()).toStdString());
+/// The first release kept the text of each field under a key of its own.
+void recall_separate_fields(StageSettings& settings) {
+  const auto text = [](const char* name) {
+    return QSettings().value(QString("stage/stage_") + name).toString().trimmed();
+  };
+  const auto number = [&](const char* name, double usual) { return read_number(text(name)).value_or(usual); };
+  settings.port = to_path(text("port"));
+  settings.baud = qRound(number("baud", settings.baud));
+  if (text("firmware") == "GRBL") settings.firmware = Firmware::Grbl;
+  if (text("firmware") == "Marlin") settings.firmware = Firmware::Marlin;
+  if (text("axis").size() == 1 && QString("XYZABC").contains(text("axis")))
+    settings.axis = text("axis").front().toLatin1();
+  settings.scale = number("scale", settings.scale);
+  settings.speed_per_s = number("speed", settings.speed_per_s);
+  settings.min_position = read_number(text("lowest"));
+  settings.max_position = read_number(text("highest"));
+  for (const QString& pair : text("switches").split(',', Qt::SkipEmptyParts)) {
+    settings.lasers.push_back(
+        {pair.section('/', 0, 0).trimmed().toStdString(), pair.section('/', 1).trimmed().toStdString()});
   }
-  return limit;
 }
 
 }  // namespace
@@ -56,32 +60,16 @@ StagePanel::StagePanel(Session& session, bool remember)
 }
 
 QWidget* StagePanel::make_setup() {
-  const StageSettings usual;
-  port_ = make_field("stage_port", "/dev/ttyUSB0");
-  baud_ = named("stage_baud", new NumberBox(300, 4e6, 0));
-  baud_->setValue(usual.baud);
-  firmware_ = named("stage_firmware", make_choice({tr("Ask the controller"), "GRBL", "Marlin"}));
-  axis_ = named("stage_axis", make_choice({"X", "Y", "Z", "A", "B", "C"}));
-  scale_ = named("stage_scale", new NumberBox(-kFarthest, kFarthest, 5));
-  scale_->setValue(usual.scale);
-  speed_ = named("stage_speed", new NumberBox(0.001, kFarthest, 3, tr("/s")));
-  speed_->setValue(usual.speed_per_s);
-  lowest_ = make_field("stage_lowest", tr("From"));
-  highest_ = make_field("stage_highest", tr("To"));
-  switches_ = make_field("stage_switches", tr("The usual outputs"));
-
   auto* section = new Section(tr("Controller"));
-  section->add(tr("Port"), port_, tr("The serial port of a GRBL or Marlin controller"));
-  section->add(tr("Baud"), baud_, tr("The port's rate, in bits a second"));
-  section->add(tr("Firmware"), firmware_);
-  section->add(tr("Axis"), axis_, tr("The axis that moves the part"));
-  section->add(tr("Scale"), scale_,
-               tr("The controller's units for each mm or degree. Negative reverses it."));
-  section->add(tr("Speed"), speed_, tr("In mm or degrees a second"));
-  section->add(tr("Limits"), row({lowest_, highest_}),
-               tr("A move beyond these is refused, in mm or degrees"));
-  section->add(tr("Lasers"), switches_,
-               tr("G-code that switches each laser on and off, such as M8/M9, M3 S1000/M5"));
+  // The port is typed, and not chosen in a file dialog.
+  port_ = static_cast<QLineEdit*>(
+      fields_.add(*section, Binding::through<std::string>(
+                                setting::kStagePort, [this] { return settings_.port.string(); },
+                                [this](const std::string& port) { settings_.port = port; })));
+  port_->setPlaceholderText("/dev/ttyUSB0");
+  fields_.add(*section, bind_settings(settings_));
+  connect(&fields_, &SettingControls::refused, banner_,
+          [this](const QString& why) { banner_->show_error(why); });
   return setup_ = section;
 }
 
@@ -131,10 +119,15 @@ QWidget* StagePanel::make_controls() {
 }
 
 void StagePanel::recall_fields() {
-  for (QWidget* field : fields_of(*setup_)) {
-    const QVariant value = QSettings().value("stage/" + field->objectName());
-    if (value.isValid()) field->metaObject()->userProperty().write(field, value);
+  const QVariant stored = QSettings().value(kStageKey);
+  try {
+    stored.isValid()
+        ? load_settings(Json::parse(stored.toString().toStdString(), "settings"), bind_controller(settings_))
+        : recall_separate_fields(settings_);
+  } catch (const InputError& error) {
+    banner_->show_error(tr("The stage's last settings were not all used: %1").arg(to_qt(error.what())));
   }
+  fields_.refresh();
 }
 
 void StagePanel::showEvent(QShowEvent* /*event*/) {
@@ -142,29 +135,8 @@ void StagePanel::showEvent(QShowEvent* /*event*/) {
   for (const QFileInfo& port : QDir("/dev").entryInfoList({"ttyUSB*", "ttyACM*"}, QDir::System))
     ports << port.filePath();
   port_->setCompleter(new QCompleter(ports, port_));
-  if (port_->text().isEmpty()) port_->setText(ports.value(0));
-}
-
-StageSettings StagePanel::settings() const {
-  StageSettings settings{.port = to_path(port_->text().trimmed()),
-                         .baud = qRound(baud_->value()),
-                         .axis = axis_->currentText().front().toLatin1(),
-                         .scale = scale_->value(),
-                         .min_position = limit_in(*lowest_),
-                         .max_position = limit_in(*highest_),
-                         .speed_per_s = speed_->value()};
-  if (settings.port.empty())
-    throw UsageError(tr("Give the controller's port, such as /dev/ttyUSB0.").toStdString());
-  if (firmware_->currentIndex() > 0) settings.firmware = static_cast<Firmware>(firmware_->currentIndex() - 1);
-  for (const QString& pair : switches_->text().trimmed().split(',', Qt::SkipEmptyParts)) {
-    const QStringList codes = pair.split('/');
-    if (codes.size() != 2)
-      throw UsageError(tr("\"%1\" must be two commands with a slash between them, such as M8/M9.")
-                           .arg(pair)
-                           .toStdString());
-    settings.lasers.push_back({codes[0].trimmed().toStdString(), codes[1].trimmed().toStdString()});
-  }
-  return settings;
+  if (settings_.port.empty()) settings_.port = to_path(ports.value(0));
+  fields_.refresh();
 }
 
 void StagePanel::toggle_connection() {
@@ -173,20 +145,13 @@ void StagePanel::toggle_connection() {
     session_.set_stage(nullptr);
     return;
   }
-  for (const QWidget* field : fields_of(*setup_)) {
-    if (remember_)
-      QSettings().setValue("stage/" + field->objectName(), field->metaObject()->userProperty().read(field));
-  }
-  try {
-    worker_.post([settings = settings()] { return open_stage(settings); },
-                 [this](std::shared_ptr<Stage> stage) { session_.set_stage(std::move(stage)); },
-                 [this](const QString& message) {
-                   banner_->show_error(message);
-                   follow_stage();
-                 });
-  } catch (const UsageError& error) {
-    banner_->show_error(to_qt(error.what()));
-  }
+  if (remember_) QSettings().setValue(kStageKey, to_qt(save_settings(bind_controller(settings_)).dump()));
+  worker_.post([settings = settings_] { return open_stage(settings); },
+               [this](std::shared_ptr<Stage> stage) { session_.set_stage(std::move(stage)); },
+               [this](const QString& message) {
+                 banner_->show_error(message);
+                 follow_stage();
+               });
   follow_stage();
 }
 
@@ -207,7 +172,7 @@ void StagePanel::follow_stage() {
   connect_->setText(stage ? tr("Disconnect the stage")
                           : (worker_.busy() ? tr("Connecting…") : tr("Connect the stage")));
   set_unavailable(connect_, worker_.busy() ? tr("A controller may take some seconds to start.") : scanning);
-  set_unavailable(by_hand_, session_.choices().drive_stage ? scanning : QString());
+  set_unavailable(by_hand_, session_.settings().drive_stage ? scanning : QString());
   for (int i = 0; i < kMostLasers; ++i) lasers_[i]->setVisible(stage && i < stage->laser_count());
   stage ? timer_.start(kStatusMs) : timer_.stop();
   follow_status();

@@ -6,9 +6,10 @@
 #include <functional>
 
 #include "ui/session/session.hpp"
+#include "ui/widgets/setting_controls.hpp"
 
 class QCheckBox;
-class QComboBox;
+
 class QLabel;
 class QLineEdit;
 class QPushButton;
@@ -16,8 +17,6 @@ class QPushButton;
 namespace sheetlight::ui {
 
 class Banner;
-class NumberBox;
-class Section;
 
 /// Connects a GRBL or Marlin stage, moves it by hand and switches its lasers.
 class StagePanel : public QWidget {
@@ -34,8 +33,6 @@ class StagePanel : public QWidget {
   QWidget* make_setup();
   QWidget* make_controls();
   void recall_fields();
-  /// Throws UsageError.
-  [[nodiscard]] StageSettings settings() const;
   void toggle_connection();
   void request(const std::function<void(Stage&)>& action);
   void follow_stage();
@@ -44,16 +41,10 @@ class StagePanel : public QWidget {
   Session& session_;
   bool remember_;
   Banner* banner_;
+  StageSettings settings_;
+  SettingControls fields_;
   QWidget* setup_ = nullptr;
   QLineEdit* port_ = nullptr;
-  NumberBox* baud_ = nullptr;
-  QComboBox* firmware_ = nullptr;
-  QComboBox* axis_ = nullptr;
-  NumberBox* scale_ = nullptr;
-  NumberBox* speed_ = nullptr;
-  QLineEdit* lowest_ = nullptr;
-  QLineEdit* highest_ = nullptr;
-  QLineEdit* switches_ = nullptr;
   QPushButton* connect_ = nullptr;
   QWidget* controls_ = nullptr;
   QWidget* by_hand_ = nullptr;

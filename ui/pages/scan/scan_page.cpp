@@ -48,7 +48,7 @@ ScanPage::ScanPage(const Document& document, Session& session)
   connect(&session_, &Session::state_changed, this, &ScanPage::follow_state);
   connect(&document_, &Document::scans_changed, this, &ScanPage::follow_state);
   connect(&session_, &Session::polled, this, &ScanPage::follow_progress);
-  connect(&session_, &Session::sighted, this, &ScanPage::follow_sighting);
+  connect(&session_, &Session::picture_changed, this, &ScanPage::follow_picture);
   connect(&session_, &Session::source_changed, this, [this] {
     line_.reset();
     for (Plot* plot : {profile_, intensity_}) {
@@ -70,9 +70,9 @@ QWidget* ScanPage::make_pictures() {
   stripe_->picture().setObjectName("scan_picture");
   stripe_->picture().setMinimumWidth(260);
   connect(&stripe_->picture(), &PictureView::clicked, this, [this](QPointF pixel) {
-    const auto& found = session_.sighting().found;
+    const auto& found = session_.latest().found;
     if (found) line_ = qRound(found->stripe.direction == StripeDirection::Across ? pixel.x() : pixel.y());
-    follow_sighting();
+    follow_picture();
   });
 
   slider_ = named("scrubber", new QSlider(Qt::Horizontal));
@@ -143,7 +143,7 @@ void ScanPage::show_verdict(std::optional<bool> passed, const QString& summary) 
   verdict_->setToolTip(Qt::convertFromPlainText(summary));
 }
 
-void ScanPage::showEvent(QShowEvent* /*event*/) { follow_sighting(); }
+void ScanPage::showEvent(QShowEvent* /*event*/) { follow_picture(); }
 
 void ScanPage::follow_state() {
   using State = Session::State;
@@ -198,9 +198,9 @@ void ScanPage::follow_progress() {
   }
 }
 
-void ScanPage::follow_sighting() {
+void ScanPage::follow_picture() {
   if (!isVisible()) return;
-  const auto& found = session_.sighting().found;
+  const auto& found = session_.latest().found;
   Series profile{.style = Series::Style::Dots, .tint = Colour::Laser};
   if (found) {
     for (const Eigen::Vector2f& point : found->profile_mm) profile.points.emplace_back(point.x(), point.y());
@@ -215,7 +215,7 @@ void ScanPage::follow_sighting() {
 }
 
 void ScanPage::plot_intensity() {
-  const auto& found = session_.sighting().found;
+  const auto& found = session_.latest().found;
   if (!found || found->image.empty()) {
     intensity_->set_series({});
     return;
@@ -242,7 +242,7 @@ void ScanPage::plot_intensity() {
     series[2].points.emplace_back(i, rgb.r);
   }
 
-  const int saturation = session_.choices().options.profile.saturation.value_or(full_scale(image.format));
+  const int saturation = session_.settings().options.profile.saturation.value_or(full_scale(image.format));
   std::vector<PlotMark> marks{
       {Qt::Horizontal, static_cast<double>(saturation), Colour::MutedText, tr("saturation")}};
   for (int i = 0; line < stripe.line_count() && i < stripe.peaks_per_line; ++i) {

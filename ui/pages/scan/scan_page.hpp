@@ -41,7 +41,7 @@ class ScanPage : public QWidget {
   QWidget* make_transport();
   void follow_state();
   void follow_progress();
-  void follow_sighting();
+  void follow_picture();
   void plot_intensity();
 
   const Document& document_;

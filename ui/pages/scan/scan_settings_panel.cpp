@@ -1,48 +1,98 @@
 #include "ui/pages/scan/scan_settings_panel.hpp"
 
 #include <QFormLayout>
+#include <QLineEdit>
 #include <QPushButton>
+#include <array>
 
-#include "core/base/limits.hpp"
-#include "ui/session/session.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/picture_view.hpp"
 
-/// The field, as ChoiceControls takes it, for a member of ScanChoices.
-#define CHOICE(member) ([=](ScanChoices& choices) -> auto& { return choices.member; })
-
 namespace sheetlight::ui {
+
 namespace {
 
-constexpr double kFar = 1e6;
+/// The lasers for which a further source can be chosen.
+constexpr int kOfferedLasers = 8;
+
+/// One choice and one amount stand for the flags that say how the part moves.
+constexpr SettingChoice kWaysToTravel[]{{"automatic", Words("From the rig")},
+                                        {"frame", Words("Per frame")},
+                                        {"second", Words("Per second")},
+                                        {"count", Words("Per encoder count")},
+                                        {"sight", Words("By sight")}};
+constexpr Setting kTravelBy{
+    .name = "travel_by",
+    .label = Words("Travel"),
+    .help = Words(
+        "What says how far the part has moved: the rig's, recording's or stage's own step; a step, speed or encoder scale that you give; or the texture of the belt"),
+    .choices = kWaysToTravel};
+constexpr Setting kAmount{.name = "travel",
+                          .label = Words("Amount"),
+                          .help = Words("Negative runs against the rig's direction"),
+                          .unit = kTravelUnit,
+                          .decimals = 6};
+constexpr Setting kFurtherSource{
+    .name = "further_source",
+    .label = Words("Pictures"),
+    .help = Words(
+        "A folder, a recording or a video of the same pass with this laser lit. Its points join the cloud."),
+    .shape = "SOURCE"};
+
+FurtherSource* further_source(ScanSettings& settings, int laser) {
+  const auto found = std::ranges::find(settings.further_sources, laser, &FurtherSource::laser);
+  return found == settings.further_sources.end() ? nullptr : &*found;
+}
+
+void set_further_source(ScanSettings& settings, int laser, const Path& name) {
+  const FurtherSource* old = further_source(settings, laser);
+  const FurtherSource chosen{name.string(), laser, old != nullptr ? old->start_at : std::nullopt};
+  std::erase_if(settings.further_sources, [laser](const FurtherSource& each) { return each.laser == laser; });
+  if (!name.empty()) settings.further_sources.push_back(chosen);
+  std::ranges::sort(settings.further_sources, {}, &FurtherSource::laser);
+}
 
 }  // namespace
 
 ScanSettingsPanel::ScanSettingsPanel(const Document& document, Session& session, PictureView& picture)
-    : document_(document), session_(session), controls_(session, *this) {
+    : document_(document), session_(session) {
+  auto* stripe = new Section(tr("Stripe"));
+  controls_.add(*stripe, bind_settings(settings_.options.profile));
   const std::array fixed_while_scanning{make_motion(picture), make_further_sources(), make_limits(),
                                         make_pictures(), make_stage()};
   const auto& [motion, further, limits, pictures, stage] = fixed_while_scanning;
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 2,
-          {motion, further, make_stripe(), limits, pictures, stage, nullptr});
-  controls_.on_change([this, fixed_while_scanning](const ScanChoices&) {
+          {motion, further, stripe, limits, pictures, stage, nullptr});
+  followers_.emplace_back([this, fixed_while_scanning] {
     for (const Section* section : fixed_while_scanning) {
       set_unavailable(section->form()->parentWidget(),
                       session_.scanning() ? tr("This can be changed between scans.") : QString());
     }
   });
-  controls_.follow_session();
+  connect(&controls_, &SettingControls::edited, this, &ScanSettingsPanel::hand_over);
+  connect(&controls_, &SettingControls::refused, &session_, &Session::warned);
+  for (const auto changed : {&Session::settings_changed, &Session::state_changed})
+    connect(&session_, changed, this, &ScanSettingsPanel::follow_session);
+  follow_session();
 }
 
-void ScanSettingsPanel::unfold_when_remembered(Section& section, bool (*in_use)(const ScanChoices&)) {
-  connect(&session_, &Session::source_changed, &section, [this, &section, in_use] {
-    if (in_use(session_.choices())) section.set_open(true);
-  });
-}
+void ScanSettingsPanel::hand_over() { session_.set_settings(settings_); }
 
-QString ScanSettingsPanel::travel_unit() const {
+void ScanSettingsPanel::follow_session() {
+  settings_ = session_.settings();
   const std::optional<Rig>& rig = document_.rig();
-  return rig && rig->motion && rig->motion->type == MotionType::Turntable ? tr("°") : tr(" mm");
+  controls_.set_travel_unit(rig && rig->motion && rig->motion->type == MotionType::Turntable ? tr("°")
+                                                                                             : tr("mm"));
+  controls_.refresh();
+  for (const auto& follow : followers_) follow();
+}
+
+Section* ScanSettingsPanel::make_folded(const QString& heading, const Bindings& bindings) {
+  auto* section = new Section(heading, false);
+  connect(&session_, &Session::source_changed, section, [section, bindings, usual = save_settings(bindings)] {
+    if (save_settings(bindings) != usual) section->set_open(true);
+  });
+  return section;
 }
 
 QWidget* ScanSettingsPanel::make_track_window(PictureView& picture) {
@@ -52,140 +102,86 @@ QWidget* ScanSettingsPanel::make_track_window(PictureView& picture) {
   connect(drag, &QPushButton::toggled, &picture, &PictureView::set_region_dragging);
   connect(&picture, &PictureView::region_dragged, this, [this, drag](QRectF dragged) {
     drag->setChecked(false);
-    controls_.edit([&](ScanChoices& choices) {
-      choices.track_window_px = {dragged.x(), dragged.y(), dragged.width(), dragged.height()};
-    });
+    settings_.track_window_px = {dragged.x(), dragged.y(), dragged.width(), dragged.height()};
+    hand_over();
   });
-  connect(clear, &QToolButton::clicked, this,
-          [this] { controls_.edit([](ScanChoices& choices) { choices.track_window_px.reset(); }); });
-  controls_.on_change([=, this](const ScanChoices& choices) {
-    const auto& window_px = choices.track_window_px;
+  connect(clear, &QToolButton::clicked, this, [this] {
+    settings_.track_window_px.reset();
+    hand_over();
+  });
+  followers_.emplace_back([=, this] {
+    const auto& window_px = settings_.track_window_px;
     drag->setText(window_px ? tr("%1 × %2 px").arg((*window_px)[2]).arg((*window_px)[3]) : tr("Drag"));
     clear->setVisible(window_px.has_value());
-    if (choices.travel_by != TravelBy::Sight || session_.scanning()) drag->setChecked(false);
+    if (settings_.travel_by != TravelBy::Sight || session_.scanning()) drag->setChecked(false);
   });
   return row({drag, clear}, 0, 2);
 }
 
-Section* ScanSettingsPanel::make_further_sources() {
-  auto* section = named("further_sources", new Section(tr("Other lasers")));
-  for (int laser = 0; laser < std::ssize(session_.choices().further_sources); ++laser) {
-    QWidget* source = controls_.path(tr("Pictures of laser %1").arg(laser), PathKind::Source,
-                                     CHOICE(further_sources[laser].name));
-    source->setObjectName(QString("further_source_%1").arg(laser));
-    section->add(
-        tr("Laser %1").arg(laser), source,
-        tr("A folder, a recording or a video of the same pass with this laser lit. Its points join the cloud."));
-    QWidget* start =
-        controls_.optional_number(tr("Automatic"), -kFar, kFar, CHOICE(further_sources[laser].start_at));
-    start->setObjectName(QString("further_start_%1").arg(laser));
-    section->add(tr("Start at"), start, tr("The position of its first frame, in mm or degrees"));
-    controls_.on_change([=, this](const ScanChoices& choices) {
-      const bool offered = document_.rig() && choices.may_add_source(laser, *document_.rig());
-      show_form_row(*section->form(), source, offered);
-      show_form_row(*section->form(), start, offered && !choices.further_sources[laser].name.empty());
-    });
-  }
-  controls_.on_change([=, this](const ScanChoices& choices) {
-    section->setHidden(choices.drive_stage || !document_.rig() || document_.rig()->lasers.size() < 2);
-  });
-  return section;
-}
-
 Section* ScanSettingsPanel::make_motion(PictureView& picture) {
   auto* section = new Section(tr("Motion"));
-  section->add(
-      tr("Travel"),
-      named("travel_by", controls_.choice({tr("From the rig"), tr("Per frame"), tr("Per second"),
-                                           tr("Per encoder count"), tr("By sight")},
-                                          CHOICE(travel_by))),
-      tr("What says how far the part has moved: the rig's, recording's or stage's own step; a step, speed or encoder scale that you give; or the texture of the belt"));
-  NumberBox* travel =
-      named("travel", controls_.number(new NumberBox(-kFar, kFar, 6), CHOICE(options.positioning.travel)));
-  section->add(tr("Amount"), travel,
-               tr("In mm, or degrees on a turntable. Negative runs against the rig's direction."));
+  controls_.add(*section, Binding{kTravelBy, settings_.travel_by});
+  auto* amount = static_cast<NumberBox*>(
+      controls_.add(*section, Binding{kAmount, settings_.options.positioning.travel}));
   QWidget* window = make_track_window(picture);
-  section->add(
-      tr("Follow"), window,
-      tr("Drag a box on the picture around the texture of the belt or table. Otherwise all of it is used."));
-  NumberBox* start = controls_.number(new NumberBox(-kFar, kFar, 3), CHOICE(options.positioning.start_at));
-  section->add(tr("Start at"), start, tr("The position of the first frame, in mm or degrees"));
-  NumberBox* laser = controls_.number(new NumberBox(0, 255, 0), CHOICE(options.laser));
-  section->add(tr("Laser"), laser, tr("Which of the rig's lasers is lit, counted from 0"));
-  controls_.on_change([=, this](const ScanChoices& choices) {
-    travel->setSuffix(travel_unit() + (choices.travel_by == TravelBy::Second ? tr("/s") : QString()));
-    start->setSuffix(travel_unit());
-    show_form_row(*section->form(), window, choices.travel_by == TravelBy::Sight);
-    show_form_row(*section->form(), travel,
-                  choices.travel_by != TravelBy::Automatic && choices.travel_by != TravelBy::Sight);
+  add_row(*section, setting::kTrackWindow, window);
+  controls_.add(*section, Binding{setting::kStartAt, settings_.options.positioning.start_at});
+  QWidget* laser = controls_.add(*section, Binding{setting::kLaser, settings_.options.laser});
+  followers_.emplace_back([=, this] {
+    const TravelBy by = settings_.travel_by;
+    if (by == TravelBy::Second) amount->setSuffix(amount->suffix() + tr("/s"));
+    show_form_row(*section->form(), window, by == TravelBy::Sight);
+    show_form_row(*section->form(), amount, by != TravelBy::Automatic && by != TravelBy::Sight);
     show_form_row(*section->form(), laser,
-                  choices.options.laser > 0 || (document_.rig() && document_.rig()->lasers.size() > 1));
+                  settings_.options.laser > 0 || (document_.rig() && document_.rig()->lasers.size() > 1));
   });
   return section;
 }
 
-Section* ScanSettingsPanel::make_stripe() {
-  auto* section = new Section(tr("Stripe"));
-  section->add(tr("Detector"),
-               controls_.choice({tr("Centre of gravity"), tr("Gaussian fit"), tr("Zero crossing")},
-                                CHOICE(options.profile.detector)),
-               tr("How the stripe's centre is found to a fraction of a pixel"));
-  section->add(tr("Peak"),
-               controls_.choice({tr("Brightest"), tr("First"), tr("Last"), tr("Most continuous"), tr("All")},
-                                CHOICE(options.profile.selection)),
-               tr("Which peak becomes a point when reflections give a column several"));
-  section->add(tr("Laser colour"),
-               controls_.choice({tr("Automatic"), tr("Red"), tr("Green"), tr("Blue"), tr("White")},
-                                CHOICE(options.profile.colour)),
-               tr("What to look for in a colour picture"));
-  const QString automatic = tr("Automatic");
-  section->add(
-      tr("Threshold"),
-      named("threshold", controls_.optional_number(automatic, 1, 65535, CHOICE(options.profile.threshold))),
-      tr("The least height of a peak above the ambient light, in grey levels"));
-  section->add(tr("Ambient"), controls_.optional_number(automatic, 0, 65535, CHOICE(options.profile.ambient)),
-               tr("One ambient level for the whole picture, in grey levels"));
-  section->add(tr("Saturation"),
-               controls_.optional_number(automatic, 1, 65535, CHOICE(options.profile.saturation)),
-               tr("The grey level at which the sensor clips"));
-  section->add(
-      tr("Width"),
-      row({controls_.number(new NumberBox(0, 1000, 1, tr("px")), CHOICE(options.profile.min_width_px)),
-           controls_.number(new NumberBox(1, 1000, 1, tr("px")), CHOICE(options.profile.max_width_px))},
-          0, 4),
-      tr("The narrowest and widest peak that is accepted, in pixels at half its height"));
-  section->add(tr("Confidence"),
-               controls_.number(new NumberBox(0, 1, 2), CHOICE(options.profile.min_confidence)),
-               tr("Peaks less certain than this are rejected, from 0 to 1"));
+Section* ScanSettingsPanel::make_further_sources() {
+  using Start = std::optional<double>;
+  auto* section = named("further_sources", new Section(tr("Other lasers")));
+  for (int laser = 0; laser < kOfferedLasers; ++laser) {
+    const auto entry = [this, laser] { return further_source(settings_, laser); };
+    QWidget* source = controls_.make(Binding::through<Path>(
+        kFurtherSource, [entry] { return entry() != nullptr ? entry()->name : ""; },
+        [this, laser](const Path& name) { set_further_source(settings_, laser, name); }));
+    source->setObjectName(QString("further_source_%1").arg(laser));
+    section->add(tr("Laser %1").arg(laser), source, source->toolTip());
+    QWidget* start = controls_.add(
+        *section, Binding::through<Start>(
+                      setting::kStartAt, [entry] { return entry() != nullptr ? entry()->start_at : Start(); },
+                      [entry](const Start& start_at) {
+                        if (entry() != nullptr) entry()->start_at = start_at;
+                      }));
+    start->setObjectName(QString("further_start_%1").arg(laser));
+    static_cast<QLineEdit*>(start)->setPlaceholderText(tr("Automatic"));
+    followers_.emplace_back([=, this] {
+      const bool offered = session_.may_add_source(laser);
+      show_form_row(*section->form(), source, offered);
+      show_form_row(*section->form(), start, offered && entry() != nullptr);
+    });
+  }
+  followers_.emplace_back([=, this] {
+    section->setHidden(settings_.drive_stage || !document_.rig() || document_.rig()->lasers.size() < 2);
+  });
   return section;
 }
 
 Section* ScanSettingsPanel::make_limits() {
-  auto* section = new Section(tr("Limits"), false);
-  unfold_when_remembered(*section, [](const ScanChoices& choices) {
-    return choices.options.frame_limit || choices.scans_kept || !choices.options.crop.keeps_all();
-  });
-  section->add(
-      tr("Frames"),
-      named("frame_limit", controls_.optional_number(tr("No limit"), 1, 1e15, CHOICE(options.frame_limit))),
-      tr("The scan ends after this many frames, lost ones included"));
-  section->add(tr("Height, mm"),
-               row({controls_.optional_number(tr("From"), -kFar, kFar, CHOICE(options.crop.min_z_mm)),
-                    controls_.optional_number(tr("To"), -kFar, kFar, CHOICE(options.crop.max_z_mm))},
-                   0, 4),
-               tr("Only points between these heights are kept, in mm"));
-  section->add(tr("Radius, mm"),
-               controls_.optional_number(tr("No limit"), 0.01, kFar, CHOICE(options.crop.radius_mm)),
-               tr("Only points this near the z axis are kept, in mm"));
-  section->add(
-      tr("Keep scans"), named("scans_kept", controls_.optional_number(tr("All"), 1, 1e6, CHOICE(scans_kept))),
-      tr("Only so many of the latest scans stay in the list, which bounds the memory of a long day"));
+  const Bindings limits = Bindings{{setting::kScansKept, settings_.scans_kept}} + bind_limits(settings_);
+  Section* section = make_folded(tr("Limits"), limits);
+  for (const Binding& binding : limits) {
+    if (&binding.setting() != &setting::kBox) controls_.add(*section, binding);
+  }
   QPushButton* box = make_button(tr("Clear the box"));
-  section->add(tr("Box"), box, tr("Keep points outside the box again"));
-  connect(box, &QPushButton::clicked, this,
-          [this] { controls_.edit([](ScanChoices& choices) { choices.options.crop.box_mm.reset(); }); });
-  controls_.on_change([box](const ScanChoices& choices) {
-    set_unavailable(box, choices.options.crop.box_mm
+  section->add(to_qt(setting::kBox.label.text()), box, tr("Keep points outside the box again"));
+  connect(box, &QPushButton::clicked, this, [this] {
+    settings_.options.crop.box_mm.reset();
+    hand_over();
+  });
+  followers_.emplace_back([this, box] {
+    set_unavailable(box, settings_.options.crop.box_mm
                              ? QString()
                              : tr("There is no box. Drag one with Crop, then press Limit scans."));
   });
@@ -193,83 +189,22 @@ Section* ScanSettingsPanel::make_limits() {
 }
 
 Section* ScanSettingsPanel::make_pictures() {
-  auto* section = new Section(tr("Pictures and recording"), false);
-  unfold_when_remembered(*section, [](const ScanChoices& choices) {
-    return !(choices.recordings_folder + choices.background + choices.ignored_pixels + choices.texture)
-                .empty() ||
-           choices.options.region || choices.alternate || choices.options.colour_from_laser_off;
-  });
-  section->add(tr("Record into"),
-               controls_.path(tr("Folder for recordings"), PathKind::Folder, CHOICE(recordings_folder)),
-               tr("Each scan's raw frames are kept in this folder, to be scanned again later"));
-  section->add(tr("Background"),
-               named("background",
-                     controls_.path(tr("Picture with the laser off"), PathKind::Picture, CHOICE(background))),
-               tr("A picture with the laser off, subtracted from every frame"));
-  section->add(tr("Bad pixels"),
-               controls_.path(tr("Map of pixels to ignore"), PathKind::Picture, CHOICE(ignored_pixels)),
-               tr("A picture that is not black at the pixels to ignore"));
-  section->add(tr("Texture"), controls_.path(tr("Texture pictures"), PathKind::Source, CHOICE(texture)),
-               tr("Pictures taken at the same positions, which colour the points"));
-
-  const std::array boxes{new NumberBox(0, limits::kPictureSidePx, 0, tr("px")),
-                         new NumberBox(0, limits::kPictureSidePx, 0, tr("px")), new NumberBox(1, 16, 0)};
-  QWidget* corner = row({boxes[0], boxes[1]}, 0, 4);
-  section->add(tr("Corner"), corner,
-               tr("Where pictures from files lie on the sensor: x and y in unbinned pixels"));
-  section->add(tr("Binning"), boxes[2], tr("Sensor pixels along each side of one pixel of the pictures"));
-  for (NumberBox* box : boxes) {
-    connect(box, &NumberBox::valueChanged, this, [this, boxes] {
-      const SensorRegion region{qRound(boxes[0]->value()), qRound(boxes[1]->value()),
-                                qRound(boxes[2]->value()), qRound(boxes[2]->value())};
-      controls_.edit([&](ScanChoices& choices) {
-        choices.options.region = region == SensorRegion{} ? std::nullopt : std::optional(region);
-      });
-    });
+  const Bindings pictures =
+      bind_pictures(settings_) + Bindings{{setting::kBinning, settings_.source.camera.binning}};
+  Section* section = make_folded(tr("Pictures and recording"), pictures);
+  for (const Binding& binding : pictures) {
+    QWidget* control = controls_.add(*section, binding);
+    if (&binding.setting() != &setting::kRoi && &binding.setting() != &setting::kBinning) continue;
+    followers_.emplace_back(
+        [=, this] { show_form_row(*section->form(), control, !session_.source_info().knows_region); });
   }
-  controls_.on_change([=, this](const ScanChoices& choices) {
-    const SensorRegion region = choices.options.region.value_or(SensorRegion{});
-    boxes[0]->show_value(region.x_px);
-    boxes[1]->show_value(region.y_px);
-    boxes[2]->show_value(region.binning_x);
-    for (QWidget* field : {corner, static_cast<QWidget*>(boxes[2])})
-      show_form_row(*section->form(), field, !session_.source_info().knows_region);
-  });
-
-  section->add(controls_.check_box(tr("Every other frame is unlit"),
-                                   tr("The laser blinks, and the frames without it are subtracted"),
-                                   CHOICE(alternate)));
-  section->add(controls_.check_box(tr("Colour from unlit frames"),
-                                   tr("Points take their colour from the frames with the laser off"),
-                                   CHOICE(options.colour_from_laser_off)));
   return section;
 }
 
 Section* ScanSettingsPanel::make_stage() {
-  auto* section = new Section(tr("Stage"), false);
-  unfold_when_remembered(*section, [](const ScanChoices& choices) { return choices.drive_stage; });
-  section->add(named("drive_stage",
-                     controls_.check_box(tr("The scan drives the stage"),
-                                         tr("Connect the stage on the Connect page"), CHOICE(drive_stage))));
-  section->add(tr("Mode"), controls_.choice({tr("Step and shoot"), tr("Continuous")}, CHOICE(stage_mode)),
-               tr("Stop for each picture, or run at the stage's speed"));
-  section->add(
-      tr("From"),
-      named("stage_from", controls_.optional_number(tr("Where it stands"), -kFar, kFar, CHOICE(stage_from))),
-      tr("Where the stage goes before the first frame, in mm or degrees"));
-  NumberBox* travel =
-      named("stage_distance", controls_.number(new NumberBox(-kFar, kFar, 2), CHOICE(stage_travel)));
-  section->add(tr("Distance"), travel, tr("How far the stage goes, in mm or degrees"));
-  section->add(tr("Settle"), controls_.number(new NumberBox(0, 60'000, 0, tr("ms")), CHOICE(settle_ms)),
-               tr("The wait between a move and its picture, in milliseconds"));
-  section->add(controls_.check_box(tr("Home first"), tr("Find the home position before each scan"),
-                                   CHOICE(home_first)));
-  section->add(controls_.check_box(tr("Use every laser"), tr("Light each of the rig's lasers in turn"),
-                                   CHOICE(all_lasers)));
-  section->add(controls_.check_box(tr("An unlit frame at each stop"),
-                                   tr("It is subtracted, which removes the room's light"),
-                                   CHOICE(laser_off_frames)));
-  controls_.on_change([this, travel](const ScanChoices&) { travel->setSuffix(travel_unit()); });
+  const Bindings drive{{setting::kDriveStage, settings_.drive_stage}};
+  Section* section = make_folded(tr("Stage"), drive);
+  controls_.add(*section, drive + bind_stage(settings_));
   return section;
 }
 

@@ -10,7 +10,8 @@
 #include "acquisition/stage/drive_stage.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_to_end.hpp"
-#include "jobs/scan/scan_request.hpp"
+#include "jobs/scan/prepare_scan.hpp"
+#include "jobs/scan/scan_outcome.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/plot.hpp"
@@ -32,28 +33,20 @@ struct ArtefactScan {
   ScanStatus status;
 };
 
-ArtefactScan scan_artefact(const ScanRequest& request, const std::shared_ptr<Backend>& backend,
-                           const Progress& progress) {
-  if (!knows_travel(request, request.inputs.front().source->info()))
-    throw UsageError(missing_step().toStdString());
-  const ScanSetup setup = prepare_scan(request, backend);
-  return {setup, scan_to_end(setup, {}, progress)};
-}
-
 /// A linear stage comes back afterwards, so that the next scan passes over the artefact too.
-ArtefactScan scan_on_stage(ScanRequest request, const std::shared_ptr<Stage>& stage,
-                           const StageOptions& drive, const std::shared_ptr<Backend>& backend,
-                           const Progress& progress) {
-  const double start = stage->status().position;
-  request.inputs.front().source = drive_stage(request.inputs.front().source, stage, drive);
-  ArtefactScan scan = scan_artefact(request, backend, progress);
+ArtefactScan scan_artefact(const ScanDevices& devices, const ScanSettings& settings,
+                           const std::shared_ptr<Backend>& backend, const Progress& progress) {
+  if (!knows_travel(devices, settings)) throw UsageError(missing_step().toStdString());
+  const double start = settings.drive_stage ? devices.stage->status().position : 0;
+  const ScanSetup setup = prepare_scan(devices, settings, backend);
+  const ScanStatus status = scan_to_end(setup, {}, progress);
   // After a stop by hand or by a limit, nothing may move unasked.
-  const bool whole = scan.status.processed == scan.status.expected_frames;
-  if (whole && request.rig->motion->type == MotionType::Linear) {
-    stage->move_to(start);
-    while (!stage->wait(std::chrono::milliseconds(50))) progress.throw_if_cancelled();
+  const bool whole = status.processed == status.expected_frames;
+  if (settings.drive_stage && whole && devices.rig->motion->type == MotionType::Linear) {
+    devices.stage->move_to(start);
+    while (!devices.stage->wait(std::chrono::milliseconds(50))) progress.throw_if_cancelled();
   }
-  return scan;
+  return {setup, status};
 }
 
 }  // namespace
@@ -143,31 +136,31 @@ void VerifyPanel::take_reference() {
 void VerifyPanel::scan(const Path& stored) {
   const bool live = stored.empty() && flow_.mode() == WizardFlow::Mode::Live;
   const Rig& rig = flow_.session().rig();
-  const ScanRequest blank{
-      .rig = rig,
-      .step = stored.empty() && !live ? demo_step_mm() : entered_step(*step_, *rig.motion),
-      .profile = flow_.stripe_options()};
+  const std::optional<double> step =
+      stored.empty() && !live ? demo_step_mm() : entered_step(*step_, *rig.motion);
   const StageOptions drive{.travel = travel_->value(),
-                           .step = blank.step.value_or(rig.motion->step.value_or(0)),
+                           .step = step.value_or(rig.motion->step.value_or(0)),
                            .lasers = {laser_->currentIndex()}};
   if (live && drive.step == 0) {
     emit flow_.message(Banner::Kind::Error, missing_step());
     return;
   }
-  const auto work = [blank, stored, live, drive, reference = flow_.reference(), backend = flow_.backend(),
-                     camera = flow_.source(), stage = flow_.stage(),
-                     watcher = flow_.watcher()](const Progress& progress) {
-    ScanRequest request = blank;
+  const auto work = [rig, step, stripe = flow_.stripe_options(), stored, live, drive,
+                     reference = flow_.reference(), backend = flow_.backend(), camera = flow_.source(),
+                     stage = flow_.stage(), watcher = flow_.watcher()](const Progress& progress) {
     const auto source = live             ? camera
                         : stored.empty() ? demo_artefact_source(reference)
                                          : open_source(stored.string());
-    request.inputs = {{source}};
-    if (source->info().scan.is_null()) request.inputs.front().laser = drive.lasers.front();
-    if (live && !stage) request.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
+    ScanSettings settings = ScanSettings::for_source(source->info());
+    settings.options.profile = stripe.value_or(settings.options.profile);
+    if (step) settings.set_travel(TravelBy::Frame, *step);
+    if (source->info().scan.is_null()) settings.options.laser = drive.lasers.front();
+    if (live && !stage) settings.options.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
+    settings.drive_stage = live && stage;
+    settings.stage = drive;
     ArtefactScan scan;
     const auto take = [&] {
-      scan = live && stage ? scan_on_stage(request, stage, drive, backend, progress)
-                           : scan_artefact(request, backend, progress);
+      scan = scan_artefact({.source = source, .rig = rig, .stage = stage}, settings, backend, progress);
     };
     if (live) {
       watcher->while_closed(take);
@@ -175,9 +168,9 @@ void VerifyPanel::scan(const Path& stored) {
       take();
     }
     require_points(scan.status, source->info().name);
-    return std::pair(calibration::verify_scan(*scan.setup.cloud, reference, *request.rig,
-                                              scan.setup.passes.front().options.laser),
-                     scan.status.warnings);
+    return std::pair(
+        calibration::verify_scan(*scan.setup.cloud, reference, rig, scan.setup.passes.front().options.laser),
+        scan.status.warnings);
   };
   flow_.task().run(
       tr("Scanning"), work, [this](const std::pair<VerifiedScan, std::vector<std::string>>& result) {

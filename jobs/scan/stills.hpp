@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "acquisition/recording/recording.hpp"
-#include "ui/session/scan_choices.hpp"
+#include "core/scan/scanner.hpp"
+#include "jobs/scan/scan_settings.hpp"
 
-namespace sheetlight::ui {
+namespace sheetlight {
 
 /// Single pictures of a source that is not a camera, for scrubbing and for trying settings before a scan.
 /// A recording or a folder gives any of its pictures, and any other source its first. Slow, so use it off the
@@ -23,7 +24,7 @@ class Stills {
 
   /// What a scan would find in that picture; null when it is damaged. Throws Error.
   [[nodiscard]] std::shared_ptr<const ScanPreview> preview(std::int64_t number, const std::optional<Rig>& rig,
-                                                           const ScanChoices& choices) const;
+                                                           const ScanSettings& settings) const;
 
  private:
   SourceInfo info_;
@@ -32,4 +33,4 @@ class Stills {
   std::optional<RecordedFrame> first_;
 };
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

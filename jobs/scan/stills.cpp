@@ -1,12 +1,13 @@
-#include "ui/session/stills.hpp"
+#include "jobs/scan/stills.hpp"
 
 #include <algorithm>
 
 #include "core/base/error.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/position_tracker.hpp"
+#include "jobs/scan/prepare_scan.hpp"
 
-namespace sheetlight::ui {
+namespace sheetlight {
 namespace {
 
 class OnePicture final : public FrameSource {
@@ -65,19 +66,17 @@ std::int64_t Stills::count() const {
 }
 
 std::shared_ptr<const ScanPreview> Stills::preview(std::int64_t number, const std::optional<Rig>& rig,
-                                                   const ScanChoices& choices) const {
+                                                   const ScanSettings& settings) const {
   std::optional<RecordedFrame> picture = recording_ ? recording_->picture(number) : first_;
   if (!files_.empty()) picture = {read_picture(files_.at(number)), {.index = number}};
   if (!picture) return nullptr;
 
   const auto source = std::make_shared<OnePicture>(info_, std::move(*picture));
-  const ScanRequest request = choices.plain_request(source, rig);
-  ScanOptions options = options_for(request, request.inputs.front());
-  options.frame_limit.reset();
+  ScanOptions options = preview_options({source, rig}, settings);
   source->place(options.positioning, first_ ? first_->info : FrameInfo{});
   Scanner scanner({.backend = make_cpu_backend(), .passes = {{source, std::move(options)}}, .rig = rig});
   if (const ScanStatus status = scanner.wait(); status.failure) std::rethrow_exception(status.failure);
   return scanner.preview();
 }
 
-}  // namespace sheetlight::ui
+}  // namespace sheetlight

@@ -1,0 +1,68 @@
+#include "jobs/scan/scan_outcome.hpp"
+
+#include "acquisition/sources/open_source.hpp"
+#include "core/base/dates.hpp"
+#include "core/geometry/rig_file.hpp"
+
+namespace sheetlight {
+
+void require_points(const ScanStatus& status, const std::string& source_name) {
+  if (status.failure) std::rethrow_exception(status.failure);
+  if (status.points > 0) return;
+  if (status.processed == 0) {
+    throw InputError(phrase("{} gave no whole frame ({} offered); check its trigger and its connection",
+                            source_name, status.offered()));
+  }
+  if (status.frames_with_stripe == 0) {
+    throw InputError(
+        phrase("no stripe was found in any of the {} frames of {}", status.processed, source_name),
+        remedy("check that the laser is on, the exposure and {}", setting::kThreshold));
+  }
+  throw InputError(
+      phrase(
+          "the stripe was found in {} frames of {}, but every point is outside the crop or behind the camera",
+          status.frames_with_stripe, source_name),
+      remedy("check the crop, the rig and {}", setting::kLaser));
+}
+
+Json frame_counts(const ScanStatus& status) {
+  return Json::object({{"offered", status.offered()},
+                       {"processed", status.processed},
+                       {"damaged", status.lost.damaged},
+                       {"dropped", status.lost.dropped},
+                       {"missing", status.lost.missing}});
+}
+
+Json scan_origin(const SourceInfo& source, const Rig& rig, const ScanStatus& status) {
+  return Json::object({{"source", source.name},
+                       {"time", utc_now()},
+                       {"rig_hash", rig_hash(rig)},
+                       {"frames", frame_counts(status)},
+                       {"complete", !status.failure}});
+}
+
+bool worth_keeping(const ScanStatus& status, const SourceInfo& source) {
+  if (!status.failure || status.points == 0) return false;
+  // A stage that steps waits for the scanner, so that its camera is not live.
+  const bool from_camera = source.live || names_camera(source.name);
+  try {
+    std::rethrow_exception(status.failure);
+  } catch (const InputError&) {
+    return from_camera;
+  } catch (const FileError&) {
+    return from_camera;
+  } catch (const std::exception&) {
+    return true;
+  }
+}
+
+Path partial_scan_path(const Path& output) {
+  Path path = output;
+  for (int i = 1; std::filesystem::exists(path); ++i) {
+    path = output;
+    path.replace_extension(".partial" + (i == 1 ? "" : std::to_string(i)) + output.extension().string());
+  }
+  return path;
+}
+
+}  // namespace sheetlight
