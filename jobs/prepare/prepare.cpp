@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/local_origin.hpp"
 #include "core/scan/backend.hpp"
 
 namespace sheetlight {
@@ -45,6 +46,12 @@ Alignment align_scan(Workpiece& moving, const PointCloud& fixed, const std::stri
 void merge_scan(Workpiece& merged, const Workpiece& other) {
   merged.warnings.insert(merged.warnings.end(), other.warnings.begin(), other.warnings.end());
   const std::vector<std::string> dropped = append(merged.cloud, other.cloud);
+  const double apart_mm = (other.cloud.origin_mm - merged.cloud.origin_mm).cwiseAbs().maxCoeff();
+  if (apart_mm >= kFineReachMm) {
+    merged.warnings.push_back(
+        phrase("{} lies {:.0f} m from the first cloud, so the merge keeps its points only to {:.2g} mm",
+               other.name, apart_mm / 1000, float_step_mm(apart_mm)));
+  }
   if (dropped.empty()) return;
   merged.warnings.push_back(phrase("in the merge with {}, what only one side has was left out: {}",
                                    other.name, fmt::to_string(fmt::join(dropped, ", "))));
