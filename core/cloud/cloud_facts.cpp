@@ -84,6 +84,7 @@ CloudFacts merged(const CloudFacts& first, const CloudFacts& second, std::uint64
     both.table.reset();
   }
   both.table_removed = first.table_removed && second.table_removed;
+  both.space_time = first.space_time && second.space_time;
   if (first.rig_hash != second.rig_hash) both.rig_hash.clear();
   if (first.complete != false && second.complete != true) both.complete = second.complete;
   both.lost_frame_count += second.lost_frame_count;
@@ -114,6 +115,7 @@ Json to_json(const CloudFacts& facts, const Eigen::Vector3d& origin_mm) {
   if (facts.table_removed) json.set("table_removed", true);
   if (!facts.rig_hash.empty()) json.set("rig_hash", facts.rig_hash);
   if (facts.complete) json.set("complete", *facts.complete);
+  if (facts.space_time) json.set("space_time", true);
   if (facts.lost_frame_count > 0) {
     Json ranges = Json::array();
     for (const FrameRange& lost : facts.lost_frames) ranges.push(Json::array({lost.first, lost.last}));
@@ -135,6 +137,7 @@ CloudFacts facts_from_json(const Json& json, const Eigen::Vector3d& origin_mm) {
   facts.table_removed = json.has("table_removed") && json["table_removed"].boolean();
   if (json.has("rig_hash")) facts.rig_hash = json["rig_hash"].text();
   if (json.has("complete")) facts.complete = json["complete"].boolean();
+  facts.space_time = json.has("space_time") && json["space_time"].boolean();
   if (json.has("lost_frame_count")) facts.lost_frame_count = count_from_json(json["lost_frame_count"]);
   for (const Json& range : json.has("lost_frames") ? json["lost_frames"].items() : std::vector<Json>()) {
     const FrameRange lost{count_from_json(range.at(0)), count_from_json(range.at(1))};
@@ -188,6 +191,7 @@ std::vector<std::string> describe_facts(const CloudFacts& facts, const Eigen::Ve
   if (!facts.rig_hash.empty()) lines.push_back(phrase("Rig: {}", facts.rig_hash));
   if (facts.complete)
     lines.push_back(*facts.complete ? phrase("The scan ran to its end") : phrase("The scan was cut short"));
+  if (facts.space_time) lines.push_back(phrase("Placed by space-time analysis"));
   if (facts.lost_frame_count > 0) lines.push_back(lost_frames_text(facts));
   return lines;
 }

@@ -48,6 +48,8 @@ struct CloudFacts {
   std::uint64_t lost_frame_count = 0;
   /// Where they are, in order. When there are very many, a range also spans good frames.
   std::vector<FrameRange> lost_frames;
+  /// Space-time analysis placed its points, so its edges do not curl.
+  bool space_time = false;
 };
 
 /// Points with optional attributes, and a mesh when it has faces. Each attribute is empty or has one

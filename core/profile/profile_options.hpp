@@ -19,6 +19,8 @@ struct ProfileOptions {
   double max_width_px = 64;
   double min_confidence = 0;  ///< From 0 to 1.
 
+  bool operator==(const ProfileOptions&) const = default;
+
   /// Throws UsageError.
   void validate() const;
 };

@@ -30,6 +30,7 @@ struct Profile {
   /// run. It is zero for a scan within a few metres.
   Eigen::Vector3d origin_mm = Eigen::Vector3d::Zero();
   std::span<const ScanPoint> points;  ///< In the order of their lines.
+  int full_scale = 255;               ///< Of their intensities.
 
   /// In the cloud's frame.
   [[nodiscard]] Eigen::Vector3d place_mm(const ScanPoint& point) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/base/limits.hpp"
 #include "core/base/setting.hpp"
@@ -36,6 +37,12 @@ struct ScanCrop {
 /// Whether what stands still around a turntable is left out (core/scan/stages/walls.hpp).
 enum class Walls { Auto, Keep, Remove };
 
+/// Auto uses space-time analysis while the steps are fine enough. On tries it for every point of a part that
+/// moves.
+enum class SpaceTime { Auto, On, Off };
+
+inline constexpr std::size_t kMostExposures = 4;
+
 struct PoseTable;
 
 struct ScanOptions {
@@ -58,6 +65,12 @@ struct ScanOptions {
   bool still = false;
   /// When set, it places the frames in place of the rig's motion and `positioning`.
   std::shared_ptr<const PoseTable> poses;
+  SpaceTime space_time = SpaceTime::Auto;
+  /// Empty, or two to kMostExposures, of which frame i has number i modulo their count. Each cycle gives one
+  /// profile.
+  std::vector<double> exposures_us;
+  /// The nearest and farthest depth from the camera at which a peak can be chosen; otherwise the rig decides.
+  std::optional<std::array<double, 2>> depth_mm;
 };
 
 namespace setting {
@@ -154,6 +167,32 @@ inline constexpr Setting kWalls{
         "Whether a turntable's faint surroundings are left out. Automatically they are, unless a threshold "
         "is set or every peak is kept"),
     .choices = kWallsChoices};
+inline constexpr SettingChoice kSpaceTimeChoices[]{
+    {"auto", Words("Automatic")}, {"on", Words("On")}, {"off", Words("Off")}};
+inline constexpr Setting kSpaceTime{
+    .name = "space-time",
+    .label = Words("Space-time analysis"),
+    .help = Words(
+        "Follow each spot through the neighbouring frames, which keeps edges and print from bending the "
+        "surface. Automatically it is used when the steps are fine enough"),
+    .choices = kSpaceTimeChoices};
+inline constexpr Setting kExposures{
+    .name = "exposures",
+    .label = Words("Exposures"),
+    .help = Words(
+        "Two to four exposures in turn, for parts that are both dark and bright. A camera is set to them; "
+        "pictures from files must have been taken so"),
+    .unit = "µs",
+    .shape = "US,US[,...]",
+    .unset = Words("One"),
+    .stored_as = "exposures_us"};
+inline constexpr Setting kDepth{.name = "depth",
+                                .label = Words("Depths"),
+                                .help = Words("Only peaks at these depths from the camera can be chosen"),
+                                .unit = "mm",
+                                .shape = "MIN:MAX",
+                                .unset = Words("The rig's, widened"),
+                                .stored_as = "depth_mm"};
 }  // namespace setting
 
 Bindings bind_settings(ScanCrop& crop);

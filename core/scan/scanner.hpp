@@ -55,9 +55,18 @@ struct ScanStatus {
   /// What ended the scan early, and its message. The cloud keeps all that came before.
   std::exception_ptr failure;
   std::string error;
+  /// The points that the kernels found, before any stage, and those of them that space-time analysis placed.
+  std::int64_t found_points = 0;
+  std::int64_t followed_points = 0;
+  /// The step that would allow space-time analysis, once the scan's have proved too coarse.
+  std::optional<double> space_time_step;
 
+  [[nodiscard]] bool space_time() const { return 2 * followed_points > found_points; }
   [[nodiscard]] std::int64_t offered() const { return processed + lost.total(); }
 };
+
+/// A line for the user, for ScanStatus::space_time_step.
+std::string space_time_advice(double step);
 
 /// A recent frame and what was found in it.
 struct ScanPreview {

@@ -14,6 +14,9 @@ enum class PeakState : std::uint8_t {
   Rejected,
 };
 
+/// A faint peak's confidence is at most this.
+inline constexpr int kFaintConfidence = 63;
+
 /// Where a line crosses the stripe.
 struct Peak {
   float position_px = 0;        ///< Along the line, in the frame's own pixels.
@@ -22,6 +25,8 @@ struct Peak {
   std::uint8_t confidence = 0;  ///< 255 is certain.
   PeakState state = PeakState::None;
   bool saturated = false;
+  /// Below the threshold, but clear of the noise and as wide as the stripe. Only a run of these gives points.
+  bool faint = false;
 
   /// Full width at half the height.
   [[nodiscard]] constexpr float width_px() const { return static_cast<float>(width_16ths) / 16; }

@@ -10,6 +10,8 @@
 
 namespace sheetlight {
 
+struct ProfileOptions;
+
 using Clock = std::chrono::steady_clock;
 
 /// Takes back what it lent. give_back() is called from any thread.
@@ -62,6 +64,8 @@ struct FrameInfo {
   SensorRegion region;
   Clock::time_point arrival;  ///< When the pixels were in host memory, for latency.
   std::optional<double> exposure_us;
+  /// In a replay: the options that were in force for this frame, when the user changed them during the scan.
+  std::shared_ptr<const ProfileOptions> changed_options;
 };
 
 /// One picture on its way through the scanner. The pixels live as long as the lease.

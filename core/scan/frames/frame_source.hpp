@@ -65,6 +65,9 @@ class FrameSource {
   /// The consumer ignores frames while it is paused. A source that moves a stage holds it still.
   virtual void set_paused(bool /*paused*/) {}
 
+  /// The consumer uses these from the next frame on. A source that records keeps them.
+  virtual void note_options(const ProfileOptions& /*options*/) {}
+
   /// What the user should know, since the last call: a recording cut short, a setting that was rounded.
   virtual std::vector<std::string> take_warnings() { return {}; }
 
@@ -82,6 +85,7 @@ class SourceFilter : public FrameSource {
   Delivery next(Clock::duration timeout) override { return inner_->next(timeout); }
   void stop() override { inner_->stop(); }
   void set_paused(bool paused) override { inner_->set_paused(paused); }
+  void note_options(const ProfileOptions& options) override { inner_->note_options(options); }
   std::vector<std::string> take_warnings() override { return inner_->take_warnings(); }
   CameraControl* camera() override { return inner_->camera(); }
 
