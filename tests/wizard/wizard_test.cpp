@@ -288,6 +288,16 @@ TEST_F(Wizard, SolvesAllOfAStaleRigFromItsOwnViews) {
   EXPECT_FALSE(saved_rig().lasers.at(0).stale);
 }
 
+TEST_F(Wizard, CountsTheAccuracyTestsStampAsVerified) {
+  page->set_rig(read_rig(source_path("tests/fixtures/0.1.0/rig-accuracy.json")));
+  click("keep_rig");
+  click("step_verify");
+  EXPECT_EQ(text("verdict"), "Pass");
+  look("stamped");
+  click("step_save");
+  look("stamped-save");
+}
+
 TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {
   const Rig truth = small_turntable_rig();
   const sim::Renderer renderer(truth);

@@ -1,4 +1,3 @@
 sheetlight_library(sheetlight_ui_wizard GLUE FOLDERS . flow panels panels/parts
   PUBLIC sheetlight_ui_widgets sheetlight_wizard
-  PRIVATE sheetlight_calibrate_job sheetlight_refine sheetlight_scan_job sheetlight_simulator
-          sheetlight_sources sheetlight_stage)
+  PRIVATE sheetlight_calibrate_job sheetlight_simulator)

@@ -7,10 +7,9 @@
 #include <QPushButton>
 
 #include "acquisition/sources/open_source.hpp"
-#include "calibration/refine/refine.hpp"
 #include "jobs/calibrate/from_pictures.hpp"
+#include "jobs/calibrate/from_scans.hpp"
 #include "jobs/calibrate/rig_files.hpp"
-#include "jobs/scan/prepare_scan.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/text.hpp"
@@ -194,7 +193,7 @@ void RigTools::ask_to_refine() {
         settings.options.crop = choices.crop.value_or(settings.options.crop);
         settings.further_sources = {{name(1), choices.scans[1].laser}};
         if (choices.step_deg) settings.set_travel(TravelBy::Frame, *choices.step_deg);
-        return calibration::refine_turntable(prepare_scan(devices, settings, backend), progress);
+        return refine_axis(devices, settings, backend, progress);
       },
       [this](const calibration::Refinement& result) {
         adopt(result.rig);

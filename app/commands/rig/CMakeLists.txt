@@ -1,2 +1,2 @@
 sheetlight_commands(rig_commands
-  sheetlight_calibrate_job sheetlight_refine sheetlight_scan_job sheetlight_sources)
+  sheetlight_calibrate_job)

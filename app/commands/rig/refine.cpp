@@ -1,10 +1,9 @@
-#include "calibration/refine/refine.hpp"
-
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
 #include "app/cli/scan_arguments.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/calibrate/from_scans.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -27,11 +26,8 @@ class Refine final : public Command {
   Outcome run(Context& context) override {
     require_writable(output_);
     const auto [devices, settings] = scan_.open();
-    if (const std::size_t count = 1 + settings.further_sources.size(); count != 2)
-      throw UsageError(fmt::format("refining takes two scans, not {}; give --scan once for each", count));
-    calibration::require_turntable(*devices.rig, devices.rig_name);
     const calibration::Refinement result =
-        calibration::refine_turntable(prepare_scan(devices, settings, context.backend()), context.progress());
+        refine_axis(devices, settings, context.backend(), context.progress());
     write_rig(output_, result.rig);
     for (const std::string& warning : result.warnings) context.warn(warning);
     return {Json::object({{"before_mm", result.before_mm},

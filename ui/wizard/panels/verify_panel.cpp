@@ -9,9 +9,7 @@
 #include "acquisition/sources/open_source.hpp"
 #include "acquisition/stage/drive_stage.hpp"
 #include "core/geometry/rig_file.hpp"
-#include "core/scan/scan_to_end.hpp"
-#include "jobs/scan/prepare_scan.hpp"
-#include "jobs/scan/scan_outcome.hpp"
+#include "jobs/calibrate/from_scans.hpp"
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/plot.hpp"
@@ -23,31 +21,8 @@ namespace sheetlight::ui {
 namespace {
 
 using calibration::Step;
-using calibration::VerifiedScan;
 
 QString missing_step() { return VerifyPanel::tr("Enter the step: the travel from one frame to the next."); }
-
-/// A finished scan, with what it warned of.
-struct ArtefactScan {
-  ScanSetup setup;
-  ScanStatus status;
-};
-
-/// A linear stage comes back afterwards, so that the next scan passes over the artefact too.
-ArtefactScan scan_artefact(const ScanDevices& devices, const ScanSettings& settings,
-                           const std::shared_ptr<Backend>& backend, const Progress& progress) {
-  if (!knows_travel(devices, settings)) throw UsageError(missing_step().toStdString());
-  const double start = settings.drive_stage ? devices.stage->status().position : 0;
-  const ScanSetup setup = prepare_scan(devices, settings, backend);
-  const ScanStatus status = scan_to_end(setup, {}, progress);
-  // After a stop by hand or by a limit, nothing may move unasked.
-  const bool whole = status.processed == status.expected_frames;
-  if (settings.drive_stage && whole && devices.rig->motion->type == MotionType::Linear) {
-    devices.stage->move_to(start);
-    while (!devices.stage->wait(std::chrono::milliseconds(50))) progress.throw_if_cancelled();
-  }
-  return {setup, status};
-}
 
 }  // namespace
 
@@ -158,26 +133,22 @@ void VerifyPanel::scan(const Path& stored) {
     if (live && !stage) settings.options.frame_limit = std::llround(std::abs(drive.travel / drive.step)) + 1;
     settings.drive_stage = live && stage;
     settings.stage = drive;
+    const ScanDevices devices{.source = source, .rig = rig, .stage = stage};
+    if (!knows_travel(devices, settings)) throw UsageError(missing_step().toStdString());
     ArtefactScan scan;
-    const auto take = [&] {
-      scan = scan_artefact({.source = source, .rig = rig, .stage = stage}, settings, backend, progress);
-    };
+    const auto take = [&] { scan = verify_rig(devices, settings, reference, backend, progress); };
     if (live) {
       watcher->while_closed(take);
     } else {
       take();
     }
-    require_points(scan.status, source->info().name);
-    return std::pair(
-        calibration::verify_scan(*scan.setup.cloud, reference, rig, scan.setup.passes.front().options.laser),
-        scan.status.warnings);
+    return scan;
   };
-  flow_.task().run(
-      tr("Scanning"), work, [this](const std::pair<VerifiedScan, std::vector<std::string>>& result) {
-        flow_.edit([&](calibration::Session& session) { session.accept(result.first.verification); });
-        plot(result.first.deviations_mm);
-        emit flow_.message(Banner::Kind::Warning, sentences(result.second));
-      });
+  flow_.task().run(tr("Scanning"), work, [this](const ArtefactScan& scan) {
+    flow_.edit([&](calibration::Session& session) { session.accept(scan.measured.verification); });
+    plot(scan.measured.deviations_mm);
+    emit flow_.message(Banner::Kind::Warning, sentences(scan.warnings));
+  });
 }
 
 void VerifyPanel::plot(const std::vector<float>& deviations_mm) {
