@@ -18,7 +18,7 @@ class ScanPageGui : public Operator {
   /// Returns what the scan that made the recording gave.
   PointCloud record(const sim::Simulation& simulation, const Path& name) const {
     ScanSettings settings{.options = {.laser = simulation.options.laser}, .record = folder / name};
-    settings.set_travel(TravelBy::Frame, simulation.options.step);
+    if (simulation.options.step) settings.set_travel(TravelBy::Frame, *simulation.options.step);
     const ScanSetup setup = prepare_scan({simulation.source()}, settings, make_cpu_backend());
     Scanner(setup).wait();
     return to_point_cloud(*setup.cloud);
