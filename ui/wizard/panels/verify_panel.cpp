@@ -206,6 +206,8 @@ void VerifyPanel::show_verdict() {
       (verification->error_mm() < 0 ? tr("It measures %1 mm, %2 mm too small.")
                                     : tr("It measures %1 mm, %2 mm too large."))
           .arg(number_text(verification->measured_mm, 3), number_text(std::abs(verification->error_mm()), 3));
+  if (!verification->description.empty())
+    error.prepend(tr("From the accuracy test on: %1.").arg(to_qt(verification->description)) + ' ');
   if (const auto rms_mm = verification->rms_mm)
     error += ' ' + tr("Its points scatter by %1 mm RMS.").arg(number_text(*rms_mm, 3));
   details_->setText(passed ? error : error + ' ' + tr("Check the board's measured pitch and the step."));
