@@ -6,7 +6,7 @@
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_facts.hpp"
 #include "core/cloud/height_map.hpp"
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "core/pictures/pictures.hpp"
 
 namespace sheetlight {

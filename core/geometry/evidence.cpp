@@ -33,6 +33,7 @@ Json to_json(const Evidence& evidence) {
   json.set_if("measured_step", evidence.measured_step)
       .set_if("flip_axis", evidence.flip_axis)
       .set_if("origin_height_mm", evidence.origin_height_mm);
+  json.set_if("unexplained_mm", evidence.unexplained_mm);
   if (evidence.depth_mm) json.set("depth_mm", Json::array_of(*evidence.depth_mm));
   if (evidence.covariance.size() > 0) json.set("covariance", rows_of(evidence.covariance));
   if (evidence.camera_sensitivity.size() > 0)
@@ -56,6 +57,7 @@ Evidence evidence_from_json(const Json& json, int unknowns) {
   read({"measured_step"}, [&](const Json& value) { evidence.measured_step = value.number(); });
   read({"flip_axis"}, [&](const Json& value) { evidence.flip_axis = value.boolean(); });
   read({"origin_height_mm"}, [&](const Json& value) { evidence.origin_height_mm = value.number(); });
+  read({"unexplained_mm"}, [&](const Json& value) { evidence.unexplained_mm = value.number(); });
   read({"depth_mm"}, [&](const Json& value) { evidence.depth_mm = depths_from(value); });
   read({"covariance", "camera_sensitivity"}, [&](const Json& value) {
     evidence.depth_mm = depths_from(json["depth_mm"]);

@@ -12,9 +12,11 @@
 namespace sheetlight::calibration {
 
 /// The unknowns that a part's covariance is of. The camera's are fx fy cx cy k1 k2 p1 p2 k3, a sheet's are
-/// its normal / distance, and the motion's are its direction and origin.
+/// its normal / distance and then any bow / distance, the motion's are its direction and origin, and a
+/// robot's are flange_from_camera as a rotation vector and a shift.
 inline constexpr int kLensUnknowns = 9;
 inline constexpr int kSheetUnknowns = 3;
+inline constexpr int kCurvedSheetUnknowns = 6;
 inline constexpr int kMotionUnknowns = 6;
 
 /// The nearest and the farthest depth in front of the camera.
@@ -28,6 +30,9 @@ struct Evidence {
   /// `camera_sensitivity` times the camera's error, plus its own.
   Eigen::MatrixXd covariance;
   Eigen::MatrixXd camera_sensitivity;
+  /// How far the model misses what was seen beyond the noise, which no covariance holds: a sheet's along the
+  /// camera's rays, and a robot's as the scatter of the board.
+  std::optional<double> unexplained_mm;
   /// Enough to solve the part again.
   std::optional<Observations> observations;
 

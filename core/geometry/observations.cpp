@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
+#include "core/geometry/pose_json.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -46,6 +47,7 @@ View view_from(const Json& json, const Board& board) {
     json["pixels"].reject(phrase("{} pairs of pixel coordinates", view.board.ids.size()));
   }
   if (json.has("stripe")) view.stripe_px = pixels_from(json["stripe"]);
+  if (json.has("base_from_flange")) view.flange_pose = pose_from_json(json["base_from_flange"]).matrix();
   return view;
 }
 
@@ -62,6 +64,7 @@ Json to_json(const Observations& observations) {
     if (std::ssize(view.board.ids) != observations.board.point_count())
       json.set("ids", Json::array_of(view.board.ids));
     if (!view.stripe_px.empty()) json.set("stripe", flatten(view.stripe_px));
+    if (view.flange_pose) json.set("base_from_flange", pose_to_json(Eigen::Isometry3d(*view.flange_pose)));
     views.push(std::move(json));
   }
   Json rejected = Json::array();

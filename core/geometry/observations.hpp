@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct View {
   int index = 0;
   BoardView board;
   std::vector<Eigen::Vector2d> stripe_px;  ///< For a laser.
+  /// On a robot: base_from_flange as the picture was taken.
+  std::optional<Eigen::Matrix4d> flange_pose;
 
   bool operator==(const View&) const = default;
 };

@@ -11,7 +11,9 @@ StripeDirection Laser::stripe_direction() const {
 }
 
 std::optional<Eigen::Vector3d> Laser::intersect(const Eigen::Vector3d& ray) const {
-  const double approach = normal.dot(ray);
+  const double curve =
+      (ray.x() * (bow[0] * ray.x() + bow[1] * ray.y()) + bow[2] * ray.y() * ray.y()) / ray.z();
+  const double approach = normal.dot(ray) + (curved() ? curve : 0);
   if (!(approach > 0)) return std::nullopt;
   return ray * (distance_mm / approach);
 }
@@ -40,7 +42,7 @@ std::vector<std::string> Rig::stale_parts() const {
   for (std::size_t i = 0; i < lasers.size(); ++i) {
     if (lasers[i].stale) parts.push_back(fmt::format("laser {}", i));
   }
-  if (motion && motion->stale) parts.emplace_back("motion");
+  if ((motion && motion->stale) || (robot && robot->stale)) parts.emplace_back("motion");
   return parts;
 }
 

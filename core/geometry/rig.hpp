@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <numbers>
 #include <optional>
@@ -26,14 +27,17 @@ constexpr double to_radians(double degrees) { return degrees * std::numbers::pi 
 constexpr double to_degrees(double radians) { return radians * 180 / std::numbers::pi; }
 
 /// The sheet of light, `normal . p = distance_mm` in the camera frame, with a unit normal and a positive
-/// distance.
+/// distance. A curved one meets the ray (x, y, 1) at the depth
+///   distance_mm / (normal . (x, y, 1) + bow . (x x, x y, y y)).
 struct Laser {
   Eigen::Vector3d normal = Eigen::Vector3d::UnitY();
   double distance_mm = 0;
+  std::array<double, 3> bow{};
   bool stale = false;  ///< The camera was calibrated again since.
   SharedEvidence evidence;
   Json extra;  ///< Its other keys in the rig file.
 
+  [[nodiscard]] bool curved() const { return bow != std::array<double, 3>{}; }
   [[nodiscard]] StripeDirection stripe_direction() const;
   /// Where a ray from the camera meets the sheet; nothing when that is behind the camera.
   [[nodiscard]] std::optional<Eigen::Vector3d> intersect(const Eigen::Vector3d& ray) const;
@@ -71,15 +75,28 @@ struct Motion {
   [[nodiscard]] Eigen::Isometry3d cloud_from_camera(double position) const;
 };
 
+/// A head that a robot or an arm carries. Its poses come with each scan.
+struct RobotMount {
+  Eigen::Isometry3d flange_from_camera = Eigen::Isometry3d::Identity();
+  bool stale = false;  ///< The camera was calibrated again since.
+  SharedEvidence evidence;
+  Json extra;  ///< Its other keys in the rig file.
+};
+
 /// All that is known about a scanner.
 struct Rig {
   Camera camera;
   std::vector<Laser> lasers;
+  /// At most one of these two; the rig file calls either its "motion".
   std::optional<Motion> motion;
+  std::optional<RobotMount> robot;
 
   /// Of the camera that was calibrated; empty when unknown.
   std::string camera_serial;
   std::string camera_model;
+  /// Whether that camera mirrored its pictures, left to right or top to bottom.
+  std::optional<bool> reverse_x;
+  std::optional<bool> reverse_y;
   SharedEvidence camera_evidence;
   /// The geometry may have changed since; current_verification() checks that.
   std::optional<Verification> verification;

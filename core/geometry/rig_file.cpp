@@ -9,6 +9,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/evidence.hpp"
+#include "core/geometry/pose_json.hpp"
 
 namespace sheetlight {
 namespace {
@@ -37,9 +38,11 @@ std::string take_name(Json& extra, std::string_view key) {
       .value_or("");
 }
 
-bool take_stale(Json& extra) {
-  return take_key(extra, "stale", [](const Json& stale) { return stale.boolean(); }).value_or(false);
+std::optional<bool> take_switch(Json& extra, std::string_view key) {
+  return take_key(extra, key, [](const Json& value) { return value.boolean(); });
 }
+
+bool take_stale(Json& extra) { return take_switch(extra, "stale").value_or(false); }
 
 /// It is read from `part`, which knows the file and the path for messages.
 SharedEvidence take_evidence(const Json& part, Json& extra, int unknowns) {
@@ -97,9 +100,14 @@ Laser laser_from(const Json& json) {
   if (!std::isnormal(distance_mm / length)) json["distance_mm"].reject(phrase("a distance in mm"));
   Laser laser{.normal = vector_from_json(json["normal"]) / std::copysign(length, distance_mm),
               .distance_mm = std::abs(distance_mm) / length,
-              .extra = json.without({"normal", "distance_mm"})};
+              .extra = json.without({"normal", "distance_mm", "bow"})};
+  if (json.has("bow")) {
+    Eigen::Vector3d::Map(laser.bow.data()) =
+        vector_from_json(json["bow"]) / std::copysign(length, distance_mm);
+  }
   laser.stale = take_stale(laser.extra);
-  laser.evidence = take_evidence(json, laser.extra, calibration::kSheetUnknowns);
+  laser.evidence = take_evidence(
+      json, laser.extra, laser.curved() ? calibration::kCurvedSheetUnknowns : calibration::kSheetUnknowns);
   return laser;
 }
 
@@ -119,7 +127,7 @@ Motion motion_from(const Json& json) {
     }
     motion.extra = json.without({"type", "direction", "origin_mm", "up", "step"});
   } else {
-    json["type"].reject(phrase("{} or {}", R"("turntable")", R"("linear")"));
+    json["type"].reject(phrase("{} or {}", R"("turntable", "linear")", R"("robot")"));
   }
   motion.step = json.number_if("step");
   motion.stale = take_stale(motion.extra);
@@ -144,7 +152,25 @@ Json to_json(const Camera& camera) {
 }
 
 Json to_json(const Laser& laser) {
-  return Json::object({{"normal", Json::array_of(laser.normal)}, {"distance_mm", laser.distance_mm}});
+  Json json = Json::object({{"normal", Json::array_of(laser.normal)}, {"distance_mm", laser.distance_mm}});
+  return laser.curved() ? json.set("bow", Json::array_of(laser.bow)) : json;
+}
+
+RobotMount robot_from(const Json& json) {
+  RobotMount robot{.flange_from_camera = pose_from_json(json["flange_from_camera"]),
+                   .extra = json.without({"type", "flange_from_camera"})};
+  robot.stale = take_stale(robot.extra);
+  robot.evidence = take_evidence(json, robot.extra, calibration::kMotionUnknowns);
+  return robot;
+}
+
+Json geometry_of(const RobotMount& robot) {
+  return Json::object({{"type", "robot"}, {"flange_from_camera", pose_to_json(robot.flange_from_camera)}});
+}
+
+int version_of(const Rig& rig) {
+  const bool mirrored = rig.reverse_x.value_or(false) || rig.reverse_y.value_or(false);
+  return rig.robot || mirrored || std::ranges::any_of(rig.lasers, &Laser::curved) ? 2 : 1;
 }
 
 Json geometry_of(const Motion& motion) {
@@ -179,6 +205,8 @@ Rig rig_from_json(const Json& json) {
           .extra = json.without({"format", "version", "camera", "lasers", "motion"})};
   rig.camera_serial = take_name(rig.camera_extra, "serial");
   rig.camera_model = take_name(rig.camera_extra, "model");
+  rig.reverse_x = take_switch(rig.camera_extra, "reverse_x");
+  rig.reverse_y = take_switch(rig.camera_extra, "reverse_y");
   rig.camera_evidence = take_evidence(json["camera"], rig.camera_extra, calibration::kLensUnknowns);
   // A failure withdraws the pass before it, so where a file holds both, the pass is the later.
   for (const std::string_view key : {kFailedKey, kPassedKey}) {
@@ -188,7 +216,11 @@ Rig rig_from_json(const Json& json) {
   if (json.has("lasers")) {
     for (const Json& laser : json["lasers"].items()) rig.lasers.push_back(laser_from(laser));
   }
-  if (json.has("motion")) rig.motion = motion_from(json["motion"]);
+  if (json.has("motion") && json["motion"]["type"].text() == "robot") {
+    rig.robot = robot_from(json["motion"]);
+  } else if (json.has("motion")) {
+    rig.motion = motion_from(json["motion"]);
+  }
   return rig;
 }
 
@@ -198,12 +230,15 @@ Json to_json(const Rig& rig) {
   Json camera = with_evidence(to_json(rig.camera), rig.camera_evidence, false, rig.camera_extra);
   if (!rig.camera_serial.empty()) camera.set("serial", rig.camera_serial);
   if (!rig.camera_model.empty()) camera.set("model", rig.camera_model);
-  Json json = Json::object({{"format", "sheetlight-rig"}, {"version", kRigVersion}, {"camera", camera}});
+  camera.set_if("reverse_x", rig.reverse_x).set_if("reverse_y", rig.reverse_y);
+  Json json = Json::object({{"format", "sheetlight-rig"}, {"version", version_of(rig)}, {"camera", camera}});
   Json lasers;
   for (const Laser& laser : rig.lasers)
     lasers.push(with_evidence(to_json(laser), laser.evidence, laser.stale, laser.extra));
   if (!rig.lasers.empty()) json.set("lasers", lasers);
   if (rig.motion) json.set("motion", to_json(*rig.motion));
+  if (const auto& robot = rig.robot)
+    json.set("motion", with_evidence(geometry_of(*robot), robot->evidence, robot->stale, robot->extra));
   if (rig.verification)
     json.set(rig.verification->passed ? kPassedKey : kFailedKey, to_json(*rig.verification));
   return json.add_missing(rig.extra);
@@ -211,7 +246,8 @@ Json to_json(const Rig& rig) {
 
 Json geometry_to_json(const Rig& rig) {
   Rig bare{.camera = rig.camera};
-  for (const Laser& laser : rig.lasers) bare.lasers.push_back({laser.normal, laser.distance_mm});
+  for (const Laser& laser : rig.lasers) bare.lasers.push_back({laser.normal, laser.distance_mm, laser.bow});
+  if (rig.robot) bare.robot = {rig.robot->flange_from_camera};
   Json json = to_json(bare);
   return rig.motion ? json.set("motion", geometry_of(*rig.motion).set_if("step", rig.motion->step)) : json;
 }
@@ -222,6 +258,7 @@ std::string rig_hash(const Rig& rig) {
   Json geometry = Json::array({to_json(rig.camera)});
   for (const Laser& laser : rig.lasers) geometry.push(to_json(laser));
   if (rig.motion) geometry.push(geometry_of(*rig.motion));
+  if (rig.robot) geometry.push(geometry_of(*rig.robot));
   return fingerprint(geometry.dump());
 }
 

@@ -8,7 +8,8 @@
 
 namespace sheetlight {
 
-inline constexpr int kRigVersion = 1;
+/// The newest. A rig is written as version 1 unless it has a curved sheet, a robot or a mirrored picture.
+inline constexpr int kRigVersion = 2;
 
 /// Validates, and normalises the vectors. Throws InputError or FileError.
 Rig rig_from_json(const Json& json);

@@ -1,5 +1,5 @@
 #include "app/commands/cloud/cloud_arguments.hpp"
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 
 namespace sheetlight::cli {
 namespace {

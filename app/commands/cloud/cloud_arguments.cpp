@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "core/geometry/rig.hpp"
 
 namespace sheetlight::cli {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/base/dates.hpp"
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/records/html_report.hpp"
 #include "core/inspect/records/results_csv.hpp"

@@ -1,4 +1,4 @@
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "tests/inspect/panel/panel_fixture.hpp"
 
 namespace sheetlight::test {

@@ -4,7 +4,7 @@
 #include <QFormLayout>
 #include <QPushButton>
 
-#include "core/cloud/pose_json.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "jobs/prepare/prepare.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
 #include "ui/widgets/file_dialogs.hpp"

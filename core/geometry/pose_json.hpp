@@ -20,7 +20,9 @@ inline Eigen::Isometry3d pose_from_json(const Json& rows) {
   for (int i = 0; i < 3; ++i) pose.matrix().row(i) = Eigen::RowVector4d(rows.at(i).numbers(4).data());
   if (!pose.linear().isUnitary(0.01) || pose.linear().determinant() < 0)
     rows.reject(phrase("a rotation and a shift"));
-  pose.linear() = Eigen::Quaterniond(pose.linear()).normalized().toRotationMatrix();
+  // One that needs no mending keeps its digits, and so its hash.
+  if (!pose.linear().isUnitary(1e-12))
+    pose.linear() = Eigen::Quaterniond(pose.linear()).normalized().toRotationMatrix();
   return pose;
 }
 
