@@ -15,16 +15,18 @@ set(SHEETLIGHT_DEVELOPER_ARCHITECTURE 90 CACHE STRING "The one GPU architecture 
 if(SHEETLIGHT_DEVELOPER)
   set(CMAKE_CUDA_ARCHITECTURES ${SHEETLIGHT_DEVELOPER_ARCHITECTURE})
 else()
-  # Machine code for each architecture that this nvcc knows, and PTX of the newest for later cards.
+  # Machine code for each architecture that this nvcc knows. A Jetson runs no other GPU's machine code:
+  # Orin is 87, and Thor is 110, or 101 before CUDA 13. PTX of the oldest serves any GPU that is not listed,
+  # and PTX of the newest serves later cards better.
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_architectures)
   set(CMAKE_CUDA_ARCHITECTURES "")
-  foreach(architecture 75 80 86 89 90 100 120)
+  foreach(architecture 75 80 86 87 89 90 100 101 110 120)
     if(known_architectures MATCHES "sm_${architecture}\n")
       list(APPEND CMAKE_CUDA_ARCHITECTURES ${architecture}-real)
       set(newest_architecture ${architecture})
     endif()
   endforeach()
-  list(APPEND CMAKE_CUDA_ARCHITECTURES ${newest_architecture}-virtual)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 75-virtual ${newest_architecture}-virtual)
 endif()
 
 # CMake 3.25 cannot ask nvcc for C++20, so headers shared with .cu files are plain C++17.

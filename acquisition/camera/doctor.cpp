@@ -25,6 +25,8 @@ constexpr int kJumboBytes = 9000;
 /// Many cameras' largest packet is a little smaller than a jumbo frame.
 constexpr int kLargePacketBytes = 8000;
 constexpr std::int64_t kEnoughUsbfsMb = 256;
+/// From this CUDA on, Debian 12's own driver is too old.
+constexpr int kCuda13 = 13000;
 
 std::string first_word_of(const Path& path) {
   std::string word;
@@ -118,12 +120,25 @@ Check check_gpu(const GpuFacts& gpu, bool has_nvidia_card) {
   if (!gpu.name.empty())
     return {name, Verdict::Ok,
             phrase("{}, with a driver for CUDA {}", gpu.name, cuda_version(gpu.driver_version))};
+  const bool needs_580 = gpu.runtime_version >= kCuda13;
+  const auto with_source = [&](const std::string& finding) {
+    if (!needs_580) return finding;
+    return phrase(
+        "{}. CUDA 13 needs driver 580 or newer and Debian 12 ships 535, so add NVIDIA's CUDA repository first, or build with CUDA 12",
+        finding);
+  };
+  const std::string install = needs_580 ? "sudo apt install nvidia-open" : "sudo apt install nvidia-driver";
   if (!has_nvidia_card && gpu.driver_version == 0) {
     return {
         name, Verdict::Note,
-        phrase(
-            "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver"),
-        "sudo apt install nvidia-driver"};
+        with_source(phrase(
+            "no NVIDIA card or driver was found, so scans run on the CPU; with a card, install its driver")),
+        install};
+  }
+  if (gpu.lacks_code) {
+    return {name, Verdict::Problem,
+            phrase("{}, so scans run on the CPU; build afresh on this computer", gpu.problem),
+            "rm -r build && PATH=/usr/local/cuda/bin:$PATH scripts/build"};
   }
   if (!gpu.built_with_cuda) {
     return {
@@ -133,13 +148,14 @@ Check check_gpu(const GpuFacts& gpu, bool has_nvidia_card) {
         "rm -r build && PATH=/usr/local/cuda/bin:$PATH scripts/build"};
   }
   if (gpu.driver_version == 0)
-    return {name, Verdict::Problem, phrase("the NVIDIA card has no driver, so scans run on the CPU"),
-            "sudo apt install nvidia-driver && sudo reboot"};
+    return {name, Verdict::Problem,
+            with_source(phrase("the NVIDIA card has no driver, so scans run on the CPU")),
+            install + " && sudo reboot"};
   if (gpu.driver_version / 1000 < gpu.runtime_version / 1000) {
     return {name, Verdict::Problem,
-            phrase("the driver runs CUDA up to {}, but this program needs {}",
-                   cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version)),
-            "sudo apt install --only-upgrade nvidia-driver && sudo reboot"};
+            with_source(phrase("the driver runs CUDA up to {}, but this program needs {}",
+                               cuda_version(gpu.driver_version), cuda_version(gpu.runtime_version))),
+            (needs_580 ? install : "sudo apt install --only-upgrade nvidia-driver") + " && sudo reboot"};
   }
   return {name, Verdict::Problem, phrase("the GPU cannot be used ({}), so scans run on the CPU", gpu.problem),
           "nvidia-smi || sudo modprobe nvidia_uvm"};

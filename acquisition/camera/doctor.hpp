@@ -31,6 +31,7 @@ struct GpuFacts {
   std::string problem;      ///< Why not.
   int driver_version = 0;   ///< The newest CUDA that the driver runs, as 12040 for 12.4; 0 without a driver.
   int runtime_version = 0;  ///< The CUDA that the program was built with.
+  bool lacks_code = false;  ///< The build holds nothing that this GPU can run.
 };
 
 struct OpenGlFacts {

@@ -13,7 +13,8 @@ namespace sheetlight::cli {
 Context::~Context() { clear_bar(); }
 
 std::shared_ptr<Backend> Context::backend(Workload workload) {
-  if (!backend_) backend_ = choose_backend(choice_, workload);
+  if (!backend_)
+    backend_ = choose_backend(choice_, workload, [this](const std::string& line) { warn(line); });
   return backend_;
 }
 

@@ -1,4 +1,6 @@
 sheetlight_library(sheetlight_backends GLUE FOLDERS . PUBLIC sheetlight_kernels)
 if(SHEETLIGHT_HAS_CUDA)
   target_link_libraries(sheetlight_backends PRIVATE sheetlight_gpu)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES "," architectures)
+  target_compile_definitions(sheetlight_backends PRIVATE SHEETLIGHT_CUDA_ARCHITECTURES="${architectures}")
 endif()
