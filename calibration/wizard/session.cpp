@@ -170,10 +170,7 @@ void Session::accept(const Result& result) {
   edit_views().report = result.report;
   replace_rig(result.rig);
   // Pictures from a folder do not say which camera took them.
-  if (step_ == Step::Camera && live_camera_ != CameraTag{}) {
-    rig_.camera_serial = live_camera_.serial;
-    rig_.camera_model = live_camera_.model;
-  }
+  if (step_ == Step::Camera && live_camera_ != CameraTag{}) live_camera_.stamp(rig_);
   if (step_ == Step::Motion) table_confirmed_ = false;
   jointly_refined_ = false;
 }

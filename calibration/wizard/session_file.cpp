@@ -103,7 +103,9 @@ Json Session::to_json() const {
                        {"live_camera", Json::object({{"serial", live_camera_.serial},
                                                      {"model", live_camera_.model},
                                                      {"width", live_camera_.width},
-                                                     {"height", live_camera_.height}})},
+                                                     {"height", live_camera_.height}})
+                                           .set_if("reverse_x", live_camera_.reverse_x)
+                                           .set_if("reverse_y", live_camera_.reverse_y)},
                        {"camera", set_json(camera_)},
                        {"lasers", lasers},
                        {"laser", laser_},
@@ -124,6 +126,8 @@ Session Session::from_json(const Json& json) {
   session.live_camera_ = {camera["serial"].text(), camera["model"].text(),
                           camera["width"].integer_in(0, limits::kPictureSidePx),
                           camera["height"].integer_in(0, limits::kPictureSidePx)};
+  if (camera.has("reverse_x")) session.live_camera_.reverse_x = camera["reverse_x"].boolean();
+  if (camera.has("reverse_y")) session.live_camera_.reverse_y = camera["reverse_y"].boolean();
   session.camera_ = set_from(json["camera"]);
   for (std::size_t i = 0; i < session.lasers_.size(); ++i)
     session.lasers_[i] = set_from(json["lasers"].at(i));

@@ -150,6 +150,8 @@ void add_pass(ScanSetup& setup, std::shared_ptr<FrameSource> source, const ScanD
     setup.warnings.push_back(
         phrase("{} knows where its frames lie on the sensor, so the given region is not used", info.name));
   }
+  if (const std::optional<std::string> flipped = flip_mismatch(rig, info)) throw InputError(*flipped);
+  if (std::optional<std::string> doubt = flip_doubt(rig, info)) setup.warnings.push_back(std::move(*doubt));
   // Only by serial number: another sensor size is an error of the scan itself.
   if (std::string mismatch = camera_mismatch(rig, {.camera = info.camera}); !mismatch.empty())
     setup.warnings.push_back(std::move(mismatch));

@@ -14,26 +14,53 @@ std::string text_at(const Json& json, std::string_view key) {
   return json[key].is_text() ? json[key].text() : json[key].dump();
 }
 
+std::optional<bool> switch_at(const Json& json, std::string_view key) {
+  return json.has(key) ? std::optional(json[key].boolean()) : std::nullopt;
+}
+
+bool flips_differ(std::optional<bool> a, std::optional<bool> b) { return a && b && *a != *b; }
+
+struct Flip {
+  std::string_view feature;
+  std::string_view key;  ///< In SourceInfo::camera.
+  std::optional<bool> Rig::* calibrated;
+};
+
+constexpr Flip kFlips[]{{"ReverseX", "reverse_x", &Rig::reverse_x},
+                        {"ReverseY", "reverse_y", &Rig::reverse_y}};
+
 }  // namespace
 
 CameraTag CameraTag::of(const SourceInfo& source) {
   // Without a region, smaller frames may be a part of the sensor, so their size proves nothing.
   const bool sized = source.knows_region;
-  return {text_at(source.camera, "serial"), text_at(source.camera, "model"), sized ? source.sensor_width : 0,
-          sized ? source.sensor_height : 0};
+  return {text_at(source.camera, "serial"),      text_at(source.camera, "model"),
+          sized ? source.sensor_width : 0,       sized ? source.sensor_height : 0,
+          switch_at(source.camera, "reverse_x"), switch_at(source.camera, "reverse_y")};
 }
 
 CameraTag CameraTag::of(const Rig& rig) {
-  return {rig.camera_serial, rig.camera_model, rig.camera.width, rig.camera.height};
+  return {rig.camera_serial, rig.camera_model, rig.camera.width,
+          rig.camera.height, rig.reverse_x,    rig.reverse_y};
+}
+
+void CameraTag::stamp(Rig& rig) const {
+  rig.camera_serial = serial;
+  rig.camera_model = model;
+  rig.reverse_x = reverse_x;
+  rig.reverse_y = reverse_y;
 }
 
 bool CameraTag::contradicts(const CameraTag& other) const {
   if (!serial.empty() && !other.serial.empty() && serial != other.serial) return true;
+  if (flips_differ(reverse_x, other.reverse_x) || flips_differ(reverse_y, other.reverse_y)) return true;
   return width > 0 && other.width > 0 && (width != other.width || height != other.height);
 }
 
 std::string CameraTag::label() const {
   std::string name(trim(model + " " + serial));
+  if (reverse_x.value_or(false)) name = phrase("{} with ReverseX", name);
+  if (reverse_y.value_or(false)) name = phrase("{} with ReverseY", name);
   if (width == 0) return name;
   return name.empty() ? fmt::format("{}x{}", width, height) : fmt::format("{} ({}x{})", name, width, height);
 }
@@ -46,8 +73,30 @@ std::string camera_mismatch(const Rig& rig, const SourceInfo& source) {
                 calibrated.label(), connected.label());
 }
 
+std::optional<std::string> flip_mismatch(const Rig& rig, const SourceInfo& source) {
+  for (const auto& [feature, key, member] : kFlips) {
+    const std::optional<bool> calibrated = rig.*member;
+    if (!calibrated || !flips_differ(calibrated, switch_at(source.camera, key))) continue;
+    return phrase(
+        "{0} has {1}={2}, but the rig was calibrated with {1}={3}, so the shape would be wrong; set the camera's feature {1} to {3}, or calibrate again",
+        source.name, feature, !*calibrated, *calibrated);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> flip_doubt(const Rig& rig, const SourceInfo& source) {
+  for (const auto& [feature, key, member] : kFlips) {
+    if (rig.*member || !switch_at(source.camera, key).value_or(false)) continue;
+    return phrase(
+        "{} mirrors its pictures ({}), and the rig does not say whether it was calibrated so; if it was not, the shape is wrong",
+        source.name, feature);
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source, const Frame& frame,
                                         bool placed) {
+  if (std::optional<std::string> flipped = flip_mismatch(rig, source)) return flipped;
   const Camera& camera = rig.camera;
   const ImageView& image = frame.image;
   const SensorRegion& region = frame.info.region;
@@ -64,8 +113,9 @@ std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source
   }
   if (source.sensor_width > 0 &&
       (source.sensor_width != camera.width || source.sensor_height != camera.height) && source.knows_region) {
-    return phrase("{} has a sensor of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig",
-                  source.name, source.sensor_width, source.sensor_height, camera.width, camera.height);
+    return phrase(
+        "{} has a sensor of {}x{}, but the rig is calibrated for {}x{}; use this camera's rig, or, if the rig was made from pictures of a region, calibrate with the full sensor",
+        source.name, source.sensor_width, source.sensor_height, camera.width, camera.height);
   }
   if (region.x_px < 0 || region.y_px < 0 ||
       region.x_px + std::int64_t{image.width} * region.binning_x > camera.width ||

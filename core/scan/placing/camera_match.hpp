@@ -14,9 +14,14 @@ struct CameraTag {
   std::string model;
   int width = 0;  ///< Of the sensor.
   int height = 0;
+  std::optional<bool> reverse_x;  ///< Whether it mirrored them.
+  std::optional<bool> reverse_y;
 
   static CameraTag of(const SourceInfo& source);
   static CameraTag of(const Rig& rig);
+
+  /// Notes in a rig that this camera was calibrated. The size is the calibration's own.
+  void stamp(Rig& rig) const;
 
   /// Whether anything that both know differs.
   [[nodiscard]] bool contradicts(const CameraTag& other) const;
@@ -29,8 +34,15 @@ struct CameraTag {
 /// A line for the user when the rig was made for another camera than the source's; otherwise empty.
 std::string camera_mismatch(const Rig& rig, const SourceInfo& source);
 
-/// Why the rig cannot describe this frame (its size, region or laser), or nothing when it can. `placed` says
-/// that the frame's region is known; otherwise it must be the full sensor.
+/// Why no frame of the source fits the rig, when the camera mirrors its pictures otherwise than it did at
+/// calibration.
+std::optional<std::string> flip_mismatch(const Rig& rig, const SourceInfo& source);
+
+/// A line for the user when the camera mirrors its pictures and the rig does not say whether it did.
+std::optional<std::string> flip_doubt(const Rig& rig, const SourceInfo& source);
+
+/// Why the rig cannot describe this frame (its flips, size, region or laser), or nothing when it can.
+/// `placed` says that the frame's region is known; otherwise it must be the full sensor.
 std::optional<std::string> rig_mismatch(const Rig& rig, const SourceInfo& source, const Frame& frame,
                                         bool placed);
 
