@@ -58,6 +58,10 @@ struct CameraSettings {
   std::optional<std::string> pixel_format;  ///< GenICam's name.
   /// Any GenICam features by name, set last and in this order.
   std::vector<std::pair<std::string, std::string>> features;
+  /// In place of `gain_db` when it is read from a camera that counts its gain in steps of its own.
+  std::optional<double> gain_raw;
+
+  bool operator==(const CameraSettings&) const = default;
 };
 
 struct ValueRange {
@@ -76,6 +80,13 @@ struct CameraState {
   std::optional<ValueRange> binning;
   std::vector<std::string> triggers;       ///< kTriggerOff first.
   std::vector<std::string> pixel_formats;  ///< Those that both the camera and Sheetlight know.
+  /// The rate that it keeps with the trigger off, which the exposure or the readout may hold below the one
+  /// that was set. Empty when it does not tell.
+  std::optional<double> real_frames_per_s;
+  /// Otherwise it runs as fast as it can, and that is the rate in `settings`.
+  bool limits_rate = true;
+  std::optional<bool> reverse_x;  ///< Whether it mirrors its pictures; empty when it cannot.
+  std::optional<bool> reverse_y;
 };
 
 enum class FeatureType { Category, Integer, Float, Boolean, Enumeration, Text, Command };
@@ -174,7 +185,7 @@ inline constexpr Setting kFeatures{.name = "set",
 inline constexpr Setting kEncoderChunk{
     .name = "encoder-chunk",
     .label = Words("Encoder chunk"),
-    .help = Words("The chunk with the encoder's count, such as EncoderValue"),
+    .help = Words("The chunk with the encoder's count, such as CounterValue or Triggerinputcounter"),
     .shape = "NAME"};
 inline constexpr Setting kEncoderBits{.name = "encoder-bits",
                                       .label = Words("Encoder bits"),

@@ -14,7 +14,7 @@ struct SourceOptions {
   /// Applied to a camera when it is opened; what it rounded comes from take_warnings(). Other sources warn
   /// that they ignore them, except for `binning`, which then says how their pictures were taken.
   CameraSettings camera;
-  /// The chunk that carries the encoder's count, such as "EncoderValue" or "CounterValue"; empty for none.
+  /// The chunk that carries the encoder's count, such as "CounterValue"; empty for none.
   std::string encoder_chunk;
   int encoder_bits = 32;  ///< The width at which that count wraps around.
   bool auto_exposure = false;
@@ -22,6 +22,11 @@ struct SourceOptions {
   int fit_margin_px = kUsualFitMarginPx;
   /// The demo delivers at its camera's rate, for watching, and not as fast as it can.
   bool paced = false;
+  /// How long `auto_exposure` and `fit_region` each watch the part pass; otherwise they judge one moment.
+  std::optional<double> watch_pass_s;
+  /// The camera is opened to be set up: it keeps what it is given, and its automatic modes stay on. Otherwise
+  /// it is left as it was found.
+  bool sets_up_camera = false;
 };
 
 /// Opens "demo", a folder of pictures, one picture, a video, a recording, "gige:ADDRESS", "genicam:ID" or
@@ -48,6 +53,18 @@ inline constexpr Setting kFitMargin{.name = "fit-margin",
                                     .unit = "px",
                                     .range = {0, limits::kPictureSidePx},
                                     .stored_as = "fit_margin_px"};
+inline constexpr Setting kWatchPass{
+    .name = "watch-pass",
+    .label = Words("Watch for"),
+    .help =
+        Words("Tune the exposure and the region to a part that passes within this time, starting from the "
+              "empty belt"),
+    .unit = "s",
+    .shape = "S",
+    .range = {.lowest = 0, .highest = 600, .zero_allowed = false},
+    .decimals = 1,
+    .unset = Words("A moment"),
+    .stored_as = "watch_pass_s"};
 }  // namespace setting
 
 Bindings bind_settings(SourceOptions& options);

@@ -19,12 +19,24 @@ struct DecodedPicture {
 /// A video file or a V4L2 device, for one thread at a time.
 class VideoReader {
  public:
-  enum class Property { FrameCount, FramesPerSecond, Width, Height, TimeMs, ExposureUs, Gain };
+  enum class Property {
+    FrameCount,
+    FramesPerSecond,
+    Width,
+    Height,
+    TimeMs,
+    ExposureUs,
+    Gain,
+    Fourcc,        ///< The four letters of the pixel format, the first in the lowest byte.
+    AutoExposure,  ///< V4L2's mode, in which 1 is manual.
+    Autofocus,
+    Focus,
+  };
 
   virtual ~VideoReader() = default;
   /// The next picture, valid until the next call; without data at the end or after a failure.
   virtual ImageView read() = 0;
-  /// Not positive when it is unknown.
+  /// Not positive when it is unknown, and negative for a control that the device lacks.
   virtual double get(Property property) = 0;
   virtual bool set(Property property, double value) = 0;
 };

@@ -86,6 +86,10 @@ class OpenCvReader final : public VideoReader {
       case Property::Height: return cv::CAP_PROP_FRAME_HEIGHT;
       case Property::TimeMs: return cv::CAP_PROP_POS_MSEC;
       case Property::ExposureUs: return cv::CAP_PROP_EXPOSURE;
+      case Property::Fourcc: return cv::CAP_PROP_FOURCC;
+      case Property::AutoExposure: return cv::CAP_PROP_AUTO_EXPOSURE;
+      case Property::Autofocus: return cv::CAP_PROP_AUTOFOCUS;
+      case Property::Focus: return cv::CAP_PROP_FOCUS;
       case Property::Gain: break;
     }
     return cv::CAP_PROP_GAIN;
