@@ -6,7 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
-#include "core/pictures/pictures.hpp"
+#include "core/pictures/picture_sequence.hpp"
 
 namespace sheetlight {
 namespace {
@@ -23,23 +23,26 @@ constexpr std::size_t kSpareBuffers = 4;
 
 class FolderSource final : public FrameSource {
  public:
-  explicit FolderSource(const Path& path) : name_(path.string()), files_(list_pictures(path)) {}
+  explicit FolderSource(const Path& path)
+      : name_(path.string()), pictures_(path), warnings_(pictures_.warnings()) {}
   ~FolderSource() override { halt(); }
 
   [[nodiscard]] SourceInfo info() const override {
-    return {.name = name_, .frame_count = static_cast<std::int64_t>(files_.size())};
+    return {.name = name_, .frame_count = pictures_.frame_of(pictures_.size() - 1) + 1};
   }
+
+  std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
     halt();
     const std::size_t decoders =
-        std::min({static_cast<std::size_t>(worker_count()), kMostDecoders, files_.size() - 1});
+        std::min({static_cast<std::size_t>(worker_count()), kMostDecoders, pictures_.size() - 1});
     FramePool::Buffer buffer;
-    decode_picture(read_file(files_[0]), files_[0].string(), [&](const ImageLayout& layout) {
+    pictures_.decode(0, [&](const ImageLayout& layout) {
       layout_ = layout;
       const std::size_t count =
           std::max(decoders + kSpareBuffers, std::min(kPoolBytes / layout.size_bytes(), kMostBuffers));
-      pool_ = std::make_shared<FramePool>(*allocator, layout.size_bytes(), std::min(count, files_.size()));
+      pool_ = std::make_shared<FramePool>(*allocator, layout.size_bytes(), std::min(count, pictures_.size()));
       buffer = *pool_->take();
       return buffer.data;
     });
@@ -53,13 +56,15 @@ class FolderSource final : public FrameSource {
   }
 
   Delivery next(Clock::duration timeout) override {
-    if (delivered_ == files_.size() || slots_.empty()) return {.ended = true};
+    if (delivered_ == pictures_.size() || slots_.empty()) return {.ended = true};
     std::unique_lock lock(slots_mutex_);
     Slot& slot = slots_[delivered_ % slots_.size()];
     if (timeout > 0s) decoded_.wait_for(lock, timeout, [&] { return slot.frame || slot.failure; });
     if (slot.failure) std::rethrow_exception(slot.failure);
-    if (slot.frame) ++delivered_;
-    return {.frame = std::exchange(slot.frame, std::nullopt)};
+    if (!slot.frame) return {};
+    const std::int64_t expected = delivered_ == 0 ? 0 : pictures_.frame_of(delivered_ - 1) + 1;
+    return {.lost = {.missing = pictures_.frame_of(delivered_++) - expected},
+            .frame = std::exchange(slot.frame, std::nullopt)};
   }
 
   void stop() override { halt(); }
@@ -79,7 +84,7 @@ class FolderSource final : public FrameSource {
 
   [[nodiscard]] Frame frame_of(std::size_t index, FramePool::Buffer buffer) const {
     return {{layout_, buffer.data},
-            {.index = static_cast<std::int64_t>(index), .arrival = Clock::now()},
+            {.index = pictures_.frame_of(index), .arrival = Clock::now()},
             std::move(buffer.lease),
             true};
   }
@@ -88,7 +93,7 @@ class FolderSource final : public FrameSource {
     for (;;) {
       // A picture is claimed together with its buffer, so later ones cannot use up the pool before it.
       std::unique_lock claim(claim_mutex_);
-      if (stop.stop_requested() || claimed_ == files_.size()) return;
+      if (stop.stop_requested() || claimed_ == pictures_.size()) return;
       std::optional<FramePool::Buffer> buffer = pool_->take(20ms);
       if (!buffer) continue;
       const std::size_t index = claimed_++;
@@ -96,7 +101,7 @@ class FolderSource final : public FrameSource {
 
       Slot result;
       try {
-        decode(files_[index], buffer->data);
+        decode(index, buffer->data);
       } catch (const std::exception&) {
         result.failure = std::current_exception();
       }
@@ -108,14 +113,14 @@ class FolderSource final : public FrameSource {
     }
   }
 
-  void decode(const Path& file, std::uint8_t* data) const {
+  void decode(std::size_t index, std::uint8_t* data) const {
     Image other_format;
-    decode_picture(read_file(file), file.string(), [&](const ImageLayout& layout) {
+    pictures_.decode(index, [&](const ImageLayout& layout) {
       if (layout.width != layout_.width || layout.height != layout_.height) {
         throw InputError(
             phrase("{} is {}x{} pixels, but {} is {}x{}; keep only pictures of one size in the folder",
-                   file.string(), layout.width, layout.height, files_[0].filename().string(), layout_.width,
-                   layout_.height));
+                   pictures_.name_of(index), layout.width, layout.height,
+                   Path(pictures_.name_of(0)).filename().string(), layout_.width, layout_.height));
       }
       if (layout == layout_) return data;
       other_format = Image(layout);
@@ -125,7 +130,8 @@ class FolderSource final : public FrameSource {
   }
 
   const std::string name_;
-  const std::vector<Path> files_;
+  const PictureSequence pictures_;
+  std::vector<std::string> warnings_;
   ImageLayout layout_;
   std::shared_ptr<FramePool> pool_;
   std::mutex claim_mutex_;

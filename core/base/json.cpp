@@ -82,8 +82,10 @@ Json Json::parse(std::string_view text, std::string origin) {
   Json result;
   result.origin_ = std::move(origin);
   if (trim(text).empty()) throw InputError(phrase("{} is empty, but must hold JSON", result.origin_));
-  const auto limit_depth = [&](int depth, Node::parse_event_t, const Node&) {
-    if (depth <= limits::kJsonDepth) return true;
+  const auto limit_depth = [&](int depth, Node::parse_event_t event, const Node&) {
+    const bool opens =
+        event == Node::parse_event_t::object_start || event == Node::parse_event_t::array_start;
+    if (depth + (opens ? 1 : 0) <= limits::kJsonDepth) return true;
     throw InputError(
         phrase("{} is nested deeper than the limit of {} levels; check that it is the right file",
                result.origin_, limits::kJsonDepth));

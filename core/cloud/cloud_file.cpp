@@ -7,6 +7,7 @@
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
+#include "core/cloud/formats/height_grid.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/cloud/local_origin.hpp"
 
@@ -93,7 +94,7 @@ constexpr double kStlReachMm = 65'536;
 
 LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOptions& options,
                         const Progress& progress) {
-  formats::CloudBuilder builder(name, progress);
+  formats::CloudBuilder builder(name, options, progress);
   std::string decoded;
   bytes = decode_text(bytes, decoded);
   if (bytes.empty()) builder.fail(phrase("the file is empty; export or copy it again"));
@@ -111,13 +112,18 @@ LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOpti
     case Format::Stl: formats::read_stl(bytes, builder); break;
     case Format::Obj: formats::read_obj(bytes, builder); break;
     case Format::Xyz:
-    case Format::Csv: formats::read_table(bytes, options, builder); break;
+    case Format::Csv: formats::read_table(bytes, builder); break;
   }
   return builder.finish();
 }
 
 LoadedCloud load_cloud(const Path& path, const ReadOptions& options, const Progress& progress) {
-  if (lower_extension(path) != ".png") return parse_cloud(FileBytes(path).view(), path, options, progress);
+  if (!names_height_picture(path)) return parse_cloud(FileBytes(path).view(), path, options, progress);
+  if (!has_own_scale(path)) {
+    formats::CloudBuilder builder(path, options, progress);
+    formats::read_height_picture(path, builder);
+    return builder.finish();
+  }
   LoadedCloud loaded{to_point_cloud(read_height_map(path))};
   loaded.points_in_file = loaded.cloud.size();
   return loaded;
@@ -139,6 +145,11 @@ std::vector<std::string> cloud_extensions() {
   std::vector<std::string> extensions;
   for (const auto& [extension, format] : kFormats) extensions.emplace_back(extension);
   return extensions;
+}
+
+bool names_height_picture(const Path& path) {
+  const std::string extension = lower_extension(path);
+  return extension == ".png" || extension == ".tif" || extension == ".tiff";
 }
 
 bool names_table(const Path& path) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,11 +17,16 @@
 /// FileError, InputError, UsageError or Cancelled.
 namespace sheetlight {
 
-/// What the user may have to say about a text table that can be read in two ways.
+/// What the user may have to say about a file that does not say it itself (read_settings.hpp).
 struct ReadOptions {
   char decimal_mark = 0;  ///< '.' or ','; 0 takes it from the file.
   /// The columns' meanings in order, such as "_,x,y,z,intensity"; empty takes them from the file.
   std::string columns;
+  /// Between the columns and between the rows of a height matrix or picture.
+  std::optional<std::array<double, 2>> grid_mm;
+  std::optional<double> z_scale;  ///< The mm for each unit of z, in place of any unit that the file states.
+  std::optional<double> invalid;  ///< A z, in the file's unit, that marks a point that was not measured.
+  bool usual_markers = true;      ///< Whether 0, 0, 0 and z such as -32.768 do too.
 };
 
 struct LoadedCloud {
@@ -33,7 +40,7 @@ struct LoadedCloud {
 
 /// Every point is finite and every face's corners exist; the cloud may be empty. Far coordinates that the
 /// file holds as doubles or text get an origin. A PLY or PCD is known by its content, the others by the
-/// extension. A .png is a height map, with its scale beside it.
+/// extension. A PNG or TIFF is a height map, with its scale beside it or in the options.
 PointCloud read_cloud(const Path& path, const Progress& progress = {});
 LoadedCloud load_cloud(const Path& path, const ReadOptions& options = {}, const Progress& progress = {});
 /// The same from memory, but for height maps. `name` gives the extension and starts each message.
@@ -78,7 +85,10 @@ class CloudWriter {
 
 /// Every extension that is read, in lower case and with its dot.
 std::vector<std::string> cloud_extensions();
-/// Whether the name stands for a text table, to which ReadOptions apply.
+/// Whether the name stands for a picture that may hold heights.
+bool names_height_picture(const Path& path);
+
+/// Whether the name stands for a text table.
 bool names_table(const Path& path);
 
 /// Whether the format that the name stands for keeps a mesh's faces.
@@ -87,18 +97,5 @@ bool holds_faces(const Path& path);
 /// Throws now what writing would throw later: an unknown extension, STL for points without faces, or an
 /// unwritable place. Call it before long work.
 void require_cloud_output(const Path& path, bool has_faces = false);
-
-namespace setting {
-inline constexpr Setting kColumns{
-    .name = "columns",
-    .label = Words("Columns"),
-    .help = Words("What the columns hold, such as _,x,y,z,intensity; _ skips one"),
-    .shape = "NAMES"};
-inline constexpr SettingChoice kDecimalMarkChoices[]{{"point", Words("Point")}, {"comma", Words("Comma")}};
-inline constexpr Setting kDecimalMark{.name = "decimal",
-                                      .label = Words("Decimal mark"),
-                                      .help = Words("The decimal mark, where the file leaves it open"),
-                                      .choices = kDecimalMarkChoices};
-}  // namespace setting
 
 }  // namespace sheetlight

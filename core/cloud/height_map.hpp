@@ -61,8 +61,11 @@ struct HeightScale {
   double step_mm = 0;
 };
 
-/// Writes a 16-bit PNG with +y up, and its scale beside it as `png` + ".json".
-HeightScale write_height_map(const Path& png, const HeightMap& map);
-HeightMap read_height_map(const Path& png);
+/// Writes a 16-bit PNG, or a TIFF of floats in mm with NaN for "not seen", with +y up. Its scale goes beside
+/// it, as `picture` + ".json".
+HeightScale write_height_map(const Path& picture, const HeightMap& map);
+HeightMap read_height_map(const Path& picture);
+/// Whether it has such a scale beside it.
+bool has_own_scale(const Path& picture);
 
 }  // namespace sheetlight

@@ -8,6 +8,7 @@
 #include "core/cloud/height_map.hpp"
 #include "core/geometry/pose_json.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/pictures/value_picture.hpp"
 
 namespace sheetlight {
 namespace {
@@ -30,10 +31,7 @@ HeightScale scale_for(const HeightMap& map) {
   return {range_mm.min()[0] - step_mm, step_mm};
 }
 
-}  // namespace
-
-HeightScale write_height_map(const Path& png, const HeightMap& map) {
-  const HeightScale scale = scale_for(map);
+Image as_levels(const HeightMap& map, const HeightScale& scale) {
   Image picture(map.width, map.height, PixelFormat::Mono16);
   for (int row = 0; row < map.height; ++row) {
     for (int column = 0; column < map.width; ++column) {
@@ -43,6 +41,27 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
       std::memcpy(picture.row(map.height - 1 - row) + sizeof value * column, &value, sizeof value);
     }
   }
+  return picture;
+}
+
+ValuePicture as_floats(const HeightMap& map) {
+  ValuePicture picture{static_cast<std::size_t>(map.width), static_cast<std::size_t>(map.height)};
+  for (int row = map.height - 1; row >= 0; --row) {
+    for (int column = 0; column < map.width; ++column) picture.values.push_back(map.at(column, row));
+  }
+  return picture;
+}
+
+}  // namespace
+
+bool has_own_scale(const Path& picture) {
+  std::error_code unreadable;
+  return std::filesystem::exists(scale_path(picture), unreadable);
+}
+
+HeightScale write_height_map(const Path& picture, const HeightMap& map) {
+  const bool floats = lower_extension(picture) != ".png";
+  const HeightScale scale = floats ? HeightScale{0, 1} : scale_for(map);
   Json description = Json::object({{"format", kFormat},
                                    {"version", kVersion},
                                    {"cell_mm", map.cell_mm},
@@ -53,21 +72,21 @@ HeightScale write_height_map(const Path& png, const HeightMap& map) {
   if (const Json facts = to_json(map.facts, Eigen::Vector3d::Zero()); facts.size() > 0)
     description.set("facts", facts);
   // A new picture must not end up beside an old scale.
-  require_writable(scale_path(png));
-  write_png(png, picture.view());
-  description.write(scale_path(png));
+  require_writable(scale_path(picture));
+  floats ? write_float_tiff(picture, as_floats(map)) : write_png(picture, as_levels(map, scale).view());
+  description.write(scale_path(picture));
   return scale;
 }
 
-HeightMap read_height_map(const Path& png) {
-  const Image picture = read_picture(png);
-  if (picture.format() != PixelFormat::Mono16) {
-    throw InputError(phrase("{} is {}, but a height map is 16-bit grey; check the path", png.string(),
-                            name_of(picture.format())));
-  }
-  const Json description = Json::read(scale_path(png));
+HeightMap read_height_map(const Path& path) {
+  const ValuePicture picture = read_value_picture(path);
+  if (picture.whole_numbers && std::ranges::max(picture.values) <= 255 &&
+      read_picture(path).format() != PixelFormat::Mono16)
+    throw InputError(phrase("{} has 8 bits, but a height map is 16-bit grey; check the path", path.string()));
+  const Json description = Json::read(scale_path(path));
   description.require_format(kFormat, kVersion);
-  HeightMap map{picture.width(), picture.height(), description["cell_mm"].number()};
+  HeightMap map{static_cast<int>(picture.width), static_cast<int>(picture.height),
+                description["cell_mm"].number()};
   if (!(map.cell_mm > 0)) description["cell_mm"].reject(phrase("above 0"));
   map.origin_mm = Eigen::Vector2d(description["origin_mm"].numbers(2).data());
   map.map_from_cloud = pose_from_json(description["map_from_cloud"]);
@@ -78,14 +97,13 @@ HeightMap read_height_map(const Path& png) {
                           map.map_from_cloud.translation().norm();
   if (!(reach_mm < kLargestMapMm)) {
     throw InputError(phrase("{} gives the height map a size of {:g} mm; write the map again",
-                            scale_path(png).string(), reach_mm));
+                            scale_path(path).string(), reach_mm));
   }
   for (int row = map.height - 1; row >= 0; --row) {
     for (int column = 0; column < map.width; ++column) {
-      std::uint16_t value = 0;
-      std::memcpy(&value, picture.view().row(row) + sizeof value * column, sizeof value);
-      map.heights_mm.push_back(value == 0 ? NAN
-                                          : static_cast<float>(scale.offset_mm + value * scale.step_mm));
+      const float value = picture.values[static_cast<std::size_t>(row) * picture.width + column];
+      const bool seen = picture.whole_numbers ? value != 0 : std::isfinite(value);
+      map.heights_mm.push_back(seen ? static_cast<float>(scale.offset_mm + value * scale.step_mm) : NAN);
     }
   }
   return map;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/error.hpp"
+#include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/image/own_depth.hpp"
@@ -18,8 +19,15 @@ bool is_netpbm(std::string_view bytes) {
          bytes.starts_with("P6");
 }
 
-ImageView decode_with_opencv(std::string_view bytes, std::string_view origin, const PictureMemory& place) {
-  const DecodedPicture decoded = codec_module().decode(bytes);
+}  // namespace
+
+ImageView detail::place_decoded(const DecodedPicture& decoded, std::string_view origin,
+                                const PictureMemory& place) {
+  if (decoded.too_large) {
+    throw InputError(
+        phrase("{}: the picture is outside the limits of 1 to {} pixels a side and {} megapixels", origin,
+               limits::kPictureSidePx, limits::kPicturePixels / 1'000'000));
+  }
   const ImageView& source = decoded.image;
   if (source.data == nullptr) {
     throw InputError(phrase(
@@ -34,8 +42,6 @@ ImageView decode_with_opencv(std::string_view bytes, std::string_view origin, co
   return {layout, data};
 }
 
-}  // namespace
-
 void detail::reject_picture(std::string_view origin, std::string_view kind, std::string_view reason) {
   throw InputError(phrase("{} is a broken {} picture ({}); replace or remove it", origin, kind, reason));
 }
@@ -45,7 +51,7 @@ ImageView decode_picture(std::string_view bytes, std::string_view origin, const 
   if (bytes.starts_with("\xFF\xD8")) return detail::decode_jpeg(bytes, origin, place);
   if (bytes.starts_with("\x89PNG")) return detail::decode_png(bytes, origin, place);
   if (is_netpbm(bytes)) return detail::decode_netpbm(bytes, origin, place);
-  return decode_with_opencv(bytes, origin, place);
+  return detail::place_decoded(codec_module().decode(bytes), origin, place);
 }
 
 Image decode_picture(std::string_view bytes, std::string_view origin) {

@@ -54,21 +54,23 @@ Stills::Stills(const std::shared_ptr<FrameSource>& source, const Path& name)
     : info_(source->info()), recording_(std::dynamic_pointer_cast<Recording>(source)) {
   if (recording_) {
     if (recording_->picture_count() > 0) first_ = recording_->picture(0);
-  } else if (name != "demo" && std::filesystem::is_directory(name)) {
-    files_ = list_pictures(name);
+  } else if (name != "demo" && (std::filesystem::is_directory(name) || has_picture_extension(name))) {
+    pictures_.emplace(name);
   } else {
     first_ = first_picture(*source);
   }
 }
 
 std::int64_t Stills::count() const {
-  return recording_ ? recording_->picture_count() : std::max<std::int64_t>(std::ssize(files_), 1);
+  return recording_  ? recording_->picture_count()
+         : pictures_ ? static_cast<std::int64_t>(pictures_->size())
+                     : 1;
 }
 
 std::shared_ptr<const ScanPreview> Stills::preview(std::int64_t number, const std::optional<Rig>& rig,
                                                    const ScanSettings& settings) const {
   std::optional<RecordedFrame> picture = recording_ ? recording_->picture(number) : first_;
-  if (!files_.empty()) picture = {read_picture(files_.at(number)), {.index = number}};
+  if (pictures_) picture = {pictures_->read(number), {.index = pictures_->frame_of(number)}};
   if (!picture) return nullptr;
 
   const auto source = std::make_shared<OnePicture>(info_, std::move(*picture));

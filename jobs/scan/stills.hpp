@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "acquisition/recording/recording.hpp"
+#include "core/pictures/picture_sequence.hpp"
 #include "core/scan/scanner.hpp"
 #include "jobs/scan/scan_settings.hpp"
 
@@ -29,7 +30,7 @@ class Stills {
  private:
   SourceInfo info_;
   std::shared_ptr<Recording> recording_;
-  std::vector<Path> files_;
+  std::optional<PictureSequence> pictures_;
   std::optional<RecordedFrame> first_;
 };
 

@@ -67,9 +67,9 @@ TEST_F(CloudFilesGui, OffersToSayHowATableIsReadWhenItCannotBeTold) {
   open_window();
   drop({folder / "table.XYZN"});
   click("banner_offer");
-  choose("import_decimal", "Comma");
+  choose("decimal", "Comma");
   review("import");
-  type("import_columns", "_,z,y,x");
+  type("columns", "_,z,y,x");
   ASSERT_EQ(opened(0).size(), 2U);
   EXPECT_EQ(opened(0).points_mm[1], Eigen::Vector3f(6, 5, 4.5));
 }

@@ -40,7 +40,7 @@ std::vector<FormatWords> format_words() {
       {"stl", ExportPanel::tr("STL mesh"), ExportPanel::tr("Triangles for CAD and 3D printing.")},
       {"obj", ExportPanel::tr("OBJ mesh"), ExportPanel::tr("For modelling programs such as Blender.")},
       {"png", ExportPanel::tr("Height map"),
-       ExportPanel::tr("A 16-bit PNG seen from above, with its scale in a JSON file beside it.")},
+       ExportPanel::tr("A 16-bit PNG seen from above, with its scale in a JSON file beside it. End the name in .tif for floats.")},
       {"csv", ExportPanel::tr("One profile"),
        ExportPanel::tr("The points of one frame, in order along the stripe, as a CSV table.")},
   };
@@ -62,7 +62,7 @@ struct ExportPanel::Job {
     if (clouds.size() > 1) joined = *clouds.front();
     for (std::size_t i = 1; i < clouds.size(); ++i) append(joined, *clouds[i]);
     const PointCloud& cloud = clouds.size() > 1 ? joined : *clouds.front();
-    if (lower_extension(path) == ".png") {
+    if (names_height_picture(path)) {
       write_height_map(path, make_height_map(cloud, {.cell_mm = cell_mm}));
     } else if (frame) {
       const PointCloud profile = profile_of(cloud, *frame, laser);

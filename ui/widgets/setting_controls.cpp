@@ -69,7 +69,10 @@ QWidget* SettingControls::make(const Binding& binding) {
     case Binding::Type::Text: control = make_line(binding); break;
     case Binding::Type::Whole:
     case Binding::Type::Number:
-      control = binding.optional() && binding.count() == 0 ? make_line(binding) : make_numbers(binding);
+      // Boxes stand for "unset" by zeros, so where zero is refused a line of text holds the numbers.
+      control = binding.optional() && (binding.count() == 0 || !binding.setting().range.zero_allowed)
+                    ? make_line(binding)
+                    : make_numbers(binding);
       break;
   }
   control->setObjectName(to_qt(binding.setting().key()));
@@ -154,7 +157,8 @@ QWidget* SettingControls::make_numbers(const Binding& binding) {
 
 QWidget* SettingControls::make_line(const Binding& binding) {
   auto* line = new NarrowField;
-  line->setPlaceholderText(to_qt(binding.setting().unset.text()));
+  const Setting& setting = binding.setting();
+  line->setPlaceholderText(to_qt(setting.unset.empty() ? std::string(setting.shape) : setting.unset.text()));
   connect(line, &QLineEdit::editingFinished, this, [=, this] {
     if (!line->isModified()) return;
     line->setModified(false);
@@ -169,7 +173,7 @@ QWidget* SettingControls::make_line(const Binding& binding) {
       }
       // A number may be typed with a decimal comma.
       const std::optional<double> number =
-          binding.type() == Binding::Type::Text ? std::nullopt : read_number(typed);
+          binding.type() == Binding::Type::Text || binding.count() > 0 ? std::nullopt : read_number(typed);
       return binding.parse(number ? fmt::format("{}", *number) : typed.toStdString());
     });
   });
@@ -179,7 +183,7 @@ QWidget* SettingControls::make_line(const Binding& binding) {
     if (value.is_number()) texts << number_text(value.number(), decimals_of(binding));
     if (value.is_text()) texts << to_qt(value.text());
     if (value.is_array()) {
-      for (const Json& item : value.items()) texts << to_qt(item.text());
+      for (const Json& item : value.items()) texts << to_qt(item.is_text() ? item.text() : item.dump());
     }
     if (!line->isModified()) line->setText(texts.join(", "));
   });

@@ -6,7 +6,9 @@
 #include <QLineEdit>
 #include <QPushButton>
 
+#include "core/cloud/read_settings.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/widgets/setting_controls.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
@@ -66,25 +68,15 @@ void ask_how_to_read(QWidget* parent, const Path& path, bool table,
   auto* form = new Section(Dialogs::tr("How to read it"));
   form->add(Dialogs::tr("Unit"), unit, Dialogs::tr("Of the lengths in the file. They become millimetres."));
 
-  QComboBox* mark = nullptr;
-  QLineEdit* columns = nullptr;
-  if (table) {
-    mark = named("import_decimal", make_choice({}));
-    mark->addItem(Dialogs::tr("From the file"), QChar());
-    mark->addItem(Dialogs::tr("Point"), QChar('.'));
-    mark->addItem(Dialogs::tr("Comma"), QChar(','));
-    form->add(Dialogs::tr("Decimal mark"), mark, Dialogs::tr("Needed only where the file leaves it open"));
-    columns = named("import_columns", new QLineEdit);
-    columns->setPlaceholderText(Dialogs::tr("From the file, or such as _,x,y,z,intensity"));
-    form->add(Dialogs::tr("Columns"), columns, Dialogs::tr("What the columns hold, in order; _ skips one"));
-  }
-  const auto answer = [=] {
-    CloudReading reading{.mm_per_unit = unit->currentData().toDouble()};
-    if (table)
-      reading.table = {mark->currentData().toChar().toLatin1(), columns->text().trimmed().toStdString()};
-    then(reading);
-  };
-  open_dialog(parent, Dialogs::tr("Import %1").arg(path_text(path.filename())), form, 62,
+  const auto options = std::make_shared<ReadOptions>();
+  auto* controls = new SettingControls(form);
+  if (table) controls->add(*form, bind_table_settings(*options));
+  controls->add(*form, bind_height_settings(*options));
+  QLabel* refusal = make_label({}, Role::Warning);
+  QObject::connect(controls, &SettingControls::refused, refusal, &QLabel::setText);
+  QObject::connect(controls, &SettingControls::edited, refusal, &QLabel::clear);
+  const auto answer = [=] { then({unit->currentData().toDouble(), *options}); };
+  open_dialog(parent, Dialogs::tr("Import %1").arg(path_text(path.filename())), column({form, refusal}), 62,
               {{Dialogs::tr("Import"), answer}}, Dialogs::tr("Cancel"));
 }
 

@@ -27,7 +27,7 @@ struct CloudReading {
   ReadOptions table;
 };
 
-/// Asks for the unit and, of a text `table`, the decimal mark and the columns.
+/// Asks for the unit, the scale of heights and, of a text `table`, the decimal mark and the columns.
 void ask_how_to_read(QWidget* parent, const Path& path, bool table,
                      const std::function<void(const CloudReading&)>& then);
 

@@ -5,6 +5,7 @@
 #include <QSettings>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/height_map.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "jobs/prepare/open_cloud.hpp"
 #include "ui/widgets/banner.hpp"
@@ -23,9 +24,7 @@ QString cloud_patterns() {
   return patterns.join(' ');
 }
 
-bool is_height_map(const Path& path) {
-  return lower_extension(path) == ".png" && QFileInfo::exists(path_text(path) + ".json");
-}
+bool is_height_map(const Path& path) { return names_height_picture(path) && has_own_scale(path); }
 
 }  // namespace
 
@@ -104,8 +103,9 @@ void ProjectFiles::ask_and_open() {
 }
 
 void ProjectFiles::ask_and_import_cloud() {
-  const Path path = ask_file_to_open(&window_, tr("Import a cloud"),
-                                     tr("Clouds and meshes (%1);;All files (*)").arg(cloud_patterns()));
+  const Path path = ask_file_to_open(
+      &window_, tr("Import a cloud"),
+      tr("Clouds, meshes and height maps (%1 *.png *.tif *.tiff);;All files (*)").arg(cloud_patterns()));
   if (!path.empty()) import_cloud(path);
 }
 
@@ -152,7 +152,7 @@ void ProjectFiles::open_cloud(const Path& path, const CloudReading& reading) {
     rescale(loaded.cloud, reading.mm_per_unit);
     return loaded;
   };
-  table_being_read_ = names_table(path) ? path : Path();
+  table_being_read_ = names_table(path) || names_height_picture(path) ? path : Path();
   reading_.run(tr("Opening"), load, [this, path](OpenedCloud loaded) {
     table_being_read_.clear();
     const bool had_work = document_.modified();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/cloud/read_settings.hpp"
 #include "core/geometry/pose_json.hpp"
 #include "core/geometry/rig.hpp"
 
@@ -15,15 +16,7 @@ std::string name_of(CoarseStep step) {
 }  // namespace
 
 void CloudInput::describe(Arguments& arguments) {
-  const std::string group = "Text tables (XYZ and CSV)";
-  arguments
-      .add("--columns", "NAMES", options.columns,
-           "What the columns hold, such as _,x,y,z,intensity; _ skips one")
-      .group(group);
-  arguments
-      .choice<char>("--decimal", options.decimal_mark, {{"point", '.'}, {"comma", ','}},
-                    "The decimal mark, where the file leaves it open")
-      .group(group);
+  arguments.add(bind_table_settings(options) + bind_height_settings(options), "Other programs' files");
 }
 
 void pass_on(const std::vector<std::string>& warnings, Context& context) {

@@ -13,6 +13,7 @@
 #include "core/base/text.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_facts.hpp"
+#include "core/cloud/formats/markers.hpp"
 #include "core/cloud/formats/polygon.hpp"
 #include "core/cloud/local_origin.hpp"
 
@@ -43,6 +44,10 @@ std::string excerpt(std::string_view text) {
 
 void CloudBuilder::fail(std::string_view problem) const {
   throw InputError(fmt::format("{}: {}", name_, problem));
+}
+
+void CloudBuilder::fail(std::string_view problem, const Remedy& remedy) const {
+  throw InputError(fmt::format("{}: {}", name_, problem), remedy);
 }
 
 void CloudBuilder::warn(std::string_view remark) {
@@ -148,6 +153,29 @@ void CloudBuilder::add_polygon(std::span<const std::int64_t> corners) {
   for (std::size_t i = 0; i < corners.size(); ++i) polygons_.push_back(narrow(i));
 }
 
+void CloudBuilder::finish_markers() {
+  const auto clear = [this](auto& points) {
+    // A mesh's corners and our own scans are true wherever they lie.
+    ReadOptions options = options_;
+    options.usual_markers &= comments_.empty() && loaded_.cloud.faces.empty() && polygons_.empty();
+    const MarkersFound found = clear_markers(points, options);
+    marked_ = found.points;
+    for (const std::string& remark : found.remarks) warn(remark);
+  };
+  wide_points_.empty() ? clear(loaded_.cloud.points_mm) : clear(wide_points_);
+}
+
+void CloudBuilder::finish_units() {
+  if (options_.z_scale) mm_per_unit_.z() = *options_.z_scale;
+  if (mm_per_unit_.isOnes(0)) return;
+  for (Eigen::Vector3d& point : wide_points_) point.array() *= mm_per_unit_.array();
+  for (Eigen::Vector3f& point : loaded_.cloud.points_mm) point.array() *= mm_per_unit_.array().cast<float>();
+  if (!options_.z_scale) return;
+  // These were of the heights as they stood in the file.
+  loaded_.cloud.normals.clear();
+  comments_.clear();
+}
+
 void CloudBuilder::finish_places() {
   PointCloud& cloud = loaded_.cloud;
   cloud.origin_mm = origin_near(middle_of(wide_points_));
@@ -214,9 +242,8 @@ void CloudBuilder::finish_points() {
   std::vector<std::uint8_t> finite(cloud.size());
   for (std::size_t i = 0; i < cloud.size(); ++i) finite[i] = cloud.points_mm[i].allFinite() ? 1 : 0;
   keep_only(cloud, finite);
-  if (cloud.size() < finite.size()) {
-    warn(phrase("{} of its {} points have no finite position and were left out", finite.size() - cloud.size(),
-                finite.size()));
+  if (const std::size_t lacking = finite.size() - cloud.size() - marked_; lacking > 0) {
+    warn(phrase("{} of its {} points have no finite position and were left out", lacking, finite.size()));
   }
   float farthest_mm = 0;
   for (const auto& point : cloud.points_mm) farthest_mm = std::max(farthest_mm, point.cwiseAbs().maxCoeff());
@@ -233,8 +260,11 @@ LoadedCloud CloudBuilder::finish() {
   if (file_types_[static_cast<int>(Field::Confidence)] == Scalar::UInt8) {
     for (float& confidence : loaded_.cloud.confidence) confidence /= 255;
   }
+  finish_markers();
+  finish_units();
   finish_places();
   finish_facts();
+  if (heights_) loaded_.cloud.facts.up = Eigen::Vector3d::UnitZ();
   finish_colours();
   finish_faces();
   finish_points();

@@ -20,10 +20,14 @@ struct FileColumn {
 /// Collects what a reader finds, and does what all readers have in common.
 class CloudBuilder {
  public:
-  CloudBuilder(const Path& name, const Progress& progress) : name_(name.string()), progress_(progress) {}
+  CloudBuilder(const Path& name, const ReadOptions& options, const Progress& progress)
+      : name_(name.string()), options_(options), progress_(progress) {}
+
+  [[nodiscard]] const ReadOptions& options() const { return options_; }
 
   /// Throws InputError("NAME: `problem`").
   [[noreturn]] void fail(std::string_view problem) const;
+  [[noreturn]] void fail(std::string_view problem, const Remedy& remedy) const;
   void warn(std::string_view remark);
   void report(std::size_t done, std::size_t all) const;
 
@@ -44,17 +48,24 @@ class CloudBuilder {
   /// Copies all the points from binary columns, `sources[i]` being where `columns[i]` lies.
   void copy(std::span<const FileColumn> columns, std::span<const Source> sources, bool swap_bytes);
 
+  /// The mm for each unit of x, y and z. Only for coordinates that were allocated as doubles.
+  void set_units(const Eigen::Vector3d& mm_per_unit) { mm_per_unit_ = mm_per_unit; }
+  /// The points are heights that were seen from +z.
+  void take_as_heights() { heights_ = true; }
+
   /// Corners count from 0, and may name points that come later.
   void add_polygon(std::span<const std::int64_t> corners);
 
   /// Chooses the origin, checks the faces, splits polygons, brings colours to 8 bits and leaves out points
-  /// that are not finite.
+  /// that are not finite, or marked as not measured.
   LoadedCloud finish();
 
  private:
   template <class Action>
   void for_each_attribute(const Action& action);
   [[nodiscard]] bool is_wide(Field first) const;
+  void finish_markers();
+  void finish_units();
   void finish_places();
   void finish_facts();
   void finish_colours();
@@ -62,7 +73,11 @@ class CloudBuilder {
   void finish_points();
 
   std::string name_;
+  const ReadOptions& options_;
   const Progress& progress_;
+  Eigen::Vector3d mm_per_unit_ = Eigen::Vector3d::Ones();
+  bool heights_ = false;
+  std::size_t marked_ = 0;
   LoadedCloud loaded_;
   std::array<Target, kFieldCount> targets_{};
   std::array<std::optional<Scalar>, kFieldCount> file_types_{};

@@ -19,7 +19,7 @@ void read_ply(std::string_view bytes, CloudBuilder& builder);
 void read_pcd(std::string_view bytes, CloudBuilder& builder);
 void read_stl(std::string_view bytes, CloudBuilder& builder);
 void read_obj(std::string_view text, CloudBuilder& builder);
-void read_table(std::string_view text, const ReadOptions& options, CloudBuilder& builder);
+void read_table(std::string_view text, CloudBuilder& builder);
 
 /// Where a writer puts one piece of a cloud.
 struct Output {

@@ -66,9 +66,12 @@ bool ungroup(std::string& number, char decimal_mark) {
 }
 
 std::optional<double> mm_per(std::string_view unit) {
-  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{
+  constexpr std::array<std::pair<std::string_view, double>, 9> kUnits{
       {{"mm millimetre millimetres millimeter millimeters", 1},
        {"cm", 10},
+       {"dm", 100},
+       {"nm", 1e-6},
+       {"mil mils thou", 0.0254},
        {"m metre metres meter meters", 1000},
        {"um \u00B5m \u03BCm \xB5m micron microns", 0.001},
        {"in inch inches", 25.4},
@@ -137,8 +140,34 @@ Heading heading_of(std::string_view cell) {
   Heading heading{.mm_per_unit = mm_per(std::string_view(name).substr(last_word))};
   if (heading.mm_per_unit) name.erase(last_word);
   if (heading.mm_per_unit && name.ends_with(" in ")) name.erase(name.size() - 4);
+  const std::size_t bracket = name.find_last_of("([");
+  if (!heading.mm_per_unit && bracket != std::string::npos && bracket > 0 && !field_named(name)) {
+    heading.unknown_unit = name.substr(bracket + 1);
+    name.erase(bracket);
+  }
   heading.field = field_named(name);
   return heading;
+}
+
+std::vector<Heading> headings_of(const Cells& cells) {
+  std::vector<Heading> headings;
+  for (const std::string_view cell : cells) headings.push_back(heading_of(cell));
+  const auto has_word = [&](std::size_t column, std::string_view words) {
+    std::string name = to_lower(cells[column]);
+    std::ranges::replace_if(name, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+    return std::ranges::any_of(
+        words_of(name), [&](std::string_view word) { return std::ranges::count(words_of(words), word) > 0; });
+  };
+  for (const auto& [axis, words] : {std::pair(Field::X, "x"), std::pair(Field::Y, "y"),
+                                    std::pair(Field::Z, "z"), std::pair(Field::Z, "height elevation")}) {
+    if (std::ranges::count(headings, axis, &Heading::field) > 0) continue;
+    std::vector<std::size_t> candidates;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (!headings[i].field && has_word(i, words)) candidates.push_back(i);
+    }
+    if (candidates.size() == 1) headings[candidates[0]].field = axis;
+  }
+  return headings;
 }
 
 }  // namespace sheetlight::formats

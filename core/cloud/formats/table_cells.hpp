@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -25,9 +26,14 @@ bool is_value(std::string_view cell);
 struct Heading {
   std::optional<Field> field;
   std::optional<double> mm_per_unit;
+  std::string unknown_unit;  ///< What stands in brackets at its end, when that is no unit of length.
 };
 
 /// Reads "X", "x_mm", "Position X [m]" and the like, or a unit alone.
 Heading heading_of(std::string_view cell);
+
+/// The same for a line. An axis that no cell names outright is taken from the one cell that has its letter as
+/// a word, as "Z Range" has, and z also from "Height".
+std::vector<Heading> headings_of(const Cells& cells);
 
 }  // namespace sheetlight::formats

@@ -2,6 +2,7 @@
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 #include "core/cloud/formats/formats.hpp"
+#include "core/cloud/formats/height_grid.hpp"
 #include "core/cloud/formats/table_layout.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
 
@@ -21,13 +22,16 @@ bool is_summary(const Cells& cells) {
 
 class TableReader {
  public:
-  TableReader(std::string_view text, const ReadOptions& options, CloudBuilder& builder)
-      : lines_(text), layout_(find_layout(text, options, builder)), builder_(builder) {}
+  TableReader(std::string_view text, TableLayout layout, CloudBuilder& builder)
+      : lines_(text), layout_(std::move(layout)), builder_(builder) {}
 
   void read() {
     std::size_t room = 0;
     for (LineCursor lines = lines_; !lines.done();) room += lines.next().size() >= 3 ? 1 : 0;
+    if (layout_.profile) layout_.columns.push_back({Field::Y, Scalar::Float64});
     builder_.allocate(layout_.columns, room);
+    if (layout_.profile) layout_.columns.pop_back();
+    builder_.set_units(layout_.axes_mm_per_unit);
     for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
       const auto& field = layout_.columns[i].field;
       if (field && (*field <= Field::Z || layout_.separator == ' ')) least_cells_ = i + 1;
@@ -112,11 +116,18 @@ class TableReader {
 
 }  // namespace
 
-void read_table(std::string_view text, const ReadOptions& options, CloudBuilder& builder) {
+void read_table(std::string_view text, CloudBuilder& builder) {
   if (text.substr(0, 4096).find('\0') != std::string_view::npos) {
     builder.fail(phrase("it is not plain text; save it as CSV or text in UTF-8"));
   }
-  TableReader(text, options, builder).read();
+  const TableSample sample = sample_table(text);
+  if (builder.options().columns.empty() && read_described_heights(sample, builder)) return;
+  const TableLayout layout = find_layout(sample, builder);
+  if (layout.kind == TableKind::Points) {
+    TableReader(text, layout, builder).read();
+  } else {
+    read_bare_heights(sample, layout.first_line, layout.kind == TableKind::LabelledHeights, builder);
+  }
 }
 
 }  // namespace sheetlight::formats

@@ -39,6 +39,22 @@ class QuietErrors {
   static inline int users_ = 0;
 };
 
+constexpr int kAsStored = cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR | cv::IMREAD_IGNORE_ORIENTATION;
+
+cv::Mat decode_matrix(std::string_view bytes) {
+  if (bytes.size() > static_cast<std::size_t>(std::numeric_limits<int>::max())) return {};
+  const QuietErrors quiet;
+  return cv::imdecode(
+      cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
+      kAsStored);
+}
+
+DecodedPicture as_decoded(const cv::Mat& matrix) {
+  auto picture = std::make_shared<cv::Mat>(matrix);
+  if (picture->type() == CV_16UC3) picture->convertTo(*picture, CV_8U, 1.0 / 257);
+  return {view_of(*picture), picture};
+}
+
 class OpenCvReader final : public VideoReader {
  public:
   static std::unique_ptr<VideoReader> open(const std::string& name, cv::VideoCaptureAPIs api) {
@@ -108,14 +124,58 @@ class OpenCvCodecs final : public CodecModule {
   }
 
   [[nodiscard]] DecodedPicture decode(std::string_view bytes) const override {
-    if (bytes.size() > static_cast<std::size_t>(std::numeric_limits<int>::max())) return {};
+    try {
+      return as_decoded(decode_matrix(bytes));
+    } catch (const cv::Exception& error) {
+      return {.too_large = error.func == "validateInputImageSize"};
+    } catch (const std::exception&) {
+      return {};
+    }
+  }
+
+  [[nodiscard]] ValuePicture decode_values(std::string_view bytes) const override {
+    try {
+      const cv::Mat matrix = decode_matrix(bytes);
+      if (matrix.empty() || matrix.channels() != 1) return {};
+      const int depth = matrix.depth();
+      return {.width = static_cast<std::size_t>(matrix.cols),
+              .height = static_cast<std::size_t>(matrix.rows),
+              .values = cv::Mat_<float>(matrix).reshape(1, 1),
+              .whole_numbers = depth != CV_32F && depth != CV_64F,
+              .has_sign = depth != CV_8U && depth != CV_16U};
+    } catch (const std::exception&) {
+      return {};
+    }
+  }
+
+  [[nodiscard]] std::string encode_float_tiff(const ValuePicture& picture) const override {
+    try {
+      std::vector<uchar> bytes;
+      cv::imencode(".tif", cv::Mat(picture.values).reshape(1, static_cast<int>(picture.height)), bytes);
+      return {bytes.begin(), bytes.end()};
+    } catch (const std::exception&) {
+      return {};
+    }
+  }
+
+  [[nodiscard]] int count_pages(const std::string& path) const override {
     try {
       const QuietErrors quiet;
-      auto picture = std::make_shared<cv::Mat>(cv::imdecode(
-          cv::_InputArray(reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())),
-          cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR | cv::IMREAD_IGNORE_ORIENTATION));
-      if (picture->type() == CV_16UC3) picture->convertTo(*picture, CV_8U, 1.0 / 257);
-      return {view_of(*picture), picture};
+      return static_cast<int>(cv::imcount(path, kAsStored));
+    } catch (const std::exception&) {
+      return 0;
+    }
+  }
+
+  [[nodiscard]] std::vector<DecodedPicture> decode_pages(const std::string& path, int first,
+                                                         int count) const override {
+    try {
+      const QuietErrors quiet;
+      std::vector<cv::Mat> matrices;
+      cv::imreadmulti(path, matrices, first, count, kAsStored);
+      std::vector<DecodedPicture> pages;
+      for (const cv::Mat& matrix : matrices) pages.push_back(as_decoded(matrix));
+      return pages;
     } catch (const std::exception&) {
       return {};
     }
