@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"

@@ -9,6 +9,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/cli/manual.hpp"
+#include "app/cli/own_files.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -92,6 +93,16 @@ ExitStatus run_command(Command& command, const CommonOptions& common) {
   return outcome.status;
 }
 
+std::vector<GivenArgument> given_arguments(const CLI::App& app) {
+  std::vector<GivenArgument> given;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_expected_min() == 0) continue;
+    for (const std::string& text : option->results())
+      given.push_back({option->get_name(), option->get_type_name(), text});
+  }
+  return given;
+}
+
 /// Whether there is more to do than to print the help or the version, or to write the manual.
 bool parse_words(CLI::App& program, int argc, char** argv) {
   program.set_version_flag("--version", program.get_name() + " " SHEETLIGHT_VERSION);
@@ -105,6 +116,7 @@ bool parse_words(CLI::App& program, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see {} --help", error.what(), innermost(program).second));
   }
+  require_own_files(given_arguments(*innermost(program).first));
   if (!manual->empty()) write_manual(help_of(program, program.get_name()), manual->as<std::string>());
   return manual->empty();
 }

@@ -10,8 +10,8 @@
 
 #include "app/cli/interruption.hpp"
 #include "app/gui/run.hpp"
-#include "core/cloud/cloud_file.hpp"
 #include "jobs/backends/gpu_facts.hpp"
+#include "jobs/scan/safekeeping.hpp"
 #include "ui/view/cloud_view.hpp"
 #include "ui/window/phrases.hpp"
 
@@ -40,7 +40,7 @@ void install_translation(const QString& name, const QString& folder) {
 }
 
 int run_window(const Launch& launch, char** argv) {
-  if (!launch.output.empty()) require_cloud_output(launch.output);
+  if (!launch.output.empty()) check_room(launch.output, {});
   if (launch.unattended()) require_writable(launch.screenshot);
 
   ui::CloudView::prepare_application();

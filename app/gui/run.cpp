@@ -3,7 +3,7 @@
 #include <QApplication>
 #include <cstdio>
 
-#include "jobs/scan/scan_outcome.hpp"
+#include "jobs/scan/safekeeping.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/widgets/banner.hpp"
@@ -40,9 +40,9 @@ Run::Run(ui::MainWindow& window, Launch launch) : window_(window), launch_(std::
   QObject::connect(&session, &ui::Session::scan_began, &ticks_, [this] {
     if (launch_.seconds) scan_limit_.start(qRound(*launch_.seconds * 1000));
   });
-  QObject::connect(&session, &ui::Session::scan_ended, &ticks_, [this](bool complete) {
+  QObject::connect(&session, &ui::Session::scan_ended, &ticks_, [this] {
     scan_limit_.stop();
-    write_cloud(complete);
+    write_cloud();
   });
   for (const QString& file : launch_.files) window_.files().open(file);
   if (!launch_.source.name.isEmpty()) window_.show_page(ui::Page::Scan);
@@ -71,22 +71,30 @@ void Run::interrupt() {
   launch_.unattended() ? window_.session().stop() : window_.shut_down();
 }
 
-void Run::write_cloud(bool complete) {
-  const ui::Session& session = window_.session();
+void Run::write_cloud() {
+  ui::Session& session = window_.session();
   if (launch_.output.empty() || !session.live_cloud() || session.status().points == 0) return;
-  if (complete) {
-    window_.exporter().export_selected(launch_.output);
-  } else if (launch_.unattended() &&
-             worth_keeping(session.status(), {.name = session.connection().name.toStdString()})) {
-    const Path kept = partial_scan_path(launch_.output);
-    kept_ = " (in " + ui::path_text(kept) + ")";
-    window_.exporter().export_selected(kept);
-  }
+  // A camera that was lost is closed by now, so its name stands for it.
+  const SourceInfo source{.name = session.connection().name.toStdString()};
+  writer_.post([output = launch_.output, cloud = session.live_cloud(), status = session.status(),
+                source] { save_scan(output, *cloud, status, source); },
+               [this] {
+                 if (!launch_.unattended())
+                   window_.banner().show_message(
+                       ui::Banner::Kind::Success,
+                       QObject::tr("The scan is saved as %1.").arg(ui::path_text(launch_.output)));
+               },
+               [this](const QString& message) {
+                 // It repeats any failure of the scan, and says where the points are.
+                 if (launch_.unattended()) failure_ = message;
+                 window_.banner().show_error(message);
+               });
 }
 
 void Run::advance() {
   if (interrupted_) window_.session().stop();
-  if (phase_ < Phase::Scanning ? window_.files().busy() || window_.inspection().busy() : !window_.settled()) {
+  if (phase_ < Phase::Scanning ? window_.files().busy() || window_.inspection().busy()
+                               : !window_.settled() || writer_.busy()) {
     calm_ticks_ = 0;
     return;
   }
@@ -123,7 +131,7 @@ void Run::conclude() {
     fail(error.what());
   }
   if (failure_.isEmpty() && launch_.source.start) print(stdout, summary_of(window_.session()));
-  failure_ += kept_;
+
   QApplication::exit();
 }
 

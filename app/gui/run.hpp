@@ -22,7 +22,7 @@ class Run {
 
   void watch_for_failures();
   void advance();
-  void write_cloud(bool complete);
+  void write_cloud();
   void conclude();
   void fail(const QString& message);
 
@@ -32,7 +32,7 @@ class Run {
   int calm_ticks_ = 0;
   bool interrupted_ = false;
   QString failure_;
-  QString kept_;
+  ui::Worker writer_;
   QTimer ticks_;
   QTimer scan_limit_;
 };

@@ -19,4 +19,15 @@ std::string to_base64(std::string_view bytes);
 /// them, so the function can never change. It is no defence against forgery.
 std::string fingerprint(std::string_view bytes);
 
+/// A text file that is to be written again as it was.
+struct StoredText {
+  std::string text;      ///< As UTF-8, without the mark.
+  std::string encoding;  ///< That of its mark, or UTF-8; when it is neither, Windows' Western code page.
+  std::string mark;
+};
+
+StoredText decode_for_editing(std::string_view bytes);
+/// Without a mark. Nothing when the encoding lacks one of the letters.
+std::optional<std::string> encode_text(const std::string& text, const std::string& encoding);
+
 }  // namespace sheetlight

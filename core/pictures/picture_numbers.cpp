@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -89,6 +91,12 @@ NumberedPictures number_pictures(const std::vector<Path>& files) {
       others.push_back(better ? std::exchange(kept->second, file) : file);
     }
   }
+  // "f07 retaken" stands for f07 when that is missing.
+  std::erase_if(others, [&](const Path& file) {
+    const NumberedName name = split_name(file);
+    return name.number && name.pattern.first == usual_pattern.first &&
+           by_number.emplace(*name.number, file).second;
+  });
   if (by_number.size() < 3 || others.size() > by_number.size()) return in_order(files);
   const auto is_stray = [&](const Path& file) {
     return std::ranges::none_of(by_number, [&](const auto& entry) { return is_copy_of(file, entry.second); });
@@ -105,6 +113,8 @@ NumberedPictures number_pictures(const std::vector<Path>& files) {
   // Times and rounded angles are numbers too, but say nothing of what is missing.
   const bool even = 2 * even_steps > steps.size() && missing <= std::ssize(by_number) &&
                     std::ranges::all_of(steps, [step](std::int64_t each) { return each % step == 0; });
+
+  if (!even && strays > 0) return in_order(files);
 
   NumberedPictures result;
   std::vector<std::string> gaps;

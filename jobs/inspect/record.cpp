@@ -36,6 +36,10 @@ std::string rig_hash_of(const Scan& scan) {
 }
 
 Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request) {
+  if (!request.report_folder.empty()) {
+    std::error_code refused;  // then writing the report says so
+    std::filesystem::create_directories(request.report_folder, refused);
+  }
   Traceability trace = trace_now(request.rig ? &*request.rig : nullptr);
   if (const std::string made_by = rig_hash_of(scan); !made_by.empty() && made_by != trace.rig_hash) {
     trace = trace_now(nullptr);

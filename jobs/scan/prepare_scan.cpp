@@ -12,6 +12,7 @@
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/camera_match.hpp"
 #include "jobs/scan/recorded_options.hpp"
+#include "jobs/scan/safekeeping.hpp"
 
 namespace sheetlight {
 
@@ -156,6 +157,7 @@ void add_pass(ScanSetup& setup, std::shared_ptr<FrameSource> source, const ScanD
   if (std::string mismatch = camera_mismatch(rig, {.camera = info.camera}); !mismatch.empty())
     setup.warnings.push_back(std::move(mismatch));
   source = with_filters(std::move(source), settings, options, rig, *setup.backend);
+  source = stop_before_memory_ends(std::move(source), setup.cloud, devices.copy_bytes_per_point);
   setup.passes.push_back({std::move(source), std::move(options)});
 }
 

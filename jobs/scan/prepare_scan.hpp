@@ -19,6 +19,8 @@ struct ScanDevices {
   std::optional<Rig> rig;            ///< Otherwise the source's own.
   std::string rig_name = "the rig";  ///< For messages.
   std::shared_ptr<Stage> stage;      ///< Needed when the settings drive one.
+  /// What the front needs for each point once the scan has ended. A scan stops before that is no longer free.
+  std::int64_t copy_bytes_per_point = 0;
 };
 
 /// For a front that keeps nothing open between scans. Reads the rig, sets the camera up, and connects the

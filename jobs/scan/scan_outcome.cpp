@@ -1,6 +1,5 @@
 #include "jobs/scan/scan_outcome.hpp"
 
-#include "acquisition/sources/open_source.hpp"
 #include "core/base/dates.hpp"
 #include "core/geometry/rig_file.hpp"
 
@@ -39,30 +38,6 @@ Json scan_origin(const SourceInfo& source, const Rig& rig, const ScanStatus& sta
                        {"rig_hash", rig_hash(rig)},
                        {"frames", frame_counts(status)},
                        {"complete", !status.failure}});
-}
-
-bool worth_keeping(const ScanStatus& status, const SourceInfo& source) {
-  if (!status.failure || status.points == 0) return false;
-  // A stage that steps waits for the scanner, so that its camera is not live.
-  const bool from_camera = source.live || names_camera(source.name);
-  try {
-    std::rethrow_exception(status.failure);
-  } catch (const InputError&) {
-    return from_camera;
-  } catch (const FileError&) {
-    return from_camera;
-  } catch (const std::exception&) {
-    return true;
-  }
-}
-
-Path partial_scan_path(const Path& output) {
-  Path path = output;
-  for (int i = 1; std::filesystem::exists(path); ++i) {
-    path = output;
-    path.replace_extension(".partial" + (i == 1 ? "" : std::to_string(i)) + output.extension().string());
-  }
-  return path;
 }
 
 }  // namespace sheetlight

@@ -18,12 +18,4 @@ Json frame_counts(const ScanStatus& status);
 /// Where a scan came from, as a project lists it.
 Json scan_origin(const SourceInfo& source, const Rig& rig, const ScanStatus& status);
 
-/// Whether the points of a scan that failed should be saved. Files can be scanned again, so a bad one just
-/// fails; what a camera saw, or a failing GPU took with it, cannot.
-bool worth_keeping(const ScanStatus& status, const SourceInfo& source);
-
-/// Where those points go: `output` when that is free, and otherwise a free name beside it, so that they never
-/// replace a good scan.
-Path partial_scan_path(const Path& output);
-
 }  // namespace sheetlight

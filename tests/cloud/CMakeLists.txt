@@ -1,4 +1,4 @@
-sheetlight_tests(cloud_tests SOURCES facts_test.cpp formats_test.cpp tables_test.cpp saving_test.cpp PRIVATE sheetlight_cloud)
+sheetlight_tests(cloud_tests SOURCES facts_test.cpp formats_test.cpp tables_test.cpp other_scanners_test.cpp saving_test.cpp PRIVATE sheetlight_cloud sheetlight_pictures)
 
 # A program of its own, since these libraries are slow to load.
 find_package(Open3D REQUIRED)

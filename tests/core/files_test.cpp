@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/files.hpp"
 
@@ -57,6 +58,16 @@ TEST(Text, ParsesOnlyWholeFiniteNumbers) {
 TEST(Text, DecodesByteOrderMarks) {
   EXPECT_EQ(decode_text("\xEF\xBB\xBFx"), "x");
   EXPECT_EQ(decode_text(std::string("\xFF\xFEx\0\xE9\0\xAC\x20\x3D\xD8\x00\xDE", 12)), "xé€😀");
+}
+
+TEST(Json, IsNestedNoDeeperThanTheLimit) {
+  const auto nested = [](std::size_t depth, const std::string& inside) {
+    return test::error_of(
+        [&] { Json::parse(std::string(depth, '[') + inside + std::string(depth, ']'), "a.json"); });
+  };
+  EXPECT_EQ(nested(64, "1"), "");
+  EXPECT_CONTAINS(nested(65, ""), "nested deeper");
+  EXPECT_CONTAINS(nested(64, "{}"), "nested deeper");
 }
 
 }  // namespace

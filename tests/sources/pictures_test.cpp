@@ -6,6 +6,7 @@
 
 #include <jpeglib.h>
 
+#include "acquisition/sources/folder_source.hpp"
 #include "tests/sources/frames.hpp"
 
 namespace sheetlight::test {
@@ -54,14 +55,25 @@ std::string little_endian(std::initializer_list<int> values, int size) {
   return bytes;
 }
 
-/// 2x1 grey pixels of 16 bits.
-std::string tiff_of(int left, int right) {
-  std::string bytes = "II*\0"s + little_endian({8}, 4) + little_endian({7}, 2);
-  for (const auto& [tag, value] :
-       {std::pair{256, 2}, {257, 1}, {258, 16}, {259, 1}, {262, 1}, {273, 98}, {279, 4}}) {
-    bytes += little_endian({tag, 3}, 2) + little_endian({1, value}, 4);
+/// A page of 2x1 grey pixels of 16 bits for each pair. `side`, unless it is 0, is the size that they claim.
+std::string tiff_of(const std::vector<std::pair<int, int>>& pages, int side = 0) {
+  std::string bytes = "II*\0"s + little_endian({8}, 4);
+  for (const auto& page : pages) {
+    const int pixels_at = static_cast<int>(bytes.size()) + 90;
+    bytes += little_endian({7}, 2);
+    for (const auto& [tag, value] : {std::pair{256, side > 0 ? side : 2},
+                                     {257, side > 0 ? side : 1},
+                                     {258, 16},
+                                     {259, 1},
+                                     {262, 1},
+                                     {273, pixels_at},
+                                     {279, 4}}) {
+      bytes += little_endian({tag, 3}, 2) + little_endian({1, value}, 4);
+    }
+    bytes += little_endian({&page == &pages.back() ? 0 : pixels_at + 4}, 4) +
+             little_endian({page.first, page.second}, 2);
   }
-  return bytes + little_endian({0}, 4) + little_endian({left, right}, 2);
+  return bytes;
 }
 
 std::string decoding_error(const std::string& bytes) {
@@ -105,7 +117,7 @@ TEST(Pictures, NetpbmIsPlainOrBinaryAndScaledToItsWhite) {
 }
 
 TEST(Pictures, TiffAndBmpComeThroughTheCodecModule) {
-  const Image tiff = decode_picture(tiff_of(1000, 65000), "a.tif");
+  const Image tiff = decode_picture(tiff_of({{1000, 65000}}), "a.tif");
   ASSERT_EQ(tiff.format(), PixelFormat::Mono16);
   EXPECT_EQ(sample_at(tiff.view(), 0, 0), 1000);
   EXPECT_EQ(sample_at(tiff.view(), 1, 0), 65000);
@@ -114,8 +126,24 @@ TEST(Pictures, TiffAndBmpComeThroughTheCodecModule) {
                           little_endian({0, 4, 0, 0, 0, 0}, 4) + little_endian({10, 20, 30, 0}, 1);
   EXPECT_EQ(decode_picture(bmp, "a.bmp").bytes(), (std::vector<std::uint8_t>{30, 20, 10}));
 
-  EXPECT_CONTAINS(decoding_error(tiff_of(1, 2).substr(0, 40)), "shot 7.img is broken");
+  EXPECT_CONTAINS(decoding_error(tiff_of({{1, 2}}).substr(0, 40)), "shot 7.img is broken");
   EXPECT_CONTAINS(decoding_error("<html>not found</html>"), "shot 7.img is broken");
+}
+
+TEST(Pictures, AHugeTiffIsRefusedBeforeItIsDecoded) {
+  EXPECT_CONTAINS(decoding_error(tiff_of({{1, 2}}, 30'000)), "outside the limits");
+}
+
+TEST(Pictures, EveryPageOfATiffStackIsAFrame) {
+  const TemporaryFolder folder;
+  std::vector<std::pair<int, int>> pages;
+  for (int page = 0; page < 70; ++page) pages.emplace_back(page, 0);
+  write_file(folder / "a1.tif", tiff_of(pages));
+  write_file(folder / "a2.tif", tiff_of({{70, 0}, {71, 0}}));
+  EXPECT_EQ(harvest(*open_folder(folder / "a1.tif")).pictures.size(), 70U);
+  const Harvest frames = harvest(*open_folder(folder.path()));
+  ASSERT_EQ(frames.pictures.size(), 72U);
+  for (const auto& [image, info] : frames.pictures) EXPECT_EQ(sample_at(image.view(), 0, 0), info.index);
 }
 
 TEST(Pictures, AFileCutAnywhereIsRefusedByName) {

@@ -29,6 +29,34 @@ class Files : public testing::Test {
   TemporaryFolder folder_;
 };
 
+TEST_F(Files, AGapOrACopyAmongEvenlyNumberedPicturesShiftsNothing) {
+  for (int frame = 0; frame < 12; ++frame) {
+    if (frame != 4 && frame != 5)
+      save(fmt::format("cam2_{:03}.png", 100 + 5 * frame), even_picture(8, 4, frame));
+  }
+  for (const char* name :
+       {"cam2_105 (1).png", "cam2_110 - Copy.png", "Copy of cam2_135.png", "cam2_140.jpg", "background.png"})
+    save(name, even_picture(8, 4, 99));
+  const auto source = open_source(folder_.path().string());
+  EXPECT_EQ(source->info().frame_count, 12);
+  const Harvest frames = harvest(*source);
+  ASSERT_EQ(frames.pictures.size(), 10U);
+  EXPECT_EQ(frames.lost.missing, 2);
+  for (const auto& [image, info] : frames.pictures) EXPECT_EQ(sample_at(image.view(), 1, 1), info.index);
+  const std::string warnings = warnings_of(*source);
+  EXPECT_CONTAINS(warnings, "missing, before cam2_130.png");
+  EXPECT_CONTAINS(warnings, "cam2_110 - Copy.png");
+  EXPECT_CONTAINS(warnings, "background.png");
+}
+
+TEST_F(Files, PicturesNamedByTheirTimeFollowOneAnother) {
+  for (const int ms : {1000, 1033, 1067, 1100, 1135, 1167})
+    save(fmt::format("t{}.png", ms), even_picture(8, 4, 1));
+  const auto source = open_source(folder_.path().string());
+  EXPECT_EQ(harvest(*source).offered(), 6);
+  EXPECT_EQ(warnings_of(*source), "");
+}
+
 TEST_F(Files, AFolderIsItsPicturesInNaturalOrder) {
   save("f10.PNG", even_picture(8, 4, 10));
   save("f2.png", even_picture(8, 4, 2));

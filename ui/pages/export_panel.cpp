@@ -40,7 +40,8 @@ std::vector<FormatWords> format_words() {
       {"stl", ExportPanel::tr("STL mesh"), ExportPanel::tr("Triangles for CAD and 3D printing.")},
       {"obj", ExportPanel::tr("OBJ mesh"), ExportPanel::tr("For modelling programs such as Blender.")},
       {"png", ExportPanel::tr("Height map"),
-       ExportPanel::tr("A 16-bit PNG seen from above, with its scale in a JSON file beside it. End the name in .tif for floats.")},
+       ExportPanel::tr(
+           "A 16-bit PNG seen from above, with its scale in a JSON file beside it. End the name in .tif for floats.")},
       {"csv", ExportPanel::tr("One profile"),
        ExportPanel::tr("The points of one frame, in order along the stripe, as a CSV table.")},
   };

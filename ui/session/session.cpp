@@ -13,6 +13,8 @@ namespace sheetlight::ui {
 namespace {
 
 constexpr int kPollMs = 33;
+/// A finished scan is copied into the document, with all its attributes.
+constexpr std::int64_t kListedPointBytes = 52;
 /// In mm or degrees. The window offers it until the user gives another.
 constexpr double kUsualStageTravel = 100;
 
@@ -229,7 +231,8 @@ bool Session::may_add_source(int laser) const {
 }
 
 ScanDevices Session::scan_devices() const {
-  ScanDevices devices{.source = source_, .rig = document_.rig(), .stage = stage_};
+  ScanDevices devices{
+      .source = source_, .rig = document_.rig(), .stage = stage_, .copy_bytes_per_point = kListedPointBytes};
   if (!rig_path_.empty()) devices.rig_name = rig_path_.string();
   return devices;
 }

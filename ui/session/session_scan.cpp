@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/scan/scan_output.hpp"
+#include "jobs/scan/safekeeping.hpp"
 #include "jobs/scan/scan_outcome.hpp"
 #include "ui/session/session.hpp"
 
@@ -151,21 +152,31 @@ void Session::finish_scan() {
     emit scan_ended(message.isEmpty());
     devices_.dispose(std::move(cloud_));
   };
-  devices_.post([cloud = cloud_] { return std::make_shared<const PointCloud>(to_point_cloud(*cloud)); },
-                [this, problem, conclude](std::shared_ptr<const PointCloud> cloud) {
-                  const std::size_t points = cloud->size();
-                  if (points > 0) {
-                    const QString name = next_scan_name(problem.isEmpty());
-                    if (settings_.scans_kept) keep_latest_scans(document_, *settings_.scans_kept - 1);
-                    document_.add_finished_scan(name, std::move(cloud),
-                                                scan_origin(info_, document_.rig().value_or(Rig{}), status_));
-                  }
-                  const bool kept = points > 0 && !problem.isEmpty();
-                  conclude(kept ? tr("%1. The %2 points scanned until then are kept.")
-                                      .arg(problem, count_text(static_cast<std::int64_t>(points)))
-                                : problem);
-                },
-                conclude);
+  const auto copy = [cloud = cloud_] {
+    try {
+      return std::make_shared<const PointCloud>(to_point_cloud(*cloud));
+    } catch (const std::bad_alloc&) {
+      throw Error(tr("There is too little memory to list the scan. Its points are kept in %1.")
+                      .arg(path_text(rescue_scan(*cloud, "scan")))
+                      .toStdString());
+    }
+  };
+  devices_.post(
+      copy,
+      [this, problem, conclude](std::shared_ptr<const PointCloud> cloud) {
+        const std::size_t points = cloud->size();
+        if (points > 0) {
+          const QString name = next_scan_name(problem.isEmpty());
+          if (settings_.scans_kept) keep_latest_scans(document_, *settings_.scans_kept - 1);
+          document_.add_finished_scan(name, std::move(cloud),
+                                      scan_origin(info_, document_.rig().value_or(Rig{}), status_));
+        }
+        const bool kept = points > 0 && !problem.isEmpty();
+        conclude(kept ? tr("%1. The %2 points scanned until then are kept.")
+                            .arg(problem, count_text(static_cast<std::int64_t>(points)))
+                      : problem);
+      },
+      conclude);
 }
 
 }  // namespace sheetlight::ui

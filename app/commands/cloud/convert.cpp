@@ -13,7 +13,10 @@ class Convert : public Command {
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "A PLY, PCD, XYZ, CSV, STL or OBJ file, or a height map")
         .required();
-    output_.describe(arguments, "Its extension names the format; .png is a 16-bit height map, and .tif one of floats").required();
+    output_
+        .describe(arguments,
+                  "Its extension names the format; .png is a 16-bit height map, and .tif one of floats")
+        .required();
     arguments.add("--scale", "FACTOR", scale_,
                   "Multiply lengths: 1000 for a file in metres, 25.4 for inches");
     arguments.add("--frame", "N", frame_, "Write only this frame's profile");
@@ -61,7 +64,8 @@ class Convert : public Command {
                           {"step_mm", scale.step_mm}}),
             fmt::format("Wrote {0} x {1} pixels of {2:.4g} mm to {3}, and its scale to {3}.json\n"
                         "z = {4:.6f} + {5:.6g} x value, in mm; {6} is not seen",
-                        map.width, map.height, map.cell_mm, output_.path.string(), scale.offset_mm, scale.step_mm, lower_extension(output_.path) == ".png" ? "0" : "NaN")};
+                        map.width, map.height, map.cell_mm, output_.path.string(), scale.offset_mm,
+                        scale.step_mm, lower_extension(output_.path) == ".png" ? "0" : "NaN")};
   }
 
   Path path_;

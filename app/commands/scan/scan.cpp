@@ -5,7 +5,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/scan_arguments.hpp"
 #include "core/cloud/cloud_file.hpp"
-#include "core/scan/scan_output.hpp"
+#include "jobs/scan/safekeeping.hpp"
 #include "jobs/scan/scan_outcome.hpp"
 
 namespace sheetlight::cli {
@@ -42,25 +42,18 @@ class Scan final : public Command {
     require_cloud_output(output_);
     // From here on Ctrl-C is an orderly stop, which also switches a stage's lasers off.
     context.interruption();
-    if (const Path& record = arguments_.variables().record;
-        !record.empty() &&
-        std::filesystem::weakly_canonical(record) == std::filesystem::weakly_canonical(output_)) {
-      throw UsageError(fmt::format("--record and -o both name {}; give each its own file", output_.string()));
-    }
     const auto [devices, settings] = arguments_.open();
     const std::shared_ptr<Backend> backend = context.backend(workload_of(devices, settings));
     const ScanSetup setup = prepare_scan(devices, settings, backend);
+    if (const std::optional<std::string> warning = check_room(output_, setup)) context.warn(*warning);
     if (settings_output_) settings.json().write(*settings_output_);
     Scanner scanner(setup);
     const ScanStatus status = follow(scanner, context);
-    const SourceInfo source = devices.source->info();
-    if (worth_keeping(status, source)) {
-      const Path kept = partial_scan_path(output_);
-      write_scan(kept, *setup.cloud, write_options_);
-      throw Error(fmt::format("{}; the {} points scanned until then are kept in {}", status.error,
-                              status.points, kept.string()));
-    }
-    require_points(status, source.name);
+    const Progress uninterruptible(
+        [&](std::string_view stage, double fraction) { context.show_progress(stage, fraction); }, {});
+    if (context.interruption().stop_requested() && !status.failure && status.points > 0)
+      context.note("Stopped; keeping what was scanned.");
+    save_scan(output_, *setup.cloud, status, devices.source->info(), write_options_, uninterruptible);
     const FrameLosses& lost = status.lost;
     if (lost.total() > 0) {
       const bool from_camera = std::ranges::any_of(
@@ -72,11 +65,6 @@ class Scan final : public Command {
     }
     if (arguments_.variables().options.colour_from_laser_off && !setup.cloud->coloured())
       context.warn("no frame had the laser off, so the points have no colour; add --alternate or --texture");
-    if (context.interruption().stop_requested()) context.note("Stopped; keeping what was scanned.");
-    const Progress uninterruptible(
-        [&](std::string_view stage, double fraction) { context.show_progress(stage, fraction); }, {});
-    write_scan(output_, *setup.cloud, write_options_, uninterruptible);
-
     return {.json = Json::object({{"backend", backend->name()},
                                   {"device", backend->device_name()},
                                   {"frames", frame_counts(status)},

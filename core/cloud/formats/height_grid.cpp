@@ -1,6 +1,7 @@
 #include "core/cloud/formats/height_grid.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "core/base/text.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
@@ -268,9 +269,10 @@ void read_bare_heights(const TableSample& sample, std::size_t first_line, bool l
   while (!lines.done() && lines.number() + 1 < first_line) {
     const std::string_view line = lines.next();
     split_cells(line, sample.separator, cells);
-    const bool sparse_row = sample.separator != ' ' && line.find(sample.separator) != std::string_view::npos &&
-                            (cells.empty() || cells[0].empty() || line.ends_with(sample.separator)) &&
-                            std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty() || is_value(cell); });
+    const bool sparse_row =
+        sample.separator != ' ' && line.find(sample.separator) != std::string_view::npos &&
+        (cells.empty() || cells[0].empty() || line.ends_with(sample.separator)) &&
+        std::ranges::all_of(cells, [](std::string_view cell) { return cell.empty() || is_value(cell); });
     if (!sparse_row) first_row = lines.number() + 1;
   }
   read_even_matrix(MatrixRows(sample, first_row, builder), labelled_rows ? 1 : 0, *grid_mm, {}, builder);

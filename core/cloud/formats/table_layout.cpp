@@ -94,7 +94,9 @@ std::optional<std::size_t> find_heading(std::span<const TableLine> sample) {
 void adopt_loose_heading(const TableLine& above, std::vector<Heading>& guessed, CloudBuilder& builder) {
   const std::vector<Heading> named = headings_of(above.cells);
   for (std::size_t i = 0; i < std::min(named.size(), guessed.size()); ++i) {
-    if (is_axis(guessed[i]) && named[i].field && named[i].field != guessed[i].field) {
+    // A lone "b" is a column's letter more often than it is blue.
+    if (is_axis(guessed[i]) && named[i].field && named[i].field != guessed[i].field &&
+        named[i].field != Field::Blue) {
       builder.fail(phrase("its heading {} does not say which columns are x, y and z; {}", excerpt(above.text),
                           name_columns()));
     }

@@ -101,6 +101,7 @@ class TableReader {
       }
       builder_.set(*field, count_, *value * layout_.mm_per_unit[i]);
     }
+    if (layout_.profile) builder_.set(Field::Y, count_, 0);
     ++count_;
   }
 

@@ -1,0 +1,56 @@
+#include "app/cli/own_files.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+
+namespace sheetlight::cli {
+
+namespace {
+
+constexpr std::array<std::string_view, 7> kOutputFlags{
+    "--output", "--report", "--csv", "--record", "--rig-out", "--save-settings", "--screenshot"};
+
+bool is_output(const GivenArgument& argument) { return std::ranges::count(kOutputFlags, argument.name) > 0; }
+
+/// Through links too. Devices and pipes are shared freely.
+bool name_one_file(const Path& a, const Path& b) {
+  std::error_code unknown;
+  if (std::filesystem::exists(a, unknown))
+    return std::filesystem::is_regular_file(a, unknown) && std::filesystem::equivalent(a, b, unknown);
+  const auto resolved = [&](const Path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  };
+  return resolved(a) == resolved(b) && !unknown;
+}
+
+/// A command may rewrite its input as what it is: a cloud as a cloud, a rig as a rig, a plan as a plan.
+bool rewrites(const GivenArgument& output, const GivenArgument& input) {
+  if (output.name == "--save-settings") return input.name == "--settings";
+  if (output.name != "--output") return false;
+  if (input.shape == "RIG" || input.shape == "PLAN") return output.shape == input.shape;
+  return (output.shape != "RIG" && output.shape != "PLAN") || lower_extension(input.text) == ".json";
+}
+
+}  // namespace
+
+void require_own_files(const std::vector<GivenArgument>& arguments) {
+  for (const GivenArgument& output : arguments) {
+    if (!is_output(output)) continue;
+    for (const GivenArgument& other : arguments) {
+      if (&other == &output || other.shape == "TEXT" || other.shape == "NAME" || other.text.empty()) continue;
+      std::error_code unknown;
+      if (!is_output(other) && (rewrites(output, other) || !std::filesystem::exists(other.text, unknown)))
+        continue;
+      if (!name_one_file(output.text, other.text)) continue;
+      throw UsageError(fmt::format("{} and {} both name {}; give each its own file", output.name, other.name,
+                                   output.text));
+    }
+  }
+}
+
+}  // namespace sheetlight::cli
