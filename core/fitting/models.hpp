@@ -88,11 +88,10 @@ struct Circle {
     return {a + offset, offset.norm()};
   }
 
-  [[nodiscard]] double distance(const Eigen::Vector3d& p) const {
-    return (p.head<2>() - centre).norm() - radius;
-  }
+  [[nodiscard]] Eigen::Vector2d from_centre(const Eigen::Vector3d& p) const { return p.head<2>() - centre; }
+  [[nodiscard]] double distance(const Eigen::Vector3d& p) const { return from_centre(p).norm() - radius; }
   [[nodiscard]] Eigen::Vector3d gradient(const Eigen::Vector3d& p) const {
-    const Eigen::Vector2d outward = (p.head<2>() - centre).normalized();
+    const Eigen::Vector2d outward = from_centre(p).normalized();
     return {-1, -outward.x(), -outward.y()};
   }
   [[nodiscard]] Circle moved(const Vector6d& step) const {

@@ -1,6 +1,7 @@
 #include "core/fitting/tools.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <Eigen/Cholesky>
@@ -54,12 +55,55 @@ Vector6d solve(const Matrix6d& information, const Vector6d& right_side) {
   return damped.ldlt().solve(right_side);
 }
 
+static std::uint64_t hash_of(const Eigen::Vector3f& point) {
+  // Adding zero makes the two zeros one.
+  const auto bits = [&](int axis) { return std::uint64_t{std::bit_cast<std::uint32_t>(point[axis] + 0.F)}; };
+  return Random::mixed(Random::mixed(bits(0) << 32 | bits(1)) + bits(2) + 1);
+}
+
+std::vector<std::uint32_t> sample_indices(Points points, std::size_t count) {
+  // Those with the lowest hashes. A limit on the hash spares sorting the rest.
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> lowest;
+  const auto wanted = static_cast<double>(count);
+  for (double share = (wanted + 4 * std::sqrt(wanted) + 1) / static_cast<double>(points.size() + 1);;
+       share *= 2) {
+    const std::uint64_t limit = share < 1 ? static_cast<std::uint64_t>(std::ldexp(share, 64)) : UINT64_MAX;
+    lowest.clear();
+    for (std::uint32_t i = 0; i < points.size(); ++i) {
+      if (const std::uint64_t hash = hash_of(points[i]); hash <= limit && points[i].allFinite())
+        lowest.emplace_back(hash, i);
+    }
+    std::ranges::sort(lowest);
+    const auto repeats = std::ranges::unique(lowest, {}, [](const auto& entry) { return entry.first; });
+    lowest.erase(repeats.begin(), repeats.end());
+    if (lowest.size() >= count || share >= 1) break;
+  }
+  std::vector<std::uint32_t> indices;
+  for (std::size_t i = 0; i < std::min(count, lowest.size()); ++i) indices.push_back(lowest[i].second);
+  return indices;
+}
+
 PointList sample_of(Points points, std::size_t count) {
   PointList sample;
-  for (const std::uint32_t i : spread_indices(points.size(), count)) {
-    if (points[i].allFinite()) sample.push_back(points[i]);
-  }
+  for (const std::uint32_t i : sample_indices(points, count)) sample.push_back(points[i]);
   return sample;
+}
+
+std::vector<std::uint8_t> first_of_repeats(Points points) {
+  constexpr std::uint32_t kFree = UINT32_MAX;
+  std::vector<std::uint32_t> slots(std::bit_ceil(2 * points.size() + 1), kFree);
+  std::vector<std::uint8_t> first;
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    if (!points[i].allFinite()) continue;
+    std::size_t at = hash_of(points[i]) & (slots.size() - 1);
+    while (slots[at] != kFree && points[slots[at]] != points[i]) at = (at + 1) & (slots.size() - 1);
+    if (slots[at] != kFree) {
+      first.resize(points.size(), 1);
+      first[i] = 0;
+    }
+    slots[at] = i;
+  }
+  return first;
 }
 
 double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {

@@ -28,11 +28,12 @@ using PointList = std::vector<Eigen::Vector3f>;
 /// SplitMix64: the same numbers with every compiler, which the standard distributions do not promise.
 class Random {
  public:
-  std::size_t below(std::size_t count) {
-    std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
+  std::size_t below(std::size_t count) { return mixed(state_ += 0x9E3779B97F4A7C15) % count; }
+
+  static std::uint64_t mixed(std::uint64_t z) {
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
-    return (z ^ z >> 31) % count;
+    return z ^ z >> 31;
   }
 
  private:
@@ -61,8 +62,13 @@ EigenSystem eigen_system_of(const Eigen::MatrixXd& matrix);
 /// Solves normal equations. Unknowns that they do not constrain come out as zero.
 Vector6d solve(const Matrix6d& information, const Vector6d& right_side);
 
-/// The finite ones among `count` points at spread_indices().
+/// At most `count` finite and distinct points, chosen and ordered by their coordinates alone. The sample is
+/// therefore the same in whatever order the points come, and however often each is repeated.
+std::vector<std::uint32_t> sample_indices(Points points, std::size_t count);
 PointList sample_of(Points points, std::size_t count);
+
+/// 1 for each point that is the first at its place; empty when all are.
+std::vector<std::uint8_t> first_of_repeats(Points points);
 
 /// From 0 to 90 degrees, whichever way each of the two points.
 double acute_deg(const Eigen::Vector3d& a, const Eigen::Vector3d& b);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/binding.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/measurement.hpp"
 
 /// A kind of measurement is described once. Its `measure` command, its keys in a plan, its rows in reports
@@ -55,6 +56,7 @@ struct MeasureInput {
   Eigen::Vector3d origin_mm;
   Vision& vision;
   const Progress& progress;
+  Points corners_mm;  ///< Of a designed mesh; empty for anything else.
 
   /// A place in true coordinates, for the values and for a message.
   [[nodiscard]] Json place_json(const Eigen::Vector3d& place_mm) const;

@@ -1,6 +1,7 @@
 #include "core/measure/measurement.hpp"
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/measure_kind.hpp"
 #include "core/surface/mesh.hpp"
 
@@ -21,6 +22,11 @@ std::optional<PointCloud> points_for(const MeasureRequest& request, const PointC
   if (needs_faces && !whole.faces.empty() && whole.size() < kDenseMeshCorners)
     own = sample_faces(own ? *own : whole, kFaceSamples);
   if (request.box_mm) own = crop(own ? *own : whole, *request.box_mm);
+  if (whole.faces.empty() && use != MeshUse::Corners) {
+    // A repeated point is no further evidence, and a repeated stray would pass for a surface.
+    const std::vector<std::uint8_t> first = fitting::first_of_repeats((own ? *own : whole).points_mm);
+    if (!first.empty()) keep_only(own ? *own : own.emplace(whole), first);
+  }
   return own;
 }
 
@@ -75,7 +81,9 @@ Measurement measure(const PointCloud& cloud, const MeasureRequest& request, Visi
   if (points.empty())
     return Measurement::failed(request.box_mm ? phrase("there are no points in the box")
                                               : phrase("there are no points"));
-  Measurement result = kind.fit({points, local, ends, cloud.origin_mm, vision, progress});
+  const Points corners =
+      !cloud.faces.empty() && cloud.size() < kDenseMeshCorners ? cloud.points_mm : Points();
+  Measurement result = kind.fit({points, local, ends, cloud.origin_mm, vision, progress, corners});
   result.move(local_from_true.inverse());
   return result;
 }

@@ -50,6 +50,26 @@ Consensus<Shape> fit_against(Points points, Consensus<Shape> (*search)(Points),
   return fit;
 }
 
+/// Empty unless the points are one profile, which is the same for a ball, a cylinder and a cone.
+std::string one_profile_objection(Points points) {
+  constexpr double kMostThicknessInRms = 3;  // of the circle's fit; noise lies in all directions
+  constexpr double kLeastThickness = 1e-4;   // of the length, for points without noise
+  constexpr double kLeastBulgeInRms = 10;    // a flat strip scatters about a circle as much as it bulges
+  PointList sample = sample_of(points, kSearchPoints);
+  if (sample.size() < kFewestPoints) return {};
+  const Spread spread = spread_of(sample);
+  for (Eigen::Vector3f& point : sample)
+    point = (spread.axes.transpose() * (point.cast<double>() - spread.centre)).reverse().cast<float>();
+  const Consensus<Circle> arc = search_circle(sample);
+  if (!arc.failure.empty() || 2 * arc.count < sample.size() ||
+      spread.deviations[1] <= kLeastBulgeInRms * arc.rms_mm ||
+      spread.deviations[0] > kMostThicknessInRms * arc.rms_mm + kLeastThickness * spread.deviations[2])
+    return {};
+  return phrase(
+      "the points are one profile, on a circle {:.4g} mm across, and one profile is not enough to tell the shape",
+      2 * arc.shape.radius);
+}
+
 /// Fits and describes a round shape, setting aside the flat surfaces around it if they hide it.
 template <class Result, class FitTo>
 auto fit_among_planes(Points points, const FitTo& fit_to, Result& result) {
@@ -61,6 +81,10 @@ auto fit_among_planes(Points points, const FitTo& fit_to, Result& result) {
   result.points = points.size();
   auto fit = fit_to(points);
   result.failure = fit.failure;
+  if (std::string objection = fit.failure.empty() ? "" : one_profile_objection(points); !objection.empty()) {
+    result.failure = std::move(objection);
+    return fit;
+  }
   PointList rest;
   for (int peeled = 0; peeled < kMostPeeled && !fit.failure.empty(); ++peeled) {
     const Consensus<Plane> plane = fit_all(points, search_plane);
@@ -79,6 +103,23 @@ auto fit_among_planes(Points points, const FitTo& fit_to, Result& result) {
   describe(fit, points, result);
   result.diameter_mm = 2 * fit.shape.radius;
   result.diameter_uncertainty_mm = 2 * fit.rms_mm * std::sqrt(solve(fit.information, Vector6d::Unit(0))[0]);
+  return fit;
+}
+
+/// `distance(point)` is from the shape's centre or axis.
+template <class Round, class Distance>
+Round fit_through(Round fit, Points corners, const Distance& distance) {
+  constexpr double kMostSagInRadii = 0.045;  // a polygon of ten sides has more, and one of twelve less
+  std::vector<double> radii_mm;
+  for (const Eigen::Vector3f& corner : corners) {
+    const double radius_mm = distance(corner.cast<double>());
+    // A sphere's corners lie farther from its facets' mean than the band reaches.
+    if (std::abs(radius_mm - fit.diameter_mm / 2) <= 2 * fit.band_mm) radii_mm.push_back(radius_mm);
+  }
+  if (!fit.ok() || radii_mm.empty()) return fit;
+  fit.diameter_mm = 2 * median(std::move(radii_mm));
+  if (fit.form_mm > kMostSagInRadii * fit.diameter_mm / 2)
+    fit.failure = phrase("the mesh has flat sides there");
   return fit;
 }
 
@@ -118,6 +159,15 @@ CylinderFit fit_cylinder(Points points) {
   result.centre_mm = fit.shape.origin + (first + last) / 2 * fit.shape.axis();
   result.axis = with_largest_positive(fit.shape.axis());
   return result;
+}
+
+SphereFit through_corners(const SphereFit& fit, Points corners) {
+  return fit_through(fit, corners, [&](const Eigen::Vector3d& p) { return (p - fit.centre_mm).norm(); });
+}
+
+CylinderFit through_corners(const CylinderFit& fit, Points corners) {
+  return fit_through(fit, corners,
+                     [&](const Eigen::Vector3d& p) { return (p - fit.centre_mm).cross(fit.axis).norm(); });
 }
 
 PlaneFit fit_plane(Points points) { return plane_of(fit_all(points, search_plane), points); }

@@ -71,6 +71,12 @@ struct StepFit : Fit {
 SphereFit fit_sphere(Points points);
 CylinderFit fit_cylinder(Points points);
 
+/// A designed mesh's flat facets lie inside the true shape, and its corners on it. For a fit to points of the
+/// facets, these take the diameter from the corners. They fail one whose facets are so few that it is a prism
+/// or a polyhedron, and change nothing without corners.
+SphereFit through_corners(const SphereFit& fit, Points corners);
+CylinderFit through_corners(const CylinderFit& fit, Points corners);
+
 /// The plane that holds most of the points.
 PlaneFit fit_plane(Points points);
 

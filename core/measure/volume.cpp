@@ -4,10 +4,10 @@
 
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
-#include "core/cloud/height_map.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/surface/mesh.hpp"
 #include "core/surface/normals.hpp"
+#include "core/surface/relief.hpp"
 #include "core/surface/table.hpp"
 
 namespace sheetlight {
@@ -28,54 +28,23 @@ std::optional<Table> find_base(const PointCloud& cloud) {
   return raised && !table->loaded ? std::nullopt : table;
 }
 
-/// For each unseen cell between seen ones, the lowest of the nearest heights along its row and column,
-/// since what a camera cannot see is the foot of an edge. A gap of one cell takes their mean instead.
-std::vector<float> with_shadows_filled(const HeightMap& map) {
-  std::vector<float> filled = map.heights_mm;
-  const auto fill_line = [&](std::size_t first, std::size_t stride, int length) {
-    for (int last = -1, at = 0; at < length; ++at) {
-      const float here = map.heights_mm[first + stride * at];
-      if (std::isnan(here)) continue;
-      if (last >= 0) {
-        const float there = map.heights_mm[first + stride * last];
-        const float height = at - last == 2 ? (here + there) / 2 : std::min(here, there);
-        for (int between = last + 1; between < at; ++between) {
-          float& cell = filled[first + stride * between];
-          cell = std::fmin(cell, height);
-        }
-      }
-      last = at;
-    }
-  };
-  const auto width = static_cast<std::size_t>(map.width);
-  for (int row = 0; row < map.height; ++row) fill_line(width * row, 1, map.width);
-  for (int column = 0; column < map.width; ++column) fill_line(column, width, map.height);
-  return filled;
+/// Empty for a base that is sure.
+std::string doubt_about(const std::optional<Table>& base, double origin_z_mm) {
+  constexpr double kAtZeroMm = 1;  // a table frame's own error
+  if (!base) return phrase("no table shows, so the volume is that above z = 0");
+  const double z_mm = origin_z_mm + base->centre_mm.z();
+  if (base->certainty == TableCertainty::Certain || base->certainty == TableCertainty::Stated ||
+      std::abs(z_mm) < kAtZeroMm)
+    return {};
+  return phrase(
+      "the volume is that above the face at z = {:.2f} mm, which may be the part's own and not the table",
+      z_mm);
 }
 
-/// Forgets the cells that strays alone have filled: those that no two neighbours bear out.
-void forget_lone_cells(HeightMap& map, double band_mm) {
-  constexpr double kSteepestSlope = 8;  // 83 degrees; no scan follows a steeper wall
-  constexpr int kFewestAgreeing = 4;    // with itself, as at a face's corner
-  const HeightMap before = map;
-  const double step_mm = kSteepestSlope * map.cell_mm + band_mm;
-  for (int y = 0; y < map.height; ++y) {
-    for (int x = 0; x < map.width; ++x) {
-      if (!before.seen(x, y)) continue;
-      int agreeing = 0;
-      for (int i = 0; i < 9; ++i) {
-        const int nx = x + i % 3 - 1;
-        const int ny = y + i / 3 - 1;
-        if (before.seen(nx, ny) && std::abs(before.at(nx, ny) - before.at(x, y)) < step_mm) ++agreeing;
-      }
-      if (agreeing < kFewestAgreeing) map.heights_mm[static_cast<std::size_t>(y) * map.width + x] = NAN;
-    }
-  }
-}
-
-void integrate(const HeightMap& map, double band_mm, VolumeResult& result) {
+void integrate(const ReliefSolid& solid, double band_mm, VolumeResult& result) {
   constexpr double kTop = 0.99;  // of the cells; above lie the curls of edges
-  const std::vector<float> heights = with_shadows_filled(map);
+  const HeightMap& map = solid.seen;
+  const std::vector<float>& heights = solid.heights_mm;
   const double cell_mm2 = map.cell_mm * map.cell_mm;
   double unseen_mm2 = 0;
   std::vector<double> tops;
@@ -122,21 +91,16 @@ VolumeResult measure_volume(const PointCloud& cloud, std::optional<double> base_
     return result;
   }
 
-  double band_mm = 0;
-  result.base_mm.z() = base_z_mm.value_or(0) - cloud.origin_mm.z();
-  if (const auto base = base_z_mm ? std::nullopt : find_base(surface)) {
-    result.base_found = true;
-    result.base_mm = base->centre_mm;
-    result.normal = base->plane_mm.normal();
-    band_mm = base->margin_mm;
-  }
-  HeightMapOptions options;
-  options.cell_height = CellHeight::Median;
-  options.map_from_cloud.linear() = frame_about(result.normal);
-  options.map_from_cloud.translation() = -(options.map_from_cloud.linear() * result.base_mm);
-  HeightMap map = make_height_map(surface.points_mm, options);
-  forget_lone_cells(map, band_mm);
-  integrate(map, band_mm, result);
+  const std::optional<Table> table = base_z_mm ? std::nullopt : find_base(surface);
+  const Eigen::Vector3d level_mm(0, 0, base_z_mm.value_or(0) - cloud.origin_mm.z());
+  const Table base = table.value_or(Table{{Eigen::Vector3d::UnitZ(), level_mm}, level_mm});
+  result.base_found = table.has_value();
+  result.base_mm = base.centre_mm;
+  result.normal = base.plane_mm.normal();
+  const bool base_shows =
+      table ? table->certainty != TableCertainty::Stated : base_z_mm && !cloud.facts.table_removed;
+  integrate(solid_under(surface.points_mm, base, base_shows), base.margin_mm, result);
+  if (!base_z_mm) result.doubt = doubt_about(table, cloud.origin_mm.z());
   result.base_mm += cloud.origin_mm;
   result.top_mm += cloud.origin_mm;
   return result;

@@ -17,6 +17,7 @@ struct VolumeResult {
   /// Of the area, what lay in shadow and was given the lowest height around it.
   double unseen_share = 0;
   bool base_found = false;  ///< Otherwise it was given, or taken to be z = 0.
+  std::string doubt;        ///< Why the base may be the wrong one; empty when it is sure.
   Eigen::Vector3d base_mm = Eigen::Vector3d::Zero();
   Eigen::Vector3d normal = Eigen::Vector3d::UnitZ();
   Eigen::Vector3d top_mm = Eigen::Vector3d::Zero();

@@ -45,6 +45,9 @@ std::size_t crop_to(PointCloud& cloud, const CleanOptions& options) {
   });
 }
 
+/// Whether the stated table is among the points, although they all lie above it.
+bool shows_table(const PointCloud& cloud) { return find_table(cloud)->certainty == TableCertainty::Certain; }
+
 void remove_table(PointCloud& cloud, double margin_mm, CleanReport& report) {
   const std::optional<Table> table = find_table(cloud, {.may_hang = true});
   if (!table || table->certainty == TableCertainty::Doubtful) return;
@@ -108,6 +111,15 @@ CleanReport clean(PointCloud& cloud, const CleanOptions& options, const Progress
   options.validate();
   progress.report(phrase("Cropping"), 0);
   CleanReport report{.cropped = crop_to(cloud, options)};
+  if (const auto& table = cloud.facts.table;
+      table && options.min_z_mm && report.cropped > 0 && !options.remove_table) {
+    // A crop above the table removes it too.
+    cloud.facts.table_removed |= std::ranges::all_of(cloud.points_mm,
+                                                     [&](const Eigen::Vector3f& point) {
+                                                       return table->signedDistance(point.cast<double>()) > 0;
+                                                     }) &&
+                                 !shows_table(cloud);
+  }
   if (options.remove_table) remove_table(cloud, options.table_margin_mm, report);
   if (options.remove_outliers) report.outliers = remove_strays(cloud, progress);
   if (options.voxel_mm > 0) {

@@ -11,6 +11,7 @@
 #include "core/surface/points/orientation.hpp"
 #include "core/surface/points/patch.hpp"
 #include "core/surface/points/sampling.hpp"
+#include "core/surface/relief.hpp"
 
 namespace sheetlight {
 namespace {
@@ -152,7 +153,12 @@ void estimate_normals(PointCloud& cloud, const Progress& progress) {
   const bool has_earlier = !cloud.normals.empty() && std::ranges::all_of(cloud.normals, is_set);
   if (!has_cameras && !has_earlier) {
     orient_by_shape(cloud.points_mm, normals, progress);
-    if (cloud.facts.up) orient_relief(cloud.points_mm, normals, *cloud.facts.up);
+    // A relief has no inside for its shape to tell.
+    if (cloud.facts.up && is_relief(cloud.points_mm, *cloud.facts.up)) {
+      for (Eigen::Vector3f& normal : normals) {
+        if (normal.cast<double>().dot(*cloud.facts.up) < -kWallCosine) normal = -normal;
+      }
+    }
   }
   for (std::size_t i = 0; i < normals.size(); ++i) {
     if (!of_faces.empty() && is_set(of_faces[i])) {
@@ -174,8 +180,7 @@ bool has_unit_normals(const PointCloud& cloud) {
 std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud,
                                               const Eigen::Hyperplane<double, 3>& plane_mm, double band_mm) {
   constexpr std::size_t kVoters = 20'000;
-  constexpr double kLeastLead = 0.5;      // three votes in four
-  constexpr double kLeastUpCosine = 0.2;  // up says nothing of a wall
+  constexpr double kLeastLead = 0.5;  // three votes in four
   const Eigen::Vector3d normal = plane_mm.normal();
   double lead = 0;
   double count = 0;
@@ -190,7 +195,7 @@ std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud,
   }
   if (std::abs(lead) <= kLeastLead * count) {
     lead = cloud.facts.up ? cloud.facts.up->dot(normal) : 0;
-    if (std::abs(lead) < kLeastUpCosine) return std::nullopt;
+    if (std::abs(lead) < kWallCosine) return std::nullopt;
   }
   return lead > 0 ? normal : Eigen::Vector3d(-normal);
 }

@@ -28,6 +28,9 @@ bool has_unit_normals(const PointCloud& cloud);
 std::optional<Eigen::Vector3d> outward_normal(const PointCloud& cloud,
                                               const Eigen::Hyperplane<double, 3>& plane_mm, double band_mm);
 
+/// A face that is steeper than this to up is a wall, which may lean either way.
+inline constexpr double kWallCosine = 0.2;
+
 /// Whether a unit normal is within 18 degrees of +z. Where a cloud does not say, such a face is taken to be
 /// seen from above, wherever it lies.
 inline bool is_level(const Eigen::Vector3d& normal) { return normal.z() > 0.95; }

@@ -23,6 +23,9 @@ enum class TableCertainty : std::uint8_t {
   Certain
 };
 
+/// Where a shadow ends, a scan curls the table up or down by as much as this, over a strip as wide.
+inline constexpr double kTableCurlMm = 1;
+
 /// What a part stands on, in the coordinates of the cloud's points.
 struct Table {
   Eigen::Hyperplane<double, 3> plane_mm;                ///< Its normal points towards the part.
@@ -33,6 +36,12 @@ struct Table {
 
   /// Whether points of the cloud show it, and it looks like a table.
   [[nodiscard]] bool seen() const { return certainty >= TableCertainty::Disputed; }
+  /// What is higher than this stands on the table.
+  [[nodiscard]] double clearance_mm() const {
+    constexpr double kClearInMargins = 1.5;  // beyond the tail of the table's noise
+    constexpr double kCurlMm = 0.1;          // takes in most of a curl
+    return kClearInMargins * margin_mm + kCurlMm;
+  }
   [[nodiscard]] double height_of(const Eigen::Vector3f& point_mm) const {
     return plane_mm.signedDistance(point_mm.cast<double>());
   }

@@ -9,16 +9,21 @@ Comparison compare_scan(Workpiece& scan, const PointCloud& reference, const std:
                         const CompareRequest& request, const Progress& progress) {
   std::optional<PointCloud> inside;
   if (request.box_mm) inside = crop(scan.cloud, *request.box_mm);
+  CompareOptions options = request.options;
+  options.box_mm = request.box_mm;
   Comparison result;
   try {
-    result = compare(inside ? *inside : scan.cloud, reference, request.options, progress);
+    result = compare(inside ? *inside : scan.cloud, reference, options, progress);
   } catch (const InputError& error) {
     throw InputError(phrase("{} against {}: {}", scan.name, reference_name, error.what()));
   }
   if (inside && request.keep_outside) {
-    PointCloud placed{.points_mm = scan.cloud.points_mm, .origin_mm = scan.cloud.origin_mm};
-    transform(placed, result.reference_from_cloud);
-    scan.cloud.deviation_mm = compare(placed, reference, {}, progress).deviation_mm;
+    // The rest of the scan is shown, but did not count.
+    scan.cloud.deviation_mm.assign(scan.cloud.size(), NAN);
+    for (std::size_t i = 0, at = 0; i < scan.cloud.size() && at < inside->size(); ++i) {
+      if (scan.cloud.points_mm[i] == inside->points_mm[at])
+        scan.cloud.deviation_mm[i] = result.deviation_mm[at++];
+    }
     return result;
   }
   if (inside) scan.cloud = std::move(*inside);

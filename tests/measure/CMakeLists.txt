@@ -1,1 +1,1 @@
-sheetlight_tests(measure_tests FOLDERS . PRIVATE sheetlight_measure sheetlight_surface sheetlight_vision)
+sheetlight_tests(measure_tests FOLDERS . PRIVATE sheetlight_measure sheetlight_surface sheetlight_test_shapes sheetlight_vision)

@@ -5,6 +5,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "core/surface/clean.hpp"
 #include "core/surface/meshing/repair.hpp"
 #include "tests/support/files.hpp"
 #include "tests/surface/shapes.hpp"
@@ -128,6 +129,21 @@ TEST(Watertight, ClosesAnOpenBottomFlatInAnyPose) {
     EXPECT_NEAR(bounds(mesh).min().z(), 0, 0.5);
     EXPECT_NEAR(bounds(mesh).sizes().x(), 40, 0.8);
   }
+}
+
+TEST(Watertight, StandsAScanFromAboveOnTheTableThatWasRemoved) {
+  const auto steps = [](float x, float y) {
+    if (std::abs(x - 20) > 15 || std::abs(y - 15) > 10 || std::hypot(x - 12, y - 15) < 4) return 0.F;
+    return x > 20 ? 9.F : 4.F;
+  };
+  PointCloud cloud = roughened(linear_scan(100, 75, 0.4F, 0.4F, steps), 0.01F, 0, 1);
+  clean(cloud, {.remove_table = true});
+  const PointCloud mesh = mesh_watertight(cloud);
+  const MeshTopology topology = topology_as_stl(mesh);
+  EXPECT_TRUE(topology.watertight());
+  EXPECT_NEAR(topology.volume_mm3 / (300 * 9 + (300 - 16 * kPi) * 4), 1, 0.05);
+  EXPECT_NEAR(bounds(mesh).min().z(), 0, 0.05);
+  EXPECT_NEAR(bounds(mesh).max().z(), 9, 0.3);
 }
 
 TEST(Watertight, RefusesWhatEnclosesNothing) {

@@ -10,7 +10,7 @@ namespace sheetlight::cli {
 namespace {
 
 constexpr Setting kMinWithin{.name = "min-within",
-                             .help = Words("Exit with status 3 when less is within the tolerance"),
+                             .help = Words("Exit with status 3 when less is there and within the tolerance"),
                              .shape = "PERCENT",
                              .range = {0, 100}};
 
@@ -18,8 +18,15 @@ std::string text_of(const Comparison& result) {
   std::string text = fmt::format(
       "{:.2f}% of {} points are within {:g} mm; {:.2f}% are above and {:.2f}% below\n"
       "Mean {:+.4f} mm, RMS {:.4f} mm, from {:+.4f} to {:+.4f} mm\n",
-      100 * result.within_share, result.compared, result.tolerance_mm, 100 * result.above_share,
+      100 * result.within_share, result.counted(), result.tolerance_mm, 100 * result.above_share,
       100 * result.below_share, result.mean_mm, result.rms_mm, result.min_mm, result.max_mm);
+  if (result.table_points + result.strays > 0)
+    text +=
+        fmt::format("Left out: {} points of the table, and {} strays\n", result.table_points, result.strays);
+  if (result.missing_share > 0) {
+    text += fmt::format("{:.2f}% of the reference is missing, so {:.2f}% conforms\n",
+                        100 * result.missing_share, 100 * result.conforming_share());
+  }
   const DeviationHistogram& histogram = result.histogram;
   const std::size_t tallest = std::ranges::max(histogram.counts);
   for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
@@ -47,9 +54,10 @@ class CompareClouds : public Command {
     if (output_) require_cloud_output(*output_, !scan.cloud.faces.empty());
     const Comparison result = compare_scan(scan, input_.points(reference_, context), reference_.string(),
                                            request_, context.progress());
+    for (const std::string& warning : result.warnings) context.warn(warning);
     Outcome outcome{to_json(result), text_of(result)};
     if (min_percent_) {
-      const bool passed = 100 * result.within_share >= *min_percent_;
+      const bool passed = 100 * result.conforming_share() >= *min_percent_;
       outcome.json.set("pass", passed);
       outcome.text += passed ? "\nPASS" : "\nFAIL";
       if (!passed) outcome.status = ExitStatus::OutOfTolerance;

@@ -113,7 +113,7 @@ std::string histogram_figure(const Comparison& comparison) {
   }
   return svg + fmt::format(
                    "</svg><figcaption>Deviation in mm: {:.1f}% within &plusmn;{:g} mm</figcaption></figure>",
-                   100 * comparison.within_share, comparison.tolerance_mm);
+                   100 * comparison.conforming_share(), comparison.tolerance_mm);
 }
 
 std::string pictures(const Inspection& inspection, const PointCloud& cloud) {
@@ -137,9 +137,10 @@ std::string pictures(const Inspection& inspection, const PointCloud& cloud) {
     options.deviation_mm = comparison->deviation_mm;
     options.deviation_range_mm = 2 * comparison->tolerance_mm;
     if (options.deviation_mm.size() == cloud.size()) {
-      html += figure(draw_portrait(cloud.points_mm, options), "",
-                     fmt::format("{0}: blue is {1:g} mm under the reference, and red {1:g} mm over.",
-                                 result.item.name, options.deviation_range_mm));
+      html += figure(
+          draw_portrait(cloud.points_mm, options), "",
+          fmt::format("{0}: blue is {1:g} mm under the reference, and red {1:g} mm over. Grey did not count.",
+                      result.item.name, options.deviation_range_mm));
     }
     html += histogram_figure(*comparison);
   }

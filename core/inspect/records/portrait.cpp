@@ -92,8 +92,12 @@ Portrait draw_portrait(Points points, const PortraitOptions& options) {
     for (int x = 0; x < width; ++x) {
       const std::size_t pixel = static_cast<std::size_t>(y) * width + x;
       Eigen::Vector3f colour = Eigen::Vector3f::Constant(255);
-      if (depths[pixel] != kUnseen)
-        colour = colour_at(ramp, shares[pixel]) * light_at(depths, width, height, x, y);
+      if (depths[pixel] != kUnseen) {
+        constexpr float kIgnoredGrey = 150;
+        colour = std::isnan(shares[pixel]) ? Eigen::Vector3f::Constant(kIgnoredGrey)
+                                           : colour_at(ramp, shares[pixel]);
+        colour *= light_at(depths, width, height, x, y);
+      }
       // Fewer levels make a much smaller PNG, and the eye does not miss them.
       for (int i = 0; i < 3; ++i)
         portrait.picture.row(y)[3 * x + i] = static_cast<std::uint8_t>(static_cast<int>(colour[i]) | 3);

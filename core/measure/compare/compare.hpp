@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <Eigen/Geometry>
@@ -13,10 +15,12 @@ namespace sheetlight {
 
 struct CompareOptions {
   double tolerance_mm = 0.1;  ///< To either side.
-  /// Points farther than this, such as the table's, are left out of every figure; 0 leaves none out.
+  /// Lone points farther than this are strays, and are left out; 0 leaves none out. A surface always counts.
   double max_distance_mm = 0;
   int bins = 21;
   bool align = false;  ///< Lays the cloud on the reference first, from any pose.
+  /// The box that the cloud was cut to, outside which nothing of the reference is missed.
+  std::optional<Eigen::AlignedBox3d> box_mm;
 
   /// Throws UsageError.
   void validate() const;
@@ -34,11 +38,17 @@ struct DeviationHistogram {
 };
 
 struct Comparison {
-  /// One for each point, positive outside the reference, where there is too much material.
+  /// One for each point, positive outside the reference, where there is too much material. NaN for the
+  /// points that are left out: those of the table, and strays.
   std::vector<float> deviation_mm;
   double tolerance_mm = 0;
-  std::size_t compared = 0;
-  double within_share = 0;  ///< Of the points compared, from 0 to 1.
+  std::size_t compared = 0;  ///< Within the greatest distance.
+  std::size_t beyond = 0;    ///< Farther, but on a surface. They are in every figure too.
+  std::size_t table_points = 0;
+  std::size_t strays = 0;
+  /// Of the reference's surface that the scan should show (see coverage.hpp), what it does not.
+  double missing_share = 0;
+  double within_share = 0;  ///< Of the points that count, from 0 to 1.
   double above_share = 0;
   double below_share = 0;
   double mean_mm = 0;
@@ -49,10 +59,15 @@ struct Comparison {
   double p95_mm = 0;  ///< 95% of the points lie closer than this.
   DeviationHistogram histogram;
   Eigen::Isometry3d reference_from_cloud = Eigen::Isometry3d::Identity();
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] std::size_t counted() const { return compared + beyond; }
+  /// What a part is passed by: the share that is both there and within the tolerance.
+  [[nodiscard]] double conforming_share() const { return within_share * (1 - missing_share); }
 };
 
-/// A mesh is met exactly. A cloud is met at the tangent plane of its nearest point, so that its spacing adds
-/// nothing. Throws InputError when there is nothing to compare, or the two cannot be aligned.
+/// The table is left out, so that it never counts in the part's favour. Throws InputError when there is
+/// nothing to compare, or the two cannot be aligned.
 Comparison compare(const PointCloud& cloud, const PointCloud& reference, const CompareOptions& options = {},
                    const Progress& progress = {});
 

@@ -22,7 +22,7 @@ inline constexpr Setting kBestFit{
 inline constexpr Setting kMaxDistance{
     .name = "max-distance",
     .label = Words("Max. distance"),
-    .help = Words("Leave farther points, such as the table's, out of the figures"),
+    .help = Words("Leave out lone points that lie farther off; a surface counts however far off it is"),
     .unit = "mm",
     .range = {.lowest = 0},
     .unset = Words("No limit"),

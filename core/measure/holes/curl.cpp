@@ -4,6 +4,7 @@
 
 #include "core/base/quantile.hpp"
 #include "core/fitting/consensus.hpp"
+#include "core/measure/holes/ovality.hpp"
 
 namespace sheetlight::fitting {
 namespace {
@@ -32,9 +33,56 @@ struct CurledCircle {
   [[nodiscard]] CurledCircle moved(const Vector6d& step) const { return {values + step}; }
 };
 
+/// The circle's diameter is that along the stripe. This adds how the rim differs in the other directions.
+void set_extremes(const CurledCircle& curled, Points points, const LevelledCloud& face, Rim& rim) {
+  // The theory gives 0.30, and simulated rigs of 22 to 42 degrees 0.30 to 0.34, since pixels blur the stripe.
+  constexpr double kFootPerRun2 = 0.31;
+  constexpr double kModelError = 0.12;  // of the foot's distance; a little more than those rigs differ by
+  const Vector6d& values = curled.values;
+  const double run = std::abs(values[3] + values[5]) / 2;  // in mm for each root of a mm of height
+  const double foot_mm = (values[2] - values[4]) / 2 + run * std::sqrt(face.band_mm);
+  double longer_mm = 0;  // the radius along the travel, less that along the stripe
+  double sure_mm = kModelError * std::abs(foot_mm);
+  if (face.camera) {
+    const double by_slope_mm = kFootPerRun2 * run * run;
+    const double expected_mm =
+        std::clamp(foot_mm, by_slope_mm / face.camera->most, by_slope_mm / face.camera->least);
+    sure_mm = kModelError * expected_mm;
+    if (std::abs(foot_mm - expected_mm) > sure_mm) longer_mm = foot_mm - expected_mm;
+  }
+  const Ovality oval = ovality_of(curled, points);
+  const double oblique_mm =
+      std::abs(oval.terms_mm[1]) > std::max(kOvalSigmas * oval.sigmas_mm[1], sure_mm) ? oval.terms_mm[1] : 0;
+  const double swing_mm = std::hypot(longer_mm, 2 * oblique_mm);
+  rim.narrower_mm = swing_mm - longer_mm;
+  rim.wider_mm = swing_mm + longer_mm;
+}
+
 }  // namespace
 
-std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, double cell_mm) {
+std::optional<CameraSlope> camera_slope_of(const PointCloud& cloud,
+                                           const Eigen::Hyperplane<double, 3>& face) {
+  constexpr std::size_t kSample = 2000;
+  constexpr double kMostThickness =
+      0.05;                           // of the sheet's height; a turntable or a second laser gives far more
+  constexpr double kMostLean = 0.05;  // 3 degrees, which changes the slope by a tenth
+  if (cloud.viewpoints_mm.empty()) return CameraSlope();
+  PointList seen;
+  double height_mm = 0;
+  for (const std::uint32_t i : sample_indices(cloud.points_mm, kSample)) {
+    seen.emplace_back(cloud.points_mm[i] - cloud.viewpoints_mm[i]);
+    height_mm += face.absDistance(cloud.viewpoints_mm[i].cast<double>());
+  }
+  const Spread sheet = spread_of(seen);
+  if (!(sheet.deviations[0] < kMostThickness * sheet.deviations[1]) ||
+      std::abs(sheet.axes.col(0).dot(face.normal())) > kMostLean)
+    return std::nullopt;
+  const double slope =
+      std::abs(sheet.axes.col(0).dot(sheet.centre)) * static_cast<double>(seen.size()) / height_mm;
+  return CameraSlope{slope, slope};
+}
+
+std::optional<Rim> uncurl(Points off_face, const Circle& seen, const LevelledCloud& face, double cell_mm) {
   constexpr double kCurlReachCells = 2.5;       // to either side of the rim that was seen
   constexpr double kCurlHeightCells = 3;        // beyond it lie the wall and the floor
   constexpr double kFewestPoints = 40.0;        // for six unknowns among strays
@@ -46,6 +94,7 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
   constexpr double kEarlySlackCells = 0.25;     // noise may put the edge a little inside
   constexpr double kMostEarlyInLengths = 2;     // the curl's tip is lost in the shadow
   constexpr double kMostRmsInLengths = 0.12;    // a true curl is this regular
+  const double band_mm = face.band_mm;
   PointList points = points_where(off_face, [&](const Eigen::Vector3d& p) {
     return std::abs(seen.distance(p)) < kCurlReachCells * cell_mm &&
            std::abs(p.z()) < band_mm + kCurlHeightCells * cell_mm;
@@ -101,6 +150,8 @@ std::optional<Rim> uncurl(Points off_face, const Circle& seen, double band_mm, d
   rim.circle = {seen.centre + travel * (values[2] + values[4]) / 2 + stripe * values[1], values[0]};
   rim.rms_mm = fit.rms_mm;
   rim.form_mm = form_of(distances);
+  rim.uncurled = true;
+  set_extremes(fit.shape, fit.inliers(points), face, rim);
   return rim;
 }
 

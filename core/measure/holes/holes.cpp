@@ -5,9 +5,11 @@
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
+#include "core/measure/holes/curl.hpp"
 #include "core/measure/holes/rim.hpp"
 #include "core/measure/shapes.hpp"
 #include "core/surface/normals.hpp"
+#include "core/surface/relief.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {
@@ -107,7 +109,15 @@ std::vector<fitting::Circle> propose_circles(const HeightMap& map, Vision& visio
   return circles;
 }
 
-std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress& progress) {
+/// How far outside a rim a place may lie and still mean the hole.
+double rim_slack_mm(double diameter_mm) {
+  constexpr double kSlackMm = 1.5;     // a click or an anchor is no surer
+  constexpr double kSlackShare = 0.1;  // of the diameter, since a large hole is clicked from farther away
+  return kSlackMm + kSlackShare * diameter_mm;
+}
+
+std::vector<Rim> rims_of(LevelledCloud& levelled, const std::optional<Eigen::Vector3d>& near_mm,
+                         Vision& vision, const Progress& progress) {
   constexpr std::size_t kFewestFacePoints = 100;  // fewer cannot surround a hole
   const PointList face = face_points(levelled);
   std::vector<Rim> rims;
@@ -116,6 +126,8 @@ std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress
   levelled.cell_mm = map.cell_mm;
   for (const fitting::Circle& guess : propose_circles(map, vision)) {
     progress.throw_if_cancelled();
+    // Twice the slack, since a guess may be off as well.
+    if (near_mm && guess.distance(*near_mm) > 2 * rim_slack_mm(2 * guess.radius)) continue;
     const auto covers = [&](const Rim& rim) {
       return (rim.circle.centre - guess.centre).norm() < rim.circle.radius;
     };
@@ -127,10 +139,12 @@ std::vector<Rim> rims_of(LevelledCloud& levelled, Vision& vision, const Progress
 
 /// Which side of the face, 0 for -z and 1 for +z, is outside the part.
 std::size_t outer_side(const PointCloud& cloud, const PlaneFit& plane, const std::vector<Rim>& rims,
-                       const HoleOptions& options) {
+                       const HoleOptions& options, const std::optional<Eigen::Vector3d>& relief_up) {
   if (const auto up = options.up ? options.up : outward_normal(cloud, plane.plane_mm(), plane.band_mm)) {
     return up->dot(plane.normal) >= 0 ? 1 : 0;
   }
+  if (const double cosine = relief_up ? relief_up->dot(plane.normal) : 0; std::abs(cosine) > kWallCosine)
+    return cosine > 0 ? 1 : 0;
   const auto filled = [&](std::size_t side) {
     return std::ranges::count_if(rims, [=](const Rim& rim) { return rim.filled[side]; });
   };
@@ -150,34 +164,48 @@ bool is_same_hole(const HoleFit& a, const HoleFit& b) {
 
 }  // namespace
 
+double off_rim_mm(const HoleFit& hole, const Eigen::Vector3d& place_mm) {
+  return std::max((place_mm - hole.centre_mm).cross(hole.normal).norm() - hole.diameter_mm / 2, 0.0);
+}
+
 FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions& options,
                       const Progress& progress) {
   constexpr double kLeastBandMm = 1e-3;  // for points without noise
   FoundHoles found;
   const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
   if (planes.empty()) found.failure = phrase("there is no flat face: {}", fit_plane(cloud.points_mm).failure);
+  // Every face of a relief is seen from the same side as its largest.
+  std::optional<Eigen::Vector3d> relief_up;
   for (std::size_t index = 0; index < planes.size(); ++index) {
     progress.report(phrase("Finding holes"), static_cast<double>(index) / static_cast<double>(planes.size()));
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
-    LevelledCloud levelled{.band_mm = std::max(plane.band_mm, kLeastBandMm)};
+    LevelledCloud levelled{.band_mm = std::max(plane.band_mm, kLeastBandMm),
+                           .camera = fitting::camera_slope_of(cloud, plane.plane_mm())};
     levelled.points_mm.reserve(cloud.size());
     for (const Eigen::Vector3f& point : cloud.points_mm) {
       levelled.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());
     }
-    const std::vector<Rim> rims = rims_of(levelled, vision, progress);
-    const std::size_t outer = outer_side(cloud, plane, rims, options);
+    std::optional<Eigen::Vector3d> near_mm = options.near_mm;
+    if (near_mm) near_mm = frame * (*near_mm - cloud.origin_mm - plane.centre_mm);
+    const std::vector<Rim> rims = rims_of(levelled, near_mm, vision, progress);
+    const std::size_t outer = outer_side(cloud, plane, rims, options, relief_up);
+    if (index == 0 && planes.size() > 1 && is_relief(cloud.points_mm, plane.normal))
+      relief_up = (outer == 1 ? 1.0 : -1.0) * plane.normal;
     for (const Rim& rim : rims) {
       const HoleFit hole{
           .centre_mm = cloud.origin_mm + plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,
           .normal = (outer == 1 ? 1.0 : -1.0) * plane.normal,
           .diameter_mm = 2 * rim.circle.radius,
+          .narrowest_mm = 2 * rim.circle.radius - rim.narrower_mm,
+          .widest_mm = 2 * rim.circle.radius + rim.wider_mm,
           .depth_mm = rim.level_mm[1 - outer],
           .rms_mm = rim.rms_mm,
           .form_mm = rim.form_mm};
       if (rim.filled[outer] || hole.diameter_mm < options.min_diameter_mm ||
           hole.diameter_mm > options.max_diameter_mm)
         continue;
+      if (options.near_mm && off_rim_mm(hole, *options.near_mm) > rim_slack_mm(hole.diameter_mm)) continue;
       if (std::ranges::none_of(found.holes,
                                [&](const HoleFit& other) { return is_same_hole(hole, other); })) {
         found.holes.push_back(hole);

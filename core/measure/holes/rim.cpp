@@ -4,6 +4,7 @@
 
 #include "core/fitting/search.hpp"
 #include "core/measure/holes/curl.hpp"
+#include "core/measure/holes/ovality.hpp"
 
 namespace sheetlight::fitting {
 namespace {
@@ -88,6 +89,25 @@ double radius_by_counting(const Surroundings& around, const Circle& circle, cons
   return std::abs(radius - circle.radius) < cell_mm ? radius : circle.radius;
 }
 
+/// How far a burr or a web reaches into the circle: the innermost of the face's points that others bear out.
+double intrusion_mm(Points face, const Circle& circle, double cell_mm) {
+  constexpr double kClearCells = 1;    // noise and blur put points of a clean rim less far in
+  constexpr float kCrowdCells = 1.5F;  // holds the next points along and across the stripe
+  constexpr int kFewestInCrowd = 4;    // with itself, as at a corner
+  const PointList inside =
+      points_where(face, [&](const Eigen::Vector3d& p) { return circle.distance(p) < 0; });
+  double deepest_mm = 0;
+  for (const Eigen::Vector3f& point : inside) {
+    const double depth_mm = -circle.distance(point.cast<double>());
+    if (depth_mm <= std::max(deepest_mm, kClearCells * cell_mm)) continue;
+    const auto near = [&](const Eigen::Vector3f& other) {
+      return (other - point).norm() <= kCrowdCells * cell_mm;
+    };
+    if (std::ranges::count_if(inside, near) >= kFewestInCrowd) deepest_mm = depth_mm;
+  }
+  return deepest_mm;
+}
+
 /// The height about which a good number of `heights` gather.
 std::optional<double> level_of(std::vector<double> heights, double band_mm, double fewest) {
   std::ranges::sort(heights);
@@ -123,6 +143,7 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
   constexpr double kLeastFloorShare = 0.02;   // of a full disc; a deep hole shows a sliver
   constexpr double kLeastLevelShare = 0.2;    // of all that is seen inside
   constexpr double kFewestFloorPoints = 8.0;  // for a median
+  constexpr double kGridOvalCells = 0.15;     // rows farther apart than columns make a round rim look so oval
   const int sectors =
       std::clamp(static_cast<int>(kPi * guess.radius / cell_mm), kFewestSectors, kMostSectors);
 
@@ -141,7 +162,7 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
   Rim rim;
   rim.circle = fit.shape;
   const double radius = rim.circle.radius;
-  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face.band_mm, cell_mm);
+  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face, cell_mm);
   const bool round = (uncurled || fit.rms_mm < kMostRmsCells * cell_mm + kMostRmsShare * radius) &&
                      static_cast<double>(fit.count) > kLeastSeenShare * sectors;
   if (!round || radius < kLeastRadiusCells * cell_mm ||
@@ -175,14 +196,48 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
     rim.level_mm[side] = level_of(std::move(heights), face.band_mm, fewest);
   }
 
-  if (uncurled)
-    return Rim{uncurled->circle, uncurled->rms_mm, uncurled->form_mm, rim.filled, rim.level_mm, true};
+  if (uncurled) {
+    Rim whole = *uncurled;
+    whole.filled = rim.filled;
+    whole.level_mm = rim.level_mm;
+    return whole;
+  }
   std::vector<double> distances;
   for (const Eigen::Vector3f& point : fit.inliers(edge))
     distances.push_back(rim.circle.distance(point.cast<double>()));
   rim.rms_mm = fit.rms_mm;
   rim.form_mm = form_of(distances);
+  const Ovality oval = ovality_of(rim.circle, edge);
+  const double swing_mm = oval.terms_mm.norm();
+  if (swing_mm > std::max(kOvalSigmas * oval.sigmas_mm.maxCoeff(), kGridOvalCells * cell_mm))
+    rim.narrower_mm = rim.wider_mm = 2 * swing_mm;
   rim.circle.radius = radius_by_counting(around, rim.circle, face);
+  return rim;
+}
+
+/// A rim that is too oval to be followed as a circle is followed after stretching the face to make it one.
+std::optional<Rim> oval_rim_among(Surroundings around, const LevelledCloud& face, const Circle& guess) {
+  constexpr int kSectors = 48;
+  constexpr double kLeastSwingCells = 0.5;  // a rounder rim stays within the band about its circle
+  constexpr double kMostSwingShare = 0.1;   // of the radius; a longer opening is a slot
+  constexpr double kGuessCells = 2.5;       // how far off a guess may be
+  const PointList edge = innermost(around.face, guess,
+                                   kGuessCells * face.cell_mm + 2 * kMostSwingShare * guess.radius, kSectors);
+  const Eigen::Vector2d terms_mm = ovality_of(guess, edge).terms_mm;
+  const double swing_mm = terms_mm.norm();
+  if (swing_mm < kLeastSwingCells * face.cell_mm || swing_mm > kMostSwingShare * guess.radius)
+    return std::nullopt;
+  const Eigen::Matrix2d stretch =
+      Eigen::Matrix2d{{terms_mm[0], terms_mm[1]}, {terms_mm[1], -terms_mm[0]}} / guess.radius;
+  for (PointList* points : {&around.face, &around.others}) {
+    for (Eigen::Vector3f& point : *points)
+      point.head<2>() -= (stretch * guess.from_centre(point.cast<double>())).cast<float>();
+  }
+  std::optional<Rim> rim = rim_among(around, face, guess, face.cell_mm);
+  if (!rim || rim->uncurled) return std::nullopt;
+  rim->narrower_mm = rim->wider_mm = 2 * swing_mm;
+  rim->rms_mm = std::hypot(rim->rms_mm, swing_mm / std::numbers::sqrt2);
+  rim->form_mm += 2 * swing_mm;
   return rim;
 }
 
@@ -200,6 +255,11 @@ std::optional<Rim> measure_rim(const LevelledCloud& face, const Circle& guess) {
     const std::optional<Rim> coarser = rim_among(around, face, guess, scale * face.cell_mm);
     if (coarser && coarser->uncurled) rim = coarser;
   }
+  if (!rim || !rim->uncurled) {
+    if (const std::optional<Rim> oval = oval_rim_among(around, face, guess)) rim = oval;
+  }
+  if (rim)
+    rim->narrower_mm = std::max(rim->narrower_mm, intrusion_mm(around.face, rim->circle, face.cell_mm));
   return rim;
 }
 

@@ -19,14 +19,19 @@ Measurement measure_deviation(const MeasureInput& input) {
   reference.origin_mm -= input.origin_mm;
   if (reference.size() < 3)
     throw InputError(phrase("{} holds no surface to compare with; export it again", path.string()));
+  CompareOptions options = input.request.comparison;
+  options.box_mm = input.request.box_mm;
   Measurement result;
   try {
-    result.comparison = std::make_shared<Comparison>(
-        compare(input.cloud, reference, input.request.comparison, input.progress));
+    result.comparison =
+        std::make_shared<Comparison>(compare(input.cloud, reference, options, input.progress));
   } catch (const InputError& nothing_near) {
     return Measurement::failed(nothing_near.what());
   }
-  result.values = to_json(*result.comparison).set("within_percent", 100 * result.comparison->within_share);
+  result.values = to_json(*result.comparison)
+                      .set("within_percent", 100 * result.comparison->conforming_share())
+                      .set("missing_percent", 100 * result.comparison->missing_share);
+  result.warnings = result.comparison->warnings;
   return result;
 }
 
@@ -43,7 +48,8 @@ const MeasureKind& comparison() {
                                                {"mean_mm", Words("Mean")},
                                                {"p95_mm", Words("95% within"), Quantity::Role::Error},
                                                {"min_mm", Words("Lowest")},
-                                               {"max_mm", Words("Highest"), Quantity::Role::Error}},
+                                               {"max_mm", Words("Highest"), Quantity::Role::Error},
+                                               {"missing_percent", Words("Missing"), Quantity::Role::Error}},
                                 .fit = measure_deviation};
   return kind;
 }

@@ -2,6 +2,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_settings.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/measure/kinds/common.hpp"
 
 namespace sheetlight::kinds {
@@ -9,9 +10,8 @@ namespace {
 
 /// The first search about a place, which holds most holes whole.
 constexpr double kFirstReachMm = 12;
-/// A place means a hole when it is no farther outside the rim than this, and this share of the diameter.
-constexpr double kRimSlackMm = 1.5;
-constexpr double kRimSlackShare = 0.1;
+/// A hole that the first search missed is large, and shows among so many points of any wider one.
+constexpr std::size_t kScoutingPoints = 20'000;
 /// A hole is measured on the face around it, out to this many diameters from its centre.
 constexpr double kRimDiameters = 0.6;
 
@@ -38,6 +38,9 @@ constexpr Setting kOutside{
     .range = {-1e7, 1e7},
     .unset = Words("Automatic")};
 
+constexpr Quantity kNarrowest{"narrowest_mm", Words("Narrowest")};
+constexpr Quantity kWidest{"widest_mm", Words("Widest")};
+
 Bindings hole_settings(MeasureRequest& request) {
   HoleOptions& holes = request.holes;
   return {bind_unless(kMinHoleDiameter, holes.min_diameter_mm),
@@ -54,6 +57,8 @@ std::optional<SettingConflict> hole_conflict(const MeasureRequest& request) {
 
 Json hole_json(const HoleFit& hole, const MeasureInput& input) {
   return Json::object({{"diameter_mm", hole.diameter_mm},
+                       {"narrowest_mm", hole.narrowest_mm},
+                       {"widest_mm", hole.widest_mm},
                        {"depth_mm", hole.depth_mm ? Json(*hole.depth_mm) : Json()},
                        {"centre_mm", input.place_json(hole.centre_mm)},
                        {"normal", Json::array_of(hole.normal)},
@@ -77,6 +82,8 @@ Measurement measure_holes(const MeasureInput& input) {
   };
   result.values.set("smallest_mm", std::ranges::min(found.holes, {}, &HoleFit::diameter_mm).diameter_mm)
       .set("largest_mm", largest(&HoleFit::diameter_mm))
+      .set("narrowest_mm", std::ranges::min(found.holes, {}, &HoleFit::narrowest_mm).narrowest_mm)
+      .set("widest_mm", largest(&HoleFit::widest_mm))
       .set("normal", Json::array_of(found.holes[0].normal))
       .set("rms_mm", largest(&HoleFit::rms_mm))
       .set("form_mm", largest(&HoleFit::form_mm));
@@ -84,45 +91,61 @@ Measurement measure_holes(const MeasureInput& input) {
   return result;
 }
 
+std::optional<HoleFit> hole_nearest(const Eigen::Vector3d& place_mm, const PointCloud& cloud,
+                                    const MeasureInput& input) {
+  HoleOptions options = input.request.holes;
+  if (!input.request.at_mm.empty()) options.near_mm = place_mm;
+  const std::vector<HoleFit> holes = find_holes(cloud, input.vision, options, input.progress.silent()).holes;
+  if (holes.empty()) return std::nullopt;
+  return std::ranges::min(holes, {}, [&](const HoleFit& hole) {
+    return std::pair(off_rim_mm(hole, place_mm), (hole.centre_mm - place_mm).norm());
+  });
+}
+
+PointCloud cube_around(const Eigen::Vector3d& place_mm, double reach_mm, const PointCloud& cloud) {
+  return crop(cloud, Eigen::AlignedBox3d(place_mm.array() - reach_mm, place_mm.array() + reach_mm));
+}
+
 /// Searches ever larger boxes around the place, since the hole's size is not known.
+std::optional<HoleFit> hole_at(const Eigen::Vector3d& place_mm, const MeasureInput& input) {
+  constexpr int kMostDoublings = 20;
+  std::size_t searched = 0;
+  for (int round = 0; searched < input.cloud.size() && round < kMostDoublings; ++round) {
+    const double reach_mm = std::ldexp(kFirstReachMm, round);
+    PointCloud near = cube_around(place_mm, reach_mm, input.cloud);
+    searched = near.size();
+    const bool scouting = round > 0 && near.size() > kScoutingPoints;
+    if (scouting) near = select(near, fitting::sample_indices(near.points_mm, kScoutingPoints));
+    std::optional<HoleFit> hole = hole_nearest(place_mm, near, input);
+    if (!hole) continue;
+    const double needed_mm =
+        (hole->centre_mm - place_mm).cwiseAbs().maxCoeff() + kRimDiameters * hole->diameter_mm;
+    if (!scouting && (needed_mm < reach_mm || searched == input.cloud.size())) return hole;
+    hole = hole_nearest(place_mm,
+                        cube_around(hole->centre_mm, std::max(kFirstReachMm, hole->diameter_mm), input.cloud),
+                        input);
+    if (hole) return hole;
+  }
+  return std::nullopt;
+}
+
 Measurement measure_hole(const MeasureInput& input) {
-  const PointCloud& cloud = input.cloud;
   const MeasureRequest& request = input.request;
   const Eigen::Vector3d place =
-      request.at_mm.empty() ? Eigen::Vector3d(request.box_mm.value_or(bounds(cloud).cast<double>()).center())
-                            : request.at_mm[0];
-  const auto off_axis_mm = [&](const HoleFit& hole) {
-    return (place - hole.centre_mm).cross(hole.normal).norm();
-  };
-  const auto off_rim_mm = [&](const HoleFit& hole) {
-    return std::max(off_axis_mm(hole) - hole.diameter_mm / 2, 0.0);
-  };
-  std::size_t searched = 0;
-  for (int round = 0; searched < cloud.size() && round < 20; ++round) {
-    const double reach_mm = std::ldexp(request.at_mm.empty() ? 1e9 : kFirstReachMm, round);
-    const Eigen::Vector3d half = Eigen::Vector3d::Constant(reach_mm);
-    const PointCloud near = crop(cloud, Eigen::AlignedBox3d(place - half, place + half));
-    searched = near.size();
-    const std::vector<HoleFit> holes =
-        find_holes(near, input.vision, request.holes, input.progress.silent()).holes;
-    if (holes.empty()) continue;
-    const HoleFit hole = std::ranges::min(holes, {}, [&](const HoleFit& candidate) {
-      return std::pair(off_rim_mm(candidate), (candidate.centre_mm - place).norm());
-    });
-    const bool whole =
-        (hole.centre_mm - place).cwiseAbs().maxCoeff() + kRimDiameters * hole.diameter_mm < reach_mm;
-    if (!request.at_mm.empty() && (off_rim_mm(hole) > kRimSlackMm + kRimSlackShare * hole.diameter_mm ||
-                                   (!whole && searched < cloud.size())))
-      continue;
-    Measurement result;
-    result.values = hole_json(hole, input);
-    result.datum = {Datum::Kind::Line, hole.centre_mm, hole.normal};
-    result.label_mm = hole.centre_mm;
-    result.outlines_mm = {ring(hole.centre_mm, hole.normal, hole.diameter_mm)};
-    return result;
-  }
-  return Measurement::failed(
-      phrase("there is no round hole in a flat face near {}", input.place_text(place)));
+      request.at_mm.empty()
+          ? Eigen::Vector3d(request.box_mm.value_or(bounds(input.cloud).cast<double>()).center())
+          : request.at_mm[0];
+  const std::optional<HoleFit> hole =
+      request.at_mm.empty() ? hole_nearest(place, input.cloud, input) : hole_at(place, input);
+  if (!hole)
+    return Measurement::failed(
+        phrase("there is no round hole in a flat face near {}", input.place_text(place)));
+  Measurement result;
+  result.values = hole_json(*hole, input);
+  result.datum = {Datum::Kind::Line, hole->centre_mm, hole->normal};
+  result.label_mm = hole->centre_mm;
+  result.outlines_mm = {ring(hole->centre_mm, hole->normal, hole->diameter_mm)};
+  return result;
 }
 
 /// From its rim, or from whatever is seen through it.
@@ -134,16 +157,17 @@ double gap_to_hole_mm(const Measurement& hole, const Eigen::Vector3d& place_mm) 
 }  // namespace
 
 const MeasureKind& hole() {
-  static const MeasureKind kind{.name = "hole",
-                                .label = Words("Hole"),
-                                .summary = Words("A round hole's diameter and depth"),
-                                .icon = "target",
-                                .places = {Words("Click the hole's rim")},
-                                .settings = hole_settings,
-                                .conflict = hole_conflict,
-                                .quantities = {kDiameter, {"depth_mm", Words("Depth")}, kForm, kRms},
-                                .fit = measure_hole,
-                                .gap_mm = gap_to_hole_mm};
+  static const MeasureKind kind{
+      .name = "hole",
+      .label = Words("Hole"),
+      .summary = Words("A round hole's diameter and depth"),
+      .icon = "target",
+      .places = {Words("Click the hole's rim")},
+      .settings = hole_settings,
+      .conflict = hole_conflict,
+      .quantities = {kDiameter, {"depth_mm", Words("Depth")}, kForm, kRms, kNarrowest, kWidest},
+      .fit = measure_hole,
+      .gap_mm = gap_to_hole_mm};
   return kind;
 }
 
@@ -158,7 +182,9 @@ const MeasureKind& holes() {
                                                {"smallest_mm", Words("Smallest")},
                                                {"largest_mm", Words("Largest")},
                                                kForm,
-                                               kRms},
+                                               kRms,
+                                               kNarrowest,
+                                               kWidest},
                                 .fit = measure_holes};
   return kind;
 }

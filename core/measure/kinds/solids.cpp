@@ -29,6 +29,8 @@ Measurement measure_solid(const MeasureInput& input) {
       .set("base_found", volume.base_found)
       .set("base_mm", input.place_json(volume.base_mm))
       .set("normal", Json::array_of(volume.normal));
+  if (!volume.doubt.empty())
+    result.warnings.push_back(phrase("{}; {} gives another base", volume.doubt, kVolumeBase));
   if (volume.unseen_share > kNotableUnseenShare) {
     result.warnings.push_back(
         phrase("{:.0f}% of the area was not seen, and was filled in", 100 * volume.unseen_share));

@@ -103,7 +103,7 @@ Measurement measure_point(const MeasureInput& input) {
 }
 
 Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
-  const SphereFit fit = fit_sphere(surfaces[0]);
+  const SphereFit fit = through_corners(fit_sphere(surfaces[0]), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
@@ -118,7 +118,7 @@ Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
 }
 
 Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
-  const CylinderFit fit = fit_cylinder(surfaces[0]);
+  const CylinderFit fit = through_corners(fit_cylinder(surfaces[0]), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
@@ -199,7 +199,6 @@ const MeasureKind& sphere() {
                                 .summary = Words("A ball's diameter, centre and form"),
                                 .icon = "sphere",
                                 .places = {Words("Click the ball")},
-                                .mesh_use = MeshUse::Corners,
                                 .quantities = {kDiameter, kForm, kRms},
                                 .fit = on_surfaces<SurfaceKind::Sphere, sphere_on>,
                                 .gap_mm = gap_to_ball_mm};
@@ -212,7 +211,6 @@ const MeasureKind& cylinder() {
                                 .summary = Words("A cylinder's diameter, axis and form"),
                                 .icon = "cylinder",
                                 .places = {Words("Click the cylinder's side")},
-                                .mesh_use = MeshUse::Corners,
                                 .quantities = {kDiameter, kLength, kForm, kRms},
                                 .fit = on_surfaces<SurfaceKind::Cylinder, cylinder_on>,
                                 .gap_mm = gap_to_cylinder_mm};

@@ -9,6 +9,7 @@
 #include "core/surface/normals.hpp"
 #include "core/surface/points/sampling.hpp"
 #include "core/surface/points/strays.hpp"
+#include "core/surface/relief.hpp"
 #include "core/surface/surface_settings.hpp"
 
 namespace sheetlight {
@@ -67,6 +68,19 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
   return samples;
 }
 
+/// A scan from above shows few walls, so a part without its table is a set of loose faces. If `samples` are
+/// such a part, this adds what joins them to the table, and returns the table as their lid.
+std::optional<Lid> stand_on_table(const PointCloud& cloud, PointCloud& samples) {
+  const auto& stated = cloud.facts.table;
+  if (!stated || !is_relief(samples.points_mm, stated->normal())) return std::nullopt;
+  if (find_table(cloud)->certainty >= TableCertainty::Likely) return std::nullopt;
+  const Table base{*stated, stated->projection(samples.points_mm[0].cast<double>())};
+  const PointCloud sides = hidden_sides(solid_under(samples.points_mm, base, false), samples.points_mm);
+  samples.points_mm.insert(samples.points_mm.end(), sides.points_mm.begin(), sides.points_mm.end());
+  samples.normals.insert(samples.normals.end(), sides.normals.begin(), sides.normals.end());
+  return Lid(-stated->normal().cast<float>(), static_cast<float>(-stated->offset()));
+}
+
 }  // namespace
 
 PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& options,
@@ -87,7 +101,9 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
 
   progress.report(phrase("Closing open sides"), 0);
   PointCloud samples{.points_mm = measured.points_mm, .normals = measured.normals};
-  const std::vector<Lid> lids = add_lids(samples, cell_mm, progress);
+  const std::optional<Lid> table = stand_on_table(cloud, samples);
+  const std::vector<Lid> lids = table ? std::vector{*table} : add_lids(samples, cell_mm, progress);
+  const float size_mm = bounds(table ? samples : measured).diagonal().norm();
   PointCloud mesh = poisson_surface(std::move(samples), cell_mm, progress);
 
   progress.report(phrase("Closing the surface"), 0);
@@ -99,7 +115,7 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
   }
   separate_points(mesh);
   // Around a mere shell, Poisson blows a bubble that has nothing to do with the points.
-  const bool swollen = bounds(mesh).diagonal().norm() > kMostSwelling * bounds(measured).diagonal().norm();
+  const bool swollen = bounds(mesh).diagonal().norm() > kMostSwelling * size_mm;
   if (mesh.faces.empty() || swollen || !topology_of(mesh).watertight()) {
     throw InputError(phrase("the points enclose nothing; clean the cloud, or scan the part from more sides"));
   }

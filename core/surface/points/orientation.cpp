@@ -2,7 +2,6 @@
 
 #include <array>
 #include <queue>
-#include <unordered_map>
 
 #include "core/base/parallel.hpp"
 #include "core/surface/neighbours.hpp"
@@ -136,32 +135,6 @@ void orient_by_shape(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen
       if (agreement < 0) normals[i] = -normals[i];
     }
   });
-}
-
-void orient_relief(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen::Vector3f> normals,
-                   const Eigen::Vector3d& up) {
-  constexpr std::size_t kSample = 50'000;
-  constexpr double kPointsPerColumn = 8;      // so that a second layer would show in most of them
-  constexpr double kLayerInColumns = 3;       // more than a slope of 70 degrees rises across one
-  constexpr double kMostLayeredShare = 0.25;  // walls; a closed shape has a half
-  constexpr float kWallCosine = 0.2F;         // so steep a wall may lean either way
-  const Vectors sample = fitting::sample_of(points_mm, kSample);
-  const auto count = static_cast<double>(sample.size());
-  const double column_mm = std::sqrt(kPointsPerColumn * fitting::spread_of(sample).area() / count);
-  if (!(column_mm > 0)) return;
-  const Eigen::Matrix3d frame = fitting::frame_about(up);
-  std::unordered_map<std::int64_t, double> first_heights_mm;
-  double layered = 0;
-  for (const Eigen::Vector3f& point : sample) {
-    const Eigen::Vector3d p = frame * point.cast<double>();
-    const double first_mm =
-        first_heights_mm.try_emplace(fitting::cell_of({p.x(), p.y(), 0}, column_mm), p.z()).first->second;
-    if (std::abs(p.z() - first_mm) > kLayerInColumns * column_mm) ++layered;
-  }
-  if (layered > kMostLayeredShare * count) return;
-  for (Eigen::Vector3f& normal : normals) {
-    if (normal.dot(up.cast<float>()) < -kWallCosine) normal = -normal;
-  }
 }
 
 }  // namespace sheetlight

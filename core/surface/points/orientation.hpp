@@ -12,9 +12,4 @@ namespace sheetlight {
 void orient_by_shape(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen::Vector3f> normals,
                      const Progress& progress = {});
 
-/// A relief, which has one height along `up` at each place, has no inside for its shape to tell. If the
-/// points form one, this turns their normals to that side.
-void orient_relief(std::span<const Eigen::Vector3f> points_mm, std::span<Eigen::Vector3f> normals,
-                   const Eigen::Vector3d& up);
-
 }  // namespace sheetlight

@@ -168,7 +168,7 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
 }
 
 PointCloud point_sample(const PointCloud& cloud, std::size_t most, const Progress& progress) {
-  PointCloud sample = select(cloud, spread_indices(cloud.size(), most));
+  PointCloud sample = select(cloud, fitting::sample_indices(cloud.points_mm, most));
   sample.faces.clear();
   keep_only(sample, find_surface_points(sample.points_mm, progress));
   return sample;

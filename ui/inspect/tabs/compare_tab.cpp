@@ -111,16 +111,21 @@ void CompareTab::compare() {
 void CompareTab::show_result(const Comparison& comparison) {
   const auto mm = [](double value) { return number_text(value, 3); };
   share_->setText(tr("%1% within ± %2 mm")
-                      .arg(number_text(100 * comparison.within_share, 1), mm(comparison.tolerance_mm)));
-  figures_->setText(tr("Mean %1 mm, RMS %2 mm.\n%3% lie above and %4% below.")
-                        .arg(mm(comparison.mean_mm), mm(comparison.rms_mm),
-                             number_text(100 * comparison.above_share, 1),
-                             number_text(100 * comparison.below_share, 1)));
+                      .arg(number_text(100 * comparison.conforming_share(), 1), mm(comparison.tolerance_mm)));
+  QString figures =
+      tr("Mean %1 mm, RMS %2 mm.\n%3% lie above and %4% below.")
+          .arg(mm(comparison.mean_mm), mm(comparison.rms_mm), number_text(100 * comparison.above_share, 1),
+               number_text(100 * comparison.below_share, 1));
+  if (comparison.table_points + comparison.strays > 0)
+    figures += "\n" + tr("Grey points are the table or strays, and do not count.");
+  for (const std::string& warning : comparison.warnings)
+    figures += "\n" + tr("Note: %1.").arg(QString::fromStdString(warning));
+  figures_->setText(figures);
   const DeviationHistogram& histogram = comparison.histogram;
   Series bars{.style = Series::Style::Bars};
   for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
     bars.points.emplace_back(histogram.middle_mm(i), 100 * static_cast<double>(histogram.counts[i]) /
-                                                         static_cast<double>(comparison.compared));
+                                                         static_cast<double>(comparison.counted()));
   }
   histogram_->set_series({bars});
   histogram_->set_marks({{Qt::Vertical, -comparison.tolerance_mm, Colour::Fail},
