@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -82,7 +84,13 @@ Json Json::parse(std::string_view text, std::string origin) {
   Json result;
   result.origin_ = std::move(origin);
   if (trim(text).empty()) throw InputError(phrase("{} is empty, but must hold JSON", result.origin_));
-  const auto limit_depth = [&](int depth, Node::parse_event_t event, const Node&) {
+  std::vector<std::set<std::string>> open_objects;
+  std::optional<std::string> repeated;
+  const auto watch = [&](int depth, Node::parse_event_t event, const Node& node) {
+    if (event == Node::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Node::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Node::parse_event_t::key && !open_objects.back().insert(node.get<std::string>()).second)
+      repeated = node.get<std::string>();
     const bool opens =
         event == Node::parse_event_t::object_start || event == Node::parse_event_t::array_start;
     if (depth + (opens ? 1 : 0) <= limits::kJsonDepth) return true;
@@ -91,7 +99,7 @@ Json Json::parse(std::string_view text, std::string origin) {
                result.origin_, limits::kJsonDepth));
   };
   try {
-    result.own() = Node::parse(text.begin(), text.end(), limit_depth, true, true);
+    result.own() = Node::parse(text.begin(), text.end(), watch, true, true);
   } catch (const Node::exception& error) {
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find("] ") + 2);
@@ -104,6 +112,12 @@ Json Json::parse(std::string_view text, std::string origin) {
                      result.origin_, cause)
             : phrase("{} is not valid JSON: {}; mend it or restore a whole copy", result.origin_, cause));
   }
+  // Only the last would count, so a limit could be lost unseen. Other programs' files are read as they mean
+  // them.
+  if (repeated && result.has("format") && result["format"].is_text() &&
+      result["format"].text().starts_with("sheetlight-"))
+    throw InputError(
+        phrase("{} has the key \"{}\" twice in one object; remove one of them", result.origin_, *repeated));
   return result;
 }
 

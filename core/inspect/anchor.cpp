@@ -53,8 +53,13 @@ std::vector<std::size_t> spread_out(Points points, std::size_t count) {
 /// Lays an anchor on a scan. Its poses are from the anchor's middle to the scan's own points.
 class Matcher {
  public:
-  Matcher(const PartAnchor& anchor, Points scan, const Progress& progress)
-      : anchor_(anchor), scan_(scan), index_(scan), spacing_mm_(index_.spacing_mm()), progress_(progress) {
+  Matcher(const PartAnchor& anchor, Points scan, const Table* table, const Progress& progress)
+      : anchor_(anchor),
+        scan_(scan),
+        table_(table),
+        index_(scan),
+        spacing_mm_(index_.spacing_mm()),
+        progress_(progress) {
     constexpr float kNearInSpacings = 2;    // a point on the scan is never farther from one of the scan's
     constexpr float kNearInSizes = 0.01F;   // a part that is a little off its size is still found
     constexpr float kWidestInSizes = 0.3F;  // how far off a start may be, half way between two turns
@@ -113,9 +118,16 @@ class Matcher {
       squares +=
           std::pow((pose.linear() * anchor_.normals[i]).dot(pose * points_[i] - scan_[nearest->index]), 2);
     }
-    result.matched_share = matched / static_cast<double>(points_.size());
+    result.matched_share = lies_in_table(pose) ? 0 : matched / static_cast<double>(points_.size());
     result.rms_mm = std::sqrt(squares / std::max(matched, 1.0));
     return result;
+  }
+
+  /// A flat part's anchor fits anywhere on the table itself.
+  [[nodiscard]] bool lies_in_table(const Eigen::Isometry3f& pose) const {
+    return table_ != nullptr && std::ranges::all_of(points_, [&](const Eigen::Vector3f& point) {
+             return std::abs(table_->height_of(pose * point)) <= 2 * table_->margin_mm;
+           });
   }
 
   [[nodiscard]] std::vector<registration::Contact> contacts(const Eigen::Isometry3f& pose, float reach_mm,
@@ -142,6 +154,7 @@ class Matcher {
   const PartAnchor& anchor_;
   PointList points_;
   Points scan_;
+  const Table* table_;  // may be null
   NeighbourIndex index_;
   float spacing_mm_;
   float near_mm_ = 0;
@@ -149,9 +162,9 @@ class Matcher {
   const Progress& progress_;
 };
 
-/// Improves `best` by starting at `middle_mm` with every turn about `up`.
+/// Improves `best` by starting at `middle_mm` with every turn about `up`, and adds every try to `tries`.
 void try_turns(const Matcher& matcher, const Eigen::Vector3d& middle_mm, const Eigen::Vector3d& up,
-               PartPose& best) {
+               PartPose& best, std::vector<PartPose>& tries) {
   constexpr int kTurns = 18;             // ICP finds its way from half of their 20 degrees
   constexpr double kClearlyMore = 0.02;  // of the anchor's points; noise moves fewer
   std::vector<PartPose> poses(kTurns);
@@ -164,14 +177,18 @@ void try_turns(const Matcher& matcher, const Eigen::Vector3d& middle_mm, const E
   for (const PartPose& pose : poses) {
     if (pose.matched_share > best.matched_share + kClearlyMore) best = pose;
   }
+  tries.insert(tries.end(), poses.begin(), poses.end());
 }
 
 }  // namespace
 
-void PartAnchor::move(const Eigen::Isometry3d& new_from_old) {
-  for (Eigen::Vector3d& point : points_mm) point = new_from_old * point;
-  for (Eigen::Vector3f& normal : normals) normal = new_from_old.linear().cast<float>() * normal;
-  up = new_from_old.linear() * up;
+void PartPose::place(const PartAnchor& anchor, const Eigen::Isometry3d& new_scan_from_plan) {
+  Eigen::Vector3d middle_mm = Eigen::Vector3d::Zero();
+  for (const Eigen::Vector3d& point : anchor.points_mm)
+    middle_mm += point / static_cast<double>(anchor.points_mm.size());
+  scan_from_plan = new_scan_from_plan;
+  shift_mm = (scan_from_plan * middle_mm - middle_mm).norm();
+  turn_deg = to_degrees(Eigen::AngleAxisd(scan_from_plan.linear()).angle());
 }
 
 PartAnchor make_anchor(const PointCloud& cloud, bool keep_base, const Progress& progress) {
@@ -233,21 +250,39 @@ PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const Pr
   progress.report(phrase("Finding the part"), 0);
   const PointList points = surface_sample(cloud, kMostScanPoints, progress.silent()).points_mm;
   if (points.size() < kFewestPartPoints || anchor.points_mm.empty()) return {};
-  const Matcher matcher(anchor, points, progress);
-  const PointList part = part_points(points, find_table(cloud));
+  const std::optional<Table> table = find_table(cloud);
+  const PointList part = part_points(points, table);
+  const bool sure_of_table =
+      table && (table->certainty == TableCertainty::Certain || part.size() < points.size());
+  const Matcher matcher(anchor, points, sure_of_table ? &*table : nullptr, progress);
   progress.report(phrase("Finding the part"), 0.5);
 
   PartPose best = matcher.match(Eigen::Isometry3d(Eigen::Translation3d(matcher.middle_mm - cloud.origin_mm)));
-  try_turns(matcher, fitting::spread_of(part).centre, anchor.up, best);
+  std::vector<PartPose> tries;
+  try_turns(matcher, fitting::spread_of(part).centre, anchor.up, best, tries);
   // What was taken for a table may be the base of the part.
   if (best.matched_share < kLeastMatchedShare && part.size() < points.size())
-    try_turns(matcher, fitting::spread_of(points).centre, anchor.up, best);
+    try_turns(matcher, fitting::spread_of(points).centre, anchor.up, best, tries);
 
   best.found = best.matched_share >= kLeastMatchedShare;
-  best.scan_from_plan =
-      Eigen::Translation3d(cloud.origin_mm) * best.scan_from_plan * Eigen::Translation3d(-matcher.middle_mm);
-  best.shift_mm = (best.scan_from_plan * matcher.middle_mm - matcher.middle_mm).norm();
-  best.turn_deg = to_degrees(Eigen::AngleAxisd(best.scan_from_plan.linear()).angle());
+  const auto in_true_frame = [&](const PartPose& pose) -> Eigen::Isometry3d {
+    return Eigen::Translation3d(cloud.origin_mm) * pose.scan_from_plan *
+           Eigen::Translation3d(-matcher.middle_mm);
+  };
+  best.place(anchor, in_true_frame(best));
+  constexpr double kNearlyAsMany = 0.12;  // of the anchor's points, which a hole or a shadow may cost
+  constexpr double kOtherTurnDeg = 5;
+  std::ranges::stable_sort(tries, std::greater(), &PartPose::matched_share);
+  for (const PartPose& pose : tries) {
+    const auto differs = [&](const Eigen::Isometry3d& known) {
+      return to_degrees(
+                 Eigen::AngleAxisd(known.linear().transpose() * pose.scan_from_plan.linear()).angle()) >
+             kOtherTurnDeg;
+    };
+    if (pose.matched_share >= std::max(best.matched_share - kNearlyAsMany, kLeastMatchedShare) &&
+        differs(best.scan_from_plan) && std::ranges::all_of(best.alternatives, differs))
+      best.alternatives.push_back(in_true_frame(pose));
+  }
   return best;
 }
 

@@ -15,8 +15,6 @@ struct PartAnchor {
   std::vector<Eigen::Vector3d> points_mm;
   std::vector<Eigen::Vector3f> normals;           ///< One for each point, with either sign.
   Eigen::Vector3d up = Eigen::Vector3d::UnitZ();  ///< The axis about which the part may be turned freely.
-
-  void move(const Eigen::Isometry3d& new_from_old);
 };
 
 struct PartPose {
@@ -26,6 +24,13 @@ struct PartPose {
   double rms_mm = 0;
   double shift_mm = 0;  ///< Of the part's middle, from where the plan was made.
   double turn_deg = 0;
+  bool cut_by_view = false;  ///< It reaches the edge of what was scanned; only find_parts() tells.
+  /// Other values of `scan_from_plan` at which the anchor fits nearly as well, as it does on a symmetric
+  /// outline.
+  std::vector<Eigen::Isometry3d> alternatives;
+
+  /// Sets `scan_from_plan`, and the shift and the turn with it.
+  void place(const PartAnchor& anchor, const Eigen::Isometry3d& new_scan_from_plan);
 };
 
 /// The table does not move with the part, so it is left out unless `keep_base` says that the lowest face

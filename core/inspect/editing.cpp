@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/base/phrase.hpp"
+#include "core/measure/edge.hpp"
 
 namespace sheetlight {
 namespace {
@@ -57,6 +58,33 @@ std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item) {
   if (!kind.reads_cloud()) item.request.box_mm.reset();
   item.request.move(plan_from_scan);
   return add_item(plan, std::move(item));
+}
+
+void follow_edges(Plan& plan, const PointCloud& cloud, Vision& vision, std::size_t first) {
+  constexpr double kAtEdgeMm = 3;  // a click that is farther in means the face
+  for (const PlanItem& item : std::span(plan.items).subspan(first)) {
+    std::vector<MeasureRequest*> requests;
+    for (const std::string& name : item.between)
+      requests.push_back(&std::ranges::find(plan.items, name, &PlanItem::name)->request);
+    if (std::ranges::none_of(
+            requests, [](const MeasureRequest* end) { return end->kind->follows_edges && !end->edge; }))
+      continue;
+    std::vector<Measurement> ends;
+    for (const MeasureRequest* request : requests) ends.push_back(measure(cloud, *request, vision));
+    const Measurement span = measure(cloud, item.request, vision, {}, ends);
+    if (!span.values.has("ends_mm")) continue;
+    const Eigen::Vector3d way = (span.outlines_mm[0][1] - span.outlines_mm[0][0]).normalized();
+    for (MeasureRequest* request : requests) {
+      if (!request->kind->follows_edges || request->edge) continue;
+      const Eigen::Vector3d& place = request->at_mm[0];
+      for (const Eigen::Vector3d& outward : {way, Eigen::Vector3d(-way)}) {
+        const auto end = edge_near(cloud.points_mm, place - cloud.origin_mm, outward, kAtEdgeMm);
+        const double inset_mm = end ? outward.dot(cloud.origin_mm + end->place_mm - place) : 0;
+        if (end && (!request->edge || std::abs(inset_mm) < std::abs(request->edge->inset_mm)))
+          request->edge = {outward, inset_mm};
+      }
+    }
+  }
 }
 
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name) {

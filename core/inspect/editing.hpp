@@ -15,6 +15,11 @@ std::string add_item(Plan& plan, PlanItem item);
 /// adds one. Throws InputError when the scan does not show the plan's part.
 std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item);
 
+/// Lets each point that ends a distance follow the edge beside which it was chosen, if there is one and it
+/// does not yet. `cloud` is the scan on which the places were chosen, in the plan's frame. Distances before
+/// the item `first` are passed over.
+void follow_edges(Plan& plan, const PointCloud& cloud, Vision& vision, std::size_t first = 0);
+
 /// Distances and angles follow. Throws InputError for a name that is empty or taken.
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name);
 

@@ -5,14 +5,30 @@
 #include <vector>
 
 #include "core/inspect/plan.hpp"
+#include "core/inspect/whole_part.hpp"
 
+/// Judging parts. What was not seen, or was left out, never counts in a part's favour.
 namespace sheetlight {
+
+/// From the best to the worst.
+enum class PartVerdict {
+  Pass,
+  Invalid,  ///< The scan cannot tell, so the part must be scanned again.
+  Fail
+};
+
+/// "pass", "invalid" or "fail".
+std::string_view name_of(PartVerdict verdict);
 
 struct CheckResult {
   Tolerance check;
-  std::optional<double> value;  ///< What could not be measured fails.
+  /// Of a quantity with extremes, such as a hole's diameter, the one that lies beyond the limits if one does.
+  /// Nothing when it was not seen.
+  std::optional<double> value;
+  bool doubted = false;
 
-  [[nodiscard]] bool passed() const { return value && check.accepts(*value); }
+  [[nodiscard]] PartVerdict verdict() const;
+  [[nodiscard]] bool passed() const { return verdict() == PartVerdict::Pass; }
 };
 
 struct ItemResult {
@@ -21,7 +37,10 @@ struct ItemResult {
   Measurement measurement;
   std::vector<CheckResult> checks;
 
-  [[nodiscard]] bool passed() const;
+  [[nodiscard]] PartVerdict verdict() const;
+  [[nodiscard]] bool passed() const { return verdict() == PartVerdict::Pass; }
+  /// Why it is invalid, if it is.
+  [[nodiscard]] std::string doubt() const;
 };
 
 /// Holds each of the item's checks against the measurement.
@@ -32,22 +51,43 @@ struct Inspection {
   std::string plan_hash;
   std::optional<PartPose> pose;  ///< For a plan with an anchor.
   std::vector<ItemResult> items;
+  /// Where the part differs from its master. The places lie on the scan.
+  std::vector<Finding> faults;
+  /// Why nothing that was measured can be trusted.
+  std::vector<Finding> doubts;
+  double tolerance_mm = 0;  ///< With which it was held against the master.
+
+  /// When a scan holds several parts, this is the worst, and these are the rest.
+  std::vector<Inspection> other_parts;
+  int part_number = 0;                      ///< From 1, in the order of y and then x; 0 for the only one.
+  std::optional<Eigen::Vector3d> place_mm;  ///< On the part, for a plan with an anchor.
 
   [[nodiscard]] bool part_found() const { return !pose || pose->found; }
   /// No motion at all without an anchor.
   [[nodiscard]] Eigen::Isometry3d plan_from_scan() const {
     return pose ? pose->scan_from_plan.inverse() : Eigen::Isometry3d::Identity();
   }
-  /// Whether the part was found, and everything was measured and within its limits.
-  [[nodiscard]] bool passed() const;
+  /// A doubt about the whole scan makes it invalid. Otherwise whatever fails outweighs what is in doubt.
+  [[nodiscard]] PartVerdict verdict() const;
+  [[nodiscard]] bool passed() const { return verdict() == PartVerdict::Pass; }
+  /// Of the measurements that failed. A part whose measurements hold, but which differs from its master, has
+  /// "Whole part".
   [[nodiscard]] std::vector<std::string> failed_names() const;
+  /// What the values do not tell about the verdict, a line each: the doubts, and how it differs from its
+  /// master.
+  [[nodiscard]] std::vector<std::string> reasons() const;
+  /// This and the other parts, by their numbers.
+  [[nodiscard]] std::vector<const Inspection*> parts() const;
   /// Null when there is none.
   [[nodiscard]] const ItemResult* find(std::string_view name) const;
+
+  /// Makes every part of the scan invalid.
+  void doubt_scan(const std::string& why);
 };
 
-/// Runs a plan on one scan. A part that is not found, or a feature that is missing, is a result that
-/// fails. `earlier` may be a run on the same cloud with the same anchor, whose pose and unchanged
-/// measurements are then reused. Throws Cancelled, or FileError or InputError for a reference.
+/// Runs a plan on each part in a scan. A part that is not found, or a feature that is missing, is a result
+/// that does not pass. `earlier` may be a run on the same cloud with the same anchor, whose pose and
+/// unchanged measurements are then reused. Throws Cancelled, or FileError or InputError for a reference.
 Inspection inspect(const PointCloud& cloud, const Plan& plan, Vision& vision, const Progress& progress = {},
                    const Inspection* earlier = nullptr);
 

@@ -8,6 +8,7 @@
 #include "core/base/encoding.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_settings.hpp"
+#include "core/inspect/whole_part.hpp"
 
 namespace sheetlight {
 namespace {
@@ -92,6 +93,7 @@ std::vector<std::string> keys_of(MeasureRequest request) {
   std::vector<std::string> keys{"name", "type", "checks", "note"};
   if (kind.reads_cloud()) keys.emplace_back("box_mm");
   if (!kind.places.empty()) keys.emplace_back("at_mm");
+  if (kind.follows_edges) keys.emplace_back("edge");
   if (!kind.ends.empty()) keys.emplace_back("between");
   for (const Binding& binding : bind_settings(request)) keys.push_back(binding.setting().key());
   return keys;
@@ -107,6 +109,13 @@ void read_request(const Json& json, const Path& folder, MeasureRequest& request)
       at.reject(phrase("a list of {} places", kind.places.size()));
     for (const Json& place : several ? at.items() : std::vector{at})
       request.at_mm.emplace_back(coordinates(place, 3).data());
+  }
+  if (json.has("edge")) {
+    const Json edge = json["edge"];
+    require_known_keys(edge, {"outward", "inset_mm"});
+    direction_from_json(edge["outward"]);
+    request.edge = {Eigen::Vector3d(edge["outward"].numbers(3).data()),
+                    number_if(edge, "inset_mm").value_or(0)};
   }
   const Bindings settings = bind_settings(request);
   load_settings(json, settings);
@@ -190,13 +199,19 @@ const PlanItem* Plan::find(std::string_view item_name) const {
 
 Plan plan_from_json(const Json& json, const Path& folder) {
   json.require_format(kFormat, kPlanVersion);
-  require_known_keys(json, {"format", "version", "name", "note", "measurements", "anchor"});
+  require_known_keys(json, {"format", "version", "name", "note", "measurements", "anchor", "master"});
   Plan plan;
   if (json.has("name")) plan.name = json["name"].text();
   if (json.has("note")) plan.note = json["note"].text();
   for (const Json& item : json["measurements"].items())
     plan.items.push_back(item_from_json(item, plan, folder));
   if (json.has("anchor")) plan.anchor = anchor_from_json(json["anchor"]);
+  if (json.has("master")) {
+    require_known_keys(json["master"], {"tolerance_mm", "up", "base_mm", "on_table", "in_view", "cell_mm",
+                                        "lowest_mm", "heights"});
+    if (!plan.anchor) json["master"].reject(phrase("left out of a plan that has no anchor"));
+    plan.master = std::make_shared<const Master>(master_from_json(json["master"]));
+  }
   return plan;
 }
 
@@ -226,6 +241,9 @@ Json to_json(const PlanItem& item, const Path& folder) {
     }
     if (!value.is_null() && value != Json(false)) json.set(binding.setting().key(), value);
   }
+  if (request.edge)
+    json.set("edge", Json::object({{"outward", rounded(request.edge->outward, 1e4)},
+                                   {"inset_mm", rounded(request.edge->inset_mm, 1e3)}}));
   if (!item.between.empty()) json.set("between", Json::array_of(item.between));
   Json checks = Json::array();
   for (const Tolerance& check : item.checks) checks.push(to_json(check));
@@ -234,12 +252,18 @@ Json to_json(const PlanItem& item, const Path& folder) {
 }
 
 Json to_json(const Plan& plan, const Path& folder) {
-  Json json = Json::object({{"format", kFormat}, {"version", kPlanVersion}, {"name", plan.name}});
+  const bool has_master = plan.anchor && plan.master;
+  const bool follows_edges =
+      std::ranges::any_of(plan.items, [](const PlanItem& item) { return item.request.edge.has_value(); });
+  Json json = Json::object({{"format", kFormat},
+                            {"version", has_master || follows_edges ? kPlanVersion : 1},
+                            {"name", plan.name}});
   if (!plan.note.empty()) json.set("note", plan.note);
   Json items = Json::array();
   for (const PlanItem& item : plan.items) items.push(to_json(item, folder));
   json.set("measurements", items);
   if (plan.anchor) json.set("anchor", to_json(*plan.anchor));
+  if (has_master) json.set("master", to_json(*plan.master));
   return json;
 }
 

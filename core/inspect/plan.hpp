@@ -11,7 +11,8 @@
 /// What to measure on each part, and what to accept. docs/formats/plan.md describes the file.
 namespace sheetlight {
 
-inline constexpr int kPlanVersion = 1;
+/// The newest. A plan without a master or a followed edge is still written as version 1.
+inline constexpr int kPlanVersion = 2;
 
 /// Limits on one quantity, which count as within. At least one is set.
 struct Tolerance {
@@ -42,6 +43,7 @@ struct Plan {
   std::string note;
   std::optional<PartAnchor> anchor;  ///< Without one, every part must lie in the same place.
   std::vector<PlanItem> items;
+  std::shared_ptr<const Master> master;  ///< May be null, and counts only beside an anchor.
 
   [[nodiscard]] bool has_checks() const;
   /// Null when there is none.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,6 +31,8 @@ struct Quantity {
   Role role = Role::Size;
   /// Stands before a lone value in place of the label. It may be empty, for a value that speaks for itself.
   std::optional<std::string_view> symbol;
+  /// The keys of further values that its limits hold for, such as a hole's narrowest and widest.
+  std::array<std::string_view, 2> extremes{};
 };
 
 /// Another measurement, whose datum this one is taken from.
@@ -79,6 +82,7 @@ struct MeasureKind {
   /// A prompt for each place that it takes. A request gives all of them, or none unless they are needed.
   std::vector<Words> places;
   bool needs_places = false;
+  bool follows_edges = false;  ///< Whether its fit heeds the request's `edge`.
   std::vector<MeasureEnd> ends;
   /// Binds its options, in the order in which a plan lists them.
   Bindings (*settings)(MeasureRequest& request) = nullptr;

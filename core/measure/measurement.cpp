@@ -1,8 +1,11 @@
 #include "core/measure/measurement.hpp"
 
+#include <algorithm>
+
 #include "core/cloud/cloud_edit.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/measure/measure_kind.hpp"
+#include "core/measure/relief/master.hpp"
 #include "core/surface/mesh.hpp"
 
 namespace sheetlight {
@@ -47,6 +50,22 @@ void MeasureRequest::move(const Eigen::Isometry3d& new_from_old) {
   if (box_mm) box_mm->transform(new_from_old);
   for (Eigen::Vector3d& place : at_mm) place = new_from_old * place;
   if (holes.up) holes.up = new_from_old.linear() * *holes.up;
+  if (edge) edge->outward = new_from_old.linear() * edge->outward;
+}
+
+bool Datum::moves_along(const Eigen::Vector3d& way) const {
+  constexpr double kLeastCosine = 0.7;  // within 45 degrees, most of a change shows
+  return !held || std::ranges::any_of(*held, [&](const Eigen::Vector3d& each) {
+    return std::abs(each.dot(way.normalized())) >= kLeastCosine;
+  });
+}
+
+bool Doubt::bears_on(std::string_view key) const {
+  return quantities.empty() || std::ranges::count(quantities, key) > 0;
+}
+
+bool Measurement::doubted_wholly() const {
+  return std::ranges::any_of(doubts, [](const Doubt& doubt) { return doubt.quantities.empty(); });
 }
 
 std::optional<double> Measurement::quantity(std::string_view key) const {
@@ -54,7 +73,13 @@ std::optional<double> Measurement::quantity(std::string_view key) const {
 }
 
 void Measurement::move(const Eigen::Isometry3d& new_from_old) {
-  if (datum) datum = {datum->kind, new_from_old * datum->point_mm, new_from_old.linear() * datum->direction};
+  if (datum) {
+    datum->point_mm = new_from_old * datum->point_mm;
+    datum->direction = new_from_old.linear() * datum->direction;
+    if (datum->held) {
+      for (Eigen::Vector3d& way : *datum->held) way = new_from_old.linear() * way;
+    }
+  }
   if (label_mm) label_mm = new_from_old * *label_mm;
   for (Polyline& outline : outlines_mm) {
     for (Eigen::Vector3d& point : outline) point = new_from_old * point;
@@ -75,6 +100,11 @@ Measurement measure(const PointCloud& cloud, const MeasureRequest& request, Visi
   MeasureRequest local = request;
   local.move(local_from_true);
   if (local.base_z_mm) *local.base_z_mm -= cloud.origin_mm.z();
+  if (local.master && !cloud.origin_mm.isZero()) {
+    Master moved = *local.master;
+    moved.base_mm -= cloud.origin_mm;
+    local.master = std::make_shared<const Master>(std::move(moved));
+  }
   for (Measurement& end : ends) end.move(local_from_true);
   const std::optional<PointCloud> own = points_for(local, cloud);
   const PointCloud& points = own ? *own : cloud;

@@ -16,7 +16,14 @@
 /// Every kind of measurement behind one function, for the commands, plans and the window alike.
 namespace sheetlight {
 
+struct Master;
 struct MeasureKind;
+
+/// The edge of a face, beside which a point was chosen and which it follows.
+struct FollowedEdge {
+  Eigen::Vector3d outward = Eigen::Vector3d::UnitX();  ///< Along the face and over the edge.
+  double inset_mm = 0;                                 ///< How far behind the edge the point lies.
+};
 
 /// What to measure, and where.
 struct MeasureRequest {
@@ -32,7 +39,14 @@ struct MeasureRequest {
   Path reference;                   ///< For a comparison, a mesh or cloud.
   CompareOptions comparison;
 
-  /// Moves the box, the places and the direction.
+  std::optional<FollowedEdge> edge;  ///< For a kind that follows edges.
+
+  /// What a plan knows beyond the request itself: the part that it was made on, and the upper limit on the
+  /// main quantity, far beyond which nothing need be searched for.
+  std::shared_ptr<const Master> master;
+  std::optional<double> largest_size_mm;
+
+  /// Moves the box, the places and the directions, but not the master.
   void move(const Eigen::Isometry3d& new_from_old);
 };
 
@@ -45,6 +59,20 @@ struct Datum {
   Kind kind = Kind::Point;
   Eigen::Vector3d point_mm = Eigen::Vector3d::Zero();
   Eigen::Vector3d direction = Eigen::Vector3d::UnitZ();  ///< Along a line, or a plane's normal.
+  /// A place that was chosen on a surface moves with the part only along these unit directions: the surface's
+  /// normal, and over the edge that it follows. Nothing for a fitted feature, which moves with it in every
+  /// way.
+  std::optional<std::vector<Eigen::Vector3d>> held;
+
+  [[nodiscard]] bool moves_along(const Eigen::Vector3d& way) const;
+};
+
+/// Why a value that was measured may still not be trusted.
+struct Doubt {
+  std::string why;
+  std::vector<std::string_view> quantities;  ///< Their keys; empty for the whole measurement.
+
+  [[nodiscard]] bool bears_on(std::string_view key) const;
 };
 
 using Polyline = std::vector<Eigen::Vector3d>;
@@ -59,10 +87,12 @@ struct Measurement {
   std::vector<Polyline> outlines_mm;
   std::shared_ptr<const Comparison> comparison;  ///< Each point's deviation, for a kind that has them.
   std::vector<std::string> warnings;
+  std::vector<Doubt> doubts;
 
   static Measurement failed(std::string why) { return {.failure = std::move(why)}; }
 
   [[nodiscard]] bool ok() const { return failure.empty(); }
+  [[nodiscard]] bool doubted_wholly() const;
   /// Nothing when it failed or, like a through hole's depth, was not seen.
   [[nodiscard]] std::optional<double> quantity(std::string_view key) const;
   /// Moves the datum, label and outlines, but not the values.

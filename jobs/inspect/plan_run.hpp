@@ -10,26 +10,30 @@
 namespace sheetlight {
 
 class Backend;
+struct Rig;
 
 /// A plan's results on one cloud.
 struct PlanRun {
   std::shared_ptr<const PointCloud> cloud;
-  Json anchor;  ///< The plan's, or null.
+  std::string anchor_hash;  ///< Of the plan's anchor and master; empty without them.
   Inspection inspection;
 
   /// Each measurement's, after its name.
   [[nodiscard]] std::vector<std::string> warnings() const;
 };
 
-/// Reuses from `earlier`, which may be null, whatever still holds. Throws as inspect() does.
+/// Reuses from `earlier`, which may be null, whatever still holds. `rig`, which may be null too, is the one
+/// that is said to have made the scan: the parts are invalid when it is stale or did not. Throws as inspect()
+/// does.
 std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud, const Plan& plan,
                                         Backend& backend, const Progress& progress = {},
-                                        const PlanRun* earlier = nullptr);
+                                        const PlanRun* earlier = nullptr, const Rig* rig = nullptr);
 
-/// Learns the plan's anchor from a scan. Where an earlier anchor found the part at `pose`, the new one is
-/// taken in the plan's frame, so that the plan's places keep their meaning. Throws as make_anchor() does.
+/// Learns the plan's anchor, its master and the edges that its points follow from a scan. Where an earlier
+/// anchor found the part at `pose`, the new one is taken in the plan's frame, so that the plan's places keep
+/// their meaning. Throws InputError for a scan that was cut short or has too few points.
 void anchor_plan(Plan& plan, const PointCloud& cloud, const std::optional<PartPose>& pose, bool keep_base,
-                 const Progress& progress = {});
+                 Backend& backend, const Progress& progress = {});
 
 /// Changes a plan, given its results so far. It returns the name of the measurement that it added, if any.
 using PlanEdit = std::function<std::string(Plan&, const PlanRun&, const Progress&)>;

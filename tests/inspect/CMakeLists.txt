@@ -1,5 +1,6 @@
 sheetlight_tests(inspect_tests FOLDERS . PRIVATE sheetlight_inspect_job sheetlight_cloud sheetlight_simulator sheetlight_vision)
 add_dependencies(inspect_tests sheetlight)
+sheetlight_tests(verdict_tests FOLDERS verdicts PRIVATE sheetlight_inspect_job sheetlight_scan)
 
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 sheetlight_program(inspect_panel_tests GLUE FOLDERS panel

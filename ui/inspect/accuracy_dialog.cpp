@@ -114,10 +114,10 @@ void AccuracyDialog::show_outcome(std::shared_ptr<const AccuracyRun> outcome) {
   for (const ItemResult& result : inspection.items) {
     for (const CheckResult& check : result.checks) {
       const std::string& quantity = check.check.quantity;
-      auto* line = new QTreeWidgetItem(
-          results_, {to_qt(result.item.name), Wording::quantity(result.item, quantity),
-                     Wording::value(result.measurement, quantity), Wording::limits(check.check),
-                     check.passed() ? tr("Pass") : tr("Fail")});
+      auto* line =
+          new QTreeWidgetItem(results_, {to_qt(result.item.name), Wording::quantity(result.item, quantity),
+                                         Wording::value(result, quantity), Wording::limits(check.check),
+                                         check.passed() ? tr("Pass") : tr("Fail")});
       line->setIcon(4, check.passed() ? icon("check", Colour::Pass) : icon("error", Colour::Fail));
     }
   }

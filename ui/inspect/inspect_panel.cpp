@@ -14,6 +14,46 @@
 
 namespace sheetlight::ui {
 
+namespace {
+
+void annotate_part(const Inspection& part, std::vector<Annotation>& annotations) {
+  for (const ItemResult& result : part.items) {
+    // Among several parts, only what is wrong is worth its room.
+    if (!result.measurement.label_mm || (part.part_number > 0 && result.passed())) continue;
+    annotations.push_back(
+        {*result.measurement.label_mm, to_qt(result.item.name) + "\n" + Wording::headline(result),
+         part.doubts.empty() ? Wording::tint(result) : Colour::Warning, result.measurement.outlines_mm});
+  }
+  const bool doubted = !part.doubts.empty();
+  for (const Finding& finding : doubted ? part.doubts : part.faults) {
+    if (finding.place_mm)
+      annotations.push_back(
+          {*finding.place_mm,
+           doubted ? InspectPanel::tr("Not seen") : InspectPanel::tr("Differs from the master"),
+           doubted ? Colour::Warning : Colour::Fail});
+  }
+  if (part.part_number > 0) {
+    annotations.push_back(
+        {*part.place_mm,
+         InspectPanel::tr("Part %1\n%2").arg(part.part_number).arg(Wording::verdict(part.verdict())),
+         Wording::tint(part.verdict())});
+  }
+}
+
+}  // namespace
+
+void show_verdict_on(QLabel& badge, Verdict verdict) {
+  badge.setVisible(verdict != Verdict::None);
+  badge.setText(verdict == Verdict::None
+                    ? QString()
+                    : Wording::verdict(verdict == Verdict::Pass   ? PartVerdict::Pass
+                                       : verdict == Verdict::Fail ? PartVerdict::Fail
+                                                                  : PartVerdict::Invalid));
+  set_role(&badge, verdict == Verdict::Pass   ? Role::PassBadge
+                   : verdict == Verdict::Fail ? Role::FailBadge
+                                              : Role::WarningBadge);
+}
+
 struct InspectPanel::Parts {
   Parts(InspectPanel& owner, Document& document, CloudView& view, BriefBackend backend)
       : panel(owner),
@@ -31,12 +71,7 @@ struct InspectPanel::Parts {
     std::vector<Annotation> annotations;
     const Scan* scan = bench.document.selected();
     if (!scanning && inspector.run() && scan != nullptr && scan->visible) {
-      for (const ItemResult& result : inspector.run()->inspection.items) {
-        if (!result.measurement.label_mm) continue;
-        annotations.push_back({*result.measurement.label_mm,
-                               to_qt(result.item.name) + "\n" + Wording::headline(result),
-                               Wording::tint(result), result.measurement.outlines_mm});
-      }
+      for (const Inspection* part : inspector.run()->inspection.parts()) annotate_part(*part, annotations);
     }
     for (const Pick& pick : pointer.picks()) annotations.push_back({.anchor_mm = pick.point_mm});
     bench.view.set_annotations(std::move(annotations));
@@ -44,13 +79,11 @@ struct InspectPanel::Parts {
 
   void show_verdict() {
     const Verdict verdict = panel.verdict();
-    badge->setText(verdict == Verdict::None ? QString() : verdict == Verdict::Pass ? tr("PASS") : tr("FAIL"));
-    set_role(badge, verdict == Verdict::None   ? Role::Plain
-                    : verdict == Verdict::Pass ? Role::PassBadge
-                                               : Role::FailBadge);
-    badge->setVisible(verdict != Verdict::None);
+    show_verdict_on(*badge, verdict);
     summary->setText(panel.summary());
-    set_role(summary, verdict == Verdict::Fail ? Role::Fail : Role::Muted);
+    set_role(summary, verdict == Verdict::Fail      ? Role::Fail
+                      : verdict == Verdict::Invalid ? Role::Warning
+                                                    : Role::Muted);
     again->setVisible(!inspector.task().busy() && stalled());
   }
 
@@ -149,7 +182,9 @@ void InspectPanel::set_scanning(bool scanning) {
 Verdict InspectPanel::verdict() const {
   const Inspection* results = parts_->results();
   if (results == nullptr || !parts_->inspector.plan().has_checks()) return Verdict::None;
-  return results->passed() ? Verdict::Pass : Verdict::Fail;
+  return results->passed()                         ? Verdict::Pass
+         : results->verdict() == PartVerdict::Fail ? Verdict::Fail
+                                                   : Verdict::Invalid;
 }
 
 QString InspectPanel::summary() const {

@@ -7,6 +7,8 @@
 
 #include "core/base/files.hpp"
 
+class QLabel;
+
 namespace sheetlight {
 class Backend;
 }
@@ -19,7 +21,10 @@ class Document;
 /// Gives the back end for brief work, as the commands choose it. It is called from any thread.
 using BriefBackend = std::function<std::shared_ptr<Backend>()>;
 
-enum class Verdict { None, Pass, Fail };
+enum class Verdict { None, Pass, Invalid, Fail };
+
+/// Shows a verdict in large letters on its colour, or hides the label when there is none.
+void show_verdict_on(QLabel& badge, Verdict verdict);
 
 /// The Inspect step's side panel: clean, align, mesh, measure and compare the document's selected scan, and
 /// judge it by the document's plan. It runs the plan on each finished scan, also while it is hidden, and owns

@@ -1,6 +1,8 @@
 #include "ui/inspect/inspector.hpp"
 
+#include "core/geometry/rig_file.hpp"
 #include "core/inspect/editing.hpp"
+#include "jobs/inspect/record.hpp"
 #include "ui/document/document.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -9,6 +11,9 @@ namespace sheetlight::ui {
 Inspector::Inspector(Document& document, BriefBackend backend)
     : document_(document), backend_(std::move(backend)) {
   connect(&document, &Document::plan_changed, this, &Inspector::follow_plan);
+  connect(&document, &Document::rig_changed, this, [this] {
+    if (!editing_) refresh();
+  });
   connect(&document, &Document::selection_changed, this, &Inspector::refresh);
   const auto stopped = [this] {
     // A dropped edit may have interrupted the plan's own run.
@@ -21,6 +26,11 @@ Inspector::Inspector(Document& document, BriefBackend backend)
     emit failed(message);
   });
   follow_plan();
+}
+
+std::optional<Rig> Inspector::rig_of(const Scan& scan) const {
+  const std::optional<Rig>& rig = document_.rig();
+  return rig && rig_hash_of(scan) == rig_hash(*rig) ? rig : std::nullopt;
 }
 
 void Inspector::follow_plan() {
@@ -42,8 +52,9 @@ void Inspector::refresh() {
   } else {
     task_.run(
         tr("Measuring"),
-        [cloud = scan->cloud, plan = plan_, earlier = run_, backend = backend_](const Progress& progress) {
-          return run_plan(cloud, plan, *backend(), progress, earlier.get());
+        [cloud = scan->cloud, plan = plan_, earlier = run_, backend = backend_,
+         rig = rig_of(*scan)](const Progress& progress) {
+          return run_plan(cloud, plan, *backend(), progress, earlier.get(), rig ? &*rig : nullptr);
         },
         [this](std::shared_ptr<const PlanRun> run) {
           run_ = std::move(run);
@@ -91,22 +102,24 @@ void Inspector::set_limits(const std::string& name, const Tolerance& check) {
     edit(tr("Set limits"), [&](Plan& plan) { set_check(plan, name, check); });
     return;
   }
-  edit_slowly(tr("Set limits"), [name, check](Plan& plan, const PlanRun& run, const Progress& progress) {
-    set_check(plan, name, check);
-    try {
-      anchor_plan(plan, *run.cloud, run.inspection.pose, false, progress);
-    } catch (const InputError&) {
-      plan.anchor.reset();  // too sparse to be found again, which the Plan tab shows
-    }
-    return std::string();
-  });
+  edit_slowly(tr("Set limits"),
+              [name, check, backend = backend_](Plan& plan, const PlanRun& run, const Progress& progress) {
+                set_check(plan, name, check);
+                try {
+                  anchor_plan(plan, *run.cloud, run.inspection.pose, false, *backend(), progress);
+                } catch (const InputError&) {
+                  plan.anchor.reset();  // too sparse to be found again or cut short, which the Plan tab shows
+                }
+                return std::string();
+              });
 }
 
 void Inspector::anchor(bool keep_base) {
-  edit_slowly(tr("Anchor the plan"), [keep_base](Plan& plan, const PlanRun& run, const Progress& progress) {
-    anchor_plan(plan, *run.cloud, run.inspection.pose, keep_base, progress);
-    return std::string();
-  });
+  edit_slowly(tr("Anchor the plan"),
+              [keep_base, backend = backend_](Plan& plan, const PlanRun& run, const Progress& progress) {
+                anchor_plan(plan, *run.cloud, run.inspection.pose, keep_base, *backend(), progress);
+                return std::string();
+              });
 }
 
 }  // namespace sheetlight::ui

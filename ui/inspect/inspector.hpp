@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "jobs/inspect/plan_run.hpp"
+#include "jobs/project/project.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/widgets/task.hpp"
 
@@ -20,6 +21,8 @@ class Inspector : public QObject {
   Inspector(Document& document, BriefBackend backend);
 
   [[nodiscard]] const BriefBackend& backend() const { return backend_; }
+  /// The document's rig if it made the scan. It vouches for no other.
+  [[nodiscard]] std::optional<Rig> rig_of(const Scan& scan) const;
   [[nodiscard]] Document& document() const { return document_; }
   [[nodiscard]] const Plan& plan() const { return plan_; }
   /// The newest results on the selected scan, or null. They follow the plan's last change once current().

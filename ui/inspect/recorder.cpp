@@ -19,11 +19,12 @@ Recorder::Recorder(Inspector& inspector) : inspector_(inspector) {
 }
 
 void Recorder::record(const Scan& scan, RecordRequest request) {
-  // The document's rig vouches for no scan that was opened from a stranger's file.
-  if (!rig_hash_of(scan).empty()) request.rig = inspector_.document().rig();
+  request.rig = inspector_.rig_of(scan);
   enqueue([scan, request, plan = inspector_.plan(), backend = inspector_.backend(),
            then = request.report.empty() ? nullptr : announcing(request.report)](const PlanRun* earlier) {
-    record_verdict(run_plan(scan.cloud, plan, *backend(), {}, earlier)->inspection, scan, request);
+    record_verdict(run_plan(scan.cloud, plan, *backend(), {}, earlier, request.rig ? &*request.rig : nullptr)
+                       ->inspection,
+                   scan, request);
     return then;
   });
 }

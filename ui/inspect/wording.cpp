@@ -11,8 +11,11 @@ QString Wording::quantity(const PlanItem& item, std::string_view key) {
   return to_qt(item.kind().quantity(key).label.text());
 }
 
-QString Wording::value(const Measurement& measurement, std::string_view key) {
-  const std::optional<double> number = measurement.quantity(key);
+QString Wording::value(const ItemResult& result, std::string_view key) {
+  const auto judged = std::ranges::find(
+      result.checks, key, [](const CheckResult& each) -> std::string_view { return each.check.quantity; });
+  const std::optional<double> number =
+      judged != result.checks.end() ? judged->value : result.measurement.quantity(key);
   if (!number) return tr("not seen");
   const QString unit = to_qt(quantity_unit(key));
   return number_text(*number, quantity_decimals(key)) + (unit.startsWith('m') ? " " + unit : unit);
@@ -34,20 +37,40 @@ std::string Wording::leading_quantity(const ItemResult& result) {
 QString Wording::headline(const ItemResult& result) {
   if (!result.measurement.ok()) return tr("not measured");
   const std::string key = leading_quantity(result);
-  const QString text = value(result.measurement, key);
+  const QString text = value(result, key);
   if (const auto& symbol = result.item.kind().quantity(key).symbol) return to_qt(*symbol) + text;
   return tr("%1 %2", "a quantity and its value").arg(quantity(result.item, key), text);
 }
 
 Colour Wording::tint(const ItemResult& result) {
-  if (!result.passed()) return Colour::Fail;
-  return result.checks.empty() ? Colour::Accent : Colour::Pass;
+  return result.passed() && result.checks.empty() ? Colour::Accent : tint(result.verdict());
+}
+
+Colour Wording::tint(PartVerdict verdict) {
+  return verdict == PartVerdict::Pass   ? Colour::Pass
+         : verdict == PartVerdict::Fail ? Colour::Fail
+                                        : Colour::Warning;
+}
+
+QString Wording::verdict(PartVerdict verdict) {
+  return verdict == PartVerdict::Pass   ? tr("PASS")
+         : verdict == PartVerdict::Fail ? tr("FAIL")
+                                        : tr("INVALID");
 }
 
 QString Wording::summary(const Inspection& inspection) {
+  if (const std::vector<const Inspection*> parts = inspection.parts(); parts.size() > 1) {
+    return tr("%1 of %2 parts passed.")
+        .arg(std::ranges::count(parts, true, &Inspection::passed))
+        .arg(parts.size());
+  }
+  if (inspection.passed()) return tr("Every measurement is within its limits.");
+  if (inspection.verdict() == PartVerdict::Invalid)
+    return tr("Not judged: %1.").arg(to_qt(inspection.reasons().at(0)));
   if (!inspection.part_found()) return tr("The plan's part was not found in this scan.");
+  if (std::ranges::count(inspection.items, PartVerdict::Fail, &ItemResult::verdict) == 0)
+    return tr("Failed: %1.").arg(to_qt(inspection.faults.at(0).what));
   const std::vector<std::string> failed = inspection.failed_names();
-  if (failed.empty()) return tr("Every measurement is within its limits.");
   if (failed.size() > 3)
     return tr("%1 of %2 measurements failed.").arg(failed.size()).arg(inspection.items.size());
   QStringList names;

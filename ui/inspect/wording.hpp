@@ -14,8 +14,8 @@ class Wording {
 
  public:
   static QString quantity(const PlanItem& item, std::string_view key);
-  /// With its unit, or "not seen".
-  static QString value(const Measurement& measurement, std::string_view key);
+  /// As it was judged, with its unit; or "not seen".
+  static QString value(const ItemResult& result, std::string_view key);
   static QString limits(const Tolerance& check);
 
   /// The quantity that matters most: the first that fails, else the first with limits, else the main one.
@@ -23,6 +23,8 @@ class Wording {
   /// Its value, in a form that needs no heading: "Ø 8.002 mm".
   static QString headline(const ItemResult& result);
   static Colour tint(const ItemResult& result);
+  static Colour tint(PartVerdict verdict);
+  static QString verdict(PartVerdict verdict);
   /// One line about the whole part.
   static QString summary(const Inspection& inspection);
 };

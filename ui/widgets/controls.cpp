@@ -149,7 +149,8 @@ QLabel* make_label(const QString& text, Role role) {
   label->setTextFormat(Qt::PlainText);
   label->setText(text);
   label->setWordWrap(true);
-  if (role == Role::PassBadge || role == Role::FailBadge) label->setAlignment(Qt::AlignCenter);
+  if (role == Role::PassBadge || role == Role::WarningBadge || role == Role::FailBadge)
+    label->setAlignment(Qt::AlignCenter);
   set_role(label, role);
   return label;
 }

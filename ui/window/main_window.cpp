@@ -2,6 +2,7 @@
 
 #include <QCloseEvent>
 #include <QDir>
+#include <QLabel>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
@@ -9,6 +10,7 @@
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QStatusBar>
+#include <QTextDocument>
 
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
@@ -251,10 +253,12 @@ void MainWindow::follow_state() {
   }
 
   const Verdict verdict = inspection_->verdict();
-  scan_page_->show_verdict(verdict == Verdict::None ? std::nullopt : std::optional(verdict == Verdict::Pass),
-                           inspection_->summary());
+  show_verdict_on(scan_page_->verdict_badge(), verdict);
+  scan_page_->verdict_badge().setToolTip(Qt::convertFromPlainText(inspection_->summary()));
   if (verdict == Verdict::None) {
     steps_->set_note(Page::Inspect, document_.plan().is_null() ? tr("No plan") : tr("No verdict"));
+  } else if (verdict == Verdict::Invalid) {
+    steps_->set_note(Page::Inspect, tr("Invalid"), Colour::Warning);
   } else {
     steps_->set_note(Page::Inspect, verdict == Verdict::Pass ? tr("Pass") : tr("Fail"),
                      verdict == Verdict::Pass ? Colour::Pass : Colour::Fail);

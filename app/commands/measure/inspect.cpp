@@ -23,7 +23,12 @@ class Inspect : public Command {
                        " has no tolerances, so no part could fail; add \"checks\" to its measurements");
     records_.prepare(context);
     const Scan scan = input_.scan(path_, context);
-    const auto run = run_plan(scan.cloud, plan, *context.backend(), context.progress());
+    const std::optional<Rig>& rig = records_.request.rig;
+    const auto run =
+        run_plan(scan.cloud, plan, *context.backend(), context.progress(), nullptr, rig ? &*rig : nullptr);
+    if (plan.anchor && !plan.master)
+      context.warn(
+          "the plan has no master, so it misses smaller faults; run `sheetlight anchor` on a good part");
     pass_on(run->warnings(), context);
     return records_.write(run->inspection, scan);
   }
@@ -48,7 +53,8 @@ class AnchorPlan : public Command {
   Outcome run(Context& context) override {
     Plan plan = read_plan(plan_);
     require_writable(output_);
-    anchor_plan(plan, input_.points(path_, context), std::nullopt, keep_base_, context.progress());
+    anchor_plan(plan, input_.points(path_, context), std::nullopt, keep_base_, *context.backend(),
+                context.progress());
     write_plan(output_, plan);
     return {
         Json::object({{"points", plan.anchor->points_mm.size()}}),
@@ -63,7 +69,8 @@ class AnchorPlan : public Command {
   bool keep_base_ = false;
 };
 
-const Registration<Inspect> kInspect("inspect", "Measure a part by a plan, and pass or fail it");
+const Registration<Inspect> kInspect("inspect",
+                                     "Measure a part by a plan, and judge it: pass, fail or invalid");
 const Registration<AnchorPlan> kAnchor("anchor",
                                        "Anchor a plan to its part, so that the part may lie differently");
 

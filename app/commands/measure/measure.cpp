@@ -106,6 +106,9 @@ class Measure : public Command {
                                      path_.string(), kind_.name, result.failure, placing_flags()));
       }
       pass_on(result.warnings, context);
+      for (const Doubt& doubt : result.doubts) {
+        if (doubt.quantities.empty()) context.warn(doubt.why);
+      }
       return result;
     };
     std::vector<Measurement> ends;

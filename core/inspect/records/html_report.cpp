@@ -20,11 +20,12 @@ body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;background:#fff;max-width
 print-color-adjust:exact;-webkit-print-color-adjust:exact}
 h1{font-size:1.7rem;margin:0;overflow-wrap:anywhere}h2{font-size:1.1rem;margin:1.6rem 0 .5rem}
 .verdict{float:right;font-size:2rem;font-weight:700;color:#fff;padding:.4rem 1.6rem;border-radius:.4rem;margin-left:1rem}
-.verdict.pass{background:#1a7f45}.verdict.fail{background:#c62828}.muted,th,figcaption{color:#5a6675}
+.verdict.pass{background:#1a7f45}.verdict.fail{background:#c62828}.verdict.invalid{background:#a05a00}.muted,th,figcaption{color:#5a6675}
 table{border-collapse:collapse;width:100%;clear:both}
 th,td{text-align:left;padding:.3rem .6rem;border-bottom:1px solid #dde2e8}th{font-weight:500}
 .number{text-align:right;font-variant-numeric:tabular-nums;white-space:nowrap}
-tr.fail{background:#fdecec}td.pass{color:#1a7f45}td.fail{color:#c62828;font-weight:700}
+tr.fail{background:#fdecec}tr.invalid{background:#fff4e0}td.invalid{color:#a05a00;font-weight:700}
+td.pass{color:#1a7f45}td.fail{color:#c62828;font-weight:700}
 figure{display:inline-block;width:49%;margin:.5% .5%;vertical-align:top;break-inside:avoid}figcaption{font-size:.85rem}
 svg{font-family:inherit}
 @media print{body{font-size:11px;margin:0;padding:0}}@page{margin:15mm}
@@ -46,7 +47,7 @@ std::string escaped(std::string_view text) {
 }
 
 const char* colour_of(const ItemResult& result) {
-  if (!result.passed()) return "#c62828";
+  if (!result.passed()) return result.verdict() == PartVerdict::Fail ? "#c62828" : "#a05a00";
   return result.checks.empty() ? "#2563b0" : "#1a7f45";
 }
 
@@ -76,6 +77,12 @@ std::string marks(const Inspection& inspection, const Portrait& portrait) {
         R"(<circle cx="{0:.0f}" cy="{1:.0f}" r="{2}" fill="{3}" stroke="#fff" stroke-width="2"/>)"
         R"(<text x="{0:.0f}" y="{1:.0f}" dy="8" fill="#fff" font-size="22" text-anchor="middle">{4}</text>)",
         at.x(), at.y(), kDiscPx, colour, i + 1);
+  }
+  for (const Finding& fault : inspection.faults) {
+    const Eigen::Vector3d at = portrait.pixel_from_cloud * *fault.place_mm;
+    lines += fmt::format(
+        R"(<circle cx="{:.0f}" cy="{:.0f}" r="36" fill="none" stroke="#c62828" stroke-width="5"/>)", at.x(),
+        at.y());
   }
   return lines + discs;
 }
@@ -152,27 +159,28 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
       fmt::format(R"(<td class="number">{}</td><td>{}</td>)", number, escaped(result.item.name));
   if (!result.measurement.ok()) {
     return fmt::format(
-        R"(<tr class="fail">{}<td colspan="5">Not measured: {}</td><td class="fail">FAIL</td></tr>)", name,
-        escaped(result.measurement.failure));
+        R"(<tr class="{0}">{1}<td colspan="5">Not measured: {2}</td><td class="{0}">{3}</td></tr>)",
+        name_of(result.verdict()), name, escaped(result.measurement.failure), verdict_text(result.verdict()));
   }
   std::string html;
   const auto add = [&](std::string_view quantity, const CheckResult* judged) {
-    const auto value = result.measurement.quantity(quantity);
+    const auto value = judged != nullptr ? judged->value : result.measurement.quantity(quantity);
     const auto nominal = judged != nullptr ? judged->check.nominal : std::nullopt;
-    const bool failed = judged != nullptr && !judged->passed();
+    const PartVerdict verdict =
+        judged == nullptr ? PartVerdict::Pass : std::min(judged->verdict(), result.verdict());
     html += fmt::format(
         R"(<tr class="{0}">{1}<td>{2}</td><td class="number">{3}</td><td class="number">{4}</td>)"
         R"(<td class="number">{5}</td><td class="number">{6}</td><td class="{0}">{7}</td></tr>)"
         "\n",
-        failed ? "fail" : "pass", html.empty() ? name : "<td></td><td></td>",
+        name_of(verdict), html.empty() ? name : "<td></td><td></td>",
         escaped(result.item.kind().quantity(quantity).label.text()),
         value ? fmt::format("{} {}", value_text(quantity, *value), quantity_unit(quantity)) : "not seen",
         nominal ? value_text(quantity, *nominal) : "",
         nominal && value ? fmt::format("{:+.{}f}", *value - *nominal, quantity_decimals(quantity)) : "",
         judged != nullptr ? limits_text(judged->check) : "",
-        judged == nullptr ? ""
-        : failed          ? "FAIL"
-                          : "pass");
+        judged == nullptr              ? ""
+        : verdict == PartVerdict::Pass ? "pass"
+                                       : verdict_text(verdict));
   };
   if (result.checks.empty()) add(result.item.kind().quantities[0].key, nullptr);
   for (const CheckResult& judged : result.checks) add(judged.check.quantity, &judged);
@@ -215,12 +223,24 @@ std::string html_report(const Inspection& inspection, const Traceability& trace,
       "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\"><title>{0} {1}</title><style>{2}</style></head>\n"
       "<body>{3}<h1>{0}</h1><p class=\"muted\">Sheetlight inspection report: {4}</p>\n",
       escaped(inspection.plan_name), escaped(trace.serial), kStyle,
-      !judged  ? ""
-      : passed ? R"(<div class="verdict pass">PASS</div>)"
-               : R"(<div class="verdict fail">FAIL</div>)",
-      !judged  ? "no tolerances were set."
-      : passed ? std::string("every measurement is in tolerance.")
-               : fmt::format("{} of {} measurements failed.", inspection.failed_names().size(), count));
+      judged ? fmt::format(R"(<div class="verdict {}">{}</div>)", name_of(inspection.verdict()),
+                           verdict_text(inspection.verdict()))
+             : "",
+      !judged                                        ? "no tolerances were set."
+      : passed                                       ? "every measurement is in tolerance."
+      : inspection.verdict() == PartVerdict::Invalid ? "the scan cannot tell whether the part is good."
+                                                     : "the part is out of tolerance.");
+  for (const Inspection* part : inspection.parts()) {
+    const std::string grounds = escaped(grounds_text(*part, ", "));
+    if (part->part_number > 0) {
+      html +=
+          fmt::format("<p><strong>Part {}</strong> at ({:.0f}, {:.0f}){}: {} {}</p>\n", part->part_number,
+                      part->place_mm->x(), part->place_mm->y(), part == &inspection ? ", detailed below" : "",
+                      verdict_text(part->verdict()), grounds);
+    } else if (!grounds.empty()) {
+      html += fmt::format("<p><strong>Why:</strong> {}.</p>\n", grounds);
+    }
+  }
   html += facts(inspection, trace);
   if (!cloud.empty()) html += "<h2>The scan</h2>" + pictures(inspection, cloud);
   html +=

@@ -24,14 +24,17 @@ Json to_json(const ItemResult& result) {
                               {"nominal", number_or_null(check.check.nominal)},
                               {"min", number_or_null(check.check.min)},
                               {"max", number_or_null(check.check.max)},
-                              {"pass", check.passed()}}));
+                              {"pass", check.passed()},
+                              {"verdict", name_of(check.verdict())}}));
   }
   Json json = Json::object({{"name", result.item.name},
                             {"type", result.item.kind().name},
                             {"pass", result.passed()},
+                            {"verdict", name_of(result.verdict())},
                             {"checks", checks},
                             {"values", result.measurement.values}});
   if (!result.measurement.ok()) json.set("failure", result.measurement.failure);
+  if (result.verdict() == PartVerdict::Invalid) json.set("doubt", result.doubt());
   return json;
 }
 
@@ -44,7 +47,58 @@ Json to_json(const PartPose& pose) {
                        {"scan_from_plan", pose_to_json(pose.scan_from_plan)}});
 }
 
+Json part_json(const Inspection& part) {
+  Json items = Json::array();
+  for (const ItemResult& result : part.items) items.push(to_json(result));
+  return Json::object({{"pass", part.passed()},
+                       {"verdict", name_of(part.verdict())},
+                       {"failed", Json::array_of(part.failed_names())},
+                       {"reasons", Json::array_of(part.reasons())},
+                       {"anchor", part.pose ? to_json(*part.pose) : Json()},
+                       {"measurements", items}});
+}
+
+std::string item_lines(const ItemResult& result, std::size_t width) {
+  const auto mark = [&](PartVerdict verdict) {
+    return verdict == PartVerdict::Pass                               ? "ok"
+           : std::min(verdict, result.verdict()) == PartVerdict::Fail ? "FAIL"
+                                                                      : "?";
+  };
+  if (!result.measurement.ok()) {
+    return fmt::format("{:<4}  {:<{}}  not measured: {}\n", mark(result.verdict()), result.item.name, width,
+                       result.measurement.failure);
+  }
+  const auto line = [&](const char* verdict, std::string_view quantity, const std::optional<double>& value,
+                        const std::string& limits) {
+    return fmt::format("{:<4}  {:<{}}  {:<14} {:>10} {:<3}  {}\n", verdict, result.item.name, width,
+                       result.item.kind().quantity(quantity).label.text(),
+                       value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity), limits);
+  };
+  const std::string_view main = result.item.kind().quantities[0].key;
+  std::string text = result.checks.empty() ? line("", main, result.measurement.quantity(main), "") : "";
+  for (const CheckResult& check : result.checks)
+    text += line(mark(check.verdict()), check.check.quantity, check.value, limits_text(check.check));
+  return text;
+}
+
+std::string part_text(const Inspection& part) {
+  std::size_t width = 0;
+  for (const ItemResult& result : part.items) width = std::max(width, result.item.name.size());
+  std::string text;
+  for (const ItemResult& result : part.items) text += part.part_found() ? item_lines(result, width) : "";
+  const std::string grounds = grounds_text(part, ", ");
+  return text + verdict_text(part.verdict()) + (grounds.empty() ? "" : ": " + grounds);
+}
+
 }  // namespace
+
+std::string grounds_text(const Inspection& part, std::string_view separator) {
+  std::string text;
+  for (const std::string& name : part.part_found() ? part.failed_names() : std::vector<std::string>())
+    text.append(text.empty() ? "" : separator).append(name);
+  for (const std::string& reason : part.reasons()) text.append(text.empty() ? "" : "; ").append(reason);
+  return text;
+}
 
 Traceability trace_now(const Rig* rig) {
   Traceability trace{.date = local_now()};
@@ -56,19 +110,21 @@ Traceability trace_now(const Rig* rig) {
 }
 
 Json to_json(const Inspection& inspection, const Traceability& trace) {
-  Json items = Json::array();
-  for (const ItemResult& result : inspection.items) items.push(to_json(result));
-  return Json::object({{"pass", inspection.passed()},
-                       {"failed", Json::array_of(inspection.failed_names())},
-                       {"plan", inspection.plan_name},
-                       {"plan_hash", inspection.plan_hash},
-                       {"date", trace.date},
-                       {"serial", trace.serial},
-                       {"operator", trace.operator_name},
-                       {"rig_hash", trace.rig_hash},
-                       {"rig_verified", trace.rig_verified},
-                       {"anchor", inspection.pose ? to_json(*inspection.pose) : Json()},
-                       {"measurements", items}});
+  Json parts = Json::array();
+  for (const Inspection* part : inspection.parts()) parts.push(part_json(*part));
+  return part_json(inspection)
+      .set("plan", inspection.plan_name)
+      .set("plan_hash", inspection.plan_hash)
+      .set("date", trace.date)
+      .set("serial", trace.serial)
+      .set("operator", trace.operator_name)
+      .set("rig_hash", trace.rig_hash)
+      .set("rig_verified", trace.rig_verified)
+      .set("parts", parts);
+}
+
+std::string verdict_text(PartVerdict verdict) {
+  return verdict == PartVerdict::Pass ? "PASS" : verdict == PartVerdict::Fail ? "FAIL" : "INVALID";
 }
 
 std::string value_text(std::string_view quantity, double value) {
@@ -86,35 +142,14 @@ std::string limits_text(const Tolerance& check) {
 }
 
 std::string to_text(const Inspection& inspection) {
-  if (!inspection.part_found()) {
-    return fmt::format("FAIL: the part was not found; only {:.0f}% of its surface matches the plan's",
-                       100 * inspection.pose->matched_share);
-  }
-  std::size_t width = 0;
-  for (const ItemResult& result : inspection.items) width = std::max(width, result.item.name.size());
+  if (inspection.other_parts.empty()) return part_text(inspection);
   std::string text;
-  const auto add = [&](const char* verdict, const ItemResult& result, std::string_view quantity,
-                       const std::string& limits) {
-    const auto value = result.measurement.quantity(quantity);
-    text += fmt::format("{:<4}  {:<{}}  {:<14} {:>10} {:<3}  {}\n", verdict, result.item.name, width,
-                        result.item.kind().quantity(quantity).label.text(),
-                        value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity), limits);
-  };
-  for (const ItemResult& result : inspection.items) {
-    if (!result.measurement.ok()) {
-      text += fmt::format("FAIL  {:<{}}  not measured: {}\n", result.item.name, width,
-                          result.measurement.failure);
-      continue;
-    }
-    if (result.checks.empty()) add("", result, result.item.kind().quantities[0].key, "");
-    for (const CheckResult& check : result.checks)
-      add(check.passed() ? "ok" : "FAIL", result, check.check.quantity, limits_text(check.check));
+  for (const Inspection* part : inspection.parts()) {
+    text += fmt::format("Part {} at ({:.0f}, {:.0f})\n{}\n\n", part->part_number, part->place_mm->x(),
+                        part->place_mm->y(), part_text(*part));
   }
-  if (inspection.passed()) return text + "PASS";
-  std::string names;
-  for (const std::string& name : inspection.failed_names())
-    names.append(names.empty() ? "" : ", ").append(name);
-  return text + "FAIL: " + names;
+  return text + fmt::format("{}: the worst of {} parts", verdict_text(inspection.verdict()),
+                            inspection.other_parts.size() + 1);
 }
 
 void keep_records(const Inspection& inspection, const Traceability& trace, const PointCloud& cloud,

@@ -30,11 +30,16 @@ Json to_json(const Inspection& inspection, const Traceability& trace);
 std::string value_text(std::string_view quantity, double value);
 std::string limits_text(const Tolerance& check);
 
+/// "PASS", "FAIL" or "INVALID".
+std::string verdict_text(PartVerdict verdict);
+/// The names of what failed, and then the other reasons for the verdict; empty for a part that passed.
+std::string grounds_text(const Inspection& part, std::string_view separator);
+
 /// A table for the terminal, with a line for each check and the verdict last.
 std::string to_text(const Inspection& inspection);
 
-/// Adds a row to `log` and writes the HTML `report`; an empty path asks for none. When one of the two
-/// fails, the other is still kept before the Error is thrown.
+/// Adds a row for each part to `log` and writes the HTML `report`; an empty path asks for none. When one of
+/// the two fails, the other is still kept before the Error is thrown.
 void keep_records(const Inspection& inspection, const Traceability& trace, const PointCloud& cloud,
                   const Path& log, const Path& report);
 

@@ -22,26 +22,24 @@ std::string as_text(const std::string& text) {
 
 std::vector<std::pair<std::string, std::string>> cells_of(const Inspection& inspection,
                                                           const Traceability& trace, char decimal_mark) {
-  std::string failed = inspection.part_found() ? "" : "the part was not found";
-  for (const std::string& name : inspection.part_found() ? inspection.failed_names() : Row()) {
-    failed.append(failed.empty() ? "" : " | ").append(name);
-  }
-  std::vector<std::pair<std::string, std::string>> cells{{"date", trace.date},
-                                                         {"serial", as_text(trace.serial)},
-                                                         {"operator", as_text(trace.operator_name)},
-                                                         {"result", inspection.passed() ? "pass" : "fail"},
-                                                         {"failed", as_text(failed)},
-                                                         {"source", as_text(trace.source)},
-                                                         {"plan", as_text(inspection.plan_name)},
-                                                         {"plan_hash", inspection.plan_hash},
-                                                         {"rig_hash", trace.rig_hash},
-                                                         {"rig_verified", as_text(trace.rig_verified)}};
+  std::vector<std::pair<std::string, std::string>> cells{
+      {"date", trace.date},
+      {"serial", as_text(trace.serial)},
+      {"operator", as_text(trace.operator_name)},
+      {"result", std::string(name_of(inspection.verdict()))},
+      {"failed", as_text(grounds_text(inspection, " | "))},
+      {"source", as_text(trace.source)},
+      {"plan", as_text(inspection.plan_name)},
+      {"plan_hash", inspection.plan_hash},
+      {"rig_hash", trace.rig_hash},
+      {"rig_verified", as_text(trace.rig_verified)}};
+  if (inspection.part_number > 0) cells.emplace_back("part", std::to_string(inspection.part_number));
   for (const ItemResult& result : inspection.items) {
-    Row quantities;
-    for (const Tolerance& check : result.item.checks) quantities.push_back(check.quantity);
-    if (quantities.empty()) quantities.emplace_back(result.item.kind().quantities[0].key);
-    for (const std::string& quantity : quantities) {
-      const auto value = result.measurement.quantity(quantity);
+    std::vector<std::pair<std::string, std::optional<double>>> values;
+    for (const CheckResult& judged : result.checks) values.emplace_back(judged.check.quantity, judged.value);
+    const std::string_view main = result.item.kind().quantities[0].key;
+    if (values.empty()) values.emplace_back(main, result.measurement.quantity(main));
+    for (const auto& [quantity, value] : values) {
       std::string text = value ? fmt::format("{:.{}f}", *value, quantity_unit(quantity).empty() ? 0 : 4) : "";
       std::ranges::replace(text, '.', decimal_mark);
       cells.emplace_back(as_text(result.item.name + ": " + quantity), text);
@@ -54,7 +52,9 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Inspection& insp
 
 void append_result(const Path& path, const Inspection& inspection, const Traceability& trace) {
   append_to_log(path, [&](char decimal_mark) {
-    return std::vector<LogRow>{cells_of(inspection, trace, decimal_mark)};
+    std::vector<LogRow> rows;
+    for (const Inspection* part : inspection.parts()) rows.push_back(cells_of(*part, trace, decimal_mark));
+    return rows;
   });
 }
 

@@ -40,6 +40,10 @@ Measurement distance_between(const Measurement& from, const Measurement& to) {
   Measurement result;
   result.values = Json::object({{"distance_mm", (end - start).norm()},
                                 {"ends_mm", Json::array({Json::array_of(start), Json::array_of(end)})}});
+  if (!from.datum->moves_along(end - start) || !to.datum->moves_along(end - start)) {
+    result.doubts.push_back({phrase(
+        "an end is a place on a face, which does not follow the part's size; choose it at an edge, or measure from a feature")});
+  }
   result.label_mm = (start + end) / 2;
   result.outlines_mm = {{start, end}};
   return result;

@@ -14,6 +14,9 @@ constexpr double kFirstReachMm = 12;
 constexpr std::size_t kScoutingPoints = 20'000;
 /// A hole is measured on the face around it, out to this many diameters from its centre.
 constexpr double kRimDiameters = 0.6;
+/// The search ends once it has reached this many times the upper limit; a wider hole is not the one that is
+/// meant.
+constexpr double kReachInLimits = 1.5;
 
 constexpr Setting kMinHoleDiameter{.name = "min-diameter",
                                    .label = Words("Smallest hole"),
@@ -112,6 +115,8 @@ std::optional<HoleFit> hole_at(const Eigen::Vector3d& place_mm, const MeasureInp
   std::size_t searched = 0;
   for (int round = 0; searched < input.cloud.size() && round < kMostDoublings; ++round) {
     const double reach_mm = std::ldexp(kFirstReachMm, round);
+    const std::optional<double> largest_mm = input.request.largest_size_mm;
+    if (round > 0 && largest_mm && reach_mm > 2 * kReachInLimits * *largest_mm) break;
     PointCloud near = cube_around(place_mm, reach_mm, input.cloud);
     searched = near.size();
     const bool scouting = round > 0 && near.size() > kScoutingPoints;

@@ -1,7 +1,7 @@
 #include "core/base/quantile.hpp"
 #include "core/fitting/tools.hpp"
-#include "core/measure/kinds/common.hpp"
-#include "core/measure/pointing.hpp"
+#include "core/measure/edge.hpp"
+#include "core/measure/kinds/blemishes.hpp"
 
 namespace sheetlight::kinds {
 namespace {
@@ -26,6 +26,17 @@ Measurement on_surfaces(const MeasureInput& input) {
   return Measure(surfaces, input);
 }
 
+std::optional<Eigen::Vector3d> first_place(const MeasureInput& input) {
+  return input.request.at_mm.empty() ? std::nullopt : std::optional(input.request.at_mm[0]);
+}
+
+Measurement with_remarks(Measurement result, const Measurement& remarks) {
+  result.warnings.insert(result.warnings.end(), remarks.warnings.begin(), remarks.warnings.end());
+  result.outlines_mm.insert(result.outlines_mm.end(), remarks.outlines_mm.begin(), remarks.outlines_mm.end());
+  result.doubts = remarks.doubts;
+  return result;
+}
+
 Polyline rectangle_round(const PlaneFit& plane, Points points) {
   const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
   constexpr std::size_t kSample = 5000;
@@ -48,8 +59,10 @@ Polyline rectangle_round(const PlaneFit& plane, Points points) {
 
 Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
   const Polyline& at_mm = input.request.at_mm;
-  const PlaneFit fit = fit_plane(surfaces[0]);
+  PlaneFit fit = fit_plane(surfaces[0]);
   if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement remarks;
+  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
   const Eigen::Vector3d label = at_mm.empty() ? fit.centre_mm : at_mm[0];
   Measurement result =
       result_of(fit,
@@ -60,13 +73,19 @@ Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
                 label);
   result.datum = {Datum::Kind::Plane, fit.centre_mm, fit.normal};
   result.outlines_mm = {rectangle_round(fit, surfaces[0])};
-  return result;
+  return with_remarks(std::move(result), remarks);
 }
 
 Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
   const Polyline& at_mm = input.request.at_mm;
-  const StepFit fit = at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], surfaces[1]);
+  StepFit fit = at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], surfaces[1]);
   if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement remarks;
+  for (std::size_t i = 0; i < at_mm.size(); ++i) {
+    PlaneFit face = fit_plane(surfaces[i]);
+    count_blemishes(input, surfaces[i], at_mm[i], face, remarks);
+    fit.form_mm = std::max(fit.form_mm, face.form_mm);
+  }
   Polyline ends = at_mm.empty() ? Polyline{fit.lower_mm, fit.upper_mm} : at_mm;
   if (fit.normal.dot(ends[1] - ends[0]) < 0) std::swap(ends[0], ends[1]);
   const Eigen::Vector3d corner = ends[0] + fit.normal * fit.height_mm;
@@ -81,30 +100,49 @@ Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
     result.warnings.push_back(
         phrase("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
   }
+  return with_remarks(std::move(result), remarks);
+}
+
+Measurement point_result(const MeasureInput& input, const Eigen::Vector3d& point_mm,
+                         std::vector<Eigen::Vector3d> held) {
+  const Json xyz = input.place_json(point_mm);
+  Measurement result{.values = Json::object({{"x_mm", xyz.at(0)}, {"y_mm", xyz.at(1)}, {"z_mm", xyz.at(2)}}),
+                     .datum = Datum{.point_mm = point_mm, .held = std::move(held)},
+                     .label_mm = point_mm};
+  for (int axis = 0; const std::string_view key : {"x_mm", "y_mm", "z_mm"}) {
+    if (!result.datum->moves_along(Eigen::Vector3d::Unit(axis++)))
+      result.doubts.push_back(
+          {phrase("the point was chosen along the surface, so that coordinate cannot change"), {key}});
+  }
   return result;
 }
 
 Measurement measure_point(const MeasureInput& input) {
   constexpr std::size_t kAveragedPoints = 25;  // a fifth of one point's noise
+  constexpr double kEdgeReachMm = 10;          // a part that is farther off its size is hardly found
   const Eigen::Vector3d& place = input.request.at_mm[0];
+  if (const auto& edge = input.request.edge) {
+    const Eigen::Vector3d inset = edge->outward.normalized() * edge->inset_mm;
+    if (const auto end =
+            edge_near(input.cloud.points_mm, place + inset, edge->outward.normalized(), kEdgeReachMm))
+      return point_result(input, end->place_mm - inset, {end->normal, edge->outward.normalized()});
+    return Measurement::failed(phrase("there is no edge near {}", input.place_text(place)));
+  }
   const PointList nearest = points_nearest(input.cloud.points_mm, place, kAveragedPoints);
   const PointList one = points_nearest(nearest, place, 1);
   if (one.empty() || (one[0].cast<double>() - place).norm() > kPointingReachMm)
     return Measurement::failed(phrase("there is no surface near {}", input.place_text(place)));
   const PlaneFit plane = fit_plane(nearest);
-  const Eigen::Vector3d point = plane.ok() ? Eigen::Vector3d(place - plane.normal * plane.height_of(place))
-                                           : Eigen::Vector3d(one[0].cast<double>());
-  Measurement result;
-  const Json xyz = input.place_json(point);
-  result.values = Json::object({{"x_mm", xyz.at(0)}, {"y_mm", xyz.at(1)}, {"z_mm", xyz.at(2)}});
-  result.datum = {Datum::Kind::Point, point};
-  result.label_mm = point;
-  return result;
+  if (!plane.ok())
+    return point_result(input, one[0].cast<double>(), {fitting::spread_of(nearest).axes.col(0)});
+  return point_result(input, place - plane.normal * plane.height_of(place), {plane.normal});
 }
 
 Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
-  const SphereFit fit = through_corners(fit_sphere(surfaces[0]), input.corners_mm);
+  SphereFit fit = through_corners(fit_sphere(surfaces[0]), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement remarks;
+  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
@@ -114,12 +152,14 @@ Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
   for (int axis = 0; axis < 3; ++axis) {
     result.outlines_mm.push_back(ring(fit.centre_mm, Eigen::Vector3d::Unit(axis), fit.diameter_mm));
   }
-  return result;
+  return with_remarks(std::move(result), remarks);
 }
 
 Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
-  const CylinderFit fit = through_corners(fit_cylinder(surfaces[0]), input.corners_mm);
+  CylinderFit fit = through_corners(fit_cylinder(surfaces[0]), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
+  Measurement remarks;
+  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
@@ -132,7 +172,7 @@ Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
                       fit.centre_mm + fit.axis * fit.length_mm / 2};
   result.outlines_mm = {ends, ring(ends[0], fit.axis, fit.diameter_mm),
                         ring(ends[1], fit.axis, fit.diameter_mm)};
-  return result;
+  return with_remarks(std::move(result), remarks);
 }
 
 double gap_to_plane_mm(const Measurement& plane, const Eigen::Vector3d& place_mm) {
@@ -187,6 +227,7 @@ const MeasureKind& point() {
       .icon = "pick",
       .places = {Words("Click the surface")},
       .needs_places = true,
+      .follows_edges = true,
       .quantities = {{"z_mm", Words("Z")}, {"x_mm", Words("X")}, {"y_mm", Words("Y")}},
       .fit = measure_point,
       .gap_mm = gap_to_ball_mm};

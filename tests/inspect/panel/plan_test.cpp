@@ -104,6 +104,25 @@ TEST_F(Panel, APlanGetsTheReferenceAndTheBoxAsTheyAreShown) {
             edited->points_mm);
 }
 
+TEST_F(Panel, AnAbortedScanIsInvalidAndKeepsItsSerial) {
+  scan(plate_and_ball(6));
+  measure("measure_hole", {{-6.6, 3, 4}});
+  choose("limits_form", "Nominal");
+  open(kPlan);
+  type("record_serial", "7");
+  press("record_count_up");
+  type("record_log", (folder / "log.csv").c_str());
+  PointCloud aborted = *plate_and_ball(6);
+  aborted.facts.complete = false;
+  scan(std::make_shared<const PointCloud>(aborted));
+  EXPECT_EQ(panel->verdict(), Verdict::Invalid);
+  EXPECT_EQ(the<QLabel>("verdict").text(), "INVALID");
+  open(kMeasure);
+  photograph("invalid");
+  scan(plate_and_ball(6));
+  for (const char* part : {",7,,invalid", ",7,,pass"}) EXPECT_CONTAINS(read_file(folder / "log.csv"), part);
+}
+
 TEST_F(Panel, PartsThatFollowAtOnceAreAllLogged) {
   document.set_plan(Json::parse(R"({"format": "sheetlight-plan", "version": 1, "measurements": [
     {"name": "Bore", "type": "hole", "at_mm": [-10, 3, 4], "checks": [{"nominal": 6, "tolerance": 0.1}]}]})",

@@ -62,9 +62,9 @@ void LimitsEditor::show_item(const std::string& name) {
   for (const Quantity& offered : item->kind().quantities) {
     const std::string_view key = offered.key;
     if (offered.role == Quantity::Role::Synonym && shown != key) continue;
-    quantities_->addItem(result == nullptr ? Wording::quantity(*item, key)
-                                           : tr("%1: %2").arg(Wording::quantity(*item, key),
-                                                              Wording::value(result->measurement, key)),
+    quantities_->addItem(result == nullptr
+                             ? Wording::quantity(*item, key)
+                             : tr("%1: %2").arg(Wording::quantity(*item, key), Wording::value(*result, key)),
                          to_qt(key));
   }
   quantities_->setCurrentIndex(std::max(quantities_->findData(to_qt(shown)), 0));
@@ -72,6 +72,8 @@ void LimitsEditor::show_item(const std::string& name) {
   QStringList remarks;
   if (result != nullptr) {
     if (!result->measurement.ok()) remarks << tr("Not measured: %1.").arg(to_qt(result->measurement.failure));
+    if (result->verdict() == PartVerdict::Invalid)
+      remarks << tr("Not judged: %1.").arg(to_qt(result->doubt()));
     for (const std::string& warning : result->measurement.warnings)
       remarks << tr("Note: %1.").arg(to_qt(warning));
   }

@@ -42,6 +42,13 @@ PlanTab::PlanTab(const Workbench& bench, Recorder& recorder)
       reports_(remembered_line("record_reports", tr("None"))) {
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 0, {make_plan(), make_records(), nullptr});
   connect(&bench_.document, &Document::scan_finished, this, &PlanTab::finish_part);
+  bench_.follow(this, [this] {
+    const Scan* scan = bench_.document.selected();
+    if (scan == nullptr || serials_.empty() || scan->id != serials_.rbegin()->first ||
+        !bench_.inspector.current())
+      return;
+    last_invalid_ = bench_.inspector.run()->inspection.verdict() == PartVerdict::Invalid;
+  });
 }
 
 QWidget* PlanTab::make_plan() {
@@ -104,7 +111,8 @@ QWidget* PlanTab::make_plan() {
 }
 
 QWidget* PlanTab::make_records() {
-  count_up_->setToolTip(tr("Raise the number at the end of the serial as each scan starts"));
+  count_up_->setToolTip(tr(
+      "Raise the number at the end of the serial as each scan starts. A part whose scan was invalid keeps its serial."));
   QPushButton* report = named("record_report", make_button(tr("Save report…"), "report"));
   QPushButton* again = named("record_row", make_button(tr("Add to log"), "plus"));
   report->setToolTip(tr("One HTML file about the selected scan, with pictures"));
@@ -151,13 +159,15 @@ QWidget* PlanTab::make_place(QLineEdit* edit, const std::function<Path()>& ask) 
 }
 
 void PlanTab::begin_part() {
-  if (count_up_->isChecked() && !serials_.empty() && serials_.rbegin()->second == serial_->text()) {
+  if (count_up_->isChecked() && !last_invalid_ && !serials_.empty() &&
+      serials_.rbegin()->second == serial_->text()) {
     serial_->setText(to_qt(next_serial(serial_->text().toStdString())));
   }
 }
 
 void PlanTab::finish_part(ScanId id) {
   serials_[id] = serial_->text();
+  last_invalid_ = bench_.document.find(id)->cloud->facts.complete == false;
   const RecordRequest places{.log = typed_path(*log_), .report_folder = typed_path(*reports_)};
   if (bench_.inspector.plan().has_checks() && !(places.log.empty() && places.report_folder.empty()))
     record(places);

@@ -38,6 +38,7 @@ class PlanTab : public QWidget {
   QLineEdit* log_;
   QLineEdit* reports_;
   std::map<ScanId, QString> serials_;  // of the parts as they were scanned
+  bool last_invalid_ = false;          // so the next scan is of the same part
 };
 
 }  // namespace sheetlight::ui

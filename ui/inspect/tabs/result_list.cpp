@@ -16,7 +16,11 @@ namespace {
 
 void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
   const Colour tint = result != nullptr ? Wording::tint(*result) : Colour::MutedText;
-  row.setIcon(0, icon(tint == Colour::Fail ? "error" : tint == Colour::Pass ? "check" : "measure", tint));
+  row.setIcon(0, icon(tint == Colour::Fail      ? "error"
+                      : tint == Colour::Warning ? "warning"
+                      : tint == Colour::Pass    ? "check"
+                                                : "measure",
+                      tint));
   row.setText(1, result != nullptr ? Wording::headline(*result) : QString());
   row.setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
   QFont font = row.font(0);
@@ -27,8 +31,7 @@ void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
   for (const CheckResult& judged : result != nullptr ? result->checks : std::vector<CheckResult>()) {
     lines << ResultList::tr("%1: %2, and must be %3")
                  .arg(Wording::quantity(result->item, judged.check.quantity),
-                      Wording::value(result->measurement, judged.check.quantity),
-                      Wording::limits(judged.check));
+                      Wording::value(*result, judged.check.quantity), Wording::limits(judged.check));
   }
   row.setToolTip(1, lines.join('\n'));
 }

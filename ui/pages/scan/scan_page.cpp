@@ -5,7 +5,6 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QSplitter>
-#include <QTextDocument>
 #include <algorithm>
 
 #include "core/image/pixel_access.hpp"
@@ -133,14 +132,6 @@ QWidget* ScanPage::make_transport() {
   connect(save, &QPushButton::clicked, this, &ScanPage::export_wanted);
   onward_ = row({inspect, save});
   return column({row({start_, pause_, stop_}), progress_, hint_, verdict_, onward_, rig_}, kPanelMargin, 8);
-}
-
-void ScanPage::show_verdict(std::optional<bool> passed, const QString& summary) {
-  verdict_->setVisible(passed.has_value());
-  if (!passed) return;
-  set_role(verdict_, *passed ? Role::PassBadge : Role::FailBadge);
-  verdict_->setText(*passed ? tr("PASS") : tr("FAIL"));
-  verdict_->setToolTip(Qt::convertFromPlainText(summary));
 }
 
 void ScanPage::showEvent(QShowEvent* /*event*/) { follow_picture(); }

@@ -25,8 +25,8 @@ class ScanPage : public QWidget {
   /// Where the window puts the ViewPanel.
   [[nodiscard]] QWidget& view_slot() const { return *view_slot_; }
 
-  /// The latest part's verdict, in large letters; nothing hides it.
-  void show_verdict(std::optional<bool> passed, const QString& summary);
+  /// For the latest part's verdict, in large letters.
+  [[nodiscard]] QLabel& verdict_badge() const { return *verdict_; }
 
  signals:
   void rig_wanted();

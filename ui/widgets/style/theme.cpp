@@ -36,8 +36,9 @@ constexpr std::array<Swatch, 13> kSwatches{{
 }};
 
 // In the order of Role.
-constexpr std::array kRoleNames{"plain",   "title", "heading",   "muted",     "figure",  "pass",
-                                "warning", "fail",  "passbadge", "failbadge", "primary", "card"};
+constexpr std::array kRoleNames{"plain",     "title",   "heading", "muted",     "figure",
+                                "pass",      "warning", "fail",    "passbadge", "warningbadge",
+                                "failbadge", "primary", "card"};
 
 constexpr const char* kStyleSheet = R"(
 QToolTip { background: @panel; color: @text; border: 1px solid @border; padding: 5px; }
@@ -102,9 +103,10 @@ QLabel[role=muted] { color: @muted; }
 QLabel[role=pass] { color: @pass; }
 QLabel[role=warning] { color: @warning; }
 QLabel[role=fail] { color: @fail; }
-QLabel[role=passbadge], QLabel[role=failbadge] {
+QLabel[role=passbadge], QLabel[role=warningbadge], QLabel[role=failbadge] {
   color: @onaccent; font-size: @huge; font-weight: bold; border-radius: 8px; padding: 8px 16px; }
 QLabel[role=passbadge] { background: @pass; }
+QLabel[role=warningbadge] { background: @warning; font-size: @large; }
 QLabel[role=failbadge] { background: @fail; }
 QFrame[role=card] { background: @panel; border: 1px solid @border; border-radius: 8px; }
 )";

@@ -35,7 +35,8 @@ enum class Role {
   Pass,     ///< Text in the colour of that name, as are the next two.
   Warning,
   Fail,
-  PassBadge,  ///< A large verdict on a coloured ground, as is the next.
+  PassBadge,  ///< A large verdict on a coloured ground, as are the next two.
+  WarningBadge,
   FailBadge,
   Primary,  ///< The one button that leads on.
   Card,     ///< A QFrame with a border and the Panel colour.

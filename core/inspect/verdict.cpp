@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "core/base/phrase.hpp"
+#include "core/inspect/inspection.hpp"
+
+namespace sheetlight {
+
+std::string_view name_of(PartVerdict verdict) {
+  return verdict == PartVerdict::Pass ? "pass" : verdict == PartVerdict::Fail ? "fail" : "invalid";
+}
+
+PartVerdict CheckResult::verdict() const {
+  if (value && !check.accepts(*value)) return PartVerdict::Fail;
+  return value && !doubted ? PartVerdict::Pass : PartVerdict::Invalid;
+}
+
+PartVerdict ItemResult::verdict() const {
+  // An item without limits is only told, unless it is missing.
+  if (measurement.doubted_wholly() && (!checks.empty() || !measurement.ok())) return PartVerdict::Invalid;
+  PartVerdict worst = measurement.ok() ? PartVerdict::Pass : PartVerdict::Fail;
+  for (const CheckResult& check : checks) worst = std::max(worst, check.verdict());
+  return worst;
+}
+
+std::string ItemResult::doubt() const {
+  if (verdict() != PartVerdict::Invalid) return {};
+  for (const Doubt& each : measurement.doubts) {
+    if (each.quantities.empty() || std::ranges::any_of(item.checks, [&](const Tolerance& check) {
+          return each.bears_on(check.quantity);
+        }))
+      return each.why;
+  }
+  const auto unseen = std::ranges::find_if(checks, [](const CheckResult& check) { return !check.value; });
+  return phrase("{} was not seen", item.kind().quantity(unseen->check.quantity).label.text());
+}
+
+ItemResult judge(PlanItem item, Measurement measurement) {
+  ItemResult result{std::move(item), std::move(measurement), {}};
+  const Measurement& measured = result.measurement;
+  for (const Tolerance& check : result.item.checks) {
+    CheckResult& judged = result.checks.emplace_back(check, measured.quantity(check.quantity));
+    judged.doubted = std::ranges::any_of(measured.doubts,
+                                         [&](const Doubt& doubt) { return doubt.bears_on(check.quantity); });
+    for (const std::string_view key : result.item.kind().quantity(check.quantity).extremes) {
+      const std::optional<double> extreme = measured.quantity(key);
+      if (judged.value && check.accepts(*judged.value) && extreme && !check.accepts(*extreme))
+        judged.value = extreme;
+    }
+  }
+  return result;
+}
+
+PartVerdict Inspection::verdict() const {
+  if (!doubts.empty()) return PartVerdict::Invalid;
+  PartVerdict worst = part_found() && faults.empty() ? PartVerdict::Pass : PartVerdict::Fail;
+  for (const ItemResult& result : items) worst = std::max(worst, result.verdict());
+  return worst;
+}
+
+std::vector<std::string> Inspection::failed_names() const {
+  std::vector<std::string> names;
+  if (!doubts.empty()) return names;
+  for (const ItemResult& result : items) {
+    if (result.verdict() == PartVerdict::Fail) names.push_back(result.item.name);
+  }
+  if (names.empty() && !faults.empty()) names.push_back(phrase("Whole part"));
+  return names;
+}
+
+std::vector<std::string> Inspection::reasons() const {
+  std::vector<std::string> lines;
+  for (const Finding& finding : doubts.empty() ? faults : doubts) lines.push_back(finding.what);
+  if (!doubts.empty()) return lines;
+  if (!part_found()) {
+    return {phrase("the part was not found; only {:.0f}% of its surface matches the plan's",
+                   100 * pose->matched_share)};
+  }
+  for (const ItemResult& result : items) {
+    if (result.verdict() == PartVerdict::Invalid) lines.push_back(result.item.name + ": " + result.doubt());
+  }
+  return lines;
+}
+
+std::vector<const Inspection*> Inspection::parts() const {
+  std::vector<const Inspection*> all{this};
+  for (const Inspection& other : other_parts) all.push_back(&other);
+  std::ranges::sort(all, {}, &Inspection::part_number);
+  return all;
+}
+
+const ItemResult* Inspection::find(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(items, [&](const ItemResult& result) { return result.item.name == name; });
+  return found == items.end() ? nullptr : &*found;
+}
+
+void Inspection::doubt_scan(const std::string& why) {
+  doubts.insert(doubts.begin(), {why, std::nullopt});
+  for (Inspection& other : other_parts) other.doubts.insert(other.doubts.begin(), {why, std::nullopt});
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,335 @@
+#include "core/measure/relief/survey.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/base/quantile.hpp"
+#include "core/fitting/tools.hpp"
+#include "core/measure/relief/coherence.hpp"
+#include "core/measure/relief/extent.hpp"
+#include "core/surface/table.hpp"
+
+namespace sheetlight {
+namespace {
+
+using fitting::PointList;
+using relief::Cells;
+using relief::Layer;
+using relief::Mask;
+
+constexpr std::size_t kFewestSurveyed = 300;
+/// Where a surface turns more than 60 degrees from the view, its points thin out and its edge begins.
+constexpr double kLeastFacing = 0.5;
+/// Beyond the curl of an edge.
+constexpr int kEdgeCells = 2;
+/// Of the inliers, to each side, as in every form.
+constexpr double kDroppedShare = 0.0015;
+
+/// A point seen along a surface: x and y across the view, z its distance from the surface.
+struct LaidPoint {
+  Eigen::Vector3f along;
+  Eigen::Vector3f place;
+};
+
+/// Looks at a surface from one direction.
+class SurfaceView {
+ public:
+  SurfaceView(const SurveyRequest& request, const Eigen::Isometry3d& view_from_cloud, const Master* master)
+      : request_(request), view_from_cloud_(view_from_cloud), master_(master) {}
+
+  void add_to(Survey& survey) {
+    if (!lay_out()) return;
+    const Mask none = map_.raster.none();
+    relief::ExtentHints hints{.seeds = none,
+                              .designed = none,
+                              .whole_view = !request_.place_mm,
+                              .shows_table = [this](Eigen::Index cell) { return shows_table(cell); },
+                              .margin_cells = kEdgeCells};
+    for (const Eigen::Vector3f& point : own_) {
+      if (const auto cell = map_.raster.cell_under(point)) hints.seeds(*cell) = true;
+    }
+    hints.seeds = hints.seeds && map_.on_surface();
+    Mask taught = none;
+    Mask rim = none;
+    if (master_ != nullptr) read_master(taught, hints.designed, rim);
+    const relief::Extent own = own_extent(map_, hints);
+    const Mask extent = (taught || own.cells) && !relief::dilated(hints.designed, slack_cells());
+    if (master_ == nullptr || master_->sparse) survey.guessed_features += own.guessed.size();
+
+    // A gap that opens onto an edge may be a shadow, along which the scan curls.
+    const Mask outside = !extent;
+    Mask open_gaps = none;
+    for (const Cells& gap : relief::regions_of(!map_.seen())) {
+      if (relief::meets(gap, outside)) relief::set_cells(open_gaps, gap);
+    }
+    find_gaps(taught && extent, open_gaps, survey);
+    count_blemishes(extent, relief::dilated(open_gaps, kEdgeCells), rim, survey);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Eigen::Vector3f> laid(const SurfaceModel& model,
+                                                    const Eigen::Vector3d& point) const {
+    const SurfaceModel::Offset offset = model.offset_of(point);
+    if (!(view_from_cloud_.linear().row(2).dot(offset.normal) >= kLeastFacing)) return std::nullopt;
+    const Eigen::Vector3d seen = view_from_cloud_ * point;
+    return Eigen::Vector3d(seen.x(), seen.y(), offset.distance_mm).cast<float>();
+  }
+
+  [[nodiscard]] bool in_band(const Eigen::Vector3f& along) const {
+    return std::abs(along.z()) <= request_.model.band_mm;
+  }
+
+  [[nodiscard]] int slack_cells() const {
+    return master_ == nullptr ? 0 : std::max(map_.raster.cells_in(master_->tolerance_mm), kEdgeCells);
+  }
+
+  /// Sorted and without repeats, so that neither the points' order nor copies of them matter.
+  [[nodiscard]] std::vector<LaidPoint> laid(Points points) const {
+    std::vector<LaidPoint> all;
+    for (const Eigen::Vector3f& point : points) {
+      if (const auto along = laid(request_.model, point.cast<double>())) all.push_back({*along, point});
+    }
+    const auto key = [](const LaidPoint& p) { return std::tuple(p.along.x(), p.along.y(), p.along.z()); };
+    std::ranges::sort(all, {}, key);
+    all.erase(std::ranges::unique(all, {}, key).begin(), all.end());
+    return all;
+  }
+
+  /// False when too little of the surface faces this way.
+  bool lay_out() {
+    constexpr double kBorderCells = 12;  // room to close cuts without meeting the raster's edge
+    for (const LaidPoint& point : laid(request_.surface)) {
+      if (in_band(point.along)) own_.push_back(point.along);
+    }
+    if (own_.size() < kFewestSurveyed) return false;
+    points_ = laid(request_.cloud.points_mm);
+    PointList level;
+    for (const LaidPoint& point : points_) {
+      if (in_band(point.along)) level.push_back(point.along);
+    }
+    const double cell_mm = relief::gapless_cell_mm(own_);
+    Eigen::AlignedBox2d box = relief::bulk_of(request_.place_mm ? level : along_of(points_));
+    if (master_ != nullptr)
+      box.extend(master_->raster.corner_mm).extend(master_->raster.centre_mm(master_->heights_mm.size() - 1));
+    const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * cell_mm + 2);
+    map_ = {
+        relief::Raster::over({box.min() - border, box.max() + border}, cell_mm), {}, request_.model.band_mm};
+    drop_far_side(level);
+    map_.distances_mm = relief::median_heights(map_.raster, along_of(points_));
+    return true;
+  }
+
+  static PointList along_of(const std::vector<LaidPoint>& points) {
+    PointList along(points.size());
+    std::ranges::transform(points, along.begin(), &LaidPoint::along);
+    return along;
+  }
+
+  /// A part that was scanned all round shows its far side through the surface. No blemish does: it takes the
+  /// surface's place.
+  void drop_far_side(Points level) {
+    constexpr int kWideCells = 3;
+    constexpr double kThinnestShare = 0.1;
+    for (const float side : {-1.F, 1.F}) {
+      Layer own = Layer::Zero(map_.raster.columns, map_.raster.rows);
+      Layer others = own;
+      for (const Eigen::Vector3f& point : level) {
+        if (const auto cell = map_.raster.cell_under(point)) ++own(*cell);
+      }
+      const auto beyond = [&](const LaidPoint& point) {
+        return side * point.along.z() > map_.band_mm ? map_.raster.cell_under(point.along) : std::nullopt;
+      };
+      for (const LaidPoint& point : points_) {
+        if (const auto cell = beyond(point)) ++others(*cell);
+      }
+      const Mask doubled = relief::eroded(own > 0 && 4 * others >= own, kWideCells);
+      std::vector<double> depths_mm;
+      for (const LaidPoint& point : points_) {
+        if (const auto cell = beyond(point); cell && doubled(*cell))
+          depths_mm.push_back(side * point.along.z());
+      }
+      if (depths_mm.empty()) continue;
+      const double half_way_mm = quantile_in_place(depths_mm, kThinnestShare) / 2;
+      std::erase_if(points_, [&](const LaidPoint& point) { return side * point.along.z() > half_way_mm; });
+    }
+  }
+
+  bool shows_table(Eigen::Index cell) {
+    if (!table_cells_) {
+      table_cells_ = map_.raster.none();
+      const std::optional<Table> table = find_table(request_.cloud);
+      for (const LaidPoint& point : table && table->seen() ? std::span(points_) : std::span<LaidPoint>()) {
+        const auto at = map_.raster.cell_under(point.along);
+        if (at && !in_band(point.along) && std::abs(table->height_of(point.place)) <= table->margin_mm &&
+            std::abs(map_.distances_mm(*at) - point.along.z()) <= table->margin_mm)
+          (*table_cells_)(*at) = true;
+      }
+    }
+    return (*table_cells_)(cell);
+  }
+
+  [[nodiscard]] Mask from_master(const Mask& theirs) const {
+    Mask ours = map_.raster.none();
+    for (Eigen::Index cell = 0; cell < ours.size(); ++cell) {
+      if (const auto there = master_->raster.cell_at(map_.raster.centre_mm(cell)))
+        ours(cell) = theirs(*there);
+    }
+    return ours;
+  }
+
+  /// Finds where the master has this surface, well within its edges; where it has something else; and the rim
+  /// about its edges where nothing stands higher.
+  void read_master(Mask& taught, Mask& designed, Mask& rim) const {
+    const SurfaceModel& model = request_.master_model ? *request_.master_model : request_.model;
+    // A master without a fit of its own is only as well placed as the part was found.
+    const double band_mm = request_.master_model ? std::max(model.band_mm, map_.band_mm)
+                                                 : std::max(2 * map_.band_mm, map_.curl_mm() / 2);
+    Mask face = master_->raster.none();
+    Mask higher = face;
+    const PointList places = master_->points_mm();
+    for (Eigen::Index cell = 0; cell < face.size(); ++cell) {
+      if (master_->heights_mm(cell) == relief::kNothing) continue;
+      const Eigen::Vector3d place = places[cell].cast<double>();
+      const double distance_mm = model.offset_of(place).distance_mm;
+      face(cell) = std::abs(distance_mm) <= band_mm && (!request_.box_mm || request_.box_mm->contains(place));
+      higher(cell) = distance_mm > band_mm;
+    }
+    const Mask known = master_->heights_mm > relief::kNothing;
+    if (master_->sparse || !request_.master_model) {
+      designed = from_master(known && !face);
+      return;
+    }
+    // What lies beside a gap is the curl of the master's own shadow, and a lone cell is noise.
+    Mask other = known && !face && relief::eroded(known, 1);
+    for (const Cells& region : relief::regions_of(known && !face)) {
+      if (region.size() > 1) continue;
+      other(region[0]) = false;
+      face(region[0]) = true;
+    }
+    if (request_.place_mm) face = piece_at(face, (view_from_cloud_ * *request_.place_mm).head<2>());
+    designed = from_master(other);
+    const Mask whole = from_master(face);
+    taught = relief::eroded(whole, slack_cells());
+    rim = relief::dilated(whole, slack_cells()) &&
+          !relief::dilated(from_master(higher && relief::eroded(known, 1)), 2 * slack_cells()) &&
+          !from_master(master_->shaded() && !known);
+  }
+
+  [[nodiscard]] Mask piece_at(const Mask& face, const Eigen::Vector2d& place_mm) const {
+    Mask piece = master_->raster.none();
+    double nearest_mm = std::numeric_limits<double>::infinity();
+    const std::vector<Cells> regions = relief::regions_of(face);
+    const Cells* chosen = nullptr;
+    for (const Cells& region : regions) {
+      for (const Eigen::Index cell : region) {
+        const double distance_mm = (master_->raster.centre_mm(cell) - place_mm).norm();
+        if (distance_mm < nearest_mm) std::tie(nearest_mm, chosen) = std::pair(distance_mm, &region);
+      }
+    }
+    if (chosen != nullptr) relief::set_cells(piece, *chosen);
+    return piece;
+  }
+
+  void find_gaps(const Mask& taught, const Mask& open_gaps, Survey& survey) const {
+    if (!taught.any()) return;
+    const Mask unseen = taught && !map_.seen();
+    survey.seen_share = 1 - static_cast<double>(unseen.count()) / static_cast<double>(taught.count());
+    const Mask unexplained = unseen && !(open_gaps && from_master(master_->shaded()));
+    // One empty cell or row may be chance, or a single lost frame.
+    for (Eigen::Index cell = 0; cell + map_.raster.columns + 1 < unexplained.size(); ++cell) {
+      const Eigen::Index above = cell + map_.raster.columns;
+      if (!(unexplained(cell) && unexplained(cell + 1) && unexplained(above) && unexplained(above + 1)))
+        continue;
+      const Eigen::Vector2d centre = map_.raster.centre_mm(above + 1);
+      survey.gap_mm = master_->place_mm(centre, master_->heights_mm(*master_->raster.cell_at(centre)));
+      return;
+    }
+  }
+
+  void count_blemishes(const Mask& extent, const Mask& curled, const Mask& rim, Survey& survey) const {
+    const auto is_suspect = [&](const Eigen::Vector3f& along, Eigen::Index cell) {
+      if (in_band(along)) return false;
+      if (!extent(cell)) return rim(cell) && along.z() > map_.curl_mm();
+      return !curled(cell) || std::abs(along.z()) > map_.curl_mm();
+    };
+    Mask near = map_.raster.none();
+    for (const LaidPoint& point : points_) {
+      if (const auto cell = map_.raster.cell_under(point.along); cell && is_suspect(point.along, *cell))
+        near(*cell) = true;
+    }
+    near = relief::dilated(near, 1);
+    std::vector<LaidPoint> around;
+    std::vector<std::size_t> suspects;
+    for (const LaidPoint& point : points_) {
+      const auto cell = map_.raster.cell_under(point.along);
+      if (!cell || !near(*cell)) continue;
+      if (is_suspect(point.along, *cell)) suspects.push_back(around.size());
+      around.push_back(point);
+    }
+
+    std::vector<double> distances_mm;
+    for (const Eigen::Vector3f& point : own_) distances_mm.push_back(point.z());
+    double valley_mm = quantile_in_place(distances_mm, kDroppedShare);
+    double peak_mm = quantile_in_place(distances_mm, 1 - kDroppedShare);
+    auto groups = relief::coherent_groups(along_of(around), suspects, map_.band_mm);
+    for (std::vector<std::size_t>& group : groups) {
+      // The very farthest may be a stray that happens to lie beside it.
+      const auto rank = static_cast<std::ptrdiff_t>(std::min<std::size_t>(group.size() / 8, 3));
+      std::ranges::nth_element(group, group.begin() + rank, std::greater(),
+                               [&](std::size_t i) { return std::abs(around[i].along.z()); });
+      const LaidPoint& worst = around[group[rank]];
+      survey.blemishes.push_back({worst.place.cast<double>(),
+                                  request_.model.offset_of(worst.place.cast<double>()).normal,
+                                  worst.along.z()});
+      for (const std::size_t i : group) distances_mm.push_back(around[i].along.z());
+    }
+    if (groups.empty()) return;
+    for (const Blemish& blemish : survey.blemishes) {
+      valley_mm = std::min(valley_mm, blemish.distance_mm);
+      peak_mm = std::max(peak_mm, blemish.distance_mm);
+    }
+    double squares = 0;
+    for (const double distance_mm : distances_mm) squares += distance_mm * distance_mm;
+    survey.form_mm = std::max(survey.form_mm, peak_mm - valley_mm);
+    survey.rms_mm = std::max(survey.rms_mm, std::sqrt(squares / static_cast<double>(distances_mm.size())));
+  }
+
+  const SurveyRequest& request_;
+  Eigen::Isometry3d view_from_cloud_;
+  const Master* master_;
+  PointList own_;
+  std::vector<LaidPoint> points_;
+  relief::SurfaceMap map_;
+  std::optional<Mask> table_cells_;
+};
+
+}  // namespace
+
+Survey survey_surface(const SurveyRequest& request) {
+  constexpr double kOneSided = 0.4;  // the mean normal of half a ball is 0.5 long
+  Survey survey;
+  if (request.surface.size() < kFewestSurveyed) return survey;
+  Eigen::Vector3d facing = Eigen::Vector3d::Zero();
+  double inliers = 0;
+  for (const Eigen::Vector3f& point : request.surface) {
+    const SurfaceModel::Offset offset = request.model.offset_of(point.cast<double>());
+    if (!(std::abs(offset.distance_mm) <= request.model.band_mm)) continue;
+    facing += offset.normal;
+    ++inliers;
+  }
+  const auto look = [&](const Eigen::Vector3d& direction) {
+    Eigen::Isometry3d view_from_cloud = Eigen::Isometry3d::Identity();
+    view_from_cloud.linear() = fitting::frame_about(direction);
+    SurfaceView(request, view_from_cloud, nullptr).add_to(survey);
+  };
+  if (facing.norm() < kOneSided * inliers) {
+    for (int side = 0; side < 6; ++side) look((side < 3 ? 1.0 : -1.0) * Eigen::Vector3d::Unit(side % 3));
+  } else if (request.master != nullptr && request.master->up.dot(facing.normalized()) > kLeastFacing + 0.1) {
+    SurfaceView(request, request.master->map_from_plan(), request.master).add_to(survey);
+  } else {
+    look(facing.normalized());
+  }
+  return survey;
+}
+
+}  // namespace sheetlight

@@ -1,0 +1,1 @@
+sheetlight_benchmarks(inspect sheetlight_inspect_job sheetlight_simulator)
