@@ -70,6 +70,8 @@ class __attribute__((visibility("hidden"))) LineScanner::Engine {
                        remedy("run {}", task::kCalibrateLaser));
     }
     options_.profile = {.selection = selection_of(options.peaks), .threshold = options.threshold};
+    // Each call must give its own frames' points, and so cannot wait for later frames.
+    options_.space_time = SpaceTime::Off;
     options_.profile.validate();
     backend_ = choose_backend(choice_of(options.device));
   }

@@ -55,7 +55,7 @@ std::uint64_t RecordFile::read_description(const std::string& name) {
                "update Sheetlight",
                name, version, kRecordingVersion));
   }
-  const std::optional<RecordHead> head = head_at(kPreambleBytes);
+  std::optional<RecordHead> head = head_at(kPreambleBytes);
   const bool present = head && head->kind == RecordKind::Description;
   std::string text(present ? head->plain_bytes : 0, '\0');
   if (!present || !payload_at(kPreambleBytes, *head, reinterpret_cast<std::uint8_t*>(text.data()))) {
@@ -122,10 +122,10 @@ std::optional<RecordHead> RecordFile::head_at(std::uint64_t offset) const {
   return head;
 }
 
-bool RecordFile::payload_at(std::uint64_t offset, const RecordHead& head, std::uint8_t* plain) const {
+bool RecordFile::payload_at(std::uint64_t offset, RecordHead& head, std::uint8_t* plain) const {
   thread_local std::vector<std::uint8_t> packed;
   packed.resize(head.packed_bytes);
-  return read_at(offset + RecordHead::kBytes, packed) && unpack(packed, {plain, head.plain_bytes});
+  return read_at(offset + RecordHead::kBytes, packed) && unpack(packed, {plain, head.plain_bytes}, head.info);
 }
 
 std::optional<RecordHead> RecordFile::head(std::size_t picture) const {
@@ -135,7 +135,7 @@ std::optional<RecordHead> RecordFile::head(std::size_t picture) const {
   return same ? found : std::nullopt;
 }
 
-bool RecordFile::read(std::size_t picture, const RecordHead& head, std::uint8_t* pixels) const {
+bool RecordFile::read(std::size_t picture, RecordHead& head, std::uint8_t* pixels) const {
   return payload_at(picture_offsets_[picture], head, pixels);
 }
 

@@ -26,8 +26,8 @@ class RecordFile {
 
   /// Nothing when the file has changed since it was opened.
   [[nodiscard]] std::optional<RecordHead> head(std::size_t picture) const;
-  /// Fills `head.plain_bytes` at `pixels`. False when they are damaged.
-  [[nodiscard]] bool read(std::size_t picture, const RecordHead& head, std::uint8_t* pixels) const;
+  /// Fills `head.plain_bytes` at `pixels`, and adds the frame's notes to `head`. False when they are damaged.
+  [[nodiscard]] bool read(std::size_t picture, RecordHead& head, std::uint8_t* pixels) const;
 
  private:
   struct Descriptor {
@@ -41,7 +41,7 @@ class RecordFile {
 
   [[nodiscard]] bool read_at(std::uint64_t offset, std::span<std::uint8_t> bytes) const;
   [[nodiscard]] std::optional<RecordHead> head_at(std::uint64_t offset) const;
-  [[nodiscard]] bool payload_at(std::uint64_t offset, const RecordHead& head, std::uint8_t* plain) const;
+  [[nodiscard]] bool payload_at(std::uint64_t offset, RecordHead& head, std::uint8_t* plain) const;
   [[nodiscard]] std::uint64_t marker_after(std::uint64_t offset) const;
   /// Returns where the next record begins.
   std::uint64_t read_description(const std::string& name);

@@ -8,6 +8,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "acquisition/recording/frame_notes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
@@ -154,17 +155,22 @@ std::span<const std::uint8_t> RecordPacker::pack(RecordHead head, std::span<cons
   const std::size_t size =
       ZSTD_compress2(context_.get(), &record_[RecordHead::kBytes], room, payload.data(), payload.size());
   if (ZSTD_isError(size) != 0) throw Error(phrase("compression failed: {}", ZSTD_getErrorName(size)));
-  head.packed_bytes = static_cast<std::uint32_t>(size);
+  record_.resize(RecordHead::kBytes + size);
+  append_notes(head.info, record_);
+  head.packed_bytes = static_cast<std::uint32_t>(record_.size() - RecordHead::kBytes);
   head.plain_bytes = static_cast<std::uint32_t>(payload.size());
   std::ranges::copy(head.encode(), record_.begin());
-  return {record_.data(), RecordHead::kBytes + size};
+  return record_;
 }
 
-bool unpack(std::span<const std::uint8_t> packed, std::span<std::uint8_t> plain) {
+bool unpack(std::span<const std::uint8_t> packed, std::span<std::uint8_t> plain, FrameInfo& frame) {
   thread_local const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
-  return ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), packed.data(), packed.size()) ==
-         plain.size();
+  const std::size_t pixel_bytes = ZSTD_findFrameCompressedSize(packed.data(), packed.size());
+  return ZSTD_isError(pixel_bytes) == 0 &&
+         ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), packed.data(), packed.size()) ==
+             plain.size() &&
+         read_notes(packed.subspan(pixel_bytes), frame);
 }
 
 }  // namespace sheetlight::recording

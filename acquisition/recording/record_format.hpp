@@ -61,7 +61,8 @@ class RecordPacker {
   std::vector<std::uint8_t> record_;
 };
 
-/// Whether `packed` is whole, by its checksum, and fills `plain` exactly. Thread safe.
-bool unpack(std::span<const std::uint8_t> packed, std::span<std::uint8_t> plain);
+/// Whether `packed` is whole, by its checksum, and fills `plain` exactly. Its notes go to `frame`. Thread
+/// safe.
+bool unpack(std::span<const std::uint8_t> packed, std::span<std::uint8_t> plain, FrameInfo& frame);
 
 }  // namespace sheetlight::recording

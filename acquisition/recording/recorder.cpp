@@ -8,6 +8,7 @@
 #include "acquisition/recording/recording.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
+#include "core/profile/profile_options.hpp"
 
 namespace sheetlight {
 namespace {
@@ -46,6 +47,7 @@ class Recorder final : public SourceFilter {
     shed_ = 0;
     described_ = false;
     paused_ = false;
+    changed_options_.reset();
     writer_.emplace(path_, options_.queue_bytes);
   }
 
@@ -74,6 +76,11 @@ class Recorder final : public SourceFilter {
     SourceFilter::set_paused(paused);
   }
 
+  void note_options(const ProfileOptions& options) override {
+    changed_options_ = std::make_shared<ProfileOptions>(options);
+    SourceFilter::note_options(options);
+  }
+
   std::vector<std::string> take_warnings() override {
     std::vector<std::string> warnings = SourceFilter::take_warnings();
     const std::scoped_lock lock(warnings_mutex_);
@@ -91,6 +98,7 @@ class Recorder final : public SourceFilter {
     RecordHead head = totals_;
     head.layout = frame.image.layout();
     head.info = frame.info;
+    if (changed_options_) head.info.changed_options = changed_options_;
     writer_->add(head, {frame.image.data, frame.image.size_bytes()});
     if (head.counts()) ++totals_.frames_before;
   }
@@ -133,6 +141,7 @@ class Recorder final : public SourceFilter {
   SourceInfo source_;
   std::optional<recording::RecordWriter> writer_;
   RecordHead totals_;
+  std::shared_ptr<const ProfileOptions> changed_options_;
   std::int64_t shed_ = 0;
   bool described_ = false;
   std::atomic<bool> paused_ = false;

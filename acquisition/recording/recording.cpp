@@ -49,11 +49,11 @@ class Replay final : public Recording {
 
   [[nodiscard]] std::optional<RecordedFrame> picture(std::int64_t number) const override {
     if (number < 0 || number >= picture_count()) return std::nullopt;
-    const std::optional<RecordHead> head = file_.head(number);
+    std::optional<RecordHead> head = file_.head(number);
     if (!head) return std::nullopt;
-    RecordedFrame frame{Image(head->layout), head->info};
-    if (!file_.read(number, *head, frame.image.data())) return std::nullopt;
-    return frame;
+    Image image(head->layout);
+    if (!file_.read(number, *head, image.data())) return std::nullopt;
+    return RecordedFrame{std::move(image), head->info};
   }
 
   void start(const std::shared_ptr<FrameAllocator>& allocator) override {
@@ -125,7 +125,7 @@ class Replay final : public Recording {
       batch_.push_back({.buffer = std::move(*buffer)});
     }
     parallel_for(batch_.size(), [&](std::size_t i) {
-      const std::optional<RecordHead> head = file_.head(next_picture_ + i);
+      std::optional<RecordHead> head = file_.head(next_picture_ + i);
       if (head && file_.read(next_picture_ + i, *head, batch_[i].buffer.data)) batch_[i].head = head;
     });
     next_picture_ += batch_.size();

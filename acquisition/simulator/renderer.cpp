@@ -120,9 +120,12 @@ void Renderer::render(const Scene& scene, const Shot& shot, std::uint8_t* data) 
     lasers >>= 1;
   }
 
+  light.blur(model.options.defocus_px);
+  light.scale(static_cast<float>(shot.exposure));
+
   const std::uint64_t key = scramble(scramble(scramble(model.options.seed) + shot.frame) + shot.lasers);
   model.sensor.fill_dark(key, data);
-  const double ambient_level = shot.ambient_level.value_or(model.options.ambient_level);
+  const double ambient_level = shot.exposure * shot.ambient_level.value_or(model.options.ambient_level);
   if (ambient_level > 0) {
     model.expose_lit_room(context, light, static_cast<float>(ambient_level), key, data);
     return;

@@ -44,12 +44,17 @@ struct RenderOptions {
   double backdrop_albedo = 0.25;  ///< Of what lies behind the scene.
   double blur_px = 0.6;           ///< The standard deviation with which textures are blurred.
 
-  double speckle = 0.2;      ///< The laser light's contrast, independent from pixel to pixel.
+  double speckle = 0.2;      ///< The laser light's contrast.
   double black_level = 6;    ///< Added everywhere; it also stands in for even daylight.
   double read_noise = 1;     ///< A standard deviation.
   double shot_noise = 0.02;  ///< The variance for each level of light.
   double saturation_level = 256;
   std::uint64_t seed = 1;
+
+  /// The standard deviation with which the lens blurs the laser's light, up to 3.
+  double defocus_px = 0;
+  /// The side of the squares of pixels that share one draw of speckle.
+  int speckle_grain_px = 1;
 
   /// The same without speckle or sensor noise.
   [[nodiscard]] RenderOptions noiseless() const;
@@ -61,6 +66,7 @@ struct Shot {
   std::int64_t frame = 0;  ///< With the seed, it decides the noise.
   unsigned lasers = 1;     ///< Bit i lights laser i; 0 is a laser-off picture.
   std::optional<double> ambient_level;
+  double exposure = 1;  ///< Multiplies the laser's light and the room's.
 };
 
 /// Casts rays through a rig with a forward model of its own, which shares no code with triangulation.

@@ -2,6 +2,7 @@
 
 #include "acquisition/recording/recording.hpp"
 #include "core/base/text.hpp"
+#include "core/scan/surface_settings.hpp"
 
 namespace sheetlight::cli {
 
@@ -18,6 +19,7 @@ void ScanArguments::describe(Arguments& arguments) {
   arguments.add("--start-at", "S", start_at_, "The position of frame 0; once, or once for each --scan")
       .group("Motion");
   describe(arguments, bind_settings(variables_.options.profile), "Stripe");
+  describe(arguments, bind_surface(variables_.options), "Surface");
   describe(arguments, bind_pictures(variables_), "Pictures");
   describe(arguments, bind_limits(variables_), "Limits");
   describe(arguments, bind_settings(variables_.source), "Camera");

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/profile/cpu/kernels.hpp"
+#include "core/profile/faint_runs.hpp"
 #include "core/profile/frame_stripe.hpp"
 #include "core/profile/peak_selection.hpp"
 #include "core/profile/stripe_levels.hpp"
@@ -26,12 +27,14 @@ double coherence(const Stripe& stripe) {
 
 }  // namespace
 
-Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rules, PeakSelection selection) {
+Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rules, PeakSelection selection,
+                   const LineLimits* limits) {
   frame.colour = levels.colour;
   Stripe stripe{.direction = frame.direction, .peaks_per_line = rules.peaks_per_line};
   stripe.peaks.resize(static_cast<std::size_t>(frame.line_count() * rules.peaks_per_line));
-  cpu::find_peaks(frame, {0, frame.line_count()}, rules, levels.threshold, stripe.peaks.data());
+  cpu::find_peaks(frame, {0, frame.line_count()}, rules, levels, limits, stripe.peaks.data());
   if (rules.peaks_per_line > 1) PeakSelector().select(selection, stripe.peaks);
+  drop_lone_faint_peaks(stripe.peaks, rules.peaks_per_line);
   return stripe;
 }
 

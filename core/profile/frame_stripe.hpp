@@ -6,6 +6,7 @@
 namespace sheetlight {
 
 /// find_stripe() for a frame whose direction, corrections and levels are already settled.
-Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rules, PeakSelection selection);
+Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rules, PeakSelection selection,
+                   const LineLimits* limits = nullptr);
 
 }  // namespace sheetlight

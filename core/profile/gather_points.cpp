@@ -1,40 +1,70 @@
 #include "core/profile/gather_points.hpp"
 
+#include <algorithm>
 #include <cstring>
 
+#include "core/profile/faint_runs.hpp"
 #include "core/profile/peak_selection.hpp"
 
 namespace sheetlight {
+namespace {
+
+PeakCounts<int> gather_selected(const ProfileJob& job, PeakSelection selection, const FrameTask& task,
+                                ScanPoint* points, Peak* peaks) {
+  thread_local PeakSelector selector;
+  selector.select(selection, {peaks, job.slots_per_frame()});
+  PeakCounts<int> counts;
+  for (std::size_t slot = 0; slot < job.slots_per_frame(); ++slot) {
+    const Peak peak = peaks[slot];
+    if (peak.state != PeakState::Selected) continue;
+    const int line = static_cast<int>(slot / kMaxPeaks);
+    PeakFate fate{.on_lens = true, .placed = points[slot].confidence != 0};
+    if (fate.placed) {
+      points[counts.points] = points[slot];
+      peaks[counts.points] = peak;
+    } else {
+      float x = 0;
+      float y = 0;
+      fate.on_lens = ray_of(job.lens, static_cast<float>(line), peak.position_px, x, y);
+    }
+    counts.add(peak, fate, job.limits_of(task, line));
+  }
+  return counts;
+}
+
+}  // namespace
 
 FramePoints gather_points(const ProfileJob& job, PeakSelection selection, const ProfileResults& results,
-                          std::size_t task) {
+                          const FrameTask& task, std::size_t index) {
   const std::size_t slots = job.slots_per_frame();
-  ScanPoint* points = results.points + task * slots;
-  Peak* peaks = job.rules.peaks_per_line > 1 || job.return_peaks ? results.peaks + task * slots : nullptr;
-  std::size_t count = 0;
-  bool found = false;
+  const auto tiles = static_cast<std::size_t>(results.tiles_per_frame);
+  const std::span tile_counts(results.counts + index * tiles, tiles);
+  ScanPoint* points = results.points + index * slots;
+  Peak* peaks = job.rules.peaks_per_line > 1 || job.return_peaks ? results.peaks + index * slots : nullptr;
+  PeakCounts<int> counts;
   if (job.rules.peaks_per_line > 1) {
-    thread_local PeakSelector selector;
-    selector.select(selection, {peaks, slots});
-    for (std::size_t slot = 0; slot < slots; ++slot) {
-      if (peaks[slot].state != PeakState::Selected) continue;
-      found = true;
-      if (points[slot].confidence == 0) continue;
-      points[count] = points[slot];
-      peaks[count++] = peaks[slot];
-    }
+    counts = gather_selected(job, selection, task, points, peaks);
+    // The kernels count before the selection, so their share of followed points stands in for that of these.
+    PeakCounts<std::int64_t> all;
+    for (std::size_t tile = 0; tile < tiles && job.kept_pictures > 0; ++tile) all += tile_counts[tile];
+    counts.followed = static_cast<int>(counts.points * all.followed / std::max<std::int64_t>(all.points, 1));
   } else {
-    const auto tiles = static_cast<std::size_t>(results.tiles_per_frame);
     for (std::size_t tile = 0; tile < tiles; ++tile) {
-      const TileCounts counts = results.counts[task * tiles + tile];
-      const std::size_t first = tile * static_cast<std::size_t>(results.tile_lines);
-      if (first != count) std::memmove(points + count, points + first, counts.points * sizeof(ScanPoint));
-      count += counts.points;
-      found = found || counts.peaks > 0;
+      const ScanPoint* first = points + tile * static_cast<std::size_t>(results.tile_lines);
+      if (first != points + counts.points)
+        std::memmove(points + counts.points, first, tile_counts[tile].points * sizeof(ScanPoint));
+      counts += tile_counts[tile];
     }
-    for (std::size_t i = 0; peaks != nullptr && i < count; ++i) peaks[i] = peaks[points[i].column];
+    for (int i = 0; peaks != nullptr && i < counts.points; ++i) peaks[i] = peaks[points[i].column];
+    if (counts.faint > 0) {
+      const std::span all(points, static_cast<std::size_t>(counts.points));
+      const auto lone = static_cast<int>(all.size() - drop_lone_faint_points(all, peaks, task));
+      for (int* count : {&counts.peaks, &counts.points, &counts.faint}) *count = std::max(*count - lone, 0);
+      for (int* count : {&counts.followed, &counts.uncalibrated}) *count = std::min(*count, counts.points);
+    }
   }
-  return {{points, count}, {peaks, peaks != nullptr ? count : 0}, found};
+  const auto count = static_cast<std::size_t>(counts.points);
+  return {{points, count}, {peaks, peaks != nullptr ? count : 0}, counts};
 }
 
 }  // namespace sheetlight

@@ -10,12 +10,15 @@ struct FramePoints {
   std::span<ScanPoint> points;  ///< In the order of their lines.
   /// Only when the job returns peaks: one for each point.
   std::span<const Peak> peaks;
-  bool stripe_found = false;  ///< Even if the crop left nothing of it.
+  PeakCounts<int> counts;
+
+  /// Even if the crop left nothing of it.
+  [[nodiscard]] bool stripe_found() const { return counts.peaks > 0; }
 };
 
 /// Selects among the peaks of one task of a batch, and closes the gaps between its points, in place.
 /// Different tasks may be gathered at once.
 FramePoints gather_points(const ProfileJob& job, PeakSelection selection, const ProfileResults& results,
-                          std::size_t task);
+                          const FrameTask& task, std::size_t index);
 
 }  // namespace sheetlight

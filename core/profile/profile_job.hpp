@@ -9,15 +9,34 @@
 /// What the profiling kernels of both back ends take and give.
 namespace sheetlight {
 
+/// One frame to profile.
+struct FrameTask {
+  FramePose pose;
+  StripeLevels levels;
+  /// Among the batch's pictures, or among the kept ones when the job keeps any.
+  int picture = 0;
+  int laser_off = -1;
+  CropLimits crop;
+  int first_limit = -1;  ///< Of its lines among the job's limits; negative for none.
+};
+
 /// What the frames of a batch share.
 struct ProfileJob {
   ImageLayout layout;
   StripeDirection direction = StripeDirection::Across;
   PeakRules rules;
   LensMap lens;
-  CropLimits crop;
   /// Peaks are always returned when a line has several.
   bool return_peaks = false;
+  /// They must outlive the job.
+  const LineLimits* limits = nullptr;
+  std::size_t limit_count = 0;
+  /// For space-time analysis: a batch's tasks may name this many pictures from before it.
+  int kept_pictures = 0;
+
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE const LineLimits* limits_of(const FrameTask& task, int line) const {
+    return task.first_limit < 0 ? nullptr : limits + task.first_limit + line;
+  }
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int line_count() const {
     return direction == StripeDirection::Across ? layout.width : layout.height;
@@ -30,28 +49,9 @@ struct ProfileJob {
   }
 };
 
-/// What is read from the pictures, unless the user sets it.
-struct StripeLevels {
-  int threshold = 1;
-  LaserColour colour = LaserColour::White;
-};
-
-/// One frame to profile. `picture` and `laser_off` index the batch's pictures.
-struct FrameTask {
-  FramePose pose;
-  StripeLevels levels;
-  int picture = 0;
-  int laser_off = -1;
-};
-
-/// A frame's lines are worked on in tiles.
-struct TileCounts {
-  std::uint16_t peaks = 0;   ///< Lines with an acceptable peak.
-  std::uint16_t points = 0;  ///< Of those, the ones that gave a point.
-};
-
 /// Where the results of a batch lie: slots_per_frame() points and peaks for each task in turn. With one peak
-/// a line, a tile's points are packed at the tile's start. With several, each point lies in its peak's slot.
+/// a line, a tile's points are packed at the tile's start. With several, each point lies in its peak's slot,
+/// and the counts are of all the peaks, and only kept with space-time analysis.
 struct ProfileResults {
   ScanPoint* points = nullptr;
   Peak* peaks = nullptr;

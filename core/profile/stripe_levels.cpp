@@ -11,14 +11,32 @@
 namespace sheetlight {
 namespace {
 
-constexpr int kSampledLines = 24;
+/// A faint peak is this many sigmas of the noise high, and at least this share of the range.
+constexpr double kFaintSigmas = 4;
+constexpr int kFaintestShare = 64;
+/// Its width, over the stripe's. The sheet's flank on an edge has about 0.4, and a glow more than 2.5.
+constexpr double kFaintNarrowest = 0.6;
+constexpr double kFaintWidest = 2.5;
+/// Before any brighter stripe has shown its width.
+constexpr double kUsualWidthPx = 4.5;
 
 template <class Visit>
 void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
-  const int count = std::min(kSampledLines, frame.line_count());
+  const int count = std::min(LevelMeter::kSampledLines, frame.line_count());
   for (int i = 0; i < count; ++i) {
     visit(AnyLine{frame, (2 * i + 1) * frame.line_count() / (2 * count), frame.line_length()});
   }
+}
+
+/// A thin ridge has fallen off this far to each side, and is still there this many lines on.
+constexpr int kThinPx = 5;
+constexpr int kContinuedLines = 6;
+constexpr std::int64_t kThinWeight = 256;
+
+/// White wins only where ridges have next to no tint.
+int tint_at(const AnyLine& line, int at) {
+  const auto [own, others] = line.frame.channels(line.x(at), line.y(at));
+  return line.frame.colour == LaserColour::White ? (own + others) / 24 : std::max(own - others / 2, 0);
 }
 
 struct StoredLine {
@@ -30,46 +48,83 @@ struct StoredLine {
 }  // namespace
 
 template <class Level>
-BlockMaxima<int> LevelMeter::read_line(int length, const Level& level_at) {
+BlockMaxima<int> LevelMeter::read_line(const AnyLine& line, const LineLimits* limits, const Level& level_at) {
+  const int length = line.length;
   levels_.resize(static_cast<std::size_t>(length));
   maxima_.resize(static_cast<std::size_t>(padded_block_count(length)));
   for (int i = 0; i < length; ++i) levels_[i] = level_at(i);
   for (int i = 0; i < padded_block_count(length); ++i) {
     maxima_[i] = block_maximum(StoredLine{levels_.data(), length}, i - kRidgeReach);
   }
-  return {maxima_.data() + kRidgeReach, 1, block_count(length)};
+  const LineLimits own = limits != nullptr ? limits[line.line] : LineLimits{};
+  return {maxima_.data() + kRidgeReach, 1, block_count(length), own.first_px, own.last_px};
 }
 
-LaserColour LevelMeter::vote_for_colour(FrameSignal frame) {
+/// How far a line's thinnest ridge that its neighbours continue stands out, in the tint of `frame.colour`.
+std::int64_t LevelMeter::thin_ridge(const AnyLine& line, const LineLimits* limits) {
+  const auto length = static_cast<std::size_t>(line.length);
+  thin_.assign(length, INT32_MAX);
+  for (const int aside : {0, -kContinuedLines, kContinuedLines}) {
+    const AnyLine near{line.frame, std::clamp(line.line + aside, 0, line.frame.line_count() - 1),
+                       line.length};
+    levels_.resize(length);
+    maxima_.resize(length);
+    for (int at = 0; at < line.length; ++at) levels_[at] = tint_at(near, at);
+    for (int at = 0; at < line.length; ++at) {
+      maxima_[at] = levels_[at] - std::max(levels_[std::max(at - kThinPx, 0)],
+                                           levels_[std::min(at + kThinPx, line.length - 1)]);
+    }
+    // A stripe may slope by a pixel a line.
+    for (int at = 0; at < line.length; ++at) {
+      if (thin_[at] <= 0) continue;
+      const auto begin = maxima_.begin() + std::max(at - std::abs(aside), 0);
+      thin_[at] = std::min(
+          thin_[at],
+          *std::max_element(begin, maxima_.begin() + std::min(at + std::abs(aside) + 1, line.length)));
+    }
+  }
+  const LineLimits own = limits != nullptr ? limits[line.line] : LineLimits{};
+  int best = 0;
+  for (int at = 0; at < line.length; ++at) {
+    if (static_cast<float>(at) >= own.first_px && static_cast<float>(at) <= own.last_px)
+      best = std::max(best, thin_[at]);
+  }
+  return best;
+}
+
+LaserColour LevelMeter::vote_for_colour(FrameSignal frame, const LineLimits* limits) {
   constexpr std::array kColours{LaserColour::White, LaserColour::Red, LaserColour::Green, LaserColour::Blue};
   for (std::size_t i = 0; i < kColours.size(); ++i) {
     frame.colour = kColours[i];
     for_sampled_lines(frame, [&](const AnyLine& line) {
-      // White wins only where ridges have next to no tint.
-      const auto tint = [&](int at) {
-        const auto [own, others] = frame.channels(line.x(at), line.y(at));
-        return frame.colour == LaserColour::White ? (own + others) / 24 : std::max(own - others / 2, 0);
-      };
-      const std::int64_t height = read_line(line.length, tint).next_ridge(1).height;
-      colour_votes_[i] += height * height;
+      // Any ridge counts a little, for a stripe that is too wide to be thin.
+      const std::int64_t any =
+          read_line(line, limits, [&](int at) { return tint_at(line, at); }).next_ridge(1).height;
+      const std::int64_t thin = thin_ridge(line, limits);
+      colour_votes_[i] += kThinWeight * thin * thin + any * any;
     });
   }
   return kColours[static_cast<std::size_t>(std::ranges::max_element(colour_votes_) - colour_votes_.begin())];
 }
 
-int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks) {
+void LevelMeter::sample_lines(const FrameSignal& frame, const LineLimits* limits) {
+  const PeakRules rules{
+      .saturation = INT32_MAX, .full_scale = full_scale(frame.image.format), .max_width_16ths = INT32_MAX};
+  samples_.clear();
   steps_.clear();
   stripe_heights_.clear();
   other_heights_.clear();
-  std::size_t black = 0;
+  black_ = 0;
   for_sampled_lines(frame, [&](const AnyLine& line) {
     const BlockMaxima<int> maxima =
         frame.plain_mono8()
-            ? read_line(line.length,
+            ? read_line(line, limits,
                         [plain = frame.mono8_line(line.line)](int at) { return plain.search(at); })
-            : read_line(line.length, [&](int at) { return line.search(at); });
+            : read_line(line, limits, [&](int at) { return line.search(at); });
     const Ridge best = maxima.next_ridge(1);
     stripe_heights_.push_back(best.height);
+    PeakExtent extent;
+    if (best.block >= 0) samples_.push_back({line.line, measure_peak(line, best, rules, 1, extent)});
     for (int block = 0; block < maxima.count; ++block) {
       brightest_ = std::max(brightest_, maxima[block]);
       const int at = block * kBlockPx;
@@ -77,18 +132,27 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
       other_heights_.push_back(maxima.ridge(block));
       // Two apart, because demosaicing and compression tie direct neighbours together.
       steps_.push_back(std::abs(levels_[at + 2] - levels_[at]));
-      black += levels_[at] == 0 ? 1 : 0;
+      black_ += levels_[at] == 0 ? 1 : 0;
     }
   });
+}
+
+/// A 16-bit file often holds fewer bits.
+int LevelMeter::depth_of(const FrameSignal& frame) const {
+  const int depth = bit_depth(frame.image.format);
+  return depth < 16 ? depth
+                    : std::max(static_cast<int>(std::bit_width(static_cast<unsigned>(brightest_))), 10);
+}
+
+int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks) {
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
-  const int noise = 3 * black < steps_.size() ? quantile_in_place(steps_, 0.75) * 10 / 3
-                                              : 3 * quantile_in_place(steps_, 0.95);
+  const int noise =
+      !clipped_at_black() ? quantile_in_place(steps_, 0.75) * 10 / 3 : 3 * quantile_in_place(steps_, 0.95);
   const int clutter = std::min(4 * quantile_in_place(other_heights_, 0.9),
                                quantile_in_place(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
-  // In 8 bits the floor clears JPEG's ringing. A 16-bit file often holds fewer bits.
-  int depth = bit_depth(frame.image.format);
-  if (depth == 16) depth = std::max(static_cast<int>(std::bit_width(static_cast<unsigned>(brightest_))), 10);
+  // In 8 bits the floor clears JPEG's ringing.
+  const int depth = depth_of(frame);
   const int floor = depth == 8 ? 10 : (1 << depth) / 64;
   const int least = std::max({floor, noise, clutter});
 
@@ -103,13 +167,46 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
   return std::min(std::max(least, flanks), full_scale(frame.image.format));
 }
 
-StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& options) {
+int LevelMeter::faint_threshold(const FrameSignal& frame) {
+  // The mean step is 1.128 sigma of the noise, or half of that when its lower half is clipped. Edges are
+  // capped.
+  const int cap = 3 * quantile_in_place(steps_, 0.9) + 1;
+  double sum = 0;
+  for (const int step : steps_) sum += std::min(step, cap);
+  const double sigma = sum / static_cast<double>(std::max<std::size_t>(steps_.size(), 1)) /
+                       (clipped_at_black() ? 0.564 : 1.128);
+  return std::max({static_cast<int>(std::lround(kFaintSigmas * sigma)),
+                   2 * quantile_in_place(other_heights_, 0.9),
+                   (1 << depth_of(frame)) / (depth_of(frame) == 8 ? kFaintestShare : 4 * kFaintestShare)});
+}
+
+void LevelMeter::note_widths(int threshold) {
+  std::erase_if(samples_, [&](const StripeSample& sample) {
+    return sample.peak.state != PeakState::Selected || sample.peak.intensity < threshold;
+  });
+  for (const StripeSample& sample : samples_)
+    widths_[widths_seen_++ % widths_.size()] = sample.peak.width_16ths;
+  if (samples_.empty()) return;
+  auto widths = widths_;
+  const auto count = static_cast<std::ptrdiff_t>(std::min(widths_seen_, widths.size()));
+  std::nth_element(widths.begin(), widths.begin() + count / 2, widths.begin() + count);
+  width_px_ = widths[static_cast<std::size_t>(count / 2)] / 16.0;
+}
+
+StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& options, const LineLimits* limits) {
   frame.colour = options.colour;
   if (!is_colour(frame.image.format)) frame.colour = LaserColour::White;
-  if (frame.colour == LaserColour::Auto) frame.colour = vote_for_colour(frame);
-  return {options.threshold ? *options.threshold
-                            : vote_for_threshold(frame, options.selection != PeakSelection::Brightest),
-          frame.colour};
+  if (frame.colour == LaserColour::Auto) frame.colour = vote_for_colour(frame, limits);
+  const bool several_peaks = options.selection != PeakSelection::Brightest;
+  sample_lines(frame, limits);
+  StripeLevels levels{options.threshold ? *options.threshold : vote_for_threshold(frame, several_peaks),
+                      frame.colour};
+  note_widths(levels.threshold);
+  if (options.threshold || several_peaks) return levels;
+  levels.faint_threshold = faint_threshold(frame);
+  levels.faint_min_width_16ths = static_cast<int>(16 * kFaintNarrowest * width_px_.value_or(kUsualWidthPx));
+  levels.faint_max_width_16ths = static_cast<int>(16 * kFaintWidest * width_px_.value_or(kUsualWidthPx));
+  return levels;
 }
 
 PeakRules peak_rules(const ProfileOptions& options, PixelFormat format) {

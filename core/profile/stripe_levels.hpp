@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "core/profile/profile_job.hpp"
@@ -9,32 +11,59 @@
 
 namespace sheetlight {
 
+/// The peak of one of a frame's lines.
+struct StripeSample {
+  int line = 0;
+  Peak peak;
+};
+
 /// Reads the laser's colour and a threshold from a few lines of a frame, so that the user need give neither.
 /// The threshold clears the sensor's noise, and also the scene's own ridges (print, edges) as long as the
 /// stripe is at least twice as high as that needs. What it learns of colour and depth is kept between frames.
 class LevelMeter {
  public:
-  /// `frame.colour` is not used.
-  StripeLevels measure(FrameSignal frame, const ProfileOptions& options);
+  static constexpr int kSampledLines = 24;
+
+  /// `frame.colour` is not used. `limits` is null, or has an entry for each line.
+  StripeLevels measure(FrameSignal frame, const ProfileOptions& options, const LineLimits* limits = nullptr);
+
+  /// Of the last frame: the sampled lines whose peaks clear the threshold.
+  [[nodiscard]] std::span<const StripeSample> samples() const { return samples_; }
+  /// The stripe's usual full width at half its height, once any has been seen.
+  [[nodiscard]] std::optional<double> width_px() const { return width_px_; }
+  /// Whether it has seen enough of the stripe to know that width well.
+  [[nodiscard]] bool settled() const { return widths_seen_ >= widths_.size() / 2; }
 
   /// Until it has, its threshold suits a bright stripe.
   [[nodiscard]] bool has_seen_stripe() const { return stripe_height_ > 0; }
 
  private:
-  LaserColour vote_for_colour(FrameSignal frame);
+  LaserColour vote_for_colour(FrameSignal frame, const LineLimits* limits);
+  std::int64_t thin_ridge(const AnyLine& line, const LineLimits* limits);
+  void sample_lines(const FrameSignal& frame, const LineLimits* limits);
   int vote_for_threshold(const FrameSignal& frame, bool several_peaks);
+  int faint_threshold(const FrameSignal& frame);
+  void note_widths(int threshold);
+  [[nodiscard]] int depth_of(const FrameSignal& frame) const;
+  [[nodiscard]] bool clipped_at_black() const { return 3 * black_ >= steps_.size(); }
   /// Fills `levels_` and `maxima_`.
   template <class Level>
-  BlockMaxima<int> read_line(int length, const Level& level_at);
+  BlockMaxima<int> read_line(const AnyLine& line, const LineLimits* limits, const Level& level_at);
 
   std::array<std::int64_t, 4> colour_votes_{};
   int stripe_height_ = 0;
   int brightest_ = 0;
   std::vector<int> levels_;
   std::vector<int> maxima_;
+  std::vector<int> thin_;
   std::vector<int> steps_;
   std::vector<int> stripe_heights_;
   std::vector<int> other_heights_;
+  std::size_t black_ = 0;
+  std::vector<StripeSample> samples_;
+  std::array<std::uint16_t, 256> widths_{};  // the latest
+  std::size_t widths_seen_ = 0;
+  std::optional<double> width_px_;
 };
 
 /// Throws UsageError for a level beyond the format's full scale.

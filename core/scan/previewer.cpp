@@ -19,15 +19,18 @@ void add_points(ScanPreview& preview, const Rig& rig, const ScanOptions& options
   const CropLimits limits = crop_limits(options.crop, profile.origin_mm);
   std::vector<ScanPoint> found;
   for (int slot = 0; slot < std::ssize(stripe.peaks); ++slot) {
+    PeakFate fate;
     const ScanPoint point =
-        triangulate(lens, placing, limits, slot / stripe.peaks_per_line, stripe.peaks[slot]);
-    if (point.confidence != 0) found.push_back(point);
+        triangulate(lens, placing, limits, slot / stripe.peaks_per_line, stripe.peaks[slot], fate);
+    if (fate.placed) found.push_back(point);
   }
   profile.points = found;
   preview.origin_mm = profile.origin_mm;
-  StageChain(rig, options, [&](const Profile& kept) {
+  StageChain stages(rig, options, [&](const Profile& kept) {
     preview.points.assign(kept.points.begin(), kept.points.end());
-  }).add(profile);
+  });
+  stages.add(profile);
+  stages.flush();
 
   const Laser& laser = rig.lasers[profile.laser];
   const auto in_sheet = [&](const Eigen::Vector3d& v) {
@@ -87,10 +90,12 @@ void Previewer::find(ScanPreview& preview) {
       .direction = rig_ != nullptr
                        ? rig_->lasers[static_cast<std::size_t>(*preview.info.laser)].stripe_direction()
                        : find_stripe(image, options_.profile).direction};
+  if (rig_ != nullptr) limits_.prepare(*rig_, options_.depth_mm, image, preview.info.region);
+  const LineLimits* limits = rig_ != nullptr ? limits_.of(*preview.info.laser) : nullptr;
   PeakRules rules = peak_rules(options_.profile, image.format);
   rules.peaks_per_line = kMaxPeaks;
-  preview.stripe =
-      find_stripe(frame, meter_.measure(frame, options_.profile), rules, options_.profile.selection);
+  preview.stripe = find_stripe(frame, meter_.measure(frame, options_.profile, limits), rules,
+                               options_.profile.selection, limits);
   if (rig_ != nullptr) add_points(preview, *rig_, options_, pose_);
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/profile/stripe_levels.hpp"
+#include "core/scan/placing/line_limits.hpp"
 #include "core/scan/scanner.hpp"
 
 namespace sheetlight {
@@ -51,6 +52,7 @@ class Previewer {
   const Rig* rig_ = nullptr;
   Pose pose_;
   LevelMeter meter_;
+  DepthLimits limits_;
   std::jthread thread_;
 };
 

@@ -1,19 +1,13 @@
 #include "core/scan/profile_pipeline.hpp"
 
-#include <bit>
-
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
+#include "core/profile/line/track_light.hpp"
 #include "core/scan/placing/scan_geometry.hpp"
 
 namespace sheetlight {
 namespace {
-
-/// Levels are measured on frames 0, 1, 2, 4, 8 ... of a laser and then at this period: by count, never by
-/// time or batch, so that a replay on any back end gives the same cloud.
-constexpr std::int64_t kLevelPeriodFrames = 256;
-constexpr std::int64_t kSearchPeriodFrames = 16;  ///< Until a stripe has been seen.
 
 void require_same_size(const Image& picture, const ImageLayout& frames, std::string_view role) {
   if (picture.width() == frames.width && picture.height() == frames.height) return;
@@ -35,32 +29,44 @@ ProfilePipeline::ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& ri
                 totals_.points += std::ssize(profile.points);
               }),
       profiler_(backend_->make_profiler()),
-      levels_(rig.lasers.size()),
-      batches_(profiler_->lane_count()) {}
+      steps_(options_),
+      batches_(profiler_->lane_count()) {
+  for (int laser = 0; laser < std::ssize(rig.lasers); ++laser)
+    series_.insert(series_.end(), std::max<std::size_t>(options_.exposures_us.size(), 1), {rig, laser});
+}
 
 // The profiler goes first: that waits for its uploads, and only then may their leases end.
 ProfilePipeline::~ProfilePipeline() { profiler_.reset(); }
 
-void ProfilePipeline::configure(const Frame& frame, StripeDirection direction,
-                                const Eigen::Vector3d& origin_mm) {
+void ProfilePipeline::configure(const Frame& frame, StripeDirection direction, bool follows) {
   drain();
   if (options_.ignored_pixels)
     require_same_size(*options_.ignored_pixels, frame.image, phrase("map of ignored pixels"));
-  if (!job_ || job_->layout != frame.image.layout()) levels_.assign(levels_.size(), {});
+  if (!job_ || job_->layout != frame.image.layout()) {
+    for (StripeSeries& series : series_) {
+      series.meter = {};
+      series.frames = 0;
+    }
+  }
   region_ = frame.info.region;
-  crop_origin_mm_ = origin_mm;
+  limits_.prepare(rig_, options_.depth_mm, frame.image, region_);
   job_ = {.layout = frame.image,
           .direction = direction,
           .rules = peak_rules(options_.profile, frame.image.format),
           .lens = lens_map(rig_.camera, region_, direction),
-          .crop = crop_limits(options_.crop, origin_mm),
-          .return_peaks = texture_.data != nullptr};
+          .return_peaks = texture_.data != nullptr,
+          .limits = limits_.all().data(),
+          .limit_count = limits_.all().size(),
+          .kept_pictures = follows ? FrameWindow::kept_pictures(frame.image) : 0};
   profiler_->configure(*job_, options_.ignored_pixels);
+  if (follows) window_.reset(frame.image, profiler_->picture_slots(*job_));
+  laser_off_picture_ = -1;
   const std::size_t capacity = profiler_->batch_capacity();
   for (Batch& batch : batches_) {
     batch.pictures.reserve(capacity);
     batch.tasks.reserve(capacity);
-    batch.pending.reserve(capacity);
+    batch.passages.reserve(follows ? capacity : 0);
+    batch.frames.reserve(capacity);
     batch.leases.reserve(3 * capacity);
   }
 }
@@ -88,18 +94,10 @@ const std::uint8_t* ProfilePipeline::laser_off(const ImageLayout& layout) {
   return laser_off_ ? laser_off_->image.data : nullptr;
 }
 
-StripeLevels ProfilePipeline::levels_for(const Frame& frame, const std::uint8_t* subtracted) {
-  LaserLevels& laser = levels_[static_cast<std::size_t>(*frame.info.laser)];
-  const std::int64_t seen = laser.frames++;
-  const bool settled = laser.meter.has_seen_stripe() || options_.profile.threshold;
-  if (seen % (settled ? kLevelPeriodFrames : kSearchPeriodFrames) == 0 ||
-      std::has_single_bit(static_cast<std::uint64_t>(seen))) {
-    const std::uint8_t* ignored = options_.ignored_pixels ? options_.ignored_pixels->view().data : nullptr;
-    laser.levels = laser.meter.measure(
-        {.image = frame.image, .laser_off = subtracted, .ignored = ignored, .direction = job_->direction},
-        options_.profile);
-  }
-  return laser.levels;
+std::vector<std::string> ProfilePipeline::warnings() const {
+  std::vector<std::string> warnings = stages_.warnings();
+  std::ranges::move(stripe_warnings(series_, rig_), std::back_inserter(warnings));
+  return warnings;
 }
 
 ProfilePipeline::Batch& ProfilePipeline::open_batch() {
@@ -107,31 +105,77 @@ ProfilePipeline::Batch& ProfilePipeline::open_batch() {
   return batches_[open_lane()];
 }
 
+int ProfilePipeline::add_picture(Batch& batch, BatchPicture picture) {
+  batch.pictures.push_back(picture);
+  return job_->kept_pictures > 0 ? window_.add_picture() : static_cast<int>(batch.pictures.size()) - 1;
+}
+
 void ProfilePipeline::add(Frame frame, const Pose& pose) {
   const std::uint8_t* subtracted = laser_off(frame.image);
-  Profile profile = profile_for(frame.info, pose);
+  const std::size_t exposures = series_.size() / rig_.lasers.size();
+  const std::size_t exposure = static_cast<std::size_t>(frame.info.index) % exposures;
+  if (exposures > 1 && !frame.info.exposure_us) frame.info.exposure_us = options_.exposures_us[exposure];
+  QueuedFrame queued{.profile = profile_for(frame.info, pose),
+                     .arrival = frame.info.arrival,
+                     .texture = texture_,
+                     .texture_serial = texture_serial_};
+  Profile& profile = queued.profile;
   profile.coloured = texture_.data != nullptr;
+  profile.full_scale = full_scale(frame.image.format);
+  queued.series = profile.laser * exposures + exposure;
+  StripeSeries& series = series_[queued.series];
+  series.gauge.move_to(pose);
+  const bool follows = steps_.follows(series.gauge, frame.info.position.has_value()) &&
+                       std::min(frame.image.width, frame.image.height) >= kWindowPositions;
   const StripeDirection direction = rig_.lasers[profile.laser].stripe_direction();
-  const bool crop_moved = !options_.crop.keeps_all() && profile.origin_mm != crop_origin_mm_;
   if (!job_ || job_->layout != frame.image.layout() || job_->direction != direction ||
-      region_ != frame.info.region || job_->return_peaks != profile.coloured || crop_moved) {
-    configure(frame, direction, profile.origin_mm);
+      region_ != frame.info.region || job_->return_peaks != profile.coloured ||
+      (job_->kept_pictures > 0) != follows) {
+    configure(frame, direction, follows);
   }
+
   Batch& batch = open_batch();
-  if (subtracted != nullptr && batch.laser_off_picture < 0) {
-    batch.laser_off_picture = static_cast<int>(batch.pictures.size());
-    batch.pictures.push_back({subtracted, laser_off_->from_allocator});
-  }
-  batch.tasks.push_back({frame_pose(rig_, profile), levels_for(frame, subtracted),
-                         static_cast<int>(batch.pictures.size()), batch.laser_off_picture});
-  batch.pictures.push_back({frame.image.data, frame.from_allocator});
+  if (subtracted != nullptr && (laser_off_picture_ < 0 || (follows && !window_.is_fresh(laser_off_picture_))))
+    laser_off_picture_ = add_picture(batch, {subtracted, laser_off_->from_allocator});
+  const std::uint8_t* ignored = options_.ignored_pixels ? options_.ignored_pixels->view().data : nullptr;
+  queued.task = {
+      .pose = frame_pose(rig_, profile),
+      .levels = series.levels_for(
+          {.image = frame.image, .laser_off = subtracted, .ignored = ignored, .direction = direction},
+          frame.info, options_.profile, limits_.of(profile.laser)),
+      .picture = add_picture(batch, {frame.image.data, frame.from_allocator}),
+      .laser_off = subtracted != nullptr ? laser_off_picture_ : -1,
+      .crop = crop_limits(options_.crop, profile.origin_mm),
+      .first_limit = limits_.first_of(profile.laser)};
   batch.leases.push_back(std::move(frame.lease));
-  batch.pending.push_back({.profile = profile,
-                           .arrival = frame.info.arrival,
-                           .texture = texture_,
-                           .texture_serial = texture_serial_});
+  if (follows) {
+    if (profile.coloured) {
+      if (!texture_copy_) texture_copy_ = std::make_shared<Image>(texture_);
+      queued.texture_copy = texture_copy_;
+      queued.texture = texture_copy_->view();
+    }
+    window_.add(std::move(queued));
+    queue_waiting(false);
+  } else {
+    queue(std::move(queued));
+  }
   // The next frame may bring a laser-off picture with it.
-  if (batch.pictures.size() + 2 > profiler_->batch_capacity()) submit();
+  if (gathering() && batches_[open_lane()].pictures.size() + 2 > profiler_->batch_capacity()) submit();
+}
+
+void ProfilePipeline::queue(QueuedFrame frame) {
+  Batch& batch = batches_[open_lane()];
+  batch.tasks.push_back(frame.task);
+  batch.frames.push_back(std::move(frame));
+  if (batch.tasks.size() == profiler_->batch_capacity()) submit();
+}
+
+void ProfilePipeline::queue_waiting(bool all) {
+  while (const QueuedFrame* oldest = window_.oldest()) {
+    const SheetGauge& gauge = series_[oldest->series].gauge;
+    if (!all && !window_.oldest_is_ready(gauge)) return;
+    queue(window_.take_oldest(gauge, open_batch().passages.emplace_back()));
+  }
 }
 
 void ProfilePipeline::release_after_use(std::optional<Frame>& frame) {
@@ -147,18 +191,20 @@ void ProfilePipeline::add_unlit(Frame frame) {
   const bool subtracted = frame.info.lighting == Lighting::LaserOff;
   if (!subtracted || (options_.colour_from_laser_off && !texture_frame_)) {
     texture_ = frame.image;
+    texture_copy_.reset();
     ++texture_serial_;
   }
   std::optional<Frame>& kept = subtracted ? laser_off_ : texture_frame_;
   release_after_use(kept);
   kept = std::move(frame);
-  if (subtracted && gathering()) batches_[open_lane()].laser_off_picture = -1;
+  if (subtracted) laser_off_picture_ = -1;
 }
 
 void ProfilePipeline::submit() {
   if (!gathering()) return;
   const Batch& batch = batches_[open_lane()];
-  profiler_->submit(open_lane(), batch.pictures, batch.tasks);
+  profiler_->submit(open_lane(), {batch.pictures, batch.tasks, batch.passages});
+  if (job_->kept_pictures == 0) laser_off_picture_ = -1;
   ++in_flight_;
 }
 
@@ -167,17 +213,23 @@ void ProfilePipeline::collect(bool wait) {
   while (busy() && profiler_->done(oldest_)) finish_oldest();
 }
 
-void ProfilePipeline::drain() {
-  if (half_finished_) return;
+void ProfilePipeline::settle() {
   submit();
   while (busy()) finish_oldest();
 }
 
-void ProfilePipeline::colour(const Pending& pending) {
+void ProfilePipeline::drain() {
+  if (half_finished_) return;
+  queue_waiting(true);
+  settle();
+  stages_.flush();
+}
+
+void ProfilePipeline::colour(const QueuedFrame& frame) {
   if (!vision_) vision_ = backend_->make_vision();
-  if (std::exchange(sampled_serial_, pending.texture_serial) != pending.texture_serial)
-    vision_->set_texture(pending.texture);
-  const auto& [points, peaks, found] = pending.gathered;
+  if (std::exchange(sampled_serial_, frame.texture_serial) != frame.texture_serial)
+    vision_->set_texture(frame.texture);
+  const auto& [points, peaks, counts] = frame.gathered;
   positions_.resize(points.size());
   colours_.resize(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -195,24 +247,26 @@ void ProfilePipeline::finish_oldest() {
   const ProfileResults results = profiler_->finish(oldest_);
   const std::size_t grain = job_->rules.peaks_per_line > 1 ? 1
                             : results.tiles_per_frame > 1  ? 16
-                                                           : batch.pending.size();
-  parallel_ranges(batch.pending.size(), grain, [&](std::size_t begin, std::size_t end) {
+                                                           : batch.frames.size() + 1;
+  parallel_ranges(batch.frames.size(), grain, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i)
-      batch.pending[i].gathered = gather_points(*job_, options_.profile.selection, results, i);
+      batch.frames[i].gathered = gather_points(*job_, options_.profile.selection, results, batch.tasks[i], i);
   });
-  totals_.latency = Clock::now() - batch.pending.back().arrival;
-  for (Pending& pending : batch.pending) {
-    if (pending.profile.coloured) colour(pending);
-    pending.profile.points = pending.gathered.points;
-    stages_.add(pending.profile);
+  if (!batch.frames.empty()) totals_.latency = Clock::now() - batch.frames.back().arrival;
+  for (QueuedFrame& frame : batch.frames) {
+    if (frame.profile.coloured) colour(frame);
+    frame.profile.points = frame.gathered.points;
+    stages_.add(frame.profile);
     ++totals_.frames;
-    totals_.frames_with_stripe += pending.gathered.stripe_found ? 1 : 0;
+    totals_.frames_with_stripe += frame.gathered.stripe_found() ? 1 : 0;
+    totals_.found += frame.gathered.counts;
+    series_[frame.series].counts += frame.gathered.counts;
   }
   batch.pictures.clear();
   batch.tasks.clear();
-  batch.pending.clear();
+  batch.passages.clear();
+  batch.frames.clear();
   batch.leases.clear();
-  batch.laser_off_picture = -1;
   oldest_ = (oldest_ + 1) % batches_.size();
   --in_flight_;
   half_finished_ = false;

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "core/geometry/rig.hpp"
-#include "core/profile/gather_points.hpp"
 #include "core/profile/profiler.hpp"
-#include "core/profile/stripe_levels.hpp"
 #include "core/scan/backend.hpp"
+#include "core/scan/placing/line_limits.hpp"
 #include "core/scan/scan_options.hpp"
+#include "core/scan/space_time/frame_window.hpp"
+#include "core/scan/space_time/step_watch.hpp"
 #include "core/scan/stages/profile_stage.hpp"
+#include "core/scan/stripe_series.hpp"
 #include "core/vision/vision.hpp"
 
 namespace sheetlight {
@@ -24,7 +26,8 @@ class ProfilePipeline {
     std::int64_t frames = 0;  ///< Whose points were handed on.
     std::int64_t frames_with_stripe = 0;
     std::int64_t points = 0;
-    Clock::duration latency{};  ///< Of the newest of them.
+    PeakCounts<std::int64_t> found;  ///< Before the stages.
+    Clock::duration latency{};       ///< Of the newest of them.
   };
 
   /// The rig must outlive it.
@@ -43,7 +46,9 @@ class ProfilePipeline {
   void submit();
   /// Hands on the batches that are done; with `wait`, at least the oldest.
   void collect(bool wait);
-  /// Submits and hands on everything. Once handing on has failed, it does nothing, and the rest is lost.
+  /// Hands on all but the frames that wait for later ones.
+  void settle();
+  /// Hands on everything. Once handing on has failed, it does nothing, and the rest is lost.
   void drain();
 
   void set_profile_options(const ProfileOptions& options);
@@ -51,37 +56,30 @@ class ProfilePipeline {
   [[nodiscard]] bool busy() const { return in_flight_ > 0; }
   /// Whether frames were added since the last submission.
   [[nodiscard]] bool gathering() const {
-    return in_flight_ < batches_.size() && !batches_[open_lane()].tasks.empty();
+    return in_flight_ < batches_.size() &&
+           !(batches_[open_lane()].tasks.empty() && batches_[open_lane()].pictures.empty());
   }
   [[nodiscard]] const Totals& totals() const { return totals_; }
-  [[nodiscard]] std::vector<std::string> warnings() const { return stages_.warnings(); }
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  /// The step that would allow space-time analysis, when the scan's were too coarse.
+  [[nodiscard]] std::optional<double> space_time_step() const { return steps_.better_step(); }
 
  private:
-  struct Pending {
-    Profile profile;
-    Clock::time_point arrival;
-    ImageView texture;
-    std::int64_t texture_serial = 0;
-    FramePoints gathered;
-  };
   struct Batch {
     std::vector<BatchPicture> pictures;
     std::vector<FrameTask> tasks;
-    std::vector<Pending> pending;
+    std::vector<Passage> passages;
+    std::vector<QueuedFrame> frames;
     std::vector<Lease> leases;
-    int laser_off_picture = -1;
-  };
-  struct LaserLevels {
-    LevelMeter meter;
-    StripeLevels levels;
-    std::int64_t frames = 0;
   };
 
   [[nodiscard]] std::size_t open_lane() const { return (oldest_ + in_flight_) % batches_.size(); }
   Batch& open_batch();
-  void configure(const Frame& frame, StripeDirection direction, const Eigen::Vector3d& origin_mm);
-  StripeLevels levels_for(const Frame& frame, const std::uint8_t* subtracted);
-  void colour(const Pending& pending);
+  void configure(const Frame& frame, StripeDirection direction, bool follows);
+  int add_picture(Batch& batch, BatchPicture picture);
+  void queue(QueuedFrame frame);
+  void queue_waiting(bool all);
+  void colour(const QueuedFrame& frame);
   void release_after_use(std::optional<Frame>& frame);
   void finish_oldest();
 
@@ -92,8 +90,10 @@ class ProfilePipeline {
   std::shared_ptr<Profiler> profiler_;
   std::optional<ProfileJob> job_;
   SensorRegion region_;
-  Eigen::Vector3d crop_origin_mm_ = Eigen::Vector3d::Zero();
-  std::vector<LaserLevels> levels_;
+  DepthLimits limits_;
+  std::vector<StripeSeries> series_;  // each laser's exposures in turn
+  StepWatch steps_;
+  FrameWindow window_;
 
   std::vector<Batch> batches_;
   std::size_t oldest_ = 0;
@@ -101,8 +101,10 @@ class ProfilePipeline {
   bool half_finished_ = false;  ///< A batch is gathered in place, so it cannot be finished twice.
 
   std::optional<Frame> laser_off_;
+  int laser_off_picture_ = -1;  // where the profiler has it
   std::optional<Frame> texture_frame_;
   ImageView texture_;
+  std::shared_ptr<const Image> texture_copy_;
   std::int64_t texture_serial_ = 0;
   std::int64_t sampled_serial_ = 0;
   std::shared_ptr<Vision> vision_;

@@ -25,6 +25,10 @@ using namespace std::chrono_literals;
 /// How soon a stop is noticed while no frames come.
 constexpr Clock::duration kPatience = 20ms;
 constexpr Clock::duration kRateWindow = 500ms;
+/// A live source has halted when it is silent for this long, and for this many times the wait for its last
+/// frame. The frames that wait for later ones then go on without them.
+constexpr Clock::duration kHalt = 1s;
+constexpr int kHaltIntervals = 4;
 /// Status is published at least this often, however long frames keep coming.
 constexpr int kFramesPerRound = 512;
 
@@ -95,6 +99,9 @@ class Scanner::Engine {
     FrameLosses lost;
     std::uint64_t next_frame = 0;
     std::uint64_t next_profile = 0;  ///< The frame after the last one that reached the sinks.
+    Clock::time_point last_frame_at = Clock::now();
+    Clock::duration frame_interval{};
+    std::optional<PixelFormat> format;  ///< Of the last frame.
     int profile_serial = 0;
     bool profile_refused = false;
     bool paused = false;
@@ -113,6 +120,7 @@ class Scanner::Engine {
     for (const ScanPass& pass : setup_.passes) {
       if (!stop.stop_requested() && !status_.failure) attempt([&] { finished += scan(pass, stop) ? 1 : 0; });
     }
+    facts_.space_time = status_.space_time();
     facts_.complete = finished == setup_.passes.size() && !status_.failure;
     attempt([&] { publish_facts(); });
     previewer_.flush();
@@ -142,6 +150,7 @@ class Scanner::Engine {
   /// stopped.
   bool scan(const ScanPass& pass, const std::stop_token& stop) {
     Turn turn{.source = *pass.source, .options = pass.options, .before = status()};
+    if (!keeps_points()) turn.options.space_time = SpaceTime::Off;
     attempt([&] {
       if (setup_.rig) {
         turn.pipeline.emplace(setup_.backend, *setup_.rig, turn.options,
@@ -199,13 +208,14 @@ class Scanner::Engine {
     if (const bool paused = paused_; paused != std::exchange(turn.paused, paused))
       turn.source.set_paused(paused);
     if (turn.paused && !turn.info.live) {
-      if (turn.pipeline) turn.pipeline->drain();
+      if (turn.pipeline) turn.pipeline->settle();
       std::this_thread::sleep_for(kPatience);
       return publish(turn, false);
     }
     const bool busy = turn.pipeline && turn.pipeline->busy();
     int frames = 0;
     for (; frames < kFramesPerRound && !turn.over; ++frames) {
+      take_changed_options(turn);
       Delivery delivery = turn.source.next(busy || frames > 0 ? Clock::duration::zero() : kPatience);
       const FrameLosses lost = clipped(delivery.lost, turn.room());
       turn.lost += lost;
@@ -225,25 +235,37 @@ class Scanner::Engine {
       const bool idle = frames == 0 && !turn.pipeline->gathering();
       turn.pipeline->submit();
       turn.pipeline->collect(idle);
+      if (idle && turn.info.live &&
+          Clock::now() - turn.last_frame_at > std::max(kHalt, kHaltIntervals * turn.frame_interval))
+        turn.pipeline->drain();
     }
     publish(turn, false);
   }
 
-  /// A level that is mistyped during a scan must not end it.
-  void change_profile(Turn& turn, PixelFormat format) {
+  void take_changed_options(Turn& turn) {
+    if (turn.profile_serial == profile_serial_ || !turn.format) return;
     std::unique_lock lock(mutex_);
     turn.profile_serial = profile_serial_;
+    const ProfileOptions options = changed_profile_;
+    lock.unlock();
+    if (change_options(turn, options)) turn.source.note_options(options);
+  }
+
+  /// A level that is mistyped during a scan must not end it.
+  bool change_options(Turn& turn, const ProfileOptions& options) {
+    if (options == turn.options.profile) return false;
     try {
-      peak_rules(changed_profile_, format);
+      peak_rules(options, *turn.format);
     } catch (const UsageError& error) {
+      const std::scoped_lock lock(mutex_);
       if (!std::exchange(turn.profile_refused, true))
         status_.warnings.push_back(phrase("the earlier settings stay in use: {}", error.what()));
-      return;
+      return false;
     }
     turn.profile_refused = false;
-    turn.options.profile = changed_profile_;
-    lock.unlock();
-    if (turn.pipeline) turn.pipeline->set_profile_options(turn.options.profile);
+    turn.options.profile = options;
+    if (turn.pipeline) turn.pipeline->set_profile_options(options);
+    return true;
   }
 
   void take(Turn& turn, Frame frame) {
@@ -258,7 +280,9 @@ class Scanner::Engine {
       return;
     }
     turn.next_frame = static_cast<std::uint64_t>(info.index) + 1;
-    if (turn.profile_serial != profile_serial_) change_profile(turn, frame.image.format);
+    if (!std::exchange(turn.format, frame.image.format)) take_changed_options(turn);
+    if (info.changed_options && keeps_points() && turn.profile_serial == 0)
+      change_options(turn, *info.changed_options);
     const bool placed = turn.info.knows_region || turn.options.region;
     const std::optional<std::string> mismatch =
         setup_.rig ? rig_mismatch(*setup_.rig, turn.info, frame, placed) : no_rig_;
@@ -276,6 +300,7 @@ class Scanner::Engine {
       return lose({turn.next_frame - 1, turn.next_frame - 1}, 1);
     }
     ++turn.queued;
+    turn.frame_interval = info.arrival - std::exchange(turn.last_frame_at, info.arrival);
     turn.pipeline->add(std::move(frame), *pose);
   }
 
@@ -293,7 +318,13 @@ class Scanner::Engine {
     // A source that loses its own position says so itself.
     if (last && turn.unplaced > 0 && turn.options.poses)
       warnings.push_back(phrase("{} frames lie beyond the table of poses and gave no points", turn.unplaced));
+    const std::optional<double> better_step = turn.pipeline ? turn.pipeline->space_time_step() : std::nullopt;
+    if (last && better_step && turn.options.space_time == SpaceTime::On)
+      warnings.push_back(space_time_advice(*better_step));
     const std::scoped_lock lock(mutex_);
+    status_.found_points = turn.before.found_points + totals.found.points;
+    status_.followed_points = turn.before.followed_points + totals.found.followed;
+    status_.space_time_step = better_step ? better_step : turn.before.space_time_step;
     status_.warnings.insert(status_.warnings.end(), warnings.begin(), warnings.end());
     status_.processed = turn.before.processed + turn.taken - turn.queued + totals.frames;
     (status_.lost = turn.before.lost) += turn.lost;
@@ -338,6 +369,13 @@ class Scanner::Engine {
 
   std::jthread thread_;
 };
+
+std::string space_time_advice(double step) {
+  return phrase(
+      "the steps are too coarse for space-time analysis, so edges and print bend the surface; a step of {:.2g} "
+      "or less would allow it",
+      step);
+}
 
 Scanner::Scanner(ScanSetup setup) : engine_(std::make_unique<Engine>(std::move(setup))) {}
 Scanner::~Scanner() = default;

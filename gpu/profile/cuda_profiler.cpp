@@ -29,7 +29,10 @@ struct Lane {
 
   Stream stream;
   PinnedBuffer<std::uint8_t> staging;
+  Event uploaded;
   PinnedBuffer<FrameTask> tasks;
+  PinnedBuffer<Passage> passages;
+  DeviceBuffer<Passage> device_passages;
   DeviceBuffer<std::uint8_t> pictures;
   DeviceBuffer<std::uint8_t> scratch;
   DeviceBuffer<ScanPoint> device_points;
@@ -53,13 +56,24 @@ class CudaProfiler final : public Profiler {
     const std::size_t tiles = capacity_ * static_cast<std::size_t>(narrowest.per_frame);
     for (Lane& lane : lanes_) {
       lane.tasks.reserve(capacity_);
-      lane.pictures.reserve(capacity_ * pitch_bytes_);
+      lane.passages.reserve(keeps() ? capacity_ : 0);
+      lane.device_passages.reserve(keeps() ? capacity_ : 0);
+      lane.pictures.reserve(keeps() ? 0 : capacity_ * pitch_bytes_);
       lane.scratch.reserve(narrowest.maxima_in_shared ? 0 : tiles * narrowest.maxima_bytes);
       lane.device_points.reserve(slots);
       lane.points.reserve(slots);
-      lane.device_peaks.reserve(returns_peaks() ? slots : 0);
+      lane.device_peaks.reserve(returns_peaks() || keeps() ? slots : 0);
       lane.peaks.reserve(returns_peaks() ? slots : 0);
       lane.counts.reserve(tiles);
+    }
+    kept_.reserve(keeps() ? picture_slots(job) * pitch_bytes_ : 0);
+    next_slot_ = 0;
+    last_lane_ = nullptr;
+    if (job.limit_count > 0) {
+      limits_.reserve(job.limit_count);
+      lanes_[0].stream.upload(limits_.data(), job.limits, job.limit_count);
+      lanes_[0].stream.synchronize();
+      job_.limits = limits_.data();
     }
     if (ignored_pixels && ignored_pixels != ignored_pixels_) {
       ignored_.reserve(ignored_pixels->bytes().size());
@@ -73,32 +87,41 @@ class CudaProfiler final : public Profiler {
   [[nodiscard]] std::size_t lane_count() const override { return lanes_.size(); }
   [[nodiscard]] std::size_t batch_capacity() const override { return capacity_; }
 
-  void submit(std::size_t lane_index, std::span<const BatchPicture> pictures,
-              std::span<const FrameTask> tasks) override {
+  void submit(std::size_t lane_index, const ProfileBatch& batch) override {
+    const auto& [pictures, tasks, passages] = batch;
     Lane& lane = lanes_[lane_index];
-    const TileShape shape = tile_shape(job_, ignored_pixels_ || pictures.size() > tasks.size());
-    const bool direct_frame = shape.plain_mono8 && job_.layout.stride_bytes() % 16 == 0 &&
+    const TileShape shape = tile_shape(
+        job_, ignored_pixels_ ||
+                  std::ranges::any_of(tasks, [](const FrameTask& task) { return task.laser_off >= 0; }));
+    const bool direct_frame = !keeps() && shape.plain_mono8 && job_.layout.stride_bytes() % 16 == 0 &&
                               job_.layout.width % 16 == 0 && pictures.size() == 1 &&
                               pictures[0].from_allocator && pitch_bytes_ <= kDirectFrameBytes;
-    if (!direct_frame) upload(lane, pictures);
+    if (keeps()) {
+      keep(lane, batch);
+    } else if (!direct_frame) {
+      upload(lane, pictures, lane.pictures.data(), 0, capacity_);
+    }
+    if (tasks.empty()) return;
     std::ranges::copy(tasks, lane.tasks.data());
 
     const std::size_t slots = tasks.size() * job_.slots_per_frame();
-    const bool direct_results = slots * sizeof(ScanPoint) <= kDirectResultBytes;
+    const bool direct_results =
+        !(keeps() && returns_peaks()) && slots * sizeof(ScanPoint) <= kDirectResultBytes;
     lane.results = {lane.points.data(), lane.peaks.data(), lane.counts.data(), shape.lines, shape.per_frame};
     ProfileLaunch launch{.job = job_,
                          .shape = shape,
-                         .pictures = direct_frame ? pictures[0].data : lane.pictures.data(),
+                         .pictures = direct_frame ? pictures[0].data
+                                     : keeps()    ? kept_.data()
+                                                  : lane.pictures.data(),
                          .picture_pitch_bytes = pitch_bytes_,
                          .ignored = ignored_pixels_ ? ignored_.data() : nullptr,
                          .tasks = lane.tasks.data(),
                          .scratch = lane.scratch.data(),
                          .results = lane.results};
-    if (!direct_results) {
-      launch.results.points = lane.device_points.data();
-      launch.results.peaks = lane.device_peaks.data();
-    }
+    if (!direct_results) launch.results.points = lane.device_points.data();
+    if (!direct_results || keeps()) launch.results.peaks = lane.device_peaks.data();
     launch_profiling(launch, tasks.size(), lane.stream.get());
+    if (keeps()) launch_space_time(launch, lane.device_passages.data(), tasks.size(), lane.stream.get());
     check_launch("profiling");
     if (direct_results) return;
     lane.stream.download(lane.points.data(), lane.device_points.data(), slots);
@@ -117,6 +140,7 @@ class CudaProfiler final : public Profiler {
   }
 
  private:
+  [[nodiscard]] bool keeps() const { return job_.kept_pictures > 0; }
   [[nodiscard]] bool returns_peaks() const { return job_.return_peaks || job_.rules.peaks_per_line > 1; }
 
   /// One core cannot copy as fast as the bus uploads, so all of them do.
@@ -133,20 +157,32 @@ class CudaProfiler final : public Profiler {
     });
   }
 
-  /// Pictures that lie side by side go up as one copy.
-  void upload(Lane& lane, std::span<const BatchPicture> pictures) const {
+  void keep(Lane& lane, const ProfileBatch& batch) {
+    upload(lane, batch.pictures, kept_.data(), next_slot_, picture_slots(job_));
+    next_slot_ = (next_slot_ + batch.pictures.size()) % picture_slots(job_);
+    std::ranges::copy(batch.passages, lane.passages.data());
+    lane.stream.upload(lane.device_passages.data(), lane.passages.data(), batch.passages.size());
+    // The kernels also read what the earlier lanes upload. Each event stands for all of those before it.
+    if (last_lane_ != nullptr) last_lane_->uploaded.hold(lane.stream);
+    lane.uploaded.record(lane.stream);
+    last_lane_ = &lane;
+  }
+
+  /// Into a ring of `slots` at `ring`. Pictures that lie side by side go up as one copy.
+  void upload(Lane& lane, std::span<const BatchPicture> pictures, std::uint8_t* ring, std::size_t first_slot,
+              std::size_t slots) const {
     if (!std::ranges::all_of(pictures, &BatchPicture::from_allocator)) stage(lane, pictures);
     const auto pinned = [&](std::size_t i) {
       return pictures[i].from_allocator ? pictures[i].data : lane.staging.data() + i * pitch_bytes_;
     };
     for (std::size_t first = 0; first < pictures.size();) {
       std::size_t last = first;
-      while (last + 1 < pictures.size() &&
+      while (last + 1 < pictures.size() && (first_slot + last + 1) % slots != 0 &&
              pictures[last + 1].from_allocator == pictures[first].from_allocator &&
              pinned(last + 1) == pinned(last) + pitch_bytes_) {
         ++last;
       }
-      lane.stream.upload(lane.pictures.data() + first * pitch_bytes_, pinned(first),
+      lane.stream.upload(ring + (first_slot + first) % slots * pitch_bytes_, pinned(first),
                          (last - first) * pitch_bytes_ + job_.layout.size_bytes());
       first = last + 1;
     }
@@ -157,6 +193,10 @@ class CudaProfiler final : public Profiler {
   std::size_t capacity_ = 0;
   std::shared_ptr<const Image> ignored_pixels_;
   DeviceBuffer<std::uint8_t> ignored_;
+  DeviceBuffer<LineLimits> limits_;
+  DeviceBuffer<std::uint8_t> kept_;
+  std::size_t next_slot_ = 0;
+  const Lane* last_lane_ = nullptr;
   /// One uploads, one downloads or is read, and two leave time for the slowest kernels.
   std::array<Lane, 4> lanes_;
 };

@@ -2,51 +2,16 @@
 
 #include "gpu/profile/block_maxima.cuh"
 #include "gpu/profile/windowed_row.cuh"
+#include "gpu/profile/write_results.cuh"
 
 namespace sheetlight::gpu {
 namespace {
-
-constexpr int kWarps = kMostTileLines / 32;
-constexpr int kPointWords = sizeof(ScanPoint) / sizeof(unsigned);
-constexpr int kTaskWords = sizeof(FrameTask) / sizeof(unsigned);
-constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
 SHEETLIGHT_HOST_DEVICE bool in_aligned_rows(const ProfileLaunch& launch) {
   return (reinterpret_cast<std::uintptr_t>(launch.pictures) | launch.picture_pitch_bytes |
           launch.job.layout.stride_bytes()) %
              16 ==
          0;
-}
-
-/// Packs the block's points in order, and writes them as whole words side by side, which also suits host
-/// memory.
-__device__ __forceinline__ void write_packed(const ScanPoint& point, bool found, ScanPoint* points,
-                                             TileCounts& counts) {
-  __shared__ unsigned words[kMostTileLines * kPointWords];
-  __shared__ int warp_points[kWarps];
-  const int warp = static_cast<int>(threadIdx.x) / 32;
-  const unsigned lane = threadIdx.x % 32;
-  const unsigned kept = __ballot_sync(kAllLanes, point.confidence != 0);
-  if (lane == 0) warp_points[warp] = __popc(kept);
-  const int peaks = __syncthreads_count(found);
-  int slot = __popc(kept & ((1U << lane) - 1));
-  int total = 0;
-  for (int i = 0; i < kWarps; ++i) {
-    slot += i < warp ? warp_points[i] : 0;
-    total += warp_points[i];
-  }
-  if (point.confidence != 0) {
-    unsigned* own = words + slot * kPointWords;
-    own[0] = __float_as_uint(point.x_mm);
-    own[1] = __float_as_uint(point.y_mm);
-    own[2] = __float_as_uint(point.z_mm);
-    own[3] = point.column | static_cast<unsigned>(point.intensity) << 16;
-    own[4] = point.confidence;
-  }
-  __syncthreads();
-  for (int i = static_cast<int>(threadIdx.x); i < total * kPointWords; i += kMostTileLines)
-    reinterpret_cast<unsigned*>(points)[i] = words[i];
-  if (threadIdx.x == 0) counts = {static_cast<std::uint16_t>(peaks), static_cast<std::uint16_t>(total)};
 }
 
 /// kPackedRows: plain Mono8 with the stripe down, in rows that suit a WindowedRow. It is a kernel of its own
@@ -56,16 +21,12 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     profile_tiles(const __grid_constant__ ProfileLaunch launch) {
   using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
   extern __shared__ uint4 shared_maxima[];
-  __shared__ unsigned task_words[kTaskWords];
+  __shared__ unsigned task_words[sizeof(FrameTask) / sizeof(unsigned)];
   const ProfileJob& job = launch.job;
   const TileShape& shape = launch.shape;
   const unsigned task_index = blockIdx.x / shape.per_frame;
 
-  // The tasks may lie in host memory, which is worth reading only once.
-  if (threadIdx.x < kTaskWords)
-    task_words[threadIdx.x] = reinterpret_cast<const unsigned*>(launch.tasks + task_index)[threadIdx.x];
-  __syncthreads();
-  const FrameTask& task = *reinterpret_cast<const FrameTask*>(task_words);
+  const FrameTask& task = share(launch.tasks + task_index, task_words);
   const auto picture = [&](int index) { return launch.pictures + index * launch.picture_pitch_bytes; };
   const FrameSignal frame{{job.layout, picture(task.picture)},
                           task.laser_off >= 0 ? picture(task.laser_off) : nullptr,
@@ -108,10 +69,14 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
   const std::size_t first_slot = task_index * job.slots_per_frame() + first_line * kPeaks;
   Peak peaks[kPeaks];
   if (own < tile.lines) {
-    const BlockMaxima<Level> blocks{&tile.at(own, 0), tile.block_step, tile.blocks};
-    const Ridge highest = blocks.next_ridge(task.levels.threshold);
+    BlockMaxima<Level> blocks{&tile.at(own, 0), tile.block_step, tile.blocks};
+    if (const LineLimits* limits = job.limits_of(task, line)) {
+      blocks.first_px = limits->first_px;
+      blocks.last_px = limits->last_px;
+    }
+    const Ridge highest = blocks.next_ridge(task.levels.least());
     const auto measure = [&](const auto& pixels) {
-      find_line_peaks<kPeaks>(pixels, blocks, highest, job.rules, task.levels.threshold, peaks);
+      find_line_peaks<kPeaks>(pixels, blocks, highest, job.rules, task.levels, peaks);
     };
     if constexpr (kPackedRows) {
       measure(WindowedRow::around(highest.block, frame.image.row(line), frame.image.width));
@@ -120,15 +85,18 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     }
     for (int i = 0; i < kPeaks; ++i) {
       const std::size_t slot = first_slot + own * kPeaks + i;
-      if (kPeaks > 1 || job.return_peaks) launch.results.peaks[slot] = peaks[i];
-      if (kPeaks > 1)
-        launch.results.points[slot] = triangulate(job.lens, task.pose, job.crop, line, peaks[i]);
+      if (kPeaks > 1 || job.return_peaks || job.kept_pictures > 0) launch.results.peaks[slot] = peaks[i];
+      PeakFate fate;
+      if (kPeaks > 1 && job.kept_pictures == 0)
+        launch.results.points[slot] = triangulate(job.lens, task.pose, task.crop, line, peaks[i], fate);
     }
   }
   if constexpr (kPeaks == 1) {
-    write_packed(triangulate(job.lens, task.pose, job.crop, line, peaks[0]),
-                 peaks[0].state == PeakState::Selected, launch.results.points + first_slot,
-                 launch.results.counts[blockIdx.x]);
+    if (job.kept_pictures > 0) return;
+    PeakFate fate;
+    const ScanPoint point = triangulate(job.lens, task.pose, task.crop, line, peaks[0], fate);
+    write_packed(point, counts_of(peaks[0], fate, job.limits_of(task, line)),
+                 launch.results.points + first_slot, launch.results.counts[blockIdx.x]);
   }
 }
 

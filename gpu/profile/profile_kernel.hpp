@@ -5,6 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "core/profile/line/passage.hpp"
 #include "core/profile/profile_job.hpp"
 
 namespace sheetlight::gpu {
@@ -41,6 +42,11 @@ struct ProfileLaunch {
 };
 
 /// One fused kernel: unpacks, subtracts, finds the peaks, undistorts, meets the sheet and applies the pose.
+/// When the job keeps pictures, it writes only the peaks.
 void launch_profiling(const ProfileLaunch& launch, std::size_t task_count, cudaStream_t stream);
+
+/// Follows those peaks through the kept pictures, and writes their points.
+void launch_space_time(const ProfileLaunch& launch, const Passage* passages, std::size_t task_count,
+                       cudaStream_t stream);
 
 }  // namespace sheetlight::gpu

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "acquisition/filters/exposure_cycle.hpp"
 #include "acquisition/filters/lighting.hpp"
 #include "acquisition/filters/visual_motion.hpp"
 #include "acquisition/recording/recorder.hpp"
@@ -115,6 +116,18 @@ Path unused_recording_path(const Path& folder) {
   return path;
 }
 
+/// Stripe options that the user gives for a replay hold for all of it.
+class WithoutChangedOptions final : public SourceFilter {
+ public:
+  using SourceFilter::SourceFilter;
+
+  Delivery next(Clock::duration timeout) override {
+    Delivery delivery = SourceFilter::next(timeout);
+    if (delivery.frame) delivery.frame->info.changed_options.reset();
+    return delivery;
+  }
+};
+
 std::shared_ptr<FrameSource> with_filters(std::shared_ptr<FrameSource> source, const ScanSettings& settings,
                                           const ScanOptions& options, const Rig& rig, Backend& backend) {
   if (settings.alternate) source = alternate_lighting(std::move(source));
@@ -156,6 +169,8 @@ void add_pass(ScanSetup& setup, std::shared_ptr<FrameSource> source, const ScanD
   // Only by serial number: another sensor size is an error of the scan itself.
   if (std::string mismatch = camera_mismatch(rig, {.camera = info.camera}); !mismatch.empty())
     setup.warnings.push_back(std::move(mismatch));
+  if (!info.scan.is_null() && options.profile != recorded_options(info.scan).profile)
+    source = std::make_shared<WithoutChangedOptions>(std::move(source));
   source = with_filters(std::move(source), settings, options, rig, *setup.backend);
   source = stop_before_memory_ends(std::move(source), setup.cloud, devices.copy_bytes_per_point);
   setup.passes.push_back({std::move(source), std::move(options)});
@@ -194,13 +209,15 @@ ScanSetup prepare_scan(const ScanDevices& devices, const ScanSettings& settings,
   settings.validate();
   ScanSetup setup{
       .backend = std::move(backend), .rig = rig_for(devices), .cloud = std::make_shared<ScanCloud>()};
-  add_pass(setup,
-           settings.drive_stage
-               ? drive_stage(devices.source, devices.stage, stage_options_for(devices, settings))
-               : devices.source,
-           devices, settings, nullptr);
+  std::shared_ptr<FrameSource> source = cycle_exposures(devices.source, settings.options.exposures_us);
+  if (settings.drive_stage)
+    source = drive_stage(std::move(source), devices.stage, stage_options_for(devices, settings));
+  add_pass(setup, std::move(source), devices, settings, nullptr);
   for (const FurtherSource& further : settings.further_sources)
-    add_pass(setup, open_unattended_source(further.name, settings.source), devices, settings, &further);
+    add_pass(
+        setup,
+        cycle_exposures(open_unattended_source(further.name, settings.source), settings.options.exposures_us),
+        devices, settings, &further);
 
   const Rig& rig = *setup.rig;
   const auto laser_is_stale = [&](const ScanPass& pass) { return rig.lasers[pass.options.laser].stale; };

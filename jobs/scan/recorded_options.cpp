@@ -3,6 +3,7 @@
 #include "core/base/binding.hpp"
 #include "core/base/encoding.hpp"
 #include "core/pictures/pictures.hpp"
+#include "core/scan/surface_settings.hpp"
 
 namespace sheetlight {
 
@@ -22,7 +23,7 @@ Bindings bind_recorded(ScanOptions& options) {
                   {kOverridesSource, options.positioning.overrides_source},
                   {setting::kWalls, options.walls},
                   {setting::kColour, options.colour_from_laser_off}} +
-         bind_settings(options.profile) + bind_settings(options.crop);
+         bind_settings(options.profile) + bind_surface(options) + bind_settings(options.crop);
 }
 
 constexpr std::array kEmbeddedPictures{std::pair("background_png_hex", &ScanOptions::background),

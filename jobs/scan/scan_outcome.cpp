@@ -15,7 +15,10 @@ void require_points(const ScanStatus& status, const std::string& source_name) {
   if (status.frames_with_stripe == 0) {
     throw InputError(
         phrase("no stripe was found in any of the {} frames of {}", status.processed, source_name),
-        remedy("check that the laser is on, the exposure and {}", setting::kThreshold));
+        remedy(
+            "check that the laser is on, the exposure and {}; a stripe behind the camera or outside {} does not count, "
+            "so check {} too",
+            setting::kThreshold, setting::kDepth, setting::kLaser));
   }
   throw InputError(
       phrase(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/scan/surface_settings.hpp"
 #include "jobs/scan/recorded_options.hpp"
 
 namespace sheetlight {
@@ -47,9 +48,9 @@ Bindings bind_saved(ScanSettings& settings) {
                   {setting::kScansKept, settings.scans_kept},
                   {setting::kDriveStage, settings.drive_stage},
                   {setting::kStagePort, settings.stage.settings.port}} +
-         bind_travel(settings) + bind_settings(settings.options.profile) + bind_limits(settings) +
-         bind_pictures(settings) + bind_settings(settings.source) + bind_stage(settings) +
-         bind_settings(settings.stage.settings);
+         bind_travel(settings) + bind_settings(settings.options.profile) + bind_surface(settings.options) +
+         bind_limits(settings) + bind_pictures(settings) + bind_settings(settings.source) +
+         bind_stage(settings) + bind_settings(settings.stage.settings);
 }
 
 /// Version 1 has no "format". It keeps a recording's options under "options", and the rest beside them.
@@ -174,6 +175,10 @@ void ScanSettings::validate() const {
   }
   if (!further_sources.empty() && !(record.empty() && recordings_folder.empty()))
     throw UsageError(phrase("a recording holds one source; record each laser's by itself"));
+  if (!options.exposures_us.empty() &&
+      (alternate || (drive_stage && (stage.laser_off_frames || all_lasers || stage.lasers.size() > 1)))) {
+    throw UsageError(remedy("{} needs one laser that is lit in every frame", setting::kExposures));
+  }
   if (!drive_stage) return;
   if (!further_sources.empty()) {
     throw UsageError(phrase("a stage switches the lasers itself"),

@@ -193,10 +193,7 @@ class FailingBackend final : public Backend,
   }
   [[nodiscard]] std::size_t lane_count() const override { return cpu_->lane_count(); }
   [[nodiscard]] std::size_t batch_capacity() const override { return cpu_->batch_capacity(); }
-  void submit(std::size_t lane, std::span<const BatchPicture> pictures,
-              std::span<const FrameTask> tasks) override {
-    cpu_->submit(lane, pictures, tasks);
-  }
+  void submit(std::size_t lane, const ProfileBatch& batch) override { cpu_->submit(lane, batch); }
   [[nodiscard]] bool done(std::size_t lane) override { return cpu_->done(lane); }
   ProfileResults finish(std::size_t lane) override {
     if (++batches_ > 10) throw DeviceError("the GPU failed");

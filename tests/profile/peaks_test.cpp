@@ -29,12 +29,8 @@ struct Corrections {
 std::vector<Peak> peaks_on(Backend& backend, const Image& image, StripeDirection direction,
                            const ProfileOptions& options = {}, const Corrections& corrections = {}) {
   const Rig rig = test::plain_rig(image.width(), image.height(), direction);
-  const ProfileJob job{image.layout(),
-                       direction,
-                       peak_rules(options, image.format()),
-                       lens_map(rig.camera, {}, direction),
-                       {},
-                       true};
+  const ProfileJob job{image.layout(), direction, peak_rules(options, image.format()),
+                       lens_map(rig.camera, {}, direction), true};
   std::vector<BatchPicture> pictures{{image.view().data}};
   if (corrections.laser_off != nullptr) pictures.push_back({corrections.laser_off->view().data});
   const FrameSignal frame{.image = image.view(),
@@ -45,7 +41,7 @@ std::vector<Peak> peaks_on(Backend& backend, const Image& image, StripeDirection
                        pictures.size() > 1 ? 1 : -1};
   const auto profiler = backend.make_profiler();
   profiler->configure(job, corrections.ignored);
-  profiler->submit(0, pictures, {&task, 1});
+  profiler->submit(0, {pictures, {&task, 1}});
   const Peak* found = profiler->finish(0).peaks;
   std::vector<Peak> peaks(found, found + job.slots_per_frame());
   if (job.rules.peaks_per_line > 1) PeakSelector().select(options.selection, peaks);
@@ -384,12 +380,12 @@ RC_GTEST_PROP(Outlining, EveryInstructionSetMeasuresThePeaksOfThePlainDefinition
     cpu::TileRidges ridges;
     cpu::find_ridges(frame, {0, image.width()}, threshold, ridges);
     std::vector<Peak> peaks(static_cast<std::size_t>(image.width()));
-    cpu::find_peaks(frame, {0, image.width()}, rules, threshold, peaks.data());
+    cpu::find_peaks(frame, {0, image.width()}, rules, {threshold}, nullptr, peaks.data());
     hwy::SetSupportedTargetsForTest(0);
     for (int x = 0; x < image.width(); ++x) {
       Peak plain;
       find_line_peaks<1>(frame.mono8_line(x), ridges.line(x), ridges.line(x).next_ridge(threshold), rules,
-                         threshold, &plain);
+                         {threshold}, &plain);
       const auto fields = [](const Peak& p) {
         return std::array<float, 6>{
             p.position_px,       1.0F * p.intensity,          p.width_px(),

@@ -310,10 +310,7 @@ class FailingBackend final : public Backend,
   }
   [[nodiscard]] std::size_t lane_count() const override { return profiler_->lane_count(); }
   [[nodiscard]] std::size_t batch_capacity() const override { return 4; }
-  void submit(std::size_t lane, std::span<const BatchPicture> pictures,
-              std::span<const FrameTask> tasks) override {
-    profiler_->submit(lane, pictures, tasks);
-  }
+  void submit(std::size_t lane, const ProfileBatch& batch) override { profiler_->submit(lane, batch); }
   bool done(std::size_t lane) override { return profiler_->done(lane); }
   ProfileResults finish(std::size_t lane) override {
     if (++finished_ >= 3) throw DeviceError("the GPU failed");
@@ -327,7 +324,8 @@ class FailingBackend final : public Backend,
 };
 
 TEST_P(Scans, KeepTheCloudWhenTheBackEndFails) {
-  const Scanned scanned = scan(std::make_shared<FailingBackend>(backend_), {repeated(100)}, rig_);
+  const Scanned scanned = scan(std::make_shared<FailingBackend>(backend_),
+                               {repeated(100, {}, {.space_time = SpaceTime::Off})}, rig_);
   EXPECT_EQ(scanned.status.error, "the GPU failed");
   EXPECT_GT(scanned.status.processed, 0);
   EXPECT_GT(scanned.status.lost.dropped, 0);

@@ -33,6 +33,8 @@ class Trajectories : public test::OnEachBackend {
       if (change) change(delivery);
       return delivery;
     };
+    // One picture shows no passage through the sheet.
+    options.space_time = SpaceTime::Off;
     const auto source =
         std::make_shared<test::ScriptedSource>(deliver, SourceInfo{.name = "script", .live = live});
     return {backend_, {{source, std::move(options)}}, rig_, std::make_shared<ScanCloud>()};

@@ -42,6 +42,7 @@ std::array<float, 3> response_to(LaserColour colour) {
 
 Sensor::Sensor(const RenderOptions& options, const ImageLayout& layout)
     : layout_(layout),
+      grain_px_(std::max(options.speckle_grain_px, 1)),
       black_level_(static_cast<float>(options.black_level)),
       read_variance_(static_cast<float>(options.read_noise * options.read_noise)),
       shot_noise_(static_cast<float>(options.shot_noise)),
@@ -89,7 +90,13 @@ void Sensor::expose(std::uint64_t key, int x, int y, float laser, const Shade& r
   const PixelFormat format = layout_.format;
   const int pixel = y * layout_.width + x;
   const std::uint64_t bits = scramble(key + pixel);
-  laser *= speckle_[bits % kDraws];
+  // The grains lie differently in each frame.
+  const auto grain_of = [&](int at, int shift) {
+    return (at + static_cast<int>(key >> shift & 0xFF)) / grain_px_;
+  };
+  const std::uint64_t grain =
+      grain_px_ == 1 ? bits : scramble(~key + (grain_of(y, 8) * layout_.width + grain_of(x, 0)));
+  laser *= speckle_[grain % kDraws];
   const auto channel = [&](int c) {
     const float level = laser * laser_rgb_[c] + room.grey * (room.tint != nullptr ? (*room.tint)[c] : 1);
     return static_cast<std::uint8_t>(sample(level, bits >> (kDrawBits * (c + 1))));

@@ -27,6 +27,7 @@ class Sensor {
   [[nodiscard]] int sample(float level, std::uint64_t bits) const;
 
   ImageLayout layout_;
+  int grain_px_;
   float black_level_;
   float read_variance_;
   float shot_noise_;

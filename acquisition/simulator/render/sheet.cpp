@@ -154,6 +154,32 @@ void LaserLight::add(int x, int y, float light) {
   sum += light;
 }
 
+void LaserLight::scale(float factor) {
+  for (const Eigen::Vector2i& pixel : lit_) plane_[pixel.y() * width_ + pixel.x()] *= factor;
+}
+
+void LaserLight::blur(double sigma_px) {
+  if (!(sigma_px > 0)) return;
+  // Passes of three taps add their variances, and give the right one even below a pixel.
+  constexpr double kPassVariance = 1.0 / 3;
+  const int passes = static_cast<int>(std::ceil(sigma_px * sigma_px / kPassVariance));
+  const auto side = static_cast<float>(sigma_px * sigma_px / passes / 2);
+  const Eigen::Vector2i size(width_, static_cast<int>(plane_.size()) / width_);
+  for (int pass = 0; pass < 2 * passes; ++pass) {
+    sharp_.clear();
+    for (const Eigen::Vector2i& pixel : lit_) sharp_.emplace_back(pixel, at(pixel.x(), pixel.y()));
+    reset(size.x(), size.y());
+    for (const auto& [pixel, light] : sharp_) {
+      for (int step = -1; step <= 1 && light > 1e-5F; ++step) {
+        const Eigen::Vector2i to = (pixel + step * Eigen::Vector2i::Unit(pass % 2))
+                                       .cwiseMax(0)
+                                       .cwiseMin(size - Eigen::Vector2i::Ones());
+        add(to.x(), to.y(), light * (step == 0 ? 1 - 2 * side : side));
+      }
+    }
+  }
+}
+
 Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, const Optics& optics)
     : normal(laser.normal),
       distance_mm(laser.distance_mm),

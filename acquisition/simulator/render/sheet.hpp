@@ -15,6 +15,9 @@ class LaserLight {
   /// Makes it dark, in time that grows with the lit pixels only.
   void reset(int width, int height);
   void add(int x, int y, float light);
+  void scale(float factor);
+  /// By a Gaussian.
+  void blur(double sigma_px);
 
   [[nodiscard]] float at(int x, int y) const { return plane_[y * width_ + x]; }
   [[nodiscard]] const std::vector<Eigen::Vector2i>& lit() const { return lit_; }
@@ -23,6 +26,7 @@ class LaserLight {
   int width_ = 0;
   std::vector<float> plane_;
   std::vector<Eigen::Vector2i> lit_;
+  std::vector<std::pair<Eigen::Vector2i, float>> sharp_;
 };
 
 /// One laser: a fan from its emitter, collimated and Gaussian across its thickness.

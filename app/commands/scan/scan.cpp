@@ -28,6 +28,15 @@ ScanStatus follow(Scanner& scanner, Context& context) {
   }
 }
 
+std::string space_time_line(const ScanStatus& status) {
+  if (status.space_time()) {
+    return fmt::format(
+        "\nSpace-time analysis placed {:.0f}% of them",
+        100.0 * static_cast<double>(status.followed_points) / static_cast<double>(status.found_points));
+  }
+  return status.space_time_step ? "\nNote: " + space_time_advice(*status.space_time_step) : "";
+}
+
 class Scan final : public Command {
  public:
   void describe(Arguments& arguments) override {
@@ -65,15 +74,19 @@ class Scan final : public Command {
     }
     if (arguments_.variables().options.colour_from_laser_off && !setup.cloud->coloured())
       context.warn("no frame had the laser off, so the points have no colour; add --alternate or --texture");
-    return {.json = Json::object({{"backend", backend->name()},
-                                  {"device", backend->device_name()},
-                                  {"frames", frame_counts(status)},
-                                  {"points", status.points},
-                                  {"seconds", status.seconds},
-                                  {"output", output_.string()}}),
-            .text = fmt::format("{}: {} points from {} frames in {:.2f} s on {} ({})", output_.string(),
+    return {.json = Json::object(
+                {{"backend", backend->name()},
+                 {"device", backend->device_name()},
+                 {"frames", frame_counts(status)},
+                 {"points", status.points},
+                 {"space_time", status.space_time()},
+                 {"space_time_points", status.followed_points},
+                 {"space_time_step", status.space_time_step ? Json(*status.space_time_step) : Json()},
+                 {"seconds", status.seconds},
+                 {"output", output_.string()}}),
+            .text = fmt::format("{}: {} points from {} frames in {:.2f} s on {} ({}){}", output_.string(),
                                 status.points, status.processed, status.seconds, backend->name(),
-                                backend->device_name())};
+                                backend->device_name(), space_time_line(status))};
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/grazing.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/height_map.hpp"
@@ -181,10 +182,14 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     const PlaneFit& plane = planes[index];
     const Eigen::Matrix3d frame = fitting::frame_about(plane.normal);
     LevelledCloud levelled{.band_mm = std::max(plane.band_mm, kLeastBandMm),
-                           .camera = fitting::camera_slope_of(cloud, plane.plane_mm())};
+                           .camera = fitting::camera_slope_of(cloud, plane.plane_mm()),
+                           .curls = !cloud.facts.space_time};
     levelled.points_mm.reserve(cloud.size());
-    for (const Eigen::Vector3f& point : cloud.points_mm) {
-      levelled.points_mm.emplace_back((frame * (point.cast<double>() - plane.centre_mm)).cast<float>());
+    for (std::size_t i = 0; i < cloud.size(); ++i) {
+      // A rim is found by counting points, to which those would add.
+      if (cloud.facts.space_time && !cloud.confidence.empty() && is_grazing(cloud.confidence[i])) continue;
+      levelled.points_mm.emplace_back(
+          (frame * (cloud.points_mm[i].cast<double>() - plane.centre_mm)).cast<float>());
     }
     std::optional<Eigen::Vector3d> near_mm = options.near_mm;
     if (near_mm) near_mm = frame * (*near_mm - cloud.origin_mm - plane.centre_mm);

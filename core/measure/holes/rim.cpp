@@ -162,7 +162,8 @@ std::optional<Rim> rim_among(const Surroundings& around, const LevelledCloud& fa
   Rim rim;
   rim.circle = fit.shape;
   const double radius = rim.circle.radius;
-  const std::optional<Rim> uncurled = uncurl(around.others, rim.circle, face, cell_mm);
+  const std::optional<Rim> uncurled =
+      face.curls ? uncurl(around.others, rim.circle, face, cell_mm) : std::nullopt;
   const bool round = (uncurled || fit.rms_mm < kMostRmsCells * cell_mm + kMostRmsShare * radius) &&
                      static_cast<double>(fit.count) > kLeastSeenShare * sectors;
   if (!round || radius < kLeastRadiusCells * cell_mm ||
@@ -251,7 +252,7 @@ std::optional<Rim> measure_rim(const LevelledCloud& face, const Circle& guess) {
   std::optional<Rim> rim = rim_among(around, face, guess, face.cell_mm);
   // A curl is as long as the laser sheet is thick, however densely the part was scanned.
   for (const double scale : {2.0, 4.0}) {
-    if (rim && rim->uncurled) break;
+    if (!face.curls || (rim && rim->uncurled)) break;
     const std::optional<Rim> coarser = rim_among(around, face, guess, scale * face.cell_mm);
     if (coarser && coarser->uncurled) rim = coarser;
   }

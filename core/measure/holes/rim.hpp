@@ -20,6 +20,7 @@ struct LevelledCloud {
   double band_mm = 0;
   double cell_mm = 0;                 ///< About the widest gap between neighbouring points.
   std::optional<CameraSlope> camera;  ///< Nothing when the sheet did not stand square to the face.
+  bool curls = true;                  ///< Whether its edges may curl, as they do without space-time analysis.
 };
 
 /// A round gap in a face, and what lies inside it.

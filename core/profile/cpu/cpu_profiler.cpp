@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "core/base/parallel.hpp"
@@ -24,13 +25,27 @@ class CpuProfiler final : public Profiler {
     points_.resize(capacity_ * job.slots_per_frame());
     peaks_.resize(points_.size());
     counts_.resize(capacity_ + 2 * cores);
+    next_slot_ = 0;
+    const std::size_t bytes =
+        job.kept_pictures > 0 ? picture_slots(job) * job.layout.size_bytes() + sizeof(int) : 0;
+    if (bytes > kept_bytes_) {
+      kept_.reset();
+      kept_ = std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
+      kept_bytes_ = bytes;
+    }
   }
 
   [[nodiscard]] std::size_t lane_count() const override { return 1; }
   [[nodiscard]] std::size_t batch_capacity() const override { return capacity_; }
 
-  void submit(std::size_t /*lane*/, std::span<const BatchPicture> pictures,
-              std::span<const FrameTask> tasks) override {
+  void submit(std::size_t /*lane*/, const ProfileBatch& batch) override {
+    const std::span<const FrameTask> tasks = batch.tasks;
+    const bool keeps = job_.kept_pictures > 0;
+    if (keeps) keep(batch.pictures);
+    if (tasks.empty()) return;
+    const auto picture = [&](int index) -> const std::uint8_t* {
+      return index < 0 ? nullptr : keeps ? slot(static_cast<std::size_t>(index)) : batch.pictures[index].data;
+    };
     // Frames are split only when there are too few to go round.
     const int lines = job_.line_count();
     const int tiles =
@@ -39,20 +54,24 @@ class CpuProfiler final : public Profiler {
     parallel_for(tasks.size() * static_cast<std::size_t>(tiles), [&](std::size_t unit) {
       const std::size_t index = unit / static_cast<std::size_t>(tiles);
       const FrameTask& task = tasks[index];
-      const FrameSignal frame{.image = {job_.layout, pictures[task.picture].data},
-                              .laser_off = task.laser_off >= 0 ? pictures[task.laser_off].data : nullptr,
+      const FrameSignal frame{.image = {job_.layout, picture(task.picture)},
+                              .laser_off = picture(task.laser_off),
                               .ignored = ignored_pixels_ ? ignored_pixels_->view().data : nullptr,
                               .colour = task.levels.colour,
                               .direction = job_.direction};
       const int first = static_cast<int>(unit % static_cast<std::size_t>(tiles)) * results_.tile_lines;
       const cpu::LineRange range{first, std::min(results_.tile_lines, lines - first)};
-      const std::size_t slot =
+      const std::size_t at =
           index * job_.slots_per_frame() + static_cast<std::size_t>(first * job_.rules.peaks_per_line);
       // The cores take frames in turn, so this one's next is most likely a round ahead.
       const std::size_t next = index + static_cast<std::size_t>(worker_count());
-      cpu::find_peaks(frame, range, job_.rules, task.levels.threshold, &peaks_[slot],
-                      next < tasks.size() ? pictures[tasks[next].picture].data : nullptr);
-      counts_[unit] = cpu::triangulate_tile(job_, task.pose, range, &peaks_[slot], &points_[slot]);
+      cpu::find_peaks(frame, range, job_.rules, task.levels, job_.limits_of(task, first), &peaks_[at],
+                      next < tasks.size() ? picture(tasks[next].picture) : nullptr);
+      const KeptPictures kept{
+          {{job_.layout, kept_.get()}, nullptr, frame.ignored, frame.colour, frame.direction},
+          job_.layout.size_bytes()};
+      counts_[unit] = cpu::triangulate_tile(job_, task, range, &peaks_[at], &points_[at],
+                                            keeps ? &batch.passages[index] : nullptr, kept);
     });
   }
 
@@ -60,6 +79,18 @@ class CpuProfiler final : public Profiler {
   ProfileResults finish(std::size_t /*lane*/) override { return results_; }
 
  private:
+  [[nodiscard]] std::uint8_t* slot(std::size_t index) const {
+    return kept_.get() + index * job_.layout.size_bytes();
+  }
+
+  void keep(std::span<const BatchPicture> pictures) {
+    const std::size_t slots = picture_slots(job_);
+    parallel_for(pictures.size(), [&](std::size_t i) {
+      std::memcpy(slot((next_slot_ + i) % slots), pictures[i].data, job_.layout.size_bytes());
+    });
+    next_slot_ = (next_slot_ + pictures.size()) % slots;
+  }
+
   ProfileJob job_;
   std::shared_ptr<const Image> ignored_pixels_;
   std::size_t capacity_ = 0;
@@ -67,6 +98,9 @@ class CpuProfiler final : public Profiler {
   std::vector<Peak> peaks_;
   std::vector<TileCounts> counts_;
   ProfileResults results_;
+  std::unique_ptr<std::uint8_t[]> kept_;
+  std::size_t kept_bytes_ = 0;
+  std::size_t next_slot_ = 0;
 };
 
 }  // namespace

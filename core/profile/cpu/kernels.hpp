@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/profile/line/track_light.hpp"
 #include "core/profile/profile_job.hpp"
 
 /// The CPU's passes over a tile of lines, in SIMD with run-time dispatch.
@@ -33,10 +34,11 @@ void search_row(const FrameSignal& frame, int y, int first_x, int end_x, std::ui
 
 void find_ridges(const FrameSignal& frame, LineRange lines, int threshold, TileRidges& ridges);
 
-/// Writes `rules.peaks_per_line` peaks for each line of the range. `upcoming` is null, or the pixels that
-/// this thread will read next, which are fetched into the cache meanwhile.
-void find_peaks(const FrameSignal& frame, LineRange lines, const PeakRules& rules, int threshold, Peak* peaks,
-                const std::uint8_t* upcoming = nullptr);
+/// Writes `rules.peaks_per_line` peaks for each line of the range. `limits` is null, or those of its first
+/// line. `upcoming` is null, or the pixels that this thread will read next, which are fetched into the cache
+/// meanwhile.
+void find_peaks(const FrameSignal& frame, LineRange lines, const PeakRules& rules, const StripeLevels& levels,
+                const LineLimits* limits, Peak* peaks, const std::uint8_t* upcoming = nullptr);
 
 /// The common case of find_peaks(), many columns at a time: one centre of gravity for each column of plain
 /// Mono8. Columns that it cannot settle, because their peak is very wide or is not acceptable, are left with
@@ -44,8 +46,9 @@ void find_peaks(const FrameSignal& frame, LineRange lines, const PeakRules& rule
 void outline_columns(const ImageView& image, LineRange columns, const TileRidges& ridges,
                      const PeakRules& rules, int threshold, Peak* peaks, const std::uint8_t* upcoming);
 
-/// triangulate() for the peaks of a tile, with the points laid out as ProfileResults says.
-TileCounts triangulate_tile(const ProfileJob& job, const FramePose& pose, LineRange lines, const Peak* peaks,
-                            ScanPoint* points);
+/// triangulate() for the peaks of a tile, with the points laid out as ProfileResults says. With a `passage`,
+/// it is follow_peak().
+TileCounts triangulate_tile(const ProfileJob& job, const FrameTask& task, LineRange lines, const Peak* peaks,
+                            ScanPoint* points, const Passage* passage, const KeptPictures& pictures);
 
 }  // namespace sheetlight::cpu

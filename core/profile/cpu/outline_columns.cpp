@@ -31,7 +31,7 @@ using Mask = hn::Mask<RowTag>;
 /// One band takes the columns whose ridges lie within this many blocks. Its rows then fit a signed byte, and
 /// its valleys are never cut short by valley_reach().
 constexpr int kBandBlocks = 4;
-constexpr int kLongestRun = 28;
+constexpr int kLongestRun = kLongestPlainRun;
 
 struct Outlines {
   std::uint8_t block[kMostLanes];  // from the band's origin; 255 for a column outside the band

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "core/profile/cpu/kernels.hpp"
+#include "core/profile/line/space_time.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/profile/cpu/triangulate_tile.cpp"
@@ -10,20 +13,30 @@ namespace sheetlight::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr int kChunk = 64;
+/// The light along this many tracks fits the nearest cache.
+constexpr int kTracks = 32;
 
 /// Peaks side by side, so that the compiler vectorises the shared per-point functions for each instruction
 /// set.
 struct Chunk {
   float line[kChunk];
   float position[kChunk];
+  float x[kChunk];
+  float y[kChunk];
+  float width_px[kChunk];
+  float travel[kChunk];
   float x_mm[kChunk];
   float y_mm[kChunk];
   float z_mm[kChunk];
   int slot[kChunk];
+  int on_lens[kChunk];
+  int followed[kChunk];
+  int grazing[kChunk];
   int placed[kChunk];
 };
 
-void place_chunk(const LensMap lens, const FramePose pose, const CropLimits crop, Chunk& chunk) {
+/// ray_of() for each.
+void find_rays(const LensMap lens, Chunk& chunk) {
   float xd[kChunk];
   float yd[kChunk];
   float x[kChunk];
@@ -32,7 +45,7 @@ void place_chunk(const LensMap lens, const FramePose pose, const CropLimits crop
   for (int i = 0; i < kChunk; ++i) {
     x[i] = xd[i] = lens.x(chunk.line[i], chunk.position[i]);
     y[i] = yd[i] = lens.y(chunk.line[i], chunk.position[i]);
-    converged[i] = chunk.placed[i] = 0;
+    converged[i] = chunk.on_lens[i] = 0;
   }
   // undistort(), in which a point that has converged stands still while the others go on.
   for (int step = 0, finished = 0; step < kUndistortionSteps && finished < kChunk; ++step) {
@@ -45,25 +58,63 @@ void place_chunk(const LensMap lens, const FramePose pose, const CropLimits crop
       const int now = int{step2 < kConvergedStep2<float>} & (1 - converged[i]);
       x[i] = converged[i] != 0 ? x[i] : next_x;
       y[i] = converged[i] != 0 ? y[i] : next_y;
-      chunk.placed[i] |= now & int{orientation > 0};
+      chunk.on_lens[i] |= now & int{orientation > 0};
       converged[i] |= now;
       finished += converged[i];
     }
   }
+  std::copy_n(x, kChunk, chunk.x);
+  std::copy_n(y, kChunk, chunk.y);
+}
+
+void place_chunk(const FramePose pose, const CropLimits crop, Chunk& chunk) {
+  for (int i = 0; i < kChunk; ++i)
+    chunk.placed[i] =
+        int{place(pose, crop, chunk.x[i], chunk.y[i], chunk.x_mm[i], chunk.y_mm[i], chunk.z_mm[i])};
+}
+
+/// follow_peak() for the first `count`, whose rays are known.
+void follow_chunk(const LensMap lens, const FramePose pose, const CropLimits crop, const Passage& given,
+                  const KeptPictures& pictures, int count, Chunk& chunk) {
+  const Passage passage = given;
+  std::fill_n(chunk.travel, kChunk, 0.0F);
+  for (int first = 0; first < count; first += kTracks) {
+    Tracks<kTracks> tracks;
+    for (int i = 0; i < kTracks; ++i) {
+      tracks.line[i] = chunk.line[first + i];
+      tracks.position[i] = chunk.position[first + i];
+      aim_track(lens, pose, passage, chunk.x[first + i], chunk.y[first + i], tracks, i);
+    }
+    Crossings<kTracks> crossings;
+    find_spots(pictures, passage, tracks, chunk.width_px + first, crossings);
+    for (int i = 0; i < kTracks; ++i) {
+      if (chunk.on_lens[first + i] == 0) continue;
+      chunk.line[first + i] = crossings.line[i];
+      chunk.position[first + i] = crossings.position[i];
+      chunk.travel[first + i] = crossings.travel[i];
+      chunk.followed[first + i] = crossings.followed[i];
+      chunk.grazing[first + i] = crossings.grazing[i];
+    }
+  }
+  find_rays(lens, chunk);
   for (int i = 0; i < kChunk; ++i) {
-    chunk.placed[i] &= int{place(pose, crop, x[i], y[i], chunk.x_mm[i], chunk.y_mm[i], chunk.z_mm[i])};
+    chunk.placed[i] = int{place(pose_after(pose, passage, chunk.travel[i]), crop, chunk.x[i], chunk.y[i],
+                                chunk.x_mm[i], chunk.y_mm[i], chunk.z_mm[i])};
   }
 }
 
 }  // namespace
 
-TileCounts triangulate_tile_simd(const ProfileJob& job, const FramePose& pose, LineRange lines,
-                                 const Peak* peaks, ScanPoint* points) {
+TileCounts triangulate_tile_simd(const ProfileJob& job, const FrameTask& task, LineRange lines,
+                                 const Peak* peaks, ScanPoint* points, const Passage* passage,
+                                 const KeptPictures& pictures) {
   const bool packed = job.rules.peaks_per_line == 1;
   const int slots = lines.count * job.rules.peaks_per_line;
-  int found = 0;
-  int written = 0;
+  const LineLimits* limits = job.limits_of(task, 0);
+  PeakCounts<int> counts;
   Chunk chunk;
+  std::fill_n(chunk.followed, kChunk, 0);
+  std::fill_n(chunk.grazing, kChunk, 0);
   for (int slot = 0; slot < slots;) {
     int count = 0;
     for (; slot < slots && count < kChunk; ++slot) {
@@ -78,23 +129,35 @@ TileCounts triangulate_tile_simd(const ProfileJob& job, const FramePose& pose, L
       chunk.line[i] = chunk.line[0];
       chunk.position[i] = chunk.position[0];
     }
-    place_chunk(job.lens, pose, job.crop, chunk);
-    found += count;
+    find_rays(job.lens, chunk);
+    if (passage != nullptr && passage->usable()) {
+      for (int i = 0; i < kChunk; ++i)
+        chunk.width_px[i] = i < count ? second_look_width_px(peaks[chunk.slot[i]]) : 0;
+      follow_chunk(job.lens, task.pose, task.crop, *passage, pictures, count, chunk);
+    } else {
+      place_chunk(task.pose, task.crop, chunk);
+    }
     for (int i = 0; i < count; ++i) {
-      if (chunk.placed[i] == 0) continue;
-      const Peak& peak = peaks[chunk.slot[i]];
-      points[packed ? written : chunk.slot[i]] = {chunk.x_mm[i],
-                                                  chunk.y_mm[i],
-                                                  chunk.z_mm[i],
-                                                  static_cast<std::uint16_t>(chunk.line[i]),
-                                                  peak.intensity,
-                                                  peak.confidence,
-                                                  {}};
-      ++written;
+      const int at = chunk.slot[i];
+      const int line = lines.first + (packed ? at : at / kMaxPeaks);
+      const Peak peak = peaks[at];
+      const PeakFate fate{chunk.on_lens[i] != 0, (chunk.on_lens[i] & chunk.placed[i]) != 0,
+                          chunk.followed[i] != 0};
+      if (fate.placed) {
+        points[packed ? counts.points : at] = {chunk.x_mm[i],
+                                               chunk.y_mm[i],
+                                               chunk.z_mm[i],
+                                               static_cast<std::uint16_t>(line),
+                                               peak.intensity,
+                                               confidence_of(peak, chunk.grazing[i] != 0),
+                                               {}};
+      }
+      counts.add(peak, fate, limits != nullptr ? limits + line : nullptr);
     }
   }
-  return packed ? TileCounts{static_cast<std::uint16_t>(found), static_cast<std::uint16_t>(written)}
-                : TileCounts{};
+  TileCounts total;
+  total += counts;
+  return total;
 }
 
 }  // namespace sheetlight::cpu::HWY_NAMESPACE
@@ -105,9 +168,9 @@ namespace sheetlight::cpu {
 
 HWY_EXPORT(triangulate_tile_simd);
 
-TileCounts triangulate_tile(const ProfileJob& job, const FramePose& pose, LineRange lines, const Peak* peaks,
-                            ScanPoint* points) {
-  return HWY_DYNAMIC_DISPATCH(triangulate_tile_simd)(job, pose, lines, peaks, points);
+TileCounts triangulate_tile(const ProfileJob& job, const FrameTask& task, LineRange lines, const Peak* peaks,
+                            ScanPoint* points, const Passage* passage, const KeptPictures& pictures) {
+  return HWY_DYNAMIC_DISPATCH(triangulate_tile_simd)(job, task, lines, peaks, points, passage, pictures);
 }
 
 }  // namespace sheetlight::cpu

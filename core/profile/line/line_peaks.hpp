@@ -20,6 +20,19 @@ struct PeakRules {
   int min_confidence = 0;
 };
 
+/// What is read from the pictures, unless the user sets it.
+struct StripeLevels {
+  int threshold = 1;
+  LaserColour colour = LaserColour::White;
+  /// A line with no peak of `threshold` may have a faint one of this height, on a dark part. It must be as
+  /// wide as the stripe: the sheet's flank, where it only grazes a bright edge, is narrower, and so is noise.
+  int faint_threshold = INT32_MAX;
+  int faint_min_width_16ths = 0;
+  int faint_max_width_16ths = 0;
+
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int least() const { return lesser(threshold, faint_threshold); }
+};
+
 /// What lies around a peak, roughly: enough to find its half height.
 template <class Line>
 SHEETLIGHT_HOST_DEVICE int surroundings(const Line& line, const PeakExtent& extent, Ridge ridge) {
@@ -118,6 +131,24 @@ SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const Pe
   return true;
 }
 
+/// A peak with a longer run than this is asked whether it is a surface. The CPU's common case ends there too.
+inline constexpr int kLongestPlainRun = 28;
+
+/// A stripe's flanks are as wide as its top, unless it has clipped. A bright patch, such as a chessboard's
+/// square, has a flat top and sharp sides.
+template <class Line>
+SHEETLIGHT_HOST_DEVICE bool is_patch(const Line& line, const PeakExtent& extent) {
+  const int aside = extent.run() / 6;
+  const auto above = [&](int at) {
+    return line.value(lesser(greater(at, 0), line.length - 1)) - extent.ambient;
+  };
+  // For a Gaussian that fall is 0.44 of its height on each side.
+  return extent.run() > kLongestPlainRun &&
+         4 * lesser(above(extent.rise + aside) - above(extent.rise - aside),
+                    above(extent.fall - aside) - above(extent.fall + aside)) >
+             3 * extent.height();
+}
+
 /// What follows from an outline. It has no branches, so that the CPU's loop over it vectorises.
 struct PeakGrade {
   int width_16ths;
@@ -147,10 +178,11 @@ template <class Line>
 SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const PeakRules& rules, int threshold,
                                          PeakExtent& extent) {
   if (!outline_peak(line, ridge, rules, extent) || 2 * extent.height() < threshold * line.scale()) return {};
+  const bool saturated = line.raw(extent.top_at) >= rules.saturation;
+  if (!saturated && is_patch(line, extent)) return {};
   float offset = extent.centre_of_gravity();
   if (rules.detector == Detector::GaussianFit) offset = gaussian_fit(line, extent, rules.saturation, offset);
   if (rules.detector == Detector::ZeroCrossing) offset = zero_crossing(line, extent, offset);
-  const bool saturated = line.raw(extent.top_at) >= rules.saturation;
   const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
   return {static_cast<float>(extent.top_at) + offset,
           static_cast<std::uint16_t>(lesser(extent.height() / line.scale(), rules.full_scale)),
@@ -160,22 +192,39 @@ SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const Pe
           saturated};
 }
 
-/// Fills `peaks` with up to N of the line's peaks, starting from its highest `ridge`. An acceptable peak
-/// takes the place of a rejected one when there is no room for both.
+/// A peak that was measured against the faint threshold, or none.
+SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, const PeakRules& rules, const StripeLevels& levels) {
+  peak.faint = true;
+  peak.confidence = static_cast<std::uint8_t>(greater(peak.confidence * kFaintConfidence / 255, 1));
+  const bool stripe = peak.state == PeakState::Selected && peak.confidence >= rules.min_confidence &&
+                      peak.width_16ths >= levels.faint_min_width_16ths &&
+                      peak.width_16ths <= levels.faint_max_width_16ths;
+  return stripe ? peak : Peak{};
+}
+
+/// Fills `peaks` with up to N of the line's peaks, starting from its highest `ridge` of `levels.least()`. An
+/// acceptable peak takes the place of a rejected one when there is no room for both.
 template <int N, class Line, class Level>
 SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<Level>& maxima, Ridge ridge,
-                                            const PeakRules& rules, int threshold, Peak* peaks) {
+                                            const PeakRules& rules, const StripeLevels& levels, Peak* peaks) {
   // Each peak has a ridge in up to three blocks, and a wide one in more.
   constexpr int kTries = 4 * N + 2;
+  const bool faint = ridge.height < levels.threshold;
+  const int threshold = faint ? levels.faint_threshold : levels.threshold;
   int firsts[N];
   int lasts[N];
   int count = 0;
   int accepted = 0;
+  int least_ridge = threshold;
   for (int i = 0; i < N; ++i) peaks[i] = {};
   for (int tries = 0; ridge.block >= 0 && tries < kTries; ++tries) {
     PeakExtent extent;
     const Peak peak = measure_peak(line, ridge, rules, threshold, extent);
-    bool fresh = peak.state != PeakState::None;
+    bool fresh = peak.state != PeakState::None && maxima.covers(peak.position_px);
+    if (faint) {
+      if (fresh) peaks[0] = as_faint(peak, rules, levels);
+      return;
+    }
     int slot = count;
     for (int i = 0; i < N && i < count; ++i) {
       const auto within = [](float at, int first, int last) {
@@ -186,15 +235,21 @@ SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<
         fresh = false;
       if (count == N && peaks[i].state == PeakState::Rejected && peak.state == PeakState::Selected) slot = i;
     }
+    // In colour a white core scores less than a red ghost, though only the stripe itself can have clipped.
+    if (accepted == N && !peak.saturated) fresh = false;
+    if (accepted == N && peak.state == PeakState::Selected) slot = 0;
     if (fresh && slot < N) {
       if (N == 1) slot = 0;  // Known at compile time, this keeps the arrays in registers.
       peaks[slot] = peak;
       firsts[slot] = extent.first;
       lasts[slot] = extent.last;
       count = greater(count, slot + 1);
-      if (peak.state == PeakState::Selected && ++accepted == N) return;
+      if (peak.state == PeakState::Selected && ++accepted >= N) {
+        if (N > 1 || peak.saturated || !line.coloured()) return;
+        least_ridge = greater(threshold, ridge.height / 3);
+      }
     }
-    ridge = maxima.next_ridge(threshold, ridge);
+    ridge = maxima.next_ridge(least_ridge, ridge);
   }
 }
 

@@ -33,6 +33,19 @@ struct BlockMaxima {
   const Level* block0;
   int step;
   int count;
+  /// The part of the line in which peaks are looked for.
+  float first_px = 0;
+  float last_px = 1e6F;
+
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE bool covers(float position_px) const {
+    return position_px >= first_px && position_px <= last_px;
+  }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int first_block() const {
+    return static_cast<int>(first_px) / kBlockPx;
+  }
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE int end_block() const {
+    return lesser(static_cast<int>(last_px + 1) / kBlockPx + 1, count);
+  }
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int operator[](int block) const { return block0[block * step]; }
 
@@ -49,14 +62,15 @@ struct BlockMaxima {
                                                         Ridge previous = {INT32_MAX, -1}) const {
     Ridge best{threshold - 1, -1};
     const auto& m = *this;
+    const int end = end_block();
     // A ridge is no higher than its block, which rules most out four at a time. The padding allows the
     // overreach.
     SHEETLIGHT_SHORT_LOOP
-    for (int first = 0; first < count; first += 4) {
+    for (int first = first_block(); first < end; first += 4) {
       if (greater(greater(m[first], m[first + 1]), greater(m[first + 2], m[first + 3])) <= best.height)
         continue;
       SHEETLIGHT_SHORT_LOOP
-      for (int block = first; block < lesser(first + 4, count); ++block) {
+      for (int block = first; block < lesser(first + 4, end); ++block) {
         if (m[block] <= best.height) continue;
         const int height = ridge(block);
         const bool seen = height > previous.height || (height == previous.height && block <= previous.block);

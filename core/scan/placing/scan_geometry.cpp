@@ -16,6 +16,13 @@ LensMap lens_map(const Camera& camera, const SensorRegion& region, StripeDirecti
   return map;
 }
 
+std::optional<Eigen::Vector3d> ray_through(const Camera& camera, const SensorRegion& region,
+                                           StripeDirection direction, double line, double position) {
+  const bool across = direction == StripeDirection::Across;
+  return camera.unproject(
+      {region.sensor_x(across ? line : position), region.sensor_y(across ? position : line)});
+}
+
 CropLimits crop_limits(const ScanCrop& crop, const Eigen::Vector3d& origin_mm) {
   const auto relative = [&](double mm, int axis) { return static_cast<float>(mm - origin_mm[axis]); };
   CropLimits limits;
@@ -47,6 +54,7 @@ FramePose frame_pose(const Rig& rig, const Profile& profile) {
   FramePose pose{.distance_mm = static_cast<float>(sheet.distance_mm)};
   for (int row = 0; row < 3; ++row) {
     pose.normal[row] = static_cast<float>(sheet.normal[row]);
+    pose.bow[row] = static_cast<float>(sheet.bow[static_cast<std::size_t>(row)]);
     for (int column = 0; column < 4; ++column)
       pose.cloud_from_camera[row][column] = static_cast<float>(cloud_from_camera(row, column));
   }

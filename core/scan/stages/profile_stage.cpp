@@ -1,17 +1,25 @@
 #include "core/scan/stages/profile_stage.hpp"
 
+#include "core/scan/stages/exposures.hpp"
 #include "core/scan/stages/walls.hpp"
 
 namespace sheetlight {
 
 StageChain::StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink)
-    : first_(std::move(sink)) {
+    : sinks_{std::move(sink)} {
   if (options.walls != Walls::Keep) prepend(make_wall_remover(rig, options));
+  if (!options.exposures_us.empty()) prepend(make_exposure_merger(options));
 }
 
 void StageChain::prepend(std::unique_ptr<ProfileStage> stage) {
-  first_ = [own = stage.get(), next = std::move(first_)](const Profile& profile) { own->add(profile, next); };
+  sinks_.insert(sinks_.begin(), [own = stage.get(), next = sinks_.front()](const Profile& profile) {
+    own->add(profile, next);
+  });
   stages_.insert(stages_.begin(), std::move(stage));
+}
+
+void StageChain::flush() {
+  for (std::size_t i = 0; i < stages_.size(); ++i) stages_[i]->flush(sinks_[i + 1]);
 }
 
 void StageChain::set_profile_options(const ProfileOptions& options) {

@@ -10,17 +10,19 @@
 
 namespace sheetlight {
 
-/// A step between the kernels and the sinks, which may change a profile or leave points out. One thread uses
-/// it, and it allocates nothing for a profile once it is warm.
+/// A step between the kernels and the sinks, which may change a profile, leave points out or hold profiles
+/// back. One thread uses it, and it allocates nothing for a profile once it is warm.
 class ProfileStage {
  public:
   virtual ~ProfileStage() = default;
 
   virtual void add(const Profile& profile, const ProfileSink& next) = 0;
+  /// Passes on what it holds back.
+  virtual void flush(const ProfileSink& /*next*/) {}
   /// The options that the user changed during the scan.
-  virtual void set_profile_options(const ProfileOptions& options) = 0;
+  virtual void set_profile_options(const ProfileOptions& /*options*/) {}
   /// Adds what the user should know of its work so far, such as how many points it left out.
-  virtual void add_warnings(std::vector<std::string>& warnings) const = 0;
+  virtual void add_warnings(std::vector<std::string>& /*warnings*/) const {}
 };
 
 /// The stages that a rig and its options call for, one after another. A scan, its preview and the library all
@@ -29,7 +31,8 @@ class StageChain {
  public:
   StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink);
 
-  void add(const Profile& profile) const { first_(profile); }
+  void add(const Profile& profile) const { sinks_.front()(profile); }
+  void flush();
   void set_profile_options(const ProfileOptions& options);
   [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -37,7 +40,7 @@ class StageChain {
   void prepend(std::unique_ptr<ProfileStage> stage);
 
   std::vector<std::unique_ptr<ProfileStage>> stages_;
-  ProfileSink first_;
+  std::vector<ProfileSink> sinks_;  // into each stage, and then out of the last
 };
 
 }  // namespace sheetlight

@@ -48,9 +48,9 @@ void measure(Session& session, int width, int height) {
     std::vector<Peak> peaks(static_cast<std::size_t>(width));
     std::vector<ScanPoint> points(peaks.size());
     for (std::size_t i = first; i <= last; ++i) {
-      cpu::find_peaks({.image = bank.frame(i)}, {0, width}, bank.job.rules, bank.task.levels.threshold,
+      cpu::find_peaks({.image = bank.frame(i)}, {0, width}, bank.job.rules, bank.task.levels, nullptr,
                       peaks.data(), bank.frame(i + 1).data);
-      cpu::triangulate_tile(bank.job, bank.task.pose, {0, width}, peaks.data(), points.data());
+      cpu::triangulate_tile(bank.job, bank.task, {0, width}, peaks.data(), points.data(), nullptr, {});
     }
     bank.check(last, points);
   };

@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <array>
 
+#include "core/scan/surface_settings.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/picture_view.hpp"
 
@@ -58,11 +59,13 @@ ScanSettingsPanel::ScanSettingsPanel(const Document& document, Session& session,
     : document_(document), session_(session) {
   auto* stripe = new Section(tr("Stripe"));
   controls_.add(*stripe, bind_settings(settings_.options.profile));
-  const std::array fixed_while_scanning{make_motion(picture), make_further_sources(), make_limits(),
-                                        make_pictures(), make_stage()};
-  const auto& [motion, further, limits, pictures, stage] = fixed_while_scanning;
+  Section* surface = make_folded(tr("Surface"), bind_surface(settings_.options));
+  controls_.add(*surface, bind_surface(settings_.options));
+  const std::array fixed_while_scanning{make_motion(picture), make_further_sources(), surface,
+                                        make_limits(),        make_pictures(),        make_stage()};
+  const auto& [motion, further, surface_section, limits, pictures, stage] = fixed_while_scanning;
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 2,
-          {motion, further, stripe, limits, pictures, stage, nullptr});
+          {motion, further, stripe, surface_section, limits, pictures, stage, nullptr});
   followers_.emplace_back([this, fixed_while_scanning] {
     for (const Section* section : fixed_while_scanning) {
       set_unavailable(section->form()->parentWidget(),

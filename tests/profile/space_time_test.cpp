@@ -1,0 +1,272 @@
+#include "core/base/grazing.hpp"
+#include "core/measure/shapes.hpp"
+#include "core/scan/placing/trajectory.hpp"
+#include "tests/support/bench_scan.hpp"
+#include "tests/support/on_each_backend.hpp"
+
+namespace sheetlight::test {
+namespace {
+
+/// Passes on what `change` leaves of each delivery.
+class Changed final : public SourceFilter {
+ public:
+  Changed(std::shared_ptr<FrameSource> source, std::function<void(Delivery&)> change)
+      : SourceFilter(std::move(source)), change_(std::move(change)) {}
+
+  Delivery next(Clock::duration timeout) override {
+    Delivery delivery = SourceFilter::next(timeout);
+    if (delivery.frame) change_(delivery);
+    return delivery;
+  }
+
+ private:
+  std::function<void(Delivery&)> change_;
+};
+
+class SpaceTimeScans : public OnEachBackend {
+ protected:
+  /// On the GPU, it also requires the CPU's points.
+  BenchScan scan(
+      const sim::Simulation& simulation, const ScanOptions& options = {},
+      const std::function<void(Delivery&)>& change = [](Delivery&) {}) {
+    const auto on = [&](const std::shared_ptr<Backend>& backend) {
+      return scan_bench(backend, simulation, options, std::make_shared<Changed>(simulation.source(), change));
+    };
+    BenchScan result = on(backend_);
+    if (GetParam() == BackendChoice::Cuda) {
+      const BenchScan cpu = on(make_cpu_backend());
+      EXPECT_TRUE(result.cloud.points_mm == cpu.cloud.points_mm &&
+                  result.cloud.confidence == cpu.cloud.confidence);
+      EXPECT_EQ(result.status.followed_points, cpu.status.followed_points);
+      EXPECT_EQ(result.status.warnings, cpu.status.warnings);
+    }
+    return result;
+  }
+
+  /// Expects a figure below `limit`, and puts it in the test's report.
+  static void expect_below(const std::string& name, double value, double limit) {
+    RecordProperty(name, std::to_string(value));
+    EXPECT_LT(std::abs(value), limit) << name;
+  }
+
+  static sim::Scene block() { return sim::Scene().add({.shape = sim::Box{{-20, -4.02, 0}, {20, 4.01, 10}}}); }
+};
+
+TEST_P(SpaceTimeScans, FlattenAPrintedPlate) {
+  const sim::Simulation plate = bench_simulation(printed_plate(), 5);
+  const BenchScan bent = scan(plate, {.space_time = SpaceTime::Off});
+  const BenchScan flat = scan(plate);
+  RecordProperty("without", std::to_string(trimmed_range(bent.heights_mm(4.5))));
+  EXPECT_GT(trimmed_range(bent.heights_mm(4.5)), 0.7);
+  expect_below("range", trimmed_range(flat.heights_mm(4.5)), 0.15);
+  expect_below("with_ends", trimmed_range(flat.heights_mm()), 0.25);
+  EXPECT_EQ(flat.cloud.size(), bent.cloud.size());
+  EXPECT_TRUE(flat.cloud.facts.space_time);
+  EXPECT_FALSE(bent.cloud.facts.space_time);
+}
+
+TEST_P(SpaceTimeScans, KeepABlocksEdgesFlatAndInPlace) {
+  const sim::Simulation simulation = bench_simulation(block(), 5.5);
+  const BenchScan curled = scan(simulation, {.space_time = SpaceTime::Off});
+  const BenchScan flat = scan(simulation);
+  RecordProperty("without", std::to_string(trimmed_range(curled.heights_mm())));
+  EXPECT_GT(trimmed_range(curled.heights_mm()), 0.9);
+  expect_below("range", trimmed_range(flat.heights_mm()), 0.13);
+  EXPECT_GE(flat.cloud.size(), curled.cloud.size());
+  // The outermost of even samples lie half a step inside each edge.
+  expect_below("length",
+               trimmed_range(flat.errors_mm([](const Eigen::Vector3d& p) { return p.y(); })) + 0.1 - 8.03,
+               0.07);
+  double even_points = 0;
+  for (std::size_t i = 0; i < flat.cloud.size(); ++i)
+    even_points += flat.cloud.grid[i].column / 20 == 5 && !is_grazing(flat.cloud.confidence[i]) ? 1 : 0;
+  expect_below("counted_length", even_points / 20 * 0.1 - 8.03, 0.1);
+}
+
+TEST_P(SpaceTimeScans, RoundABall) {
+  const sim::Simulation ball = bench_simulation(sim::Scene().add({.shape = sim::Ball{{0, 0, 7.5}, 15}}), 9);
+  const auto form_and_size = [](const BenchScan& scanned) {
+    const SphereFit fit = fit_sphere(scanned.cloud.points_mm);
+    return std::pair(trimmed_range(scanned.errors_mm(
+                         [&](const Eigen::Vector3d& p) { return (p - fit.centre_mm).norm(); })),
+                     fit.diameter_mm - 15);
+  };
+  const auto [plain_form_mm, plain_size_mm] = form_and_size(scan(ball, {.space_time = SpaceTime::Off}));
+  RecordProperty("without", std::to_string(plain_form_mm) + " " + std::to_string(plain_size_mm));
+  for (const SpaceTime mode : {SpaceTime::Off, SpaceTime::On}) {
+    const auto [a, b] = form_and_size(scan(ball, {.profile = {.threshold = 24}, .space_time = mode}));
+    RecordProperty(mode == SpaceTime::On ? "TMPon" : "TMPoff", std::to_string(a) + " " + std::to_string(b));
+  }
+  const auto [form_mm, size_mm] = form_and_size(scan(ball));
+  expect_below("form", form_mm, 0.12);
+  expect_below("diameter", size_mm, 0.008);
+}
+
+TEST_P(SpaceTimeScans, WorkInAnyFormatDirectionAndSelection) {
+  sim::Simulation plate = bench_simulation(printed_plate(13), 2, 0.2);
+  for (const PixelFormat format : {PixelFormat::Mono12p, PixelFormat::Rgb8}) {
+    plate.options.render.format = format;
+    expect_below(std::string(name_of(format)), trimmed_range(scan(plate).heights_mm(1.3)), 0.25);
+  }
+  plate.options.render.format = PixelFormat::Mono8;
+  const BenchScan chosen = scan(plate, {.profile = {.selection = PeakSelection::Continuity}});
+  expect_below("continuity", trimmed_range(chosen.heights_mm(1.3)), 0.2);
+  EXPECT_TRUE(chosen.status.space_time());
+
+  plate.scene = printed_plate(13);
+  plate.rig =
+      sim::linear_rig({.aim_height_mm = 0, .stripe = StripeDirection::Down, .lead_mm = 2, .step_mm = 0.2});
+  plate.options.render.region = {.x_px = 550, .y_px = 440};
+  std::vector<double> heights_mm =
+      scan(plate).errors_mm([](const Eigen::Vector3d& p) { return std::abs(p.x()) < 1.3 ? p.z() : 0; });
+  expect_below("down", trimmed_range(heights_mm), 0.2);
+}
+
+TEST_P(SpaceTimeScans, SeeThroughRoomLightWithOrWithoutALaserOffPicture) {
+  sim::Simulation plate = bench_simulation(printed_plate(), 2, 0.2);
+  plate.options.render.laser_level = 150;
+  plate.options.render.ambient_level = 12;
+  expect_below("lit", trimmed_range(scan(plate).heights_mm(1.3)), 0.25);
+
+  plate.options.render.ambient_level = 50;
+  plate.options.frame_count *= 2;
+  plate.options.adjust = [](sim::Shot& shot) {
+    shot.position = 0.2 * std::floor(static_cast<double>(shot.frame) / 2);
+    shot.lasers = static_cast<unsigned>(shot.frame % 2);
+  };
+  const BenchScan subtracted = scan(plate, {.colour_from_laser_off = true}, [](Delivery& delivery) {
+    if (delivery.frame->info.index % 2 == 0) delivery.frame->info.lighting = Lighting::LaserOff;
+  });
+  expect_below("subtracted", trimmed_range(subtracted.heights_mm(1.3)), 0.3);
+  EXPECT_EQ(subtracted.cloud.colours.size(), subtracted.cloud.size());
+}
+
+TEST_P(SpaceTimeScans, BearUnevenStepsLostFramesAHaltAndAReversal) {
+  sim::Simulation plate = bench_simulation(printed_plate(), 4);
+  plate.options.frame_count = 200;
+  plate.options.adjust = [](sim::Shot& shot) {
+    const auto frame = static_cast<double>(shot.frame);
+    const double steps = frame < 40 ? frame : frame < 60 ? 40 : frame < 110 ? frame - 20 : 200 - frame;
+    shot.position = 0.1 * steps + 0.03 * std::sin(1.7 * steps);
+  };
+  const BenchScan scanned = scan(plate, {}, [](Delivery& delivery) {
+    if (delivery.frame->info.index % 11 == 5) delivery = {.lost = {.missing = 1}};
+  });
+  expect_below("range", trimmed_range(scanned.heights_mm(3.4)), 0.2);
+  EXPECT_LT(trimmed_range(scanned.heights_mm()), 1);
+}
+
+TEST_P(SpaceTimeScans, ReachAcrossTheSheetInVeryFineSteps) {
+  sim::Simulation plate = bench_simulation(printed_plate(13), 2, 0.01);
+  plate.options.render.width = 32;
+  expect_below("range", trimmed_range(scan(plate).heights_mm(1.3)), 0.15);
+}
+
+TEST_P(SpaceTimeScans, FollowATurntableAndATableOfPoses) {
+  sim::Simulation turning{printed_plate(), sim::turntable_rig(), {.frame_count = 50, .step = 0.5}};
+  turning.scene = turning.scene.placed(Eigen::Isometry3d(Eigen::Translation3d(0, 0, 20)));
+  turning.options.render = {
+      .region = {.x_px = 540, .y_px = 420}, .width = 200, .height = 180, .laser_level = 900};
+  const auto range_of = [](const BenchScan& scanned) {
+    std::vector<double> heights_mm;
+    for (std::size_t i = 0; i < scanned.cloud.size(); ++i) {
+      const std::uint64_t frame = scanned.cloud.grid[i].frame;
+      const double radius_mm = scanned.cloud.points_mm[i].head<2>().norm();
+      if (frame > 10 && frame < 40 && radius_mm > 8 && radius_mm < 17)
+        heights_mm.push_back(scanned.cloud.points_mm[i].z());
+    }
+    return trimmed_range(heights_mm);
+  };
+  const double bent_mm = range_of(scan(turning, {.space_time = SpaceTime::Off}));
+  RecordProperty("without", std::to_string(bent_mm));
+  expect_below("turntable", range_of(scan(turning)), bent_mm / 3);
+
+  PoseTable table;
+  for (int frame = 0; frame < 50; ++frame)
+    table.base_from_flange.push_back(turning.rig.motion->cloud_from_camera(0.5 * frame));
+  expect_below("poses", range_of(scan(turning, {.poses = std::make_shared<PoseTable>(table)})), bent_mm / 3);
+}
+
+TEST_P(SpaceTimeScans, SayWhichStepWouldAllowIt) {
+  const sim::Simulation coarse = bench_simulation(printed_plate(), 8, 0.8);
+  const BenchScan scanned = scan(coarse);
+  EXPECT_FALSE(scanned.status.space_time());
+  EXPECT_TRUE(scanned.status.warnings.empty());
+  const double step_mm = scanned.status.space_time_step.value();
+  EXPECT_GT(step_mm, 0.25);
+  EXPECT_CONTAINS(scan(coarse, {.space_time = SpaceTime::On}).status.warnings.at(0), "too coarse");
+
+  const BenchScan fine = scan(bench_simulation(printed_plate(), 8, step_mm));
+  EXPECT_FALSE(fine.status.space_time_step);
+  expect_below("advised", trimmed_range(fine.heights_mm(7)), 0.25);
+}
+
+/// White where x is below the middle, and 4% of that beside it.
+sim::Scene dark_beside_white() {
+  return sim::Scene()
+      .add({.shape = sim::Box{{-20, -20, -1}, {0, 20, 0}}})
+      .add({.shape = sim::Box{{0, -20, -1}, {20, 20, 0}}, .surface = {.albedo = 0.036F}});
+}
+
+std::vector<double> heights_on_side(const BenchScan& scanned, int side) {
+  std::vector<double> heights_mm;
+  for (const Eigen::Vector3f& point : scanned.cloud.points_mm) {
+    const double aside_mm = side * (point.x() - kBenchAsideMm);
+    if (aside_mm > 1 && aside_mm < 8 && std::abs(point.y()) < 2) heights_mm.push_back(point.z());
+  }
+  return heights_mm;
+}
+
+double rms_of(const std::vector<double>& values) {
+  return Eigen::VectorXd::Map(values.data(), std::ssize(values)).norm() / std::sqrt(values.size());
+}
+
+TEST_P(SpaceTimeScans, FindADarkPartBesideAWhiteOneAndSaySo) {
+  for (const double step_mm : {0.1, 0.7}) {
+    const BenchScan scanned = scan(bench_simulation(dark_beside_white(), 3.5, step_mm));
+    const double found = static_cast<double>(heights_on_side(scanned, 1).size()) /
+                         static_cast<double>(heights_on_side(scanned, -1).size());
+    expect_below("missing" + std::to_string(step_mm), 1 - found, 0.2);
+    expect_below("rms" + std::to_string(step_mm), rms_of(heights_on_side(scanned, 1)), 0.15);
+    EXPECT_CONTAINS(scanned.status.warnings.at(0), "too dark");
+  }
+}
+
+TEST_P(SpaceTimeScans, MakeNoPointOfNoise) {
+  sim::Simulation nothing = bench_simulation({}, 5);
+  for (const double noise : {0.4, 1.0, 3.0}) {
+    nothing.options.render.read_noise = noise;
+    EXPECT_EQ(scan(nothing).status.frames_with_stripe, 0) << noise;
+  }
+}
+
+TEST_P(SpaceTimeScans, MergeTwoExposuresPeakByPeak) {
+  sim::Simulation both = bench_simulation(dark_beside_white(), 3.5);
+  both.options.adjust = [](sim::Shot& shot) { shot.exposure = shot.frame % 2 == 0 ? 1 : 16; };
+  const BenchScan merged = scan(both, {.exposures_us = {100, 1600}});
+  expect_below("dark", rms_of(heights_on_side(merged, 1)), 0.03);
+  expect_below("white", rms_of(heights_on_side(merged, -1)), 0.03);
+  EXPECT_EQ(merged.cloud.size(), 35U * 192);
+  EXPECT_EQ(merged.status.processed, 70);
+  EXPECT_EQ(merged.status.warnings, std::vector<std::string>());
+
+  const BenchScan lossy = scan(both, {.exposures_us = {100, 1600}}, [](Delivery& delivery) {
+    if (delivery.frame->info.index == 30 || delivery.frame->info.index == 69)
+      delivery = {.lost = {.missing = 1}, .ended = delivery.ended};
+  });
+  EXPECT_GT(lossy.cloud.size(), 34U * 192);
+}
+
+TEST_P(SpaceTimeScans, SuggestExposuresForAClippedStripe) {
+  sim::Simulation burnt = bench_simulation(dark_beside_white(), 0.5);
+  burnt.options.render.laser_level = 3000;
+  const BenchScan scanned =
+      scan(burnt, {}, [](Delivery& delivery) { delivery.frame->info.exposure_us = 800; });
+  EXPECT_CONTAINS(scanned.status.warnings.at(0), "clipped at ");
+  EXPECT_CONTAINS(scanned.status.warnings.at(0), "200,800");
+}
+
+INSTANTIATE_ON_EACH_BACKEND(SpaceTimeScans);
+
+}  // namespace
+}  // namespace sheetlight::test
