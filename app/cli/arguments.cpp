@@ -44,6 +44,11 @@ Option& Option::required() {
   return *this;
 }
 
+Option& Option::list() {
+  repeated().option_->allow_extra_args();
+  return *this;
+}
+
 Option& Option::repeated() {
   option_->expected(1, CLI::detail::expected_max_vector_size)
       ->allow_extra_args(option_->get_positional())

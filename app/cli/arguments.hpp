@@ -44,6 +44,8 @@ class Option {
   Option& required();
   /// It may be given several times; a positional takes all the words that are left.
   Option& repeated();
+  /// It also takes all the words up to the next option.
+  Option& list();
   /// The heading under which --help lists it.
   Option& group(const std::string& heading);
   /// Each value passes through `tidied` before it is read.

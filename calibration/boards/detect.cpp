@@ -127,6 +127,25 @@ Detection other_size(Detection detection, const SeenGrid& seen, const Board& boa
                 phrase("{}; if that is the whole board, it is {}", sizes, other.spec()));
 }
 
+/// Looks again at a changed picture, to learn why the board was not found in the true one. Empty when that is
+/// no help.
+std::string hidden_cause(const cv::Mat1f& grey, const Board& board, const DetectOptions& options) {
+  if (options.quick) return {};
+  cv::Mat1f changed;
+  if (board.kind == BoardKind::Charuco) {
+    cv::flip(grey, changed, 1);
+    if (Search(changed, board, {.quick = true}).run())
+      return phrase("the picture is mirrored; switch the camera's flip off, or flip the pictures back");
+  }
+  // In the logarithm the print has the same contrast in light and in shadow.
+  cv::log(grey + 1, changed);
+  cv::normalize(changed, changed, 0, 255, cv::NORM_MINMAX);
+  const DetectOptions quickly{.quick = true, .vision = options.vision};
+  Search in_shadow(changed, board, quickly);
+  if (!in_shadow.run() && !in_shadow.hidden) return {};
+  return phrase("a hard shadow or uneven light hides part of the board; light it evenly");
+}
+
 Detection diagnose(const cv::Mat1f& grey, const Board& board, const Search& search) {
   constexpr double kWhite = 0.98;            // of the pixels; glare lies above
   constexpr int kFewestMarks = 8;            // for a small board
@@ -182,7 +201,13 @@ Detection detect_board(const ImageView& picture, const Board& board, const Detec
   }
   const cv::Mat1f grey = to_grey(picture);
   Search search(grey, board, options);
-  if (!search.run()) return diagnose(grey, board, search);
+  if (!search.run()) {
+    Detection failure = diagnose(grey, board, search);
+    const bool puzzling =
+        failure.fault == DetectionFault::WrongSize || failure.fault == DetectionFault::NotFound;
+    std::string cause = puzzling && !search.hidden ? hidden_cause(grey, board, options) : std::string();
+    return cause.empty() ? failure : failed(std::move(failure), DetectionFault::NotFound, std::move(cause));
+  }
   Detection detection = std::move(search.detection);
   if (detection.blur_px > std::max(kTolerableBlurPx, kMostBlurInSpacings * detection.spacing_px)) {
     const std::string reason = phrase("blurred over {:.0f} pixels; focus, and hold the board still",

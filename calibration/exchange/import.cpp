@@ -70,18 +70,21 @@ ImportedRig import_rig_text(std::string_view text, const std::string& origin,
     throw InputError(phrase("{} is too large for a calibration; check the path", origin));
   ImportedRig imported = read_document(text, origin, size);
   Camera& camera = imported.rig.camera;
+  const bool size_stated = camera.width > 0;
   settle_size(camera, origin, size);
 
   const double off_centre =
       std::max(std::abs(camera.cx / camera.width - 0.5), std::abs(camera.cy / camera.height - 0.5));
   const std::string centre = phrase("the optical centre ({:.1f}, {:.1f})", camera.cx, camera.cy);
-  if (off_centre > 0.5) {
+  // A tilted sensor puts the centre there rightly, so only a size that the user gave is doubted that far.
+  if (off_centre > 0.5 && !size_stated) {
     throw InputError(phrase("{}: {} lies outside pictures of {}x{}; check the size", origin, centre,
                             camera.width, camera.height));
   }
   if (off_centre > 0.12) {
-    imported.warnings.push_back(phrase("{} is far from the middle of {}x{} pictures; check the size", centre,
-                                       camera.width, camera.height));
+    imported.warnings.push_back(
+        phrase("{} is far from the middle of {}x{} pictures; check the size, unless the sensor is tilted",
+               centre, camera.width, camera.height));
   }
   // What is written must be readable again.
   rig_from_json(Json::parse(to_json(imported.rig).dump(), origin));

@@ -27,6 +27,10 @@ Json to_json(const Result& result) {
   json.set("points", report.points);
   json.set_if("rms_mm", report.rms_mm);
   json.set_if("held_out_mm", report.held_out_mm);
+  json.set_if("depth_rms_mm", report.depth_rms_mm)
+      .set_if("bow_mm", report.bow_mm)
+      .set_if("moved_mm", report.moved_mm)
+      .set_if("mm_per_px", report.mm_per_px);
   if (report.step) {
     json.set(turns(result.rig) ? "step_deg" : "step_mm", *report.step);
     json.set(turns(result.rig) ? "step_sigma_deg" : "step_sigma_mm", report.step_sigma);
@@ -57,7 +61,8 @@ std::string describe(const Result& result) {
   const auto line = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<13}{}\n", label, value);
   };
-  line("Views", fmt::format("{} used, {} rejected", report.views.size(), report.rejected.size()));
+  if (!report.views.empty())
+    line("Views", fmt::format("{} used, {} rejected", report.views.size(), report.rejected.size()));
   for (const RejectedView& view : report.rejected) line("  rejected", view.name + ": " + view.reason);
   line("Camera",
        fmt::format("{}x{}, focal length {:.2f} x {:.2f} px, centre ({:.2f}, {:.2f})", rig.camera.width,
@@ -65,26 +70,49 @@ std::string describe(const Result& result) {
   for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
     line(fmt::format("Laser {}", i),
          fmt::format("normal {}, distance {:.3f} mm", text_of(rig.lasers[i].normal, 4),
-                     rig.lasers[i].distance_mm));
+                     rig.lasers[i].distance_mm) +
+             (rig.lasers[i].curved() ? ", curved" : ""));
   }
   if (turns(rig)) {
     line("Turntable", fmt::format("axis {}, origin {} mm", text_of(rig.motion->direction, 4),
                                   text_of(*rig.motion->origin_mm, 3)));
   } else if (rig.motion) {
     line("Travel", fmt::format("direction {}", text_of(rig.motion->direction, 4)));
+  } else if (rig.robot) {
+    line("Robot", fmt::format("the camera is at {} mm on the flange",
+                              text_of(rig.robot->flange_from_camera.translation(), 2)));
+  }
+  if (report.mm_per_px) {
+    line(
+        "Scale",
+        fmt::format(
+            "{:.5f} mm a pixel along the stripe, taking the sheet to lean {:.0f} degrees from square to the table",
+            *report.mm_per_px, report.lean_deg));
+    for (const ViewFit& view : report.views)
+      line("  block", fmt::format("{} measures {:.3f} mm", view.name, *view.position));
   }
   if (report.step) {
     line("Step", fmt::format("{:.4f} +/- {:.4f} {} between pictures", *report.step, report.step_sigma,
                              turns(rig) ? "degrees" : "mm"));
   }
-  line("Board points",
-       fmt::format("{:.3f} px RMS", report.rms_px) +
-           (report.held_out_px ? fmt::format(", {:.3f} px held out", *report.held_out_px) : ""));
+  if (report.rms_px > 0)
+    line("Board points",
+         fmt::format("{:.3f} px RMS", report.rms_px) +
+             (report.held_out_px ? fmt::format(", {:.3f} px held out", *report.held_out_px) : ""));
   if (report.rms_mm) {
     line(report.points > 0 ? "Stripe" : "Motion",
          fmt::format("{:.4f} mm RMS", *report.rms_mm) +
              (report.points > 0 ? fmt::format(" over {} points", report.points) : "") +
              (report.held_out_mm ? fmt::format(", {:.4f} mm held out", *report.held_out_mm) : ""));
+  }
+  if (report.depth_rms_mm) {
+    line("", fmt::format("{:.4f} mm RMS along the camera's rays; the sheet bows {:.3f} mm",
+                         *report.depth_rms_mm, *report.bow_mm));
+  }
+  if (report.moved_mm) {
+    line("Change", fmt::format("points moved by {:.4f} mm, {} the {:.4f} mm stated before", *report.moved_mm,
+                               *report.moved_mm > report.stated_before_mm ? "more than" : "within",
+                               report.stated_before_mm));
   }
   if (const auto& uncertainty = report.uncertainty) {
     line("Uncertainty",

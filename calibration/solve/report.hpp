@@ -35,7 +35,16 @@ struct Report {
   std::optional<double> rms_mm;
   std::optional<double> held_out_mm;
   int points = 0;  ///< Stripe points within the trim.
+  /// Of the worst laser: `rms_mm` along the camera's rays, and how far its sheet is from flat.
+  std::optional<double> depth_rms_mm;
+  std::optional<double> bow_mm;
   std::optional<Uncertainty> uncertainty;
+  /// From solving all: how far that moved points, in the mean square, and the uncertainty stated before.
+  std::optional<double> moved_mm;
+  double stated_before_mm = 0;
+  /// From blocks: a pixel along the stripe on the table, and how far the sheet is taken to lean from square.
+  std::optional<double> mm_per_px;
+  double lean_deg = 0;
 
   /// The travel from one picture to the next as measured, in mm or degrees, signed as a scan's step.
   std::optional<double> step;

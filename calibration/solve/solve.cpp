@@ -3,7 +3,9 @@
 #include <opencv2/core/eigen.hpp>
 
 #include "calibration/solve/bundle/parts.hpp"
+#include "calibration/solve/bundle/sheet_shape.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
+#include "calibration/solve/working_volume.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/evidence.hpp"
 
@@ -17,6 +19,10 @@ struct Job {
   std::optional<Observations> motion;
   MotionOptions motion_options;
   bool keep_motion_sense = false;
+  std::optional<Observations> robot;
+  std::vector<OtherReading> other_readings;
+  /// Otherwise each laser stays flat or curved as it is.
+  std::optional<SheetModel> sheet;
 };
 
 /// Of the stripes of `laser`; without one, of the boards.
@@ -84,6 +90,69 @@ void keep_motion(const Job& job, const Bundle& bundle, Motion motion, const Part
   evidence->origin_height_mm = job.motion_options.origin_height_mm;
   motion.evidence = evidence;
   result.rig.motion = std::move(motion);
+  result.rig.robot.reset();
+}
+
+void keep_robot(const Job& job, const Bundle& bundle, const PartError& error, Result& result) {
+  check_robot(bundle, result.report);
+  RobotMount& robot = result.rig.robot ? *result.rig.robot : result.rig.robot.emplace();
+  robot.flange_from_camera = to_isometry(bundle.stage->line);
+  robot.stale = false;
+  const auto evidence = evidence_of(error, depth_seen(bundle, {}, true), *job.robot);
+  // The robot's own error in reaching a pose comes back with every scan.
+  evidence->unexplained_mm = std::sqrt(3) * bundle.stage->wobble_mm;
+  robot.evidence = evidence;
+  result.rig.motion.reset();
+}
+
+void keep_laser(const Job& job, const Bundle& bundle, int index, const PartError& error, Result& result) {
+  Report& report = result.report;
+  std::vector<Laser>& lasers = result.rig.lasers;
+  Laser& laser = index < std::ssize(lasers) ? lasers[index] : lasers.emplace_back();
+  const SheetShape shape =
+      shape_sheet(bundle, index, job.sheet.value_or(laser.curved() ? SheetModel::Curved : SheetModel::Flat));
+  check_sheet(bundle, index, shape.curved.has_value(), report);
+  const Eigen::Vector3d& plane = bundle.sheets[index].plane;
+  const Json extra = laser.extra;
+  laser = shape.curved.value_or(Laser{plane.normalized(), 1 / plane.norm()});
+  laser.extra = extra;
+  const auto evidence = evidence_of(error, depth_seen(bundle, index, false), *job.lasers[index]);
+  evidence->unexplained_mm = shape.unexplained_mm;
+  if (shape.curved) {
+    evidence->covariance = shape.covariance;
+    evidence->camera_sensitivity = shape.camera_sensitivity;
+  }
+  laser.evidence = evidence;
+  if (shape.curved && std::ranges::count_if(bundle.sheets, &SolvedSheet::used) == 1) {
+    report.rms_mm = shape.rms_mm;
+    report.held_out_mm = shape.held_out_mm;
+  }
+  report.depth_rms_mm = std::max(report.depth_rms_mm.value_or(0), shape.depth_rms_mm);
+  report.bow_mm = std::max(report.bow_mm.value_or(0), shape.bow_mm);
+}
+
+/// Says how far solving all has moved points.
+void compare_with(const Rig& before, Result& result) {
+  constexpr double kBeyondChance = 2;  // of the stated uncertainty, which is one sigma
+  Report& report = result.report;
+  // Without observations or covariances for every part, nothing whole was stated.
+  const auto damaged = [](const SharedEvidence& evidence) { return evidence && !evidence->damage.empty(); };
+  if (damaged(before.camera_evidence) || std::ranges::any_of(before.lasers, damaged, &Laser::evidence) ||
+      (before.motion && damaged(before.motion->evidence)) ||
+      (before.robot && damaged(before.robot->evidence)))
+    return;
+  const std::optional<Uncertainty> stated = uncertainty_of(before);
+  if (!result.solved() || !stated || !stated->unknown.empty()) return;
+  const std::vector<Probe> probes = working_volume(before);
+  double squares = 0;
+  for (const Probe& probe : probes)
+    squares += (measure(result.rig, probe) - measure(before, probe)).squaredNorm();
+  report.moved_mm = std::sqrt(squares / static_cast<double>(probes.size()));
+  report.stated_before_mm = stated->rms_mm;
+  if (*report.moved_mm <= kBeyondChance * stated->rms_mm) return;
+  report.warnings.push_back(phrase(
+      "solving all moved points by {:.2f} mm, more than the {:.2f} mm stated before, so the steps disagree; check the rig on a part of known size",
+      *report.moved_mm, stated->rms_mm));
 }
 
 std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Progress& progress) {
@@ -97,10 +166,13 @@ std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Prog
     if (std::string failure = add_sheet(bundle, *job.lasers[i], i, report); !failure.empty()) return failure;
   }
   if (job.motion) {
-    if (std::string failure = add_stage(bundle, *job.motion, job.motion_options.type, report);
-        !failure.empty()) {
+    if (std::string failure = add_stage(bundle, *job.motion, job.motion_options, report); !failure.empty()) {
       return failure;
     }
+  }
+  if (job.robot) {
+    if (std::string failure = add_robot(bundle, *job.robot, job.other_readings, report); !failure.empty())
+      return failure;
   }
   const bool only_camera = bundle.sheets.empty() && !bundle.stage;
   if (only_camera || settle(bundle, progress)) return {};
@@ -129,17 +201,14 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
     result.rig.camera_evidence = evidence_of(statistics.camera, depth_seen(bundle, {}, false), *job.camera);
     for (Laser& laser : result.rig.lasers) laser.stale = true;
     if (result.rig.motion) result.rig.motion->stale = true;
+    if (result.rig.robot) result.rig.robot->stale = true;
   }
   for (int i = 0; i < std::ssize(bundle.sheets); ++i) {
-    if (!bundle.sheets[i].used) continue;
-    check_sheet(bundle, i, report);
-    Laser& laser = i < std::ssize(rig.lasers) ? result.rig.lasers[i] : result.rig.lasers.emplace_back();
-    laser.normal = bundle.sheets[i].plane.normalized();
-    laser.distance_mm = 1 / bundle.sheets[i].plane.norm();
-    laser.stale = false;
-    laser.evidence = evidence_of(statistics.sheets[i], depth_seen(bundle, i, false), *job.lasers[i]);
+    if (bundle.sheets[i].used) keep_laser(job, bundle, i, statistics.sheets[i], result);
   }
   if (motion) keep_motion(job, bundle, *motion, statistics.stage, result);
+  if (job.robot) keep_robot(job, bundle, statistics.stage, result);
+  if (!job.camera && !rig.camera_evidence) check_imported_camera(bundle, report, progress);
   progress.report(phrase("Solving"), 1);
   return result;
 }
@@ -201,18 +270,47 @@ Result solve_laser(const Observations& observations, const Rig& rig, const Laser
                           options.laser, rig.lasers.size()),
         .rig = rig};
   }
-  Job job;
+  Job job{.sheet = options.sheet};
   job.lasers.resize(options.laser);
   job.lasers.emplace_back(observations);
   const Result result = run(job, rig, progress);
   Rig scope = result.rig;
   scope.motion.reset();
+  scope.robot.reset();
   return concluded(result, scope, options.laser);
 }
 
 Result solve_motion(const Observations& observations, const Rig& rig, const MotionOptions& options,
                     const Progress& progress) {
   const Result result = run({.motion = observations, .motion_options = options}, rig, progress);
+  return concluded(result, result.rig);
+}
+
+Result state_direction(const std::optional<Eigen::Vector3d>& direction, const Rig& rig) {
+  constexpr double kLeastCrossing = 0.05;  // the sine of 3 degrees
+  if (!direction && rig.lasers.empty())
+    return {.failure = phrase("there is no sheet to be square to; run {} first", task::kCalibrateLaser),
+            .rig = rig};
+  Motion motion = rig.motion && rig.motion->type == MotionType::Linear ? *rig.motion : Motion{};
+  motion.direction = direction ? *direction : rig.lasers[0].normal;
+  if (!direction && motion.up) motion.direction -= motion.direction.dot(*motion.up) * *motion.up;
+  if (!(motion.direction.norm() > 0)) return {.failure = phrase("the direction has no length"), .rig = rig};
+  motion.direction.normalize();
+  motion.stale = false;
+  motion.evidence = nullptr;
+  Result result{.failure = {}, .rig = rig};
+  if (!rig.lasers.empty() && std::abs(motion.direction.dot(rig.lasers[0].normal)) < kLeastCrossing) {
+    result.report.warnings.push_back(phrase(
+        "this direction lies in the laser's sheet, so a scan would not sweep the part; give it as x right, y down and z forward from the camera"));
+  }
+  result.rig.motion = std::move(motion);
+  result.rig.robot.reset();
+  return result;
+}
+
+Result solve_hand_eye(const Observations& observations, const Rig& rig,
+                      const std::vector<OtherReading>& others, const Progress& progress) {
+  const Result result = run({.robot = observations, .other_readings = others}, rig, progress);
   return concluded(result, result.rig);
 }
 
@@ -228,12 +326,14 @@ Result solve_all(const Rig& rig, const Progress& progress) {
                           .origin_height_mm = rig.motion->evidence->origin_height_mm,
                           .flip_axis = rig.motion->evidence->flip_axis.value_or(false)};
   }
-  if (!any && !job.motion) {
+  if (rig.robot) job.robot = usable_observations(rig.robot->evidence, rig.camera);
+  if (!any && !job.motion && !job.robot) {
     return {.failure = phrase(
                 "the rig holds no observations; calibrate its camera, lasers and motion from pictures first"),
             .rig = rig};
   }
-  const Result result = run(job, rig, progress);
+  Result result = run(job, rig, progress);
+  compare_with(rig, result);
   return concluded(result, result.rig);
 }
 

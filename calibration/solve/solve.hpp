@@ -8,6 +8,7 @@
 #include "calibration/solve/report.hpp"
 #include "core/base/progress.hpp"
 #include "core/base/setting.hpp"
+#include "core/geometry/pose_file.hpp"
 #include "core/geometry/rig.hpp"
 
 /// The calibration steps. Each takes the rig so far and returns it with one part replaced. A set that cannot
@@ -23,8 +24,12 @@ namespace sheetlight::calibration {
 /// `rig` may be empty. Its lasers and motion are kept, and marked as stale.
 Result solve_camera(const Observations& observations, const Rig& rig = {}, const Progress& progress = {});
 
+/// Auto takes a curved sheet only when views left out say that it is better.
+enum class SheetModel { Auto, Flat, Curved };
+
 struct LaserOptions {
   int laser = 0;  ///< The entry to replace, or the number of lasers to add one.
+  SheetModel sheet = SheetModel::Auto;
 };
 
 /// Leaves the camera as it is.
@@ -47,6 +52,16 @@ struct MotionOptions {
 Result solve_motion(const Observations& observations, const Rig& rig, const MotionOptions& options,
                     const Progress& progress = {});
 
+/// A slide whose direction is stated, in the camera frame. Without one it runs square to the first laser's
+/// sheet, or along the table and square to the stripe when the rig has a table frame.
+Result state_direction(const std::optional<Eigen::Vector3d>& direction, const Rig& rig);
+
+/// The views, each with its flange's pose, are of a board that stands still. Leaves the camera as it is. A
+/// wrong unit or direction of the poses fails by name, and so does a wrong convention if the right one is in
+/// `others`.
+Result solve_hand_eye(const Observations& observations, const Rig& rig,
+                      const std::vector<OtherReading>& others = {}, const Progress& progress = {});
+
 /// Refines together all the parts whose observations the rig holds, and clears their "stale".
 Result solve_all(const Rig& rig, const Progress& progress = {});
 
@@ -57,6 +72,13 @@ std::optional<Eigen::Isometry3d> camera_from_board(const Camera& camera, const B
 }  // namespace sheetlight::calibration
 
 namespace sheetlight::setting {
+inline constexpr SettingChoice kSheetModels[]{
+    {"auto", Words("Automatic")}, {"flat", Words("Flat")}, {"curved", Words("Curved")}};
+inline constexpr Setting kSheetModel{
+    .name = "sheet",
+    .label = Words("Sheet"),
+    .help = Words("Its shape; auto takes a curved one only when views left out say that it is better"),
+    .choices = kSheetModels};
 inline constexpr Setting kFlipAxis{.name = "flip-axis",
                                    .label = Words("Up is the other way"),
                                    .help = Words("Take the turntable's axis to point the other way")};

@@ -86,20 +86,23 @@ std::vector<double> positions_of(const Rig& rig, const DepthRange& depth_mm) {
   return {-half_width_mm, 0, half_width_mm};
 }
 
-/// The rig's unknowns are the lens terms, each sheet's normal / distance, and the motion's direction and
-/// origin.
+/// The rig's unknowns are the lens terms, each sheet's six (of which a flat one uses three), and the
+/// motion's.
 Rig nudged(Rig rig, int unknown, double amount) {
-  const int laser = (unknown - kLensUnknowns) / kSheetUnknowns;
-  const int of_motion = unknown - kLensUnknowns - kSheetUnknowns * static_cast<int>(rig.lasers.size());
+  const int laser = (unknown - kLensUnknowns) / kCurvedSheetUnknowns;
+  const int of_motion = unknown - kLensUnknowns - kCurvedSheetUnknowns * static_cast<int>(rig.lasers.size());
   if (unknown < kLensUnknowns) {
     LensTerms terms = terms_of(rig.camera);
     terms[unknown] += amount;
     rig.camera = with_terms(rig.camera, terms);
   } else if (of_motion < 0) {
-    Eigen::Vector3d plane = rig.lasers[laser].normal / rig.lasers[laser].distance_mm;
-    plane[(unknown - kLensUnknowns) % kSheetUnknowns] += amount;
-    rig.lasers[laser].normal = plane.normalized();
-    rig.lasers[laser].distance_mm = 1 / plane.norm();
+    Laser& sheet = rig.lasers[laser];
+    const int term = (unknown - kLensUnknowns) % kCurvedSheetUnknowns;
+    (term < 3 ? sheet.normal[term] : sheet.bow[term - 3]) += amount * sheet.distance_mm;
+  } else if (rig.robot) {
+    Six pose = to_pose(rig.robot->flange_from_camera);
+    pose[of_motion] += amount;
+    rig.robot->flange_from_camera = to_isometry(pose);
   } else if (of_motion < 3) {
     rig.motion->direction[of_motion] += amount;
     rig.motion->direction.normalize();
@@ -110,8 +113,8 @@ Rig nudged(Rig rig, int unknown, double amount) {
 }
 
 cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::vector<std::string>& unknown) {
-  const int size = kLensUnknowns + kSheetUnknowns * static_cast<int>(rig.lasers.size()) +
-                   (rig.motion ? kMotionUnknowns : 0);
+  const int size = kLensUnknowns + kCurvedSheetUnknowns * static_cast<int>(rig.lasers.size()) +
+                   (rig.motion || rig.robot ? kMotionUnknowns : 0);
   cv::Mat1d covariance(size, size, 0.0);
   cv::Mat1d per_camera(cv::Mat1d::eye(size, kLensUnknowns));
   const Evidence* camera = with_covariance(rig.camera_evidence);
@@ -125,11 +128,24 @@ cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::v
   };
   for (int i = 0; i < std::ssize(rig.lasers); ++i) {
     if (only_laser.value_or(i) != i) continue;
-    add(with_covariance(rig.lasers[i]), kLensUnknowns + kSheetUnknowns * i, fmt::format("laser {}", i));
+    add(with_covariance(rig.lasers[i]), kLensUnknowns + kCurvedSheetUnknowns * i, fmt::format("laser {}", i));
   }
   if (rig.motion) add(with_covariance(*rig.motion), size - kMotionUnknowns, "motion");
+  if (rig.robot) add(with_covariance(*rig.robot), size - kMotionUnknowns, "motion");
   if (camera != nullptr) covariance += per_camera * as_mat(camera->covariance) * per_camera.t();
   return covariance;
+}
+
+/// Of the worst laser, and the robot.
+double unexplained_in(const Rig& rig, std::optional<int> only_laser) {
+  const auto of = [](const SharedEvidence& evidence) {
+    return evidence ? evidence->unexplained_mm.value_or(0) : 0;
+  };
+  double laser_mm = 0;
+  for (int i = 0; i < std::ssize(rig.lasers); ++i) {
+    if (only_laser.value_or(i) == i) laser_mm = std::max(laser_mm, of(rig.lasers[i].evidence));
+  }
+  return std::hypot(laser_mm, rig.robot ? of(rig.robot->evidence) : 0);
 }
 
 /// Three rows for each probe.
@@ -160,6 +176,7 @@ Eigen::Vector3d measure(const Rig& rig, const Probe& probe) {
                                                             (probe.pixel.y() - camera.cy) / camera.fy, 1));
   Eigen::Vector3d point = probe.depth_mm * ray;
   if (probe.laser) point = rig.lasers.at(*probe.laser).intersect(ray).value_or(point);
+  if (rig.robot) return rig.robot->flange_from_camera * point;
   if (!rig.motion) return point;
   return rig.motion->table_from_camera().inverse() * (rig.motion->cloud_from_camera(probe.position) * point);
 }
@@ -204,6 +221,9 @@ std::optional<Uncertainty> uncertainty_of(const Rig& rig, std::optional<int> las
   const cv::Mat1d rigid = rigid_motions(points);
   const cv::Mat1d bending(slopes - rigid * (inverse_of(cv::Mat1d(rigid.t() * rigid)) * (rigid.t() * slopes)));
   result.shape_mm = std::sqrt(std::max(0.0, bending.dot(bending * covariance)) / count);
+  const double unexplained_mm = unexplained_in(rig, laser);
+  for (double* part_mm : {&result.rms_mm, &result.worst_mm, &result.shape_mm})
+    *part_mm = std::hypot(*part_mm, unexplained_mm);
   return result;
 }
 

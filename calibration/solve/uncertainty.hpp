@@ -9,7 +9,8 @@
 namespace sheetlight::calibration {
 
 /// How far the calibration's own errors move a scanned point: one standard deviation, in three dimensions,
-/// over the working volume. The noise of the scan itself comes on top.
+/// over the working volume. It includes what the models left unexplained. The noise of the scan itself comes
+/// on top.
 struct Uncertainty {
   double rms_mm = 0;
   double worst_mm = 0;  ///< At the volume's worst place.

@@ -20,7 +20,8 @@ struct Probe {
 /// long as the picture is wide. Empty for a rig without covariances.
 std::vector<Probe> working_volume(const Rig& rig, std::optional<int> laser = {});
 
-/// The point that a rig makes of a probe, in the camera frame, with the part at position 0.
+/// The point that a rig makes of a probe, in the camera frame, with the part at position 0; on a robot, in
+/// the flange's.
 Eigen::Vector3d measure(const Rig& rig, const Probe& probe);
 
 }  // namespace sheetlight::calibration

@@ -1,6 +1,7 @@
 #include "calibration/wizard/session.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -21,6 +22,7 @@ StepState state_of(const ViewSet& set, bool in_rig, bool stale = false) {
 }  // namespace
 
 Session::Session(Rig rig) : rig_(std::move(rig)), lasers_(rig_.lasers.size() + 1) {
+  if (rig_.robot) method_ = Method::Robot;
   if (rig_.motion) motion_options_.type = rig_.motion->type;
 }
 
@@ -43,6 +45,9 @@ StepState Session::state(Step step) const {
       }
       return StepState::Done;
     case Step::Motion: {
+      if (method_ == Method::Still) return StepState::Done;
+      if (method_ == Method::Robot)
+        return state_of(motion_, rig_.robot.has_value(), rig_.robot && rig_.robot->stale);
       const StepState state = state_of(motion_, rig_.motion.has_value(), rig_.motion && rig_.motion->stale);
       return state == StepState::Done && !table_confirmed_ ? StepState::Unconfirmed : state;
     }
@@ -57,11 +62,14 @@ StepState Session::state(Step step) const {
 }
 
 std::optional<Step> Session::obstacle(Step step) const {
+  if (step == Step::Laser && method_ == Method::Blocks) return std::nullopt;
   if (step > Step::Camera && state(Step::Camera) != StepState::Done) return Step::Camera;
   if (step > Step::Motion && state(Step::Motion) == StepState::Unconfirmed) return Step::Motion;
   for (const Step needed : {Step::Laser, Step::Motion}) {
     if (step == Step::Verify && state(needed) != StepState::Done) return needed;
   }
+  // The artefact is scanned along a slide or a turntable.
+  if (step == Step::Verify && !rig_.motion) return Step::Motion;
   return std::nullopt;
 }
 
@@ -69,6 +77,41 @@ bool Session::go_to(Step step) {
   if (obstacle(step)) return false;
   step_ = step;
   return true;
+}
+
+void Session::set_method(Method method) {
+  if (method == std::exchange(method_, method)) return;
+  motion_ = {};
+  table_confirmed_ = true;
+}
+
+bool Session::step_is_by_method() const {
+  if (method_ == Method::Blocks) return step_ == Step::Laser;
+  return step_ == Step::Motion && method_ != Method::Board && method_ != Method::Still;
+}
+
+Step Session::next_step() const {
+  auto next = static_cast<Step>(static_cast<int>(step_) + 1);
+  if (next == Step::Camera && method_ == Method::Blocks) return Step::Laser;
+  if (next == Step::Motion && (method_ == Method::Still || (method_ == Method::Blocks && rig_.motion)))
+    next = Step::Verify;
+  return next == Step::Verify && obstacle(next) ? Step::Save : next;
+}
+
+std::vector<std::string> Session::warnings() const {
+  std::vector<std::string> all;
+  const auto add = [&](const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) {
+      if (std::ranges::count(all, warning) == 0) all.push_back(warning);
+    }
+  };
+  if (camera_.report) add(camera_.report->warnings);
+  for (const ViewSet& set : lasers_) {
+    if (set.report) add(set.report->warnings);
+  }
+  if (motion_.report) add(motion_.report->warnings);
+  add(joint_warnings_);
+  return all;
 }
 
 void Session::set_board(const Board& board) {
@@ -167,25 +210,35 @@ Result Session::solve(const Progress& progress) const {
 }
 
 void Session::accept(const Result& result) {
-  edit_views().report = result.report;
+  if (step_is_by_method()) clear_views();
+  Report& report = edit_views().report.emplace(result.report);
+  // That last warning would outlive its cause, which the steps' states tell anyway.
+  if (!result.rig.stale_parts().empty() && report.uncertainty && !report.warnings.empty())
+    report.warnings.pop_back();
   replace_rig(result.rig);
   // Pictures from a folder do not say which camera took them.
   if (step_ == Step::Camera && live_camera_ != CameraTag{}) live_camera_.stamp(rig_);
-  if (step_ == Step::Motion) table_confirmed_ = false;
+  if (step_ == Step::Motion) table_confirmed_ = step_is_by_method();
   jointly_refined_ = false;
 }
 
 bool Session::wants_joint_refinement() const {
-  return !jointly_refined_ && !obstacle(Step::Verify) && camera_.report.has_value();
+  // A part without views of the board would be left stale.
+  const bool all_by_board = method_ == Method::Board || method_ == Method::Robot;
+  return !jointly_refined_ && all_by_board && camera_.report && state(Step::Laser) == StepState::Done &&
+         state(Step::Motion) == StepState::Done;
 }
 
 void Session::accept_joint(const Result& result) {
   if (result.solved()) replace_rig(result.rig);
+  joint_warnings_ = result.report.warnings;
   jointly_refined_ = true;
 }
 
 void Session::replace_rig(Rig rig) {
   rig_ = std::move(rig);
+  joint_warnings_.clear();
+  if (rig_.robot) method_ = Method::Robot;
   lasers_.resize(rig_.lasers.size() + 1);
   select_laser(laser_);
   jointly_refined_ = true;

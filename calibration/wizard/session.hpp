@@ -32,7 +32,18 @@ enum class StepState {
   Done,
 };
 
-inline constexpr int kSessionVersion = 1;
+/// What kind of rig this is, and what its owner has to calibrate it with.
+enum class Method {
+  Board,      ///< A slide or a turntable on which the board can ride.
+  Direction,  ///< A slide whose direction is stated.
+  Blocks,     ///< A slide and blocks of known height, which need no board and give the motion too.
+  Markers,    ///< A turntable with markers on it.
+  Robot,
+  Still,  ///< Nothing moves.
+};
+
+/// The newest. A session is written as version 1 while its method is the board.
+inline constexpr int kSessionVersion = 2;
 
 /// A calibration from the choice of board to the saved rig, without widgets, threads or devices. It is a
 /// value: slow work runs on a copy, and its result is accepted afterwards.
@@ -50,6 +61,16 @@ class Session {
   [[nodiscard]] std::optional<Step> obstacle(Step step) const;
   /// False, and no move, when there is an obstacle.
   bool go_to(Step step);
+
+  [[nodiscard]] Method method() const { return method_; }
+  /// Drops the motion's views and report, which were of the old method.
+  void set_method(Method method);
+  /// Whether the current step is solved by the method's own job, and not from views of the board.
+  [[nodiscard]] bool step_is_by_method() const;
+  /// The step that follows the current one, passing over those that this rig does not have.
+  [[nodiscard]] Step next_step() const;
+  /// Of every step's result that still stands, and of solving all.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
   [[nodiscard]] const Rig& rig() const { return rig_; }
   [[nodiscard]] const Board& board() const { return board_; }
@@ -101,6 +122,8 @@ class Session {
   ViewSet& edit_views();
 
   Step step_ = Step::Board;
+  Method method_ = Method::Board;
+  std::vector<std::string> joint_warnings_;
   Board board_;
   Rig rig_;
   CameraTag live_camera_;

@@ -12,6 +12,9 @@ constexpr std::string_view kFormat = "sheetlight-calibration-session";
 constexpr std::array<std::string_view, kSteps.size()> kStepNames{"board",  "camera", "laser",
                                                                  "motion", "verify", "save"};
 
+constexpr std::array<std::string_view, 6> kMethodNames{"board",   "direction", "blocks",
+                                                       "markers", "robot",     "still"};
+
 Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
 Json flat_list(const std::vector<Eigen::Vector2d>& points) {
@@ -95,27 +98,30 @@ ViewSet set_from(const Json& json) {
 Json Session::to_json() const {
   Json lasers = Json::array();
   for (const ViewSet& set : lasers_) lasers.push(set_json(set));
-  return Json::object({{"format", kFormat},
-                       {"version", kSessionVersion},
-                       {"step", kStepNames[static_cast<std::size_t>(step_)]},
-                       {"board", board_.spec()},
-                       {"rig", rig_.camera.width > 0 ? sheetlight::to_json(rig_) : Json()},
-                       {"live_camera", Json::object({{"serial", live_camera_.serial},
-                                                     {"model", live_camera_.model},
-                                                     {"width", live_camera_.width},
-                                                     {"height", live_camera_.height}})
-                                           .set_if("reverse_x", live_camera_.reverse_x)
-                                           .set_if("reverse_y", live_camera_.reverse_y)},
-                       {"camera", set_json(camera_)},
-                       {"lasers", lasers},
-                       {"laser", laser_},
-                       {"motion", set_json(motion_)},
-                       {"turntable", motion_options_.type == MotionType::Turntable},
-                       {"expected_step", or_null(motion_options_.expected_step)},
-                       {"origin_height_mm", or_null(motion_options_.origin_height_mm)},
-                       {"flip_axis", motion_options_.flip_axis},
-                       {"table_confirmed", table_confirmed_},
-                       {"jointly_refined", jointly_refined_}});
+  Json json = Json::object({{"format", kFormat},
+                            {"version", method_ == Method::Board ? 1 : kSessionVersion},
+                            {"step", kStepNames[static_cast<std::size_t>(step_)]},
+                            {"board", board_.spec()},
+                            {"rig", rig_.camera.width > 0 ? sheetlight::to_json(rig_) : Json()},
+                            {"live_camera", Json::object({{"serial", live_camera_.serial},
+                                                          {"model", live_camera_.model},
+                                                          {"width", live_camera_.width},
+                                                          {"height", live_camera_.height}})
+                                                .set_if("reverse_x", live_camera_.reverse_x)
+                                                .set_if("reverse_y", live_camera_.reverse_y)},
+                            {"camera", set_json(camera_)},
+                            {"lasers", lasers},
+                            {"laser", laser_},
+                            {"motion", set_json(motion_)},
+                            {"turntable", motion_options_.type == MotionType::Turntable},
+                            {"expected_step", or_null(motion_options_.expected_step)},
+                            {"origin_height_mm", or_null(motion_options_.origin_height_mm)},
+                            {"flip_axis", motion_options_.flip_axis},
+                            {"table_confirmed", table_confirmed_},
+                            {"jointly_refined", jointly_refined_}});
+  if (!joint_warnings_.empty()) json.set("joint_warnings", Json::array_of(joint_warnings_));
+  return method_ == Method::Board ? json
+                                  : json.set("method", kMethodNames[static_cast<std::size_t>(method_)]);
 }
 
 Session Session::from_json(const Json& json) {
@@ -139,6 +145,16 @@ Session Session::from_json(const Json& json) {
   session.table_confirmed_ = json["table_confirmed"].boolean();
   session.jointly_refined_ = json["jointly_refined"].boolean();
   session.unsaved_ = true;
+  if (json.has("method")) {
+    const auto* method = std::ranges::find(kMethodNames, json["method"].text());
+    if (method == kMethodNames.end())
+      json["method"].reject("board, direction, blocks, markers, robot or still");
+    session.method_ = static_cast<Method>(method - kMethodNames.begin());
+  }
+  if (json.has("joint_warnings")) {
+    for (const Json& warning : json["joint_warnings"].items())
+      session.joint_warnings_.push_back(warning.text());
+  }
 
   const auto* name = std::ranges::find(kStepNames, json["step"].text());
   if (name == kStepNames.end()) json["step"].reject(phrase("board, camera, laser, motion, verify or save"));

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/pictures/pictures.hpp"
+#include "core/profile/find_stripe.hpp"
 
 namespace sheetlight {
 namespace {
@@ -30,6 +31,53 @@ ObservedPictures observe_pictures(const BoardPictures& pictures,
               ? observe_stripes(files, pictures_in(pictures.twins), pictures.board, options, progress)
               : observe_boards(files, pictures.board, options, progress),
           files};
+}
+
+calibration::Result calibrate_heights(const std::vector<BlockPicture>& pictures, const Rig& rig,
+                                      std::optional<double> mm_per_px, const ProfileOptions& stripe,
+                                      const Progress& progress) {
+  std::vector<calibration::BlockView> views;
+  for (const auto& [height_mm, path] : pictures) {
+    progress.report(phrase("Finding the stripe"),
+                    static_cast<double>(views.size()) / static_cast<double>(pictures.size()));
+    const Image picture = read_at_own_depth(path);
+    const Stripe found = find_stripe(picture.view(), stripe);
+    calibration::BlockView view{path.string(), height_mm, picture.width(), picture.height(), {}};
+    for (int i = 0; i < std::ssize(found.peaks); ++i) {
+      if (found.peaks[i].state != PeakState::Selected) continue;
+      const int line = i / found.peaks_per_line;
+      const Eigen::Vector2d pixel(line, found.peaks[i].position_px);
+      view.stripe_px.push_back(found.direction == StripeDirection::Across ? pixel : pixel.reverse().eval());
+    }
+    views.push_back(std::move(view));
+  }
+  return solve_heights(views, rig, mm_per_px);
+}
+
+calibration::Result calibrate_markers(const std::vector<Path>& paths, double side_mm, const Rig& rig,
+                                      const calibration::MotionOptions& options, const Progress& progress) {
+  const std::vector<Path> files = pictures_in(paths);
+  calibration::MarkerFinder finder;
+  std::vector<calibration::MarkerView> views;
+  for (const Path& file : files) {
+    progress.report(phrase("Finding the markers"),
+                    static_cast<double>(views.size()) / static_cast<double>(files.size()));
+    const Image picture = read_picture(file);
+    views.push_back({file.string(), picture.width(), picture.height(), finder.find(picture.view())});
+  }
+  return solve_markers(views, side_mm, rig, options);
+}
+
+calibration::Result calibrate_hand_eye(ObservedPictures pictures, const PoseFile& poses, const Rig& rig,
+                                       const Progress& progress) {
+  if (poses.base_from_flange.size() != pictures.files.size()) {
+    throw InputError(
+        phrase("there are {} pictures but {} poses", pictures.files.size(), poses.base_from_flange.size()),
+        remedy("give {} a row for each picture, in the order of their names", setting::kPoses));
+  }
+  for (calibration::View& view : pictures.observations.views)
+    view.flange_pose = poses.base_from_flange.at(view.index).matrix();
+  return solve_hand_eye(pictures.observations, rig, poses.other_readings, progress);
 }
 
 calibration::Result require_solved(calibration::Result result, const Path& origin) {

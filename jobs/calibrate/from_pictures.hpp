@@ -4,7 +4,10 @@
 #include <memory>
 #include <vector>
 
+#include "calibration/heights/heights.hpp"
+#include "calibration/markers/markers.hpp"
 #include "calibration/solve/solve.hpp"
+#include "core/profile/profile_options.hpp"
 #include "core/scan/backend.hpp"
 
 /// A calibration step from pictures on disk. It is slow, and any thread may run it.
@@ -29,6 +32,27 @@ struct ObservedPictures {
 ObservedPictures observe_pictures(const BoardPictures& pictures,
                                   const std::function<std::shared_ptr<Backend>()>& backend,
                                   const Progress& progress = {});
+
+struct BlockPicture {
+  double height_mm = 0;
+  Path path;
+};
+
+/// The laser, the table and the slide from pictures of blocks. The stripe is found as a scan with `stripe`
+/// would.
+calibration::Result calibrate_heights(const std::vector<BlockPicture>& pictures, const Rig& rig,
+                                      std::optional<double> mm_per_px, const ProfileOptions& stripe = {},
+                                      const Progress& progress = {});
+
+/// The turntable from folders or pictures, in order, that show markers on it.
+calibration::Result calibrate_markers(const std::vector<Path>& paths, double side_mm, const Rig& rig,
+                                      const calibration::MotionOptions& options = {},
+                                      const Progress& progress = {});
+
+/// The camera's place on a robot's flange. The table has a row for each picture; otherwise InputError is
+/// thrown.
+calibration::Result calibrate_hand_eye(ObservedPictures pictures, const PoseFile& poses, const Rig& rig,
+                                       const Progress& progress = {});
 
 /// Gives a solved result back, and throws a failed one as an InputError that begins with `origin`, if any.
 calibration::Result require_solved(calibration::Result result, const Path& origin = {});

@@ -13,6 +13,18 @@ Rig rig_to_replace(const Path& path) {
   return read_rig(path);
 }
 
+Rig read_rig_for_laser(const Path& path, int laser) {
+  Json json = Json::read(path);
+  if (!json.has("lasers") || laser < 0) return rig_from_json(json);
+  Json lasers = Json::array();
+  for (Json entry : json["lasers"].items()) {
+    if (static_cast<int>(lasers.size()) == laser)
+      entry.set("normal", Json::array({0, 1, 0})).set("distance_mm", 1).erase("bow");
+    lasers.push(std::move(entry));
+  }
+  return rig_from_json(json.set("lasers", lasers));
+}
+
 CameraFormat write_camera(const Path& path, const Camera& camera, std::optional<CameraFormat> format,
                           std::string_view name) {
   const std::optional<CameraFormat> usual = calibration::camera_format_for(path);

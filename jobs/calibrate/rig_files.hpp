@@ -15,6 +15,9 @@ namespace sheetlight {
 /// file, or it is no rig.
 Rig rig_to_replace(const Path& path);
 
+/// A rig whose entry for `laser` is about to be calibrated, and so need not have its geometry yet.
+Rig read_rig_for_laser(const Path& path, int laser);
+
 /// Writes the camera for another program, and returns the format that it took. That is `format`, or else the
 /// one that the name's ending stands for; OpenCV's is XML in a file named so. Throws UsageError when neither
 /// tells.

@@ -12,6 +12,8 @@
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/placing/camera_match.hpp"
+#include "core/scan/placing/trajectory.hpp"
+#include "jobs/scan/marker_motion.hpp"
 #include "jobs/scan/recorded_options.hpp"
 #include "jobs/scan/safekeeping.hpp"
 
@@ -26,11 +28,34 @@ Rig rig_for(const ScanDevices& devices) {
   Rig rig = devices.rig ? *devices.rig : rig_from_json(info.rig);
   if (rig.lasers.empty())
     throw InputError(phrase("{} has no lasers", devices.rig_name), remedy("run {}", task::kCalibrateLaser));
-  if (!rig.motion) {
-    throw InputError(phrase("{} has no motion", devices.rig_name),
-                     remedy("run {} or {}", task::kCalibrateTurntable, task::kCalibrateLinear));
-  }
   return rig;
+}
+
+/// From the settings' file, or else the recording's own.
+std::shared_ptr<const PoseTable> poses_for(const ScanSettings& settings, const SourceInfo& info,
+                                           const RobotMount& robot, std::vector<std::string>& warnings) {
+  PoseTable table = settings.poses.empty() ? *settings.options.poses : PoseTable{};
+  table.flange_from_camera = robot.flange_from_camera;
+  if (settings.poses.empty()) return std::make_shared<PoseTable>(std::move(table));
+  PoseFile file = read_poses(settings.poses, settings.pose_format);
+  table.base_from_flange = std::move(file.base_from_flange);
+  const auto rows = std::ssize(table.base_from_flange);
+  // Pictures in a folder have no clock, but may well have a timed row each.
+  if (!(info.frame_count == rows && !info.live && info.scan.is_null()))
+    table.times_s = std::move(file.times_s);
+  if (table.times_s.empty() && info.frame_count.value_or(rows) != rows) {
+    warnings.push_back(phrase(
+        "{} has {} poses for the {} frames of {}; they are paired from the first, and frames without one are left out",
+        settings.poses.string(), rows, *info.frame_count, info.name));
+  }
+  if (!table.times_s.empty() && table.times_s.front() > table.times_s.back() - table.times_s.front()) {
+    const double first_s = table.times_s.front();
+    for (double& time_s : table.times_s) time_s -= first_s;
+    warnings.push_back(phrase(
+        "the times in {} do not count from the first frame, so its first pose is taken to be that frame's",
+        settings.poses.string()));
+  }
+  return std::make_shared<PoseTable>(std::move(table));
 }
 
 /// The step of the given rig, or else of the source's own.
@@ -132,8 +157,8 @@ std::shared_ptr<FrameSource> with_filters(std::shared_ptr<FrameSource> source, c
                                           const ScanOptions& options, const Rig& rig, Backend& backend) {
   if (settings.alternate) source = alternate_lighting(std::move(source));
   if (settings.travel_by == TravelBy::Sight) {
-    source = track_visual_motion(
-        std::move(source), backend.make_vision(), rig,
+    source = follow_by_sight(
+        source, backend.make_vision(), rig,
         {.laser = options.laser, .window_px = settings.track_window_px, .region = options.region});
   }
   if (!settings.texture.empty())
@@ -149,7 +174,25 @@ void add_pass(ScanSetup& setup, std::shared_ptr<FrameSource> source, const ScanD
   const Rig& rig = *setup.rig;
   const SourceInfo info = source->info();
   ScanOptions options = pass_options(settings, devices.rig, info, further);
-  if (!positioning_for(settings, devices.rig, info, {})) {
+  if (settings.options.still) {
+    options.poses = nullptr;
+  } else if (!settings.poses.empty() || settings.options.poses) {
+    if (!rig.robot) {
+      throw InputError(phrase("{} does not say where the camera sits on the robot", devices.rig_name),
+                       remedy("run {}", task::kCalibrateHandEye));
+    }
+    options.poses = poses_for(settings, info, *rig.robot, setup.warnings);
+  }
+  if (!needs_no_travel(settings, info) && !rig.motion) {
+    if (rig.robot) {
+      throw UsageError(phrase("{} rides on a robot", devices.rig_name),
+                       remedy("give {}, or {}", setting::kPoses, setting::kStill));
+    }
+    throw InputError(phrase("{} has no motion", devices.rig_name),
+                     remedy("run {} or {}, or give {}", task::kCalibrateTurntable, task::kCalibrateLinear,
+                            setting::kStill));
+  }
+  if (!needs_no_travel(settings, info) && !positioning_for(settings, devices.rig, info, {})) {
     throw UsageError(phrase("nothing says how far the part moves between the frames of {}", info.name),
                      remedy("give {} in {}, or {}, {} or {}", setting::kStep,
                             rig.motion->type == MotionType::Turntable ? phrase("degrees") : phrase("mm"),
@@ -221,7 +264,8 @@ ScanSetup prepare_scan(const ScanDevices& devices, const ScanSettings& settings,
 
   const Rig& rig = *setup.rig;
   const auto laser_is_stale = [&](const ScanPass& pass) { return rig.lasers[pass.options.laser].stale; };
-  if (rig.motion->stale || std::ranges::any_of(setup.passes, laser_is_stale)) {
+  if ((rig.motion && rig.motion->stale) || (rig.robot && rig.robot->stale) ||
+      std::ranges::any_of(setup.passes, laser_is_stale)) {
     setup.warnings.push_back(
         phrase("{} is stale: its camera was calibrated again after its laser or motion; run {}",
                devices.rig_name, task::kCalibrateAll));
@@ -229,8 +273,14 @@ ScanSetup prepare_scan(const ScanDevices& devices, const ScanSettings& settings,
   return setup;
 }
 
+bool needs_no_travel(const ScanSettings& settings, const SourceInfo& info) {
+  const bool one_picture = info.frame_count == 1 && settings.travel_by == TravelBy::Automatic;
+  return settings.options.still || !settings.poses.empty() || settings.options.poses || one_picture;
+}
+
 bool knows_travel(const ScanDevices& devices, const ScanSettings& settings) {
-  return positioning_for(settings, devices.rig, devices.source->info(), {}).has_value();
+  const SourceInfo info = devices.source->info();
+  return needs_no_travel(settings, info) || positioning_for(settings, devices.rig, info, {});
 }
 
 ScanOptions preview_options(const ScanDevices& devices, const ScanSettings& settings) {

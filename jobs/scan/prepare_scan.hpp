@@ -32,6 +32,10 @@ ScanDevices open_devices(const std::string& source_name, const std::optional<Pat
 ScanSetup prepare_scan(const ScanDevices& devices, const ScanSettings& settings,
                        std::shared_ptr<Backend> backend);
 
+/// Whether the frames are placed without the rig's slide or turntable: they are still, one picture, or a
+/// robot's.
+bool needs_no_travel(const ScanSettings& settings, const SourceInfo& info);
+
 /// Whether the settings, the rig or the source say how far the part moves between frames.
 bool knows_travel(const ScanDevices& devices, const ScanSettings& settings);
 

@@ -83,7 +83,10 @@ Json from_version_1(const Json& old) {
 }  // namespace
 
 Bindings bind_travel(ScanSettings& settings) {
-  return bind_ways_to_travel(settings) + Bindings{{setting::kTrackWindow, settings.track_window_px}};
+  return bind_ways_to_travel(settings) + Bindings{{setting::kTrackWindow, settings.track_window_px},
+                                                  {setting::kStill, settings.options.still},
+                                                  {setting::kPoses, settings.poses},
+                                                  {setting::kPoseFormat, settings.pose_format}};
 }
 
 Bindings bind_limits(ScanSettings& settings) {
@@ -141,6 +144,9 @@ void ScanSettings::apply(const Json& changes) {
     throw UsageError(remedy("{}, {}, {} and {} exclude each other; give one", setting::kStep, setting::kSpeed,
                             setting::kPerCount, SetTo{setting::kMotion, "visual"}));
   }
+  // A replay of a still scan may be given a travel after all.
+  if (std::ranges::any_of(bind_ways_to_travel(*this), given) || changes.has(setting::kPoses.key()))
+    options.still = false;
   load_settings(changes, bind_saved(*this));
   if (!changes.has("further_sources")) return;
   further_sources.clear();
@@ -172,6 +178,11 @@ void ScanSettings::validate() const {
       crop.min_z_mm && crop.max_z_mm && *crop.min_z_mm >= *crop.max_z_mm) {
     throw UsageError(phrase("the heights {} to {} leave nothing", *crop.min_z_mm, *crop.max_z_mm),
                      remedy("put {} below {}", setting::kMinZ, setting::kMaxZ));
+  }
+  if (int{options.still} + int{!poses.empty()} + int{travel_by != TravelBy::Automatic || drive_stage} > 1) {
+    throw UsageError(
+        remedy("{}, {} and the other ways to say how the part moves exclude each other; give one",
+               setting::kStill, setting::kPoses));
   }
   if (!further_sources.empty() && !(record.empty() && recordings_folder.empty()))
     throw UsageError(phrase("a recording holds one source; record each laser's by itself"));

@@ -8,6 +8,7 @@
 #include "acquisition/sources/open_source.hpp"
 #include "acquisition/stage/drive_stage.hpp"
 #include "core/base/binding.hpp"
+#include "core/geometry/pose_file.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/scan/scan_options.hpp"
 
@@ -32,6 +33,9 @@ struct ScanSettings {
   TravelBy travel_by = TravelBy::Automatic;
   /// Where visual motion looks for texture: x, y, width and height in the frame.
   std::optional<std::array<double, 4>> track_window_px;
+  /// A robot's poses, which then place the frames; empty when there are none, or a recording's own are used.
+  Path poses;
+  std::optional<PoseFormat> pose_format;
   std::vector<FurtherSource> further_sources;
 
   SourceOptions source;
@@ -76,11 +80,16 @@ inline constexpr Setting kRig{.name = "rig",
                               .label = Words("Rig"),
                               .help = Words("The calibration; the demo and a recording carry their own"),
                               .shape = "RIG"};
+inline constexpr Setting kStill{
+    .name = "still",
+    .label = Words("Nothing moves"),
+    .help = Words("Every frame is of the same place, and the rig needs no motion")};
 inline constexpr SettingChoice kMotionChoices[]{{"visual", Words("By sight")}};
-inline constexpr Setting kMotion{.name = "motion",
-                                 .label = Words("Travel"),
-                                 .help = Words("Follow the texture of the table or belt"),
-                                 .choices = kMotionChoices};
+inline constexpr Setting kMotion{
+    .name = "motion",
+    .label = Words("Travel"),
+    .help = Words("Follow the texture of the table or belt, or ArUco markers on a turntable"),
+    .choices = kMotionChoices};
 inline constexpr Setting kTrackWindow{
     .name = "track-window",
     .label = Words("Follow"),

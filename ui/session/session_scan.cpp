@@ -31,7 +31,11 @@ QString Session::why_not_start() const {
   if (lent_) return tr("Calibration is using the camera. Go to Scan first.");
   if (!rig) return tr("%1 has no rig. Calibrate it, or open a rig file.").arg(to_qt(info_.name));
   if (rig->lasers.empty()) return tr("The rig has no laser yet. Calibrate the laser first.");
-  if (!rig->motion) return tr("The rig has no motion yet. Calibrate the turntable or the stage first.");
+  if (!rig->motion && !needs_no_travel(settings_, info_)) {
+    return rig->robot
+               ? tr("Choose the robot's poses under Motion.")
+               : tr("The rig has no motion yet. Calibrate the turntable or the stage first, or tick “Nothing moves”.");
+  }
   if (settings_.drive_stage && !stage_)
     return tr("Connect the stage first, or do not let the scan drive it.");
   if (!settings_.drive_stage && !knows_travel(scan_devices(), settings_))

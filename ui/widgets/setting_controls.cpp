@@ -204,6 +204,10 @@ QWidget* SettingControls::make_path(const Binding& binding) {
     menu->addAction(tr("Folder of pictures…"), this, asking(ask_folder));
     menu->addAction(tr("Recording or video…"), this, asking(ask_recording));
     choose->setMenu(menu);
+  } else if (shape == "FILE") {
+    connect(choose, &QPushButton::clicked, this, asking([](QWidget* parent, const QString& title) {
+              return ask_file_to_open(parent, title, tr("All files (*)"));
+            }));
   } else {
     connect(choose, &QPushButton::clicked, this, asking(shape == "FOLDER" ? ask_folder : ask_picture));
   }

@@ -2,9 +2,43 @@
 
 #include "core/base/binding.hpp"
 #include "ui/widgets/parts.hpp"
+#include "ui/widgets/text.hpp"
 #include "ui/wizard/wizard_page.hpp"
 
 namespace sheetlight::ui {
+namespace {
+
+/// The files that the Scan page would scan.
+RefineChoices scans_at_hand(const Session& session) {
+  const ScanSettings& settings = session.settings();
+  RefineChoices choices;
+  std::error_code absent;
+  if (const Path source = to_path(session.connection().name);
+      session.source() && std::filesystem::exists(source, absent))
+    choices.scans[0] = {source, settings.options.laser};
+  const auto other = std::ranges::find_if(settings.further_sources, [&](const FurtherSource& further) {
+    return further.laser != settings.options.laser;
+  });
+  if (other != settings.further_sources.end()) choices.scans[1] = {other->name, other->laser};
+  if (settings.travel_by == TravelBy::Frame) choices.step_deg = settings.options.positioning.travel;
+  return choices;
+}
+
+/// The angle holds only for those two runs, so it is kept when the first of them is the open source.
+void keep_start_angle(Session& session, const RefineChoices& refined, double angle_deg) {
+  std::error_code absent;
+  if (!std::filesystem::equivalent(refined.scans[0].source, scans_at_hand(session).scans[0].source, absent))
+    return;
+  ScanSettings settings = session.settings();
+  const auto& [source, laser] = refined.scans[1];
+  std::erase_if(settings.further_sources,
+                [laser = laser](const FurtherSource& further) { return further.laser == laser; });
+  settings.further_sources.push_back(
+      {source.string(), laser, settings.options.positioning.start_at + angle_deg});
+  session.set_settings(settings);
+}
+
+}  // namespace
 
 CalibratePage::CalibratePage(const Document& document, Session& session, Path session_file)
     : document_(document), session_(session), session_file_(std::move(session_file)) {
@@ -40,6 +74,10 @@ void CalibratePage::hand_over() {
     wizard_->set_stage(session_.stage());
     layout()->addWidget(wizard_);
     connect(wizard_, &WizardPage::rig_saved, &session_, &Session::use_rig);
+    connect(wizard_, &WizardPage::start_angle_found, this,
+            [this](const RefineChoices& scans, double angle_deg) {
+              keep_start_angle(session_, scans, angle_deg);
+            });
     connect(wizard_, &WizardPage::finished, this, &CalibratePage::finished);
     connect(wizard_, &WizardPage::unsaved_work_changed, this, &CalibratePage::unsaved_work_changed);
   }
@@ -55,6 +93,7 @@ void CalibratePage::hand_over() {
   ProfileOptions usual;
   const bool untouched = save_settings(bind_settings(stripe)) == save_settings(bind_settings(usual));
   wizard_->set_stripe_options(untouched ? std::nullopt : std::optional(stripe));
+  wizard_->offer_scans(scans_at_hand(session_));
   wizard_->set_active(true);
 }
 

@@ -232,7 +232,7 @@ void MainWindow::follow_state() {
   const std::optional<Rig>& rig = document_.rig();
   if (calibrate_page_->has_unsaved_work()) {
     steps_->set_note(Page::Calibrate, tr("Not saved yet"), Colour::Warning);
-  } else if (!rig || rig->lasers.empty() || !rig->motion) {
+  } else if (!rig || rig->lasers.empty() || !(rig->motion || rig->robot)) {
     steps_->set_note(Page::Calibrate, rig ? tr("Incomplete") : tr("No rig"),
                      session_.source() ? Colour::Warning : Colour::MutedText);
   } else {

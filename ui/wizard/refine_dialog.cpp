@@ -20,7 +20,8 @@ class RefineDialog final : public QDialog {
   Q_DECLARE_TR_FUNCTIONS(RefineDialog)
 
  public:
-  RefineDialog(QWidget* parent, const Rig& rig) : QDialog(parent), motion_(*rig.motion) {
+  RefineDialog(QWidget* parent, const Rig& rig, const RefineChoices& offered)
+      : QDialog(parent), motion_(*rig.motion) {
     setWindowTitle(tr("Refine the axis"));
     setMinimumWidth(720);
     grid_->addWidget(
@@ -28,7 +29,7 @@ class RefineDialog final : public QDialog {
             "Scan a tall, irregular part once with each laser, without moving it on the table. The scans may start at any angle.")),
         0, 0, 1, kColumns);
     for (std::size_t scan = 0; scan < 2; ++scan) add_scan(scan, rig.lasers.size());
-    step_->setValue(motion_.step.value_or(0));
+    step_->setValue(offered.step_deg.value_or(motion_.step.value_or(0)));
     add_row(
         tr("Step"), step_,
         tr("The turn from one frame to the next, in degrees and with its sign; 0 takes a recording's own"));
@@ -45,6 +46,11 @@ class RefineDialog final : public QDialog {
     buttons_->button(QDialogButtonBox::Ok)->setEnabled(false);
     connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    for (std::size_t i = 0; i < 2; ++i) {
+      if (offered.scans[i].source.empty()) continue;
+      paths_[i]->setText(path_text(offered.scans[i].source));
+      lasers_[i]->setValue(offered.scans[i].laser);
+    }
   }
 
   [[nodiscard]] RefineChoices choices() const {
@@ -108,8 +114,9 @@ class RefineDialog final : public QDialog {
 
 }  // namespace
 
-std::optional<RefineChoices> ask_how_to_refine(QWidget* parent, const Rig& rig) {
-  RefineDialog dialog(parent, rig);
+std::optional<RefineChoices> ask_how_to_refine(QWidget* parent, const Rig& rig,
+                                               const RefineChoices& offered) {
+  RefineDialog dialog(parent, rig, offered);
   return dialog.exec() == QDialog::Accepted ? std::optional(dialog.choices()) : std::nullopt;
 }
 

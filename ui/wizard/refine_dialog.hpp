@@ -23,7 +23,8 @@ struct RefineChoices {
   std::optional<ScanCrop> crop;
 };
 
-/// `rig` has a turntable and two lasers or more. Nothing when the dialog is dismissed.
-std::optional<RefineChoices> ask_how_to_refine(QWidget* parent, const Rig& rig);
+/// `rig` has a turntable and two lasers or more. It begins with the `offered` scans and step. Nothing when
+/// the dialog is dismissed.
+std::optional<RefineChoices> ask_how_to_refine(QWidget* parent, const Rig& rig, const RefineChoices& offered);
 
 }  // namespace sheetlight::ui

@@ -156,7 +156,9 @@ void RigTools::export_camera(const Path& path) {
 
 void RigTools::adopt(const Rig& rig) {
   flow_.edit([&](Session& session) { session.replace_rig(rig); });
-  if (!flow_.session().obstacle(calibration::Step::Verify)) flow_.go_to(calibration::Step::Save);
+  if (flow_.session().state(calibration::Step::Laser) == calibration::StepState::Done &&
+      flow_.session().state(calibration::Step::Motion) == calibration::StepState::Done)
+    flow_.go_to(calibration::Step::Save);
 }
 
 void RigTools::solve_all() {
@@ -177,7 +179,7 @@ void RigTools::solve_all() {
 void RigTools::ask_to_refine() {
   flow_.set_capturing(false);
   const Rig rig = *working_rig();
-  const std::optional<RefineChoices> choices = ask_how_to_refine(this, rig);
+  const std::optional<RefineChoices> choices = ask_how_to_refine(this, rig, offered_);
   if (!choices) return;
   flow_.task().run(
       tr("Refining the axis"),
@@ -195,8 +197,9 @@ void RigTools::ask_to_refine() {
         if (choices.step_deg) settings.set_travel(TravelBy::Frame, *choices.step_deg);
         return refine_axis(devices, settings, backend, progress);
       },
-      [this](const calibration::Refinement& result) {
+      [this, scans = *choices](const calibration::Refinement& result) {
         adopt(result.rig);
+        if (result.start_angle_determined) emit start_angle_found(scans, result.start_angle_deg);
         report(
             tr("The scans differed by %1 mm and now by %2 mm. The second one starts at %3°. Save the rig to keep this.")
                 .arg(number_text(result.before_mm, 3), number_text(result.after_mm, 3),

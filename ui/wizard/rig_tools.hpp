@@ -5,6 +5,7 @@
 #include "calibration/exchange/import.hpp"
 #include "calibration/print/board_pdf.hpp"
 #include "ui/wizard/flow/wizard_flow.hpp"
+#include "ui/wizard/refine_dialog.hpp"
 
 class QPushButton;
 
@@ -18,10 +19,14 @@ class RigTools : public QWidget {
   explicit RigTools(WizardFlow& flow);
 
   void set_current_rig(const std::optional<Rig>& rig);
+  void offer_scans(const RefineChoices& scans) { offered_ = scans; }
 
   /// Each tool reports through the flow's message().
   void ask_to_print(const std::optional<calibration::Paper>& paper);
   void ask_to_start_again();
+
+ signals:
+  void start_angle_found(const sheetlight::ui::RefineChoices& scans, double angle_deg);
 
  private:
   void refresh();
@@ -39,6 +44,7 @@ class RigTools : public QWidget {
 
   WizardFlow& flow_;
   std::optional<Rig> current_rig_;
+  RefineChoices offered_;
   QPushButton* export_;
   QPushButton* solve_all_;
   QPushButton* refine_;

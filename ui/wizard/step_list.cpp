@@ -94,6 +94,8 @@ QString StepList::title(Step step) {
 
 QString StepList::obstacle(Step step) const {
   const std::optional<Step> missing = flow_.session().obstacle(step);
+  if (step == Step::Verify && missing && flow_.session().state(*missing) == StepState::Done)
+    return tr("Scan a ball, and check it with the accuracy test on the Inspect page.");
   return missing ? tr("Finish the step \"%1\" first.").arg(title(*missing)) : QString();
 }
 
@@ -105,6 +107,26 @@ QString StepList::instructions() const {
     return tr(
         "The camera was calibrated again. Capture this step again, or, if nothing on the rig has moved, choose Solve all.");
   }
+  if (session.step_is_by_method()) {
+    switch (session.method()) {
+      case calibration::Method::Blocks:
+        return tr(
+            "Take a picture of the stripe over the table and each block, with nothing else moved. Use three heights or more, up to the tallest part.");
+      case calibration::Method::Markers:
+        return tr(
+            "Lay ArUco markers with different numbers flat on the table, and take pictures through a whole turn. A scan's own pictures will do.");
+      case calibration::Method::Robot:
+        return tr(
+            "Leave the board standing, and photograph it from ten or more poses, turning the flange about different axes. Write down each pose.");
+      default:
+        return tr("Most slides and belts run square to the laser's sheet. Otherwise enter the direction.");
+    }
+  }
+  if (session.step() == Step::Motion && session.method() == calibration::Method::Still)
+    return tr("This rig does not move, so it needs no motion.");
+  if (session.step() == Step::Board && session.method() == calibration::Method::Blocks)
+    return tr(
+        "You need two or more flat blocks of known height, and the length of a pixel on the table or a calibrated camera.");
   if (takes_views(session.step()) && session.current_state() == StepState::Done && !session.views().report &&
       !flow_.capturing()) {
     return tr("The rig has this part already. Go on to keep it, or take new views to replace it.");

@@ -9,6 +9,7 @@
 #include "ui/widgets/text.hpp"
 #include "ui/wizard/panels/board_panel.hpp"
 #include "ui/wizard/panels/capture_panel.hpp"
+#include "ui/wizard/panels/method_panel.hpp"
 #include "ui/wizard/panels/parts/layout.hpp"
 #include "ui/wizard/panels/picture_panel.hpp"
 #include "ui/wizard/panels/save_panel.hpp"
@@ -60,6 +61,8 @@ class WizardPage::Parts {
     refresh();
   }
 
+  void offer_scans(const RefineChoices& scans) { tools_->offer_scans(scans); }
+
   WizardFlow flow;
 
  private:
@@ -71,8 +74,9 @@ class WizardPage::Parts {
     rail->addStretch();
     rail->addWidget(tools_);
 
-    for (QWidget* panel : std::initializer_list<QWidget*>{make_scrolling(board_), capture_,
-                                                          make_scrolling(verify_), save_panel_}) {
+    for (QWidget* panel :
+         std::initializer_list<QWidget*>{make_scrolling(board_), capture_, make_scrolling(verify_),
+                                         make_scrolling(save_panel_), make_scrolling(method_)}) {
       panels_->addWidget(panel);
     }
     auto* body = new QHBoxLayout;
@@ -127,6 +131,7 @@ class WizardPage::Parts {
       picture_->set_pattern(board_->pattern());
       refresh();
     });
+    connect(tools_, &RigTools::start_angle_found, &page_, &WizardPage::start_angle_found);
     connect(board_, &BoardPanel::print_requested, tools_, &RigTools::ask_to_print);
     connect(capture_, &CapturePanel::view_chosen, picture_, &PicturePanel::show_view);
     connect(picture_, &PicturePanel::live_requested, capture_, &CapturePanel::clear_choice);
@@ -138,19 +143,13 @@ class WizardPage::Parts {
       while (flow.session().obstacle(step)) step = after(step, -1);
       flow.go_to(step);
     });
-    connect(skip_, &QPushButton::clicked, &page_, [this] { go_on(); });
+    connect(skip_, &QPushButton::clicked, &page_, [this] { flow.go_to(flow.session().next_step()); });
     connect(next_, &QPushButton::clicked, &page_, [this] {
       if (awaits_confirmation()) flow.edit([](Session& session) { session.confirm_table(); });
-      go_on();
+      flow.go_to(flow.session().next_step());
     });
     connect(save_, &QPushButton::clicked, save_panel_, &SavePanel::save);
     connect(finish_, &QPushButton::clicked, &page_, &WizardPage::finished);
-  }
-
-  /// A rig without a laser or motion cannot be verified, but can be saved.
-  void go_on() {
-    const Step next = after(flow.session().step(), 1);
-    flow.go_to(next == Step::Verify && flow.session().obstacle(next) ? Step::Save : next);
   }
 
   [[nodiscard]] bool awaits_confirmation() const {
@@ -168,6 +167,7 @@ class WizardPage::Parts {
     }
     if (flow.session().current_state() == StepState::Done)
       return tr("Another laser is not solved yet. Choose it in the list, and solve or clear its views.");
+    if (flow.session().step_is_by_method()) return tr("Solve first.");
     return step == Step::Verify ? tr("Scan the artefact first, or skip this step.")
                                 : tr("Capture views and solve first.");
   }
@@ -201,10 +201,11 @@ class WizardPage::Parts {
     show_mismatch();
     title_->setText(StepList::title(step));
     instructions_->setText(steps_->instructions());
-    picture_->setVisible(!last);
-    panels_->setCurrentIndex(step == Step::Board ? 0 : takes_views(step) ? 1 : last ? 3 : 2);
+    const bool by_method = session.step_is_by_method();
+    picture_->setVisible(!last && !by_method);
+    panels_->setCurrentIndex(step == Step::Board ? 0 : by_method ? 4 : takes_views(step) ? 1 : last ? 3 : 2);
     panels_->setMinimumWidth(kPanelWidthPx);
-    panels_->setMaximumWidth(last ? QWIDGETSIZE_MAX : kPanelWidthPx);
+    panels_->setMaximumWidth(last || by_method ? QWIDGETSIZE_MAX : kPanelWidthPx);
     for (QWidget* widget :
          std::initializer_list<QWidget*>{steps_, tools_, panels_, back_, skip_, save_, resume_, mismatch_}) {
       widget->setEnabled(idle);
@@ -217,7 +218,8 @@ class WizardPage::Parts {
     set_unavailable(next_, why_not_next());
     save_->setVisible(last);
     if (last) lead_with(*save_, "save", !done);
-    finish_->setVisible(last && done && !session.rig().lasers.empty() && session.rig().motion);
+    finish_->setVisible(last && done && !session.rig().lasers.empty() &&
+                        session.state(Step::Motion) == StepState::Done);
     if (session.unsaved() != std::exchange(unsaved_, session.unsaved()))
       emit page_.unsaved_work_changed(unsaved_);
   }
@@ -241,6 +243,7 @@ class WizardPage::Parts {
   BoardPanel* board_ = new BoardPanel(flow);
   CapturePanel* capture_ = new CapturePanel(flow);
   VerifyPanel* verify_ = new VerifyPanel(flow);
+  MethodPanel* method_ = new MethodPanel(flow);
   SavePanel* save_panel_ = new SavePanel(flow);
   QPushButton* back_ = make_button(tr("Back"), "back");
   QPushButton* skip_ = make_button(tr("Skip"));
@@ -267,6 +270,8 @@ void WizardPage::set_stripe_options(const std::optional<ProfileOptions>& options
 }
 
 void WizardPage::set_rig(const std::optional<Rig>& rig, const Path& path) { parts_->set_rig(rig, path); }
+
+void WizardPage::offer_scans(const RefineChoices& scans) { parts_->offer_scans(scans); }
 
 void WizardPage::set_active(bool active) { parts_->flow.set_active(active); }
 

@@ -7,6 +7,7 @@
 #include "core/base/files.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/profile/profile_options.hpp"
+#include "ui/wizard/refine_dialog.hpp"
 
 namespace sheetlight {
 class Backend;
@@ -43,6 +44,9 @@ class WizardPage : public QWidget {
   /// The window's rig and its file, if any: what the user may keep parts of, verify, export or refine.
   void set_rig(const std::optional<Rig>& rig, const Path& path = {});
 
+  /// The scans at hand, which refining the axis then proposes.
+  void offer_scans(const RefineChoices& scans);
+
   /// While it is active the page starts, reads and stops the source on a thread of its own, so nothing else
   /// may. It starts inactive; on return from set_active(false) the source is stopped.
   void set_active(bool active);
@@ -53,6 +57,8 @@ class WizardPage : public QWidget {
  signals:
   /// A rig was written, and should become the window's.
   void rig_saved(const sheetlight::Rig& rig, const sheetlight::Path& path);
+  /// Refining found where the second of two scans starts, when the first starts at 0.
+  void start_angle_found(const sheetlight::ui::RefineChoices& scans, double angle_deg);
   void unsaved_work_changed(bool unsaved);
   /// After saving, the user asked to go on to scanning.
   void finished();

@@ -13,12 +13,17 @@ const GroupRegistration kCalibrate("calibrate", "Calibrate the camera, the laser
 
 void describe_pictures(Arguments& arguments, BoardPictures& pictures, const std::string& help) {
   arguments.add("pictures", "PICTURES", pictures.paths, help).required();
-  arguments
-      .custom("--board", "BOARD",
-              "chess:COLSxROWS:MM (inner corners), circles:COLSxROWS:MM, acircles:COLSxROWS:MM or "
-              "charuco:COLSxROWS:SQUARE_MM:MARKER_MM; MM may be X_MM/Y_MM",
-              [&pictures](const std::string& spec) { pictures.board = calibration::Board::parse(spec); })
-      .required();
+  describe_board(arguments, [&pictures](const calibration::Board& board) {
+    pictures.board = board;
+  }).required();
+}
+
+Option describe_board(Arguments& arguments, const std::function<void(const calibration::Board&)>& take) {
+  return arguments.custom(
+      "--board", "BOARD",
+      "chess:COLSxROWS:MM (inner corners), circles:COLSxROWS:MM, acircles:COLSxROWS:MM or "
+      "charuco:COLSxROWS:SQUARE_MM:MARKER_MM; MM may be X_MM/Y_MM",
+      [take](const std::string& spec) { take(calibration::Board::parse(spec)); });
 }
 
 calibration::Observations observe(const BoardPictures& pictures, Context& context) {

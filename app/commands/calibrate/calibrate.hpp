@@ -8,8 +8,10 @@
 /// What the calibrate commands share.
 namespace sheetlight::cli {
 
-/// Adds the pictures and --board.
+/// Adds the pictures and --board, both required.
 void describe_pictures(Arguments& arguments, BoardPictures& pictures, const std::string& help);
+/// For a command that can do without.
+Option describe_board(Arguments& arguments, const std::function<void(const calibration::Board&)>& take);
 calibration::Observations observe(const BoardPictures& pictures, Context& context);
 
 void describe_output(Arguments& arguments, Path& output);

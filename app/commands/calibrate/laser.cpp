@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/commands/calibrate/calibrate.hpp"
-#include "core/geometry/rig_file.hpp"
+#include "jobs/calibrate/rig_files.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -9,9 +9,13 @@ namespace {
 class CalibrateLaser final : public Command {
  public:
   void describe(Arguments& arguments) override {
-    describe_pictures(arguments, pictures_,
-                      "A folder or files: the stripe on the board in six or more poses, near and far");
-    arguments.add("--boards", "PICTURES", pictures_.twins, setting::kBoardPictures.help.text());
+    arguments.add("pictures", "PICTURES", pictures_.paths,
+                  "A folder or files: the stripe on the board in six or more poses, near and far");
+    describe_board(arguments, [this](const calibration::Board& board) {
+      pictures_.board = board;
+    }).required();
+    arguments.add("--boards", "PICTURES", pictures_.twins, setting::kBoardPictures.help.text()).list();
+    arguments.add(Binding{setting::kSheetModel, options_.sheet});
     arguments.add("--rig", "RIG", rig_, "A rig with the camera").required();
     arguments.add("--laser", "N", options_.laser,
                   "The laser to replace or add, counted from 0 (the default)");
@@ -19,7 +23,14 @@ class CalibrateLaser final : public Command {
   }
 
   Outcome run(Context& context) override {
-    const Rig rig = read_rig(rig_);
+    // In "--boards LIT STRIPES" the list has swallowed the pictures.
+    if (std::vector<Path>& twins = pictures_.twins; pictures_.paths.empty() && twins.size() > 1) {
+      pictures_.paths.assign(twins.begin() + 1, twins.end());
+      twins.resize(1);
+    }
+    if (pictures_.paths.empty())
+      throw UsageError("PICTURES is required: a folder or files that show the stripe");
+    const Rig rig = read_rig_for_laser(rig_, options_.laser);
     if (options_.laser < 0 || options_.laser > std::ssize(rig.lasers)) {
       throw UsageError(
           fmt::format("--laser is {}, but the next laser of {} is {}; calibrate them in order, from 0",

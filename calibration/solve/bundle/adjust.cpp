@@ -44,7 +44,7 @@ class Terms {
       if (bundle.sights[i].stop) add_stop(i);
     }
     if (bundle.camera_guess) add_lens_prior(*bundle.camera_guess);
-    if (bundle.stage) add_stage_gauge(*bundle.stage);
+    if (bundle.stage && !bundle.stage->robot) add_stage_gauge(*bundle.stage);
   }
 
   LensTerms lens;
@@ -97,6 +97,17 @@ class Terms {
   void add_stop(std::size_t index) {
     Sight& sight = bundle_.sights[index];
     Stage& stage = *bundle_.stage;
+    if (stage.robot) {
+      list.push_back({automatic<6, 6, 6, 6>(
+                          RobotResidual{to_pose(*sight.flange), stage.half_size_mm.mean(), stage.wobble_mm}),
+                      {{sight.pose.data(), 0},
+                       shared(stage.line.data(), unknown::kLine),
+                       shared(stage.start.data(), unknown::kStart)},
+                      index,
+                      bundle_.sheets.size(),
+                      &stage_loss_});
+      return;
+    }
     const Block position{&sight.position, unknown::kPosition};
     list.push_back(
         {automatic<6, 6, 1, 6, 6>(StageResidual{stage.type, stage.half_size_mm.mean(), stage.wobble_mm}),

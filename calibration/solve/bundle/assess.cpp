@@ -53,7 +53,7 @@ Misses misses_of(Sight& sight, const Model& model) {
       if (ray) misses.stripe_mm.push_back(std::abs(sheet.dot(*ray) / board.dot(*ray) - 1) / sheet.norm());
     }
   }
-  if (sight.stop) misses.stage_mm.push_back(model.stage->miss_mm(sight.pose));
+  if (sight.stop) misses.stage_mm.push_back(model.stage->miss_mm(sight));
   return misses;
 }
 
@@ -83,12 +83,13 @@ void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& witho
     Sight sight = bundle.sights[i];
     const Misses misses = misses_of(sight, bundle);
     all.append(misses);
-    report.views.push_back({.name = sight.name,
-                            .rms_px = *rms(misses.points_px),
-                            .rms_mm = rms_mm(misses),
-                            .position = sight.stop ? std::optional(sight.position) : std::nullopt,
-                            .pixels = sight.pixels,
-                            .residuals_px = residuals_px(sight, bundle.camera)});
+    report.views.push_back(
+        {.name = sight.name,
+         .rms_px = *rms(misses.points_px),
+         .rms_mm = rms_mm(misses),
+         .position = sight.stop && !sight.flange ? std::optional(sight.position) : std::nullopt,
+         .pixels = sight.pixels,
+         .residuals_px = residuals_px(sight, bundle.camera)});
     if (without[i]) held_out.append(misses_of(sight, *without[i]));
   }
   report.rms_px = *rms(all.points_px);

@@ -106,7 +106,10 @@ double Stage::position_of(const Six& pose) const {
   return to_degrees(std::atan2(sine, cosine));
 }
 
-double Stage::miss_mm(const Six& pose) const {
+double Stage::miss_mm(const Sight& sight) const {
+  if (robot)
+    return (*sight.flange * to_isometry(line) * sight.centre_mm() - to_isometry(start).translation()).norm();
+  const Six& pose = sight.pose;
   const Eigen::Matrix4d miss =
       (moved(position_of(pose)) * to_isometry(start)).matrix() - to_isometry(pose).matrix();
   return std::sqrt(miss.col(3).squaredNorm() + (half_size_mm.x() * miss.col(0)).squaredNorm() +
@@ -116,6 +119,28 @@ double Stage::miss_mm(const Six& pose) const {
 Sight& Bundle::add(Sight sight) {
   const auto same = std::ranges::find(sights, sight.pixels, &Sight::pixels);
   return same != sights.end() ? *same : sights.emplace_back(std::move(sight));
+}
+
+void Bundle::add_stop(const Sight& sight) {
+  Sight& kept = add(sight);
+  kept.points_mm = sight.points_mm;
+  kept.pose = sight.pose;
+  kept.stop = sight.stop;
+  kept.position = sight.position;
+  kept.flange = sight.flange;
+}
+
+void renumber(Sight& sight, std::size_t ways, const std::function<double(const Six&)>& misfit) {
+  const Eigen::Isometry3d seen = to_isometry(sight.pose);
+  double best_angle = 0;
+  for (std::size_t way = 1; way < ways; ++way) {
+    const double angle = 2 * std::numbers::pi * static_cast<double>(way) / static_cast<double>(ways);
+    const Six pose = to_pose(seen * Eigen::AngleAxisd(angle, Eigen::Vector3d::UnitZ()));
+    if (misfit(pose) >= misfit(sight.pose)) continue;
+    sight.pose = pose;
+    best_angle = angle;
+  }
+  for (Eigen::Vector2d& point : sight.points_mm) point = Eigen::Rotation2Dd(-best_angle) * point;
 }
 
 std::vector<Eigen::Vector2d> residuals_px(const Sight& sight, const Camera& camera) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct Sight {
   std::vector<StripeLine> stripes;
   std::optional<int> stop;  ///< Its picture's index, when the board rode on the stage.
   double position = 0;
+  std::optional<Eigen::Isometry3d>
+      flange;  ///< base_from_flange, when a robot carried the camera to this stop.
 
   [[nodiscard]] Eigen::Vector3d centre_mm() const { return {pose[3], pose[4], pose[5]}; }
   /// The board's plane, as the b for which b . p = 1.
@@ -54,8 +57,9 @@ struct SolvedSheet {
 
 struct Stage {
   MotionType type = MotionType::Linear;
-  Six line{};   ///< The direction, then a point on the axis.
-  Six start{};  ///< The board's pose at position 0.
+  bool robot = false;  ///< In place of `type`: a robot moves the camera about a board that stands still.
+  Six line{};          ///< The direction, then a point on the axis. For a robot, flange_from_camera.
+  Six start{};         ///< The board's pose at position 0. For a robot, base_from_board.
   /// Of the pattern; it turns angles into distances.
   Eigen::Vector2d half_size_mm = Eigen::Vector2d::Zero();
   double wobble_mm = 0;  ///< How far the board strays from the ideal motion.
@@ -68,8 +72,9 @@ struct Stage {
   [[nodiscard]] Eigen::Isometry3d moved(double position) const;
   /// The position that best explains a pose; for a turntable, within half a turn of 0.
   [[nodiscard]] double position_of(const Six& pose) const;
-  /// How far the pattern's corners lie, in the mean square, from where the motion would put them.
-  [[nodiscard]] double miss_mm(const Six& pose) const;
+  /// How far the pattern's corners lie, in the mean square, from where the motion would put them. For a
+  /// robot, how far its middle does.
+  [[nodiscard]] double miss_mm(const Sight& sight) const;
 };
 
 /// What all sights share.
@@ -86,7 +91,12 @@ struct Bundle : Model {
 
   /// Adds the sight, or returns the one with the same pixels, so that no picture counts twice.
   Sight& add(Sight sight);
+  /// The same for a stop of the stage, whose numbering of the board prevails.
+  void add_stop(const Sight& sight);
 };
+
+/// A symmetric board may be numbered in any of its `ways`. Takes the one whose pose has the least misfit.
+void renumber(Sight& sight, std::size_t ways, const std::function<double(const Six&)>& misfit);
 
 /// Sets the pose from the board's points alone, ignoring stray ones. False when they do not fix it.
 bool locate(Sight& sight, const Camera& camera);

@@ -107,6 +107,22 @@ void check_coverage(const Bundle& bundle, Report& report) {
   }
 }
 
+void check_distance(const Bundle& bundle, Report& report) {
+  constexpr double kNearestMm = 10;    // nearer than any lens focuses, but for a microscope's
+  constexpr double kLongestLens = 15;  // in sides of the picture, which is a view of 4 degrees
+  const double distance_mm = bundle.sights.front().centre_mm().norm();
+  if (distance_mm < kNearestMm) {
+    report.warnings.push_back(
+        phrase("the board comes out {:.2f} mm from the camera; give its size in mm, not in metres or inches",
+               distance_mm));
+  }
+  if (bundle.camera.fx > kLongestLens * std::max(bundle.camera.width, bundle.camera.height)) {
+    report.warnings.push_back(phrase(
+        "the pictures have next to no perspective, as through a telecentric lens, so the focal length and all distances are a guess; "
+        "calibrate such a rig from blocks of known height and a scale"));
+  }
+}
+
 }  // namespace
 
 std::string add_camera(Bundle& bundle, const Observations& observations, Report& report,
@@ -123,11 +139,32 @@ std::string add_camera(Bundle& bundle, const Observations& observations, Report&
   return {};
 }
 
+void check_imported_camera(const Bundle& bundle, Report& report, const Progress& progress) {
+  constexpr std::size_t kFewestViews = 4;
+  constexpr double kLeastShare = 0.03;  // careful calibrations of one camera differ by half of this
+  constexpr double kSigmas = 5;
+  if (bundle.sights.size() < kFewestViews) return;
+  Bundle freed;
+  freed.camera = bundle.camera;
+  freed.camera_guess = bundle.camera;
+  for (const Sight& sight : bundle.sights)
+    freed.sights.push_back({sight.name, sight.points_mm, sight.pixels, sight.pose});
+  if (!settle(freed, progress.silent())) return;
+  const double sigma_px = std::sqrt(analyse(freed).camera.covariance(0, 0));
+  if (std::abs(freed.camera.fx - bundle.camera.fx) <
+      std::max(kLeastShare * bundle.camera.fx, kSigmas * sigma_px))
+    return;
+  report.warnings.push_back(
+      phrase("these boards give a focal length of {:.0f} +/- {:.0f} px, but the rig has {:.0f}; run {}",
+             freed.camera.fx, sigma_px, bundle.camera.fx, task::kCalibrateCamera));
+}
+
 void check_camera(const Bundle& bundle, Report& report) {
   if (bundle.sights.size() < 8) {
     report.warnings.push_back(
         phrase("the camera has only {} views; {}", bundle.sights.size(), camera_need()));
   }
+  check_distance(bundle, report);
   check_tilt(bundle, report);
   check_coverage(bundle, report);
 }

@@ -14,16 +14,29 @@ namespace sheetlight::calibration {
 /// The bundle is empty, and leaves settled.
 std::string add_camera(Bundle& bundle, const Observations& observations, Report& report,
                        const Progress& progress);
+/// For a camera that came from elsewhere: warns when the bundle's boards contradict its focal length.
+void check_imported_camera(const Bundle& bundle, Report& report, const Progress& progress);
 void check_camera(const Bundle& bundle, Report& report);
 
 std::string add_sheet(Bundle& bundle, const Observations& observations, int laser, Report& report);
-void check_sheet(const Bundle& bundle, int laser, Report& report);
+void check_sheet(const Bundle& bundle, int laser, bool curved, Report& report);
 
-std::string add_stage(Bundle& bundle, const Observations& observations, MotionType type, Report& report);
+std::string add_stage(Bundle& bundle, const Observations& observations, const MotionOptions& options,
+                      Report& report);
 /// Points the stage along `hint`, or by the options when there is none, and puts its origin on the table.
 Motion orient_stage(Bundle& bundle, const MotionOptions& options, const std::optional<Eigen::Vector3d>& hint);
 /// Also measures the step.
 void check_stage(const Bundle& bundle, const MotionOptions& options, Report& report);
+
+/// Sets the report's step from each stop's index and position, and warns of uneven or unexpected steps.
+/// `noise` is how well one position is known.
+void measure_step(const std::vector<Eigen::Vector2d>& stops, double noise, const MotionOptions& options,
+                  Report& report);
+
+/// `others` serve to name a wrong convention, and are indexed as the views are.
+std::string add_robot(Bundle& bundle, const Observations& observations,
+                      const std::vector<OtherReading>& others, Report& report);
+void check_robot(const Bundle& bundle, Report& report);
 
 /// "FILE: REASON" for one of the views that were rejected for the commonest reason; there must be some.
 std::string commonest_rejection(const Report& report);

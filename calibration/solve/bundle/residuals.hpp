@@ -7,7 +7,7 @@
 #include "calibration/solve/bundle/bundle.hpp"
 #include "core/geometry/lens.hpp"
 
-/// The three kinds of residual, each divided by its sigma. Plain arrays keep them quick to compile.
+/// The kinds of residual, each divided by its sigma. Plain arrays keep them quick to compile.
 namespace sheetlight::calibration {
 
 /// The lens model's terms k4 to k6 are never solved for.
@@ -98,6 +98,44 @@ struct StageResidual {
       ceres::AngleAxisRotatePoint(start, unit, arm);
       ceres::AngleAxisRotatePoint(turn, arm, moved);
       ceres::CrossProduct(seen, moved, unit);
+      for (int i = 0; i < 3; ++i) residual[3 + i] += unit[i] * (radius_mm / (2 * sigma_mm));
+    }
+    return true;
+  }
+};
+
+/// The same for a board that stands still in a robot's base.
+struct RobotResidual {
+  Six flange;  ///< base_from_flange
+  double radius_mm;
+  double sigma_mm;
+
+  template <class T>
+  bool operator()(const T* pose, const T* flange_from_camera, const T* base_from_board, T* residual) const {
+    T base_from_flange[6];
+    for (int i = 0; i < 6; ++i) base_from_flange[i] = T(flange[i]);
+    // `weight` is 1 for a point and 0 for a direction.
+    const auto to_base = [&](const T* in_camera, double weight, T* in_base) {
+      T in_flange[3];
+      ceres::AngleAxisRotatePoint(flange_from_camera, in_camera, in_flange);
+      for (int i = 0; i < 3; ++i) in_flange[i] += weight * flange_from_camera[3 + i];
+      ceres::AngleAxisRotatePoint(base_from_flange, in_flange, in_base);
+      for (int i = 0; i < 3; ++i) in_base[i] += weight * base_from_flange[3 + i];
+    };
+    T seen[3];
+    to_base(pose + 3, 1, seen);
+    for (int i = 0; i < 3; ++i) {
+      residual[i] = (seen[i] - base_from_board[3 + i]) / sigma_mm;
+      residual[3 + i] = T(0);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      T unit[3] = {T(0), T(0), T(0)};
+      unit[axis] = T(1);
+      T turned[3];
+      ceres::AngleAxisRotatePoint(pose, unit, turned);
+      to_base(turned, 0, seen);
+      ceres::AngleAxisRotatePoint(base_from_board, unit, turned);
+      ceres::CrossProduct(seen, turned, unit);
       for (int i = 0; i < 3; ++i) residual[3 + i] += unit[i] * (radius_mm / (2 * sigma_mm));
     }
     return true;

@@ -168,7 +168,7 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
   return {};
 }
 
-void check_sheet(const Bundle& bundle, int laser, Report& report) {
+void check_sheet(const Bundle& bundle, int laser, bool curved, Report& report) {
   const SolvedSheet& sheet = bundle.sheets[laser];
   std::vector<Eigen::Vector3d> ends;
   for (const Sight& sight : bundle.sights) {
@@ -193,7 +193,7 @@ void check_sheet(const Bundle& bundle, int laser, Report& report) {
                "and farther, over the whole depth that you will scan",
                laser, span_mm));
   }
-  if (sheet.misfit_px > 1.5) {
+  if (!curved && sheet.misfit_px > 1.5) {
     report.warnings.push_back(
         phrase("laser {}'s stripes stray {:.1f} px from one sheet; capture again with a flat board that "
                "stands still, and check the camera's calibration",

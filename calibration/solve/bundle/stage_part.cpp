@@ -16,19 +16,13 @@ Eigen::AngleAxisd turn_between(const Six& from, const Six& to) {
       Eigen::Matrix3d(to_isometry(to).linear() * to_isometry(from).linear().transpose()));
 }
 
-/// A symmetric board may be numbered from either end in each picture. Takes the way that turns it least.
-void number_like(Sight& sight, const Sight& previous, std::size_t ways) {
-  const Eigen::Isometry3d seen = to_isometry(sight.pose);
-  double best_angle = 0;
-  for (std::size_t way = 1; way < ways; ++way) {
-    const double angle = 2 * std::numbers::pi * static_cast<double>(way) / static_cast<double>(ways);
-    const Six pose = to_pose(seen * Eigen::AngleAxisd(angle, Eigen::Vector3d::UnitZ()));
-    if (turn_between(previous.pose, pose).angle() >= turn_between(previous.pose, sight.pose).angle())
-      continue;
-    sight.pose = pose;
-    best_angle = angle;
+/// Numbers a symmetric board so that each view's turn from the one before is nearest to `expected`.
+void number_by_step(std::vector<Sight>& sights, std::size_t ways, const Eigen::AngleAxisd& expected) {
+  for (std::size_t i = 1; i < sights.size(); ++i) {
+    const Eigen::AngleAxisd turn(expected.angle() * (*sights[i].stop - *sights[i - 1].stop), expected.axis());
+    const Six predicted = to_pose(turn * to_isometry(sights[i - 1].pose));
+    renumber(sights[i], ways, [&](const Six& pose) { return turn_between(predicted, pose).angle(); });
   }
-  for (Eigen::Vector2d& point : sight.points_mm) point = Eigen::Rotation2Dd(-best_angle) * point;
 }
 
 /// The motion from one sight to another; nothing when it is lost in the noise.
@@ -57,7 +51,7 @@ std::optional<Stage> best_stage(const Stage& blank, const std::vector<Sight>& si
       std::optional<Stage> stage = stage_through(blank, sights[i], sights[j], pixel_mm);
       if (!stage) continue;
       std::vector<double> misses;
-      for (const Sight& sight : sights) misses.push_back(stage->miss_mm(sight.pose));
+      for (const Sight& sight : sights) misses.push_back(stage->miss_mm(sight));
       stage->wobble_mm = std::max(quantile(misses, 0.55), 0.01 * pixel_mm);
       if (stage->wobble_mm >= least) continue;
       least = stage->wobble_mm;
@@ -65,6 +59,34 @@ std::optional<Stage> best_stage(const Stage& blank, const std::vector<Sight>& si
     }
   }
   return best;
+}
+
+/// Steps beyond half a symmetric board's own turn are taken for shorter ones. This tries each way to number
+/// the second view, and keeps one that moves far more like a turntable, or as well and by the expected step.
+void try_longer_steps(std::vector<Sight>& sights, std::size_t ways, const MotionOptions& options,
+                      double pixel_mm, std::optional<Stage>& stage) {
+  constexpr double kFarBetter = 4;
+  constexpr double kAsExpectedDeg = 2;
+  const std::vector<Sight> seen = sights;
+  const int stops = *seen[1].stop - *seen[0].stop;
+  for (std::size_t way = 1; way < ways && stage && stops > 0; ++way) {
+    const double angle = 2 * std::numbers::pi * static_cast<double>(way) / static_cast<double>(ways);
+    Eigen::AngleAxisd step =
+        turn_between(seen[0].pose,
+                     to_pose(to_isometry(seen[1].pose) * Eigen::AngleAxisd(angle, Eigen::Vector3d::UnitZ())));
+    step.angle() /= stops;
+    std::vector<Sight> trial = seen;
+    number_by_step(trial, ways, step);
+    const std::optional<Stage> other = best_stage(*stage, trial, pixel_mm);
+    const bool expected =
+        options.expected_step &&
+        std::abs(to_degrees(step.angle()) - std::abs(*options.expected_step)) < kAsExpectedDeg;
+    if (!other || (expected ? other->wobble_mm > std::max(stage->wobble_mm, pixel_mm)
+                            : kFarBetter * other->wobble_mm + pixel_mm > stage->wobble_mm))
+      continue;
+    stage = other;
+    sights = std::move(trial);
+  }
 }
 
 std::vector<const Sight*> stops_of(const Bundle& bundle) {
@@ -95,20 +117,18 @@ Eigen::Vector3d likely_up(const Eigen::Vector3d& axis) {
   return size.z() > 0.15 ? -Eigen::Vector3d::UnitZ() : -Eigen::Vector3d::UnitX();
 }
 
-/// `noise` is how well one position is known.
-void measure_step(const std::vector<const Sight*>& stops, double noise, std::string_view unit,
-                  Report& report) {
+void fit_step(const std::vector<Eigen::Vector2d>& stops, double noise, std::string_view unit,
+              Report& report) {
   const auto count = static_cast<double>(stops.size());
   Eigen::Vector2d mean = Eigen::Vector2d::Zero();
-  for (const Sight* stop : stops) mean += Eigen::Vector2d(*stop->stop, stop->position) / count;
+  for (const Eigen::Vector2d& stop : stops) mean += stop / count;
   Eigen::Matrix2d spread = Eigen::Matrix2d::Zero();
   std::vector<double> steps;
   for (std::size_t i = 0; i < stops.size(); ++i) {
-    const Eigen::Vector2d offset = Eigen::Vector2d(*stops[i]->stop, stops[i]->position) - mean;
+    const Eigen::Vector2d offset = stops[i] - mean;
     spread += offset * offset.transpose();
     if (i == 0) continue;
-    steps.push_back((stops[i]->position - stops[i - 1]->position) /
-                    std::max(1, *stops[i]->stop - *stops[i - 1]->stop));
+    steps.push_back((stops[i].y() - stops[i - 1].y()) / std::max(1.0, stops[i].x() - stops[i - 1].x()));
   }
   report.step = median(steps);
   if (!(spread(0, 0) > 0)) return;
@@ -116,8 +136,8 @@ void measure_step(const std::vector<const Sight*>& stops, double noise, std::str
   const double squares = std::max(0.0, spread(1, 1) - slope * spread(0, 1));
   report.step_sigma = count > 2 ? std::sqrt(squares / (count - 2) / spread(0, 0)) : 0;
   double worst = 0;
-  for (const Sight* stop : stops) {
-    worst = std::max(worst, std::abs(stop->position - mean.y() - slope * (*stop->stop - mean.x())));
+  for (const Eigen::Vector2d& stop : stops) {
+    worst = std::max(worst, std::abs(stop.y() - mean.y() - slope * (stop.x() - mean.x())));
   }
   const auto [least, most] = std::ranges::minmax(steps);
   // A stage that sticks catches up at the next stop, but one picture too few shifts all that follow.
@@ -138,7 +158,9 @@ void measure_step(const std::vector<const Sight*>& stops, double noise, std::str
 
 }  // namespace
 
-std::string add_stage(Bundle& bundle, const Observations& observations, MotionType type, Report& report) {
+std::string add_stage(Bundle& bundle, const Observations& observations, const MotionOptions& options,
+                      Report& report) {
+  const MotionType type = options.type;
   std::vector<Sight> sights;
   for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected)) {
     sight.stop = view->index;
@@ -147,9 +169,9 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   if (sights.size() < 2) return too_few_views(sights.size(), report, stage_need());
   std::ranges::stable_sort(sights, {}, &Sight::stop);
   const std::size_t ways = observations.board.symmetries().size();
+  number_by_step(sights, ways, Eigen::AngleAxisd::Identity());
   std::vector<double> turns_deg;
   for (std::size_t i = 1; i < sights.size(); ++i) {
-    number_like(sights[i], sights[i - 1], ways);
     turns_deg.push_back(to_degrees(turn_between(sights[i / 2].pose, sights[i].pose).angle()));
   }
   const bool turns = type == MotionType::Turntable;
@@ -158,8 +180,9 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
                   task::kCalibrateTurntable);
   }
   const double pixel_mm = sights.front().centre_mm().z() / bundle.camera.fx;
-  const std::optional<Stage> stage =
+  std::optional<Stage> stage =
       best_stage({.type = type, .half_size_mm = observations.board.extent_mm() / 2}, sights, pixel_mm);
+  if (turns && sights.size() > 2) try_longer_steps(sights, ways, options, pixel_mm, stage);
   if (!stage && turns && (sights.back().centre_mm() - sights.front().centre_mm()).norm() > 20 * pixel_mm) {
     return phrase("the board slides without turning; fix it to the turntable, or use {}",
                   task::kCalibrateLinear);
@@ -170,7 +193,7 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   }
   const bool can_outvote = sights.size() >= 4;
   std::erase_if(sights, [&](const Sight& sight) {
-    const double miss_mm = stage->miss_mm(sight.pose);
+    const double miss_mm = stage->miss_mm(sight);
     if (!can_outvote || miss_mm < std::max(8 * stage->wobble_mm, 3 * pixel_mm)) return false;
     report.rejected.push_back(
         {sight.name, phrase("its board is {:.2f} mm off the motion of the other views; it slipped, or the "
@@ -180,13 +203,7 @@ std::string add_stage(Bundle& bundle, const Observations& observations, MotionTy
   });
   set_positions(sights, *stage);
   bundle.stage = stage;
-  for (const Sight& sight : sights) {
-    Sight& kept = bundle.add(sight);
-    kept.points_mm = sight.points_mm;
-    kept.pose = sight.pose;
-    kept.stop = sight.stop;
-    kept.position = sight.position;
-  }
+  for (const Sight& sight : sights) bundle.add_stop(sight);
   return {};
 }
 
@@ -220,13 +237,11 @@ Motion orient_stage(Bundle& bundle, const MotionOptions& options,
   return motion;
 }
 
-void check_stage(const Bundle& bundle, const MotionOptions& options, Report& report) {
-  const Stage& stage = *bundle.stage;
-  const std::vector<const Sight*> stops = stops_of(bundle);
-  const bool turns = stage.type == MotionType::Turntable;
+void measure_step(const std::vector<Eigen::Vector2d>& stops, double noise, const MotionOptions& options,
+                  Report& report) {
+  const bool turns = options.type == MotionType::Turntable;
   const std::string unit = turns ? phrase("degrees") : phrase("mm");
-  measure_step(stops, turns ? to_degrees(stage.wobble_mm / stage.half_size_mm.mean()) : stage.wobble_mm, unit,
-               report);
+  fit_step(stops, noise, unit, report);
   const double step = *report.step;
   if (options.expected_step &&
       std::abs(step - *options.expected_step) > std::max(0.005 * std::abs(step), 4 * report.step_sigma)) {
@@ -236,6 +251,16 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
                step, unit, *options.expected_step,
                turns ? phrase(" and which way is up") : phrase(" and the board's size")));
   }
+}
+
+void check_stage(const Bundle& bundle, const MotionOptions& options, Report& report) {
+  const Stage& stage = *bundle.stage;
+  const std::vector<const Sight*> stops = stops_of(bundle);
+  const bool turns = stage.type == MotionType::Turntable;
+  std::vector<Eigen::Vector2d> positions;
+  for (const Sight* stop : stops) positions.emplace_back(*stop->stop, stop->position);
+  measure_step(positions, turns ? to_degrees(stage.wobble_mm / stage.half_size_mm.mean()) : stage.wobble_mm,
+               options, report);
   if (stops.size() < 5)
     report.warnings.push_back(phrase("the motion has only {} views; {}", stops.size(), stage_need()));
 

@@ -130,7 +130,13 @@ Section* ScanSettingsPanel::make_motion(PictureView& picture) {
   add_row(*section, setting::kTrackWindow, window);
   controls_.add(*section, Binding{setting::kStartAt, settings_.options.positioning.start_at});
   QWidget* laser = controls_.add(*section, Binding{setting::kLaser, settings_.options.laser});
+  controls_.add(*section, Binding{setting::kStill, settings_.options.still});
+  const std::array robot_rows{controls_.add(*section, Binding{setting::kPoses, settings_.poses}),
+                              controls_.add(*section, Binding{setting::kPoseFormat, settings_.pose_format})};
   followers_.emplace_back([=, this] {
+    for (QWidget* robot_row : robot_rows)
+      show_form_row(*section->form(), robot_row,
+                    !settings_.poses.empty() || (document_.rig() && document_.rig()->robot));
     const TravelBy by = settings_.travel_by;
     if (by == TravelBy::Second) amount->setSuffix(amount->suffix() + tr("/s"));
     show_form_row(*section->form(), window, by == TravelBy::Sight);

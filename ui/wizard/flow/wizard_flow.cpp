@@ -154,6 +154,7 @@ void WizardFlow::start_over(Rig kept) {
     reference_.nominal_mm = std::min(reference_.nominal_mm, kLargestDemoArtefactMm);
   } else {
     fresh.set_board(session_.board());
+    if (!fresh.rig().robot) fresh.set_method(session_.method());
   }
   edit([&](Session& session) { session = std::move(fresh); });
 }
@@ -185,7 +186,8 @@ void WizardFlow::begin_step() {
   light_laser(false);
   const Step step = session_.step();
   const StepState state = session_.current_state();
-  const bool wanted = takes_views(step) && state != StepState::Done && state != StepState::Unconfirmed;
+  const bool wanted = takes_views(step) && !session_.step_is_by_method() && state != StepState::Done &&
+                      state != StepState::Unconfirmed;
   const auto count = std::ssize(session_.views().observations.views);
   const bool enough = count >= session_.recommended_views() || !session_.views().pictures.empty();
   set_capturing(wanted && !enough);

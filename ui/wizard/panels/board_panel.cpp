@@ -19,6 +19,10 @@ using calibration::BoardKind;
 
 BoardPanel::BoardPanel(WizardFlow& flow)
     : flow_(flow),
+      method_(
+          make_choice({tr("Stage or turntable; the board rides on it"),
+                       tr("Slide or belt; I state its direction"), tr("Slide or belt; blocks, and no board"),
+                       tr("Turntable; markers lie on it"), tr("Robot or arm"), tr("Nothing moves")})),
       section_(new Section(tr("Board"))),
       kind_(make_choice({tr("Chessboard"), tr("Circle grid"), tr("Asymmetric circle grid"), tr("ChArUco")})),
       columns_(new NumberBox(3, 100, 0)),
@@ -30,6 +34,8 @@ BoardPanel::BoardPanel(WizardFlow& flow)
       problem_(make_label({}, Role::Fail)),
       preview_(new QLabel),
       keep_(new QCheckBox(tr("Start from the current rig"))) {
+  method_->setObjectName("wizard_method");
+  method_->setAccessibleName(tr("Kind of rig"));
   kind_->setObjectName("wizard_board_kind");
   columns_->setObjectName("wizard_board_columns");
   rows_->setObjectName("wizard_board_rows");
@@ -59,6 +65,8 @@ BoardPanel::BoardPanel(WizardFlow& flow)
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
+  column->addWidget(make_label(tr("What kind of rig is it, and what do you have?"), Role::Heading));
+  column->addWidget(method_);
   column->addWidget(section_);
   column->addWidget(counting_);
   column->addWidget(problem_);
@@ -68,6 +76,10 @@ BoardPanel::BoardPanel(WizardFlow& flow)
   column->addWidget(keep_);
   column->addStretch();
 
+  connect(method_, &QComboBox::activated, this, [this](int index) {
+    flow_.edit(
+        [&](calibration::Session& session) { session.set_method(static_cast<calibration::Method>(index)); });
+  });
   connect(print, &QPushButton::clicked, this, [this, paper] {
     const auto choice = static_cast<std::size_t>(paper->currentIndex());
     emit print_requested(choice == 0 ? std::nullopt
@@ -122,6 +134,10 @@ void BoardPanel::take_board() {
 
 void BoardPanel::refresh() {
   const calibration::Session& session = flow_.session();
+  method_->setCurrentIndex(static_cast<int>(session.method()));
+  set_unavailable(method_,
+                  flow_.mode() == WizardFlow::Mode::Demo ? tr("The demo rig is a linear stage.") : QString());
+  section_->setEnabled(session.method() != calibration::Method::Blocks);
   keep_->setChecked(session.rig().camera.width > 0 && !session.has_views());
   set_unavailable(keep_, session.unsaved() ? tr("A calibration is under way. Choose Start again first.")
                          : !current_rig_ && !keep_->isChecked() ? tr("No rig is open.")

@@ -14,7 +14,8 @@ namespace sheetlight::ui {
 class NumberBox;
 class Section;
 
-/// The first step: which board is used, and whether the current rig's parts are kept.
+/// The first step: what kind of rig this is, which board is used, and whether the current rig's parts are
+/// kept.
 class BoardPanel : public QWidget {
   Q_OBJECT
 
@@ -39,6 +40,7 @@ class BoardPanel : public QWidget {
   std::optional<Rig> current_rig_;
   std::optional<calibration::Board> shown_;
   QImage pattern_;
+  QComboBox* method_;
   Section* section_;
   QComboBox* kind_;
   NumberBox* columns_;

@@ -123,6 +123,11 @@ void PicturePanel::refresh() {
         Role::Plain);
     picture_->update();
   } else if (!sight) {
+    const bool blocks = flow_.session().method() == calibration::Method::Blocks;
+    if (step == Step::Board && blocks) {
+      picture_->set_picture({});
+      return say(tr("Blocks need no board. Go on"), Role::Plain);
+    }
     const bool pattern = step == Step::Board && !flow_.watcher();
     picture_->set_placeholder(flow_.watcher() ? tr("Waiting for the camera…")
                                               : tr("No camera is connected."));

@@ -63,6 +63,8 @@ void ResultPanel::show_result(const calibration::Session& session) {
     const QString label = session.step() == calibration::Step::Laser ? tr("Stripe %1") : tr("Path %1");
     add_error(label.arg(mm(*report.rms_mm)), report.held_out_mm, mm);
   }
+  if (report.depth_rms_mm)
+    lines << tr("Along the rays %1; the sheet bows %2").arg(mm(*report.depth_rms_mm), mm(*report.bow_mm));
   if (report.step) {
     const bool turns = session.motion_options().type == MotionType::Turntable;
     lines << tr("Step between views %1").arg(turns ? number_text(*report.step, 3) + "°" : mm(*report.step));

@@ -14,13 +14,16 @@
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/wizard/panels/parts/fields.hpp"
 
 namespace sheetlight::ui {
 
 using calibration::Step;
 using calibration::StepState;
 
-SavePanel::SavePanel(WizardFlow& flow) : flow_(flow), path_(new QLineEdit) {
+SavePanel::SavePanel(WizardFlow& flow)
+    : flow_(flow), warnings_(make_label({}, Role::Warning)), path_(new QLineEdit) {
+  warnings_->setObjectName("wizard_save_warnings");
   auto* card = new QFrame;
   set_role(card, Role::Card);
   auto* grid = new QGridLayout(card);
@@ -45,6 +48,8 @@ SavePanel::SavePanel(WizardFlow& flow) : flow_(flow), path_(new QLineEdit) {
   column->addSpacing(12);
   column->addWidget(make_label(tr("Rig file"), Role::Heading));
   column->addLayout(file);
+  column->addSpacing(8);
+  column->addWidget(warnings_);
   column->addStretch();
 
   connect(browse, &QPushButton::clicked, this, [this] {
@@ -137,7 +142,12 @@ void SavePanel::describe_motion() {
   QString text = tr("Not calibrated. The rig cannot join its profiles into a cloud.");
   if (state == StepState::Stale) text = tr("Calibrated with an earlier camera; do it again.");
   if (state == StepState::Collecting) text = tr("It has views that are not solved yet.");
-  if (state == StepState::Done) {
+  if (const std::optional<RobotMount>& robot = flow_.session().rig().robot;
+      state == StepState::Done && !motion) {
+    text = robot ? tr("Robot, with the camera %1 mm from the flange")
+                       .arg(number_text(robot->flange_from_camera.translation().norm(), 1))
+                 : tr("None. Scan with “Nothing moves”.");
+  } else if (state == StepState::Done) {
     text = motion->type == MotionType::Turntable ? tr("Turntable, with its centre %1 mm from the camera")
                                                        .arg(number_text(motion->origin_mm->norm(), 1))
            : motion->origin_mm                   ? tr("Linear, with z = 0 on the table")
@@ -154,6 +164,7 @@ void SavePanel::refresh() {
        tr("%1, focal length %2 px").arg(to_qt(CameraTag::of(rig).label()), number_text(rig.camera.fx, 1)));
   describe_lasers();
   describe_motion();
+  warnings_->setText(sentences(session.warnings()));
   if (const auto verification = current_verification(rig)) {
     const std::array sizes{tr("A ball of %1 mm measures %2 mm"), tr("A gauge block of %1 mm measures %2 mm"),
                            tr("A ball bar of %1 mm measures %2 mm")};
@@ -172,7 +183,9 @@ void SavePanel::refresh() {
   assessor_.run(
       {}, [rig](const Progress&) { return calibration::uncertainty_of(rig); },
       [this](const std::optional<calibration::Uncertainty>& found) {
-        if (!found) return fill(uncertainty_, false, tr("Unknown, since the rig was calibrated elsewhere."));
+        if (!found)
+          return fill(uncertainty_, false,
+                      tr("Unknown, since the rig was not calibrated from a board here."));
         QString text = tr("± %1 mm (1 σ) from %2 to %3 mm in front of the camera, %4 mm at the worst place")
                            .arg(number_text(found->rms_mm, 3), number_text(found->near_mm, 0),
                                 number_text(found->far_mm, 0), number_text(found->worst_mm, 3));

@@ -43,6 +43,7 @@ class SavePanel : public QWidget {
   Row motion_;
   Row uncertainty_;
   Row verification_;
+  QLabel* warnings_;
   QLineEdit* path_;
   Path agreed_path_;
   std::string assessed_hash_;

@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_heights GLUE FOLDERS . PUBLIC sheetlight_calibration)

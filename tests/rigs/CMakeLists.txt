@@ -1,0 +1,1 @@
+sheetlight_tests(rigs_tests FOLDERS . PRIVATE sheetlight_calibrate_job sheetlight_measure sheetlight_pictures sheetlight_test_studio)
