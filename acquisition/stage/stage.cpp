@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "acquisition/stage/controller/controller.hpp"
+#include "acquisition/stage/controller/laser_watch.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 
@@ -21,12 +22,24 @@ using namespace std::chrono_literals;
 constexpr auto kMovingPoll = 15ms;
 constexpr auto kIdlePoll = 200ms;
 
+std::atomic<int> open_stages = 0;
+
+/// Counts a stage from before it connects until after its lasers are off.
+struct OpenStageCount {
+  OpenStageCount() { ++open_stages; }
+  OpenStageCount(const OpenStageCount&) = delete;
+  OpenStageCount& operator=(const OpenStageCount&) = delete;
+  ~OpenStageCount() { --open_stages; }
+};
+
 class SerialStage final : public Stage {
  public:
   explicit SerialStage(StageSettings settings)
       : settings_(std::move(settings)),
         port_(settings_.port, settings_.baud),
-        controller_(stage::connect(port_, settings_)) {
+        controller_(stage::connect(port_, settings_)),
+        watch_(port_, controller_->last_words()),
+        travel_(controller_->travel()) {
     poll();
     planned_ = status_.position;
     thread_ = std::jthread([this] { serve(); });
@@ -48,6 +61,18 @@ class SerialStage final : public Stage {
     return status_;
   }
 
+  void require_reachable(double position) const override {
+    settings_.require_within_limits(position);
+    const std::scoped_lock lock(mutex_);
+    require_within_travel(position);
+  }
+
+  [[nodiscard]] std::vector<std::string> doubts(unsigned lasers, bool stepping) const override {
+    std::vector<std::string> doubts = controller_->doubts(lasers, stepping);
+    if (lasers != 0 && !watch_.failure().empty()) doubts.push_back(watch_.failure());
+    return doubts;
+  }
+
   void home() override {
     const std::scoped_lock lock(mutex_);
     planned_.reset();
@@ -55,7 +80,7 @@ class SerialStage final : public Stage {
   }
 
   void move_to(double position) override {
-    settings_.require_within_limits(position);
+    require_reachable(position);
     const std::scoped_lock lock(mutex_);
     planned_ = position;
     post({.kind = Request::Kind::Move, .amount = position});
@@ -115,7 +140,26 @@ class SerialStage final : public Stage {
     const bool returning = distance > 0 ? target < settings_.min_position.value_or(target)
                                         : target > settings_.max_position.value_or(target);
     if (!returning) settings_.require_within_limits(target);
+    require_within_travel(target, from);
     return target;
+  }
+
+  /// The caller holds the mutex. A move `from` beyond the travel may end there too, if nearer to it.
+  void require_within_travel(double position, std::optional<double> from = {}) const {
+    if (!travel_) return;
+    const auto excess = [&](double at) {
+      return std::max(travel_->lowest - at * settings_.scale, at * settings_.scale - travel_->highest);
+    };
+    constexpr double kRounding = 1e-6;
+    if (excess(position) <= kRounding || (from && excess(position) < excess(*from))) return;
+    const bool below = position * settings_.scale < travel_->lowest;
+    const double one_end = travel_->lowest / settings_.scale + 0.0;  // never "-0"
+    const double other_end = travel_->highest / settings_.scale + 0.0;
+    const std::string beyond =
+        below == travel_->home_is_lowest ? phrase("past the home switch") : phrase("beyond the far end");
+    throw UsageError(phrase("the position {:g} is {} of {}, which travels from {:g} to {:g}", position,
+                            beyond, name(), std::min(one_end, other_end), std::max(one_end, other_end)),
+                     travel_->remedy);
   }
 
   void serve() {
@@ -125,6 +169,7 @@ class SerialStage final : public Stage {
       if (stopping_.exchange(false)) {
         guarded(lock, [&] { come_to_rest(); });
       } else if (closing_) {
+        if (!unsettled_) guarded(lock, [&] { controller_->release(); });
         return;
       } else if (!requests_.empty()) {
         const Request request = requests_.front();
@@ -149,12 +194,16 @@ class SerialStage final : public Stage {
       step();
     } catch (const stage::Interrupted&) {
       unsettled_ = true;
+    } catch (const stage::Silence& error) {
+      fault = error.what();
+      given_up_ = true;
     } catch (const std::exception& error) {
       fault = error.what();
     }
     port_.interrupt_on(nullptr);
     if (!fault.empty()) make_safe(fault);
     lock.lock();
+    travel_ = controller_->travel();
     if (fault.empty()) return;
     requests_.clear();
     planned_.reset();
@@ -168,12 +217,16 @@ class SerialStage final : public Stage {
     try {
       come_to_rest();
     } catch (const std::exception&) {
-      if (status().lasers != 0)
-        fault = phrase("{} (the lasers may still be on: switch them off by hand)", fault);
+      given_up_ = true;
     }
+    if (!given_up_) return;
+    port_.restart_board_on_reopening(true);
+    if (status().lasers != 0)
+      fault = phrase("{} (the lasers may still be on: switch them off by hand)", fault);
   }
 
   void come_to_rest() {
+    if (given_up_) return controller_->halt_unheard();
     if (unsettled_) {
       controller_->halt();
     } else {
@@ -185,15 +238,27 @@ class SerialStage final : public Stage {
   }
 
   void carry_out(const Request& request) {
+    if (std::exchange(given_up_, false)) {
+      come_to_rest();
+      port_.restart_board_on_reopening(false);
+    }
     port_.interrupt_on(&stopping_);
     switch (request.kind) {
       case Request::Kind::Home:
         set(status_.homed, false);
+        // A controller that fails to home may never read another command.
+        controller_->switch_lasers(status().lasers, 0);
+        set(status_.lasers, 0U);
         controller_->home();
         poll();
         return set(status_.homed, true);
       case Request::Kind::Move: return move(request.amount);
-      case Request::Kind::Jog: return move(jog_target(status().position, request.amount));
+      case Request::Kind::Jog: {
+        std::unique_lock lock(mutex_);
+        const double target = jog_target(status_.position, request.amount);
+        lock.unlock();
+        return move(target);
+      }
       case Request::Kind::Lasers: {
         const unsigned lit = status().lasers;
         set(status_.lasers, lit | request.lasers);
@@ -204,6 +269,11 @@ class SerialStage final : public Stage {
   }
 
   void move(double target) {
+    {
+      // Homing may have told of the travel since the move was asked for.
+      const std::scoped_lock lock(mutex_);
+      require_within_travel(target, status_.position);
+    }
     controller_->begin_move(target * settings_.scale, settings_.speed_per_s * std::abs(settings_.scale));
     while (poll().moving) {
       std::unique_lock lock(mutex_);
@@ -235,14 +305,18 @@ class SerialStage final : public Stage {
     field = value;
   }
 
+  const OpenStageCount count_;
   const StageSettings settings_;
   stage::SerialPort port_;
   std::unique_ptr<stage::Controller> controller_;
+  const stage::LaserWatch watch_;
   bool unsettled_ = false;  // it may be moving, or owe an answer
+  bool given_up_ = false;   // it does not answer, and is waited for again only after a new request
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   StageStatus status_;
+  std::optional<stage::Travel> travel_;
   std::deque<Request> requests_;
   std::optional<double> planned_;  // where the requests will end, when that is known
   std::atomic<bool> stopping_ = false;
@@ -252,6 +326,8 @@ class SerialStage final : public Stage {
 };
 
 }  // namespace
+
+bool any_stage_open() { return open_stages > 0; }
 
 std::shared_ptr<Stage> open_stage(const StageSettings& settings) {
   settings.validate();

@@ -12,7 +12,8 @@
 
 namespace sheetlight {
 
-enum class Firmware { Grbl, Marlin };
+/// Horus is the firmware of the Ciclop scanner.
+enum class Firmware { Grbl, Marlin, Horus };
 
 /// The G-code that switches one laser.
 struct LaserSwitch {
@@ -33,8 +34,10 @@ struct StageSettings {
   std::optional<double> min_position;  ///< Travel limits; a move beyond them is refused before it begins.
   std::optional<double> max_position;
   double speed_per_s = 10;
-  /// Empty means the spindle and the coolant output on GRBL, and fans 0 and 1 on Marlin.
+  /// Empty means the spindle and the coolant output on GRBL, fans 0 and 1 on Marlin, and a Ciclop's two.
   std::vector<LaserSwitch> lasers;
+  bool endless = false;  ///< It turns, so GRBL's home switch and travel do not bound it.
+  bool unlock = false;   ///< A locked GRBL is freed without homing.
   /// A controller that is silent for this long has failed.
   double reply_timeout_s = 3;
 
@@ -65,7 +68,7 @@ struct StageStatus {
 
 /// A stage or turntable with its lasers. Every method is thread safe, and only wait() and the destructor
 /// block: requests are carried out in order on the stage's own thread. The destructor stops the stage and
-/// switches the lasers off.
+/// switches the lasers off, and a watching process does so if this one dies.
 class Stage {
  public:
   virtual ~Stage() = default;
@@ -76,8 +79,14 @@ class Stage {
   [[nodiscard]] virtual int laser_count() const = 0;
   [[nodiscard]] virtual StageStatus status() const = 0;
 
+  /// Throws UsageError beyond the travel limits, past home, or beyond the controller's own travel.
+  virtual void require_reachable(double position) const = 0;
+  /// Warnings about lighting these lasers, one for each bit, and about standing still between steps.
+  [[nodiscard]] virtual std::vector<std::string> doubts(unsigned lasers, bool stepping) const = 0;
+
+  /// Switches the lasers off first.
   virtual void home() = 0;
-  /// Both throw UsageError beyond the travel limits. A jog counts from where earlier requests will end.
+  /// Both throw what require_reachable() does. A jog counts from where earlier requests will end.
   virtual void move_to(double position) = 0;
   virtual void jog(double distance) = 0;
   /// Lights exactly the lasers whose bits are set. Throws UsageError for one that has no switch.
@@ -94,18 +103,23 @@ class Stage {
 /// DeviceError or UsageError.
 std::shared_ptr<Stage> open_stage(const StageSettings& settings);
 
+/// Whether this process holds a stage, whose lasers it must not leave lit. Safe in a signal handler.
+bool any_stage_open();
+
 namespace setting {
-inline constexpr Setting kStagePort{.name = "stage",
-                                    .label = Words("Port"),
-                                    .help = Words("Drive the GRBL or Marlin stage on this serial port"),
-                                    .shape = "PORT",
-                                    .stored_as = "stage_port"};
+inline constexpr Setting kStagePort{
+    .name = "stage",
+    .label = Words("Port"),
+    .help = Words("Drive the GRBL, Marlin or Ciclop stage on this serial port"),
+    .shape = "PORT",
+    .stored_as = "stage_port"};
 inline constexpr Setting kBaud{.name = "baud",
                                .label = Words("Baud"),
                                .help = Words("The port's rate, in bits a second"),
                                .shape = "RATE",
                                .range = {300, 12'000'000}};
-inline constexpr SettingChoice kFirmwareChoices[]{{"grbl", Words("GRBL")}, {"marlin", Words("Marlin")}};
+inline constexpr SettingChoice kFirmwareChoices[]{
+    {"grbl", Words("GRBL")}, {"marlin", Words("Marlin")}, {"horus", Words("Horus (Ciclop)")}};
 inline constexpr Setting kFirmware{.name = "firmware",
                                    .label = Words("Firmware"),
                                    .help = Words("The controller's firmware"),
@@ -142,6 +156,16 @@ inline constexpr Setting kLaserSwitch{
     .help = Words("The G-code that switches a laser on and off, such as M8/M9; one for each laser"),
     .shape = "ON/OFF",
     .unset = Words("The usual outputs")};
+inline constexpr Setting kEndless{
+    .name = "endless",
+    .label = Words("Turns without end"),
+    .help = Words("The axis is a turntable's, and may pass its home switch. A turntable's rig implies it"),
+    .stored_as = "stage_endless"};
+inline constexpr Setting kUnlock{
+    .name = "unlock",
+    .label = Words("Unlock without homing"),
+    .help = Words("Free a locked GRBL without homing it. Nothing then knows where its ends are"),
+    .stored_as = "stage_unlock"};
 }  // namespace setting
 
 /// All but the port, which each front asks for in its own way.

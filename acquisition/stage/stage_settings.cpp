@@ -83,7 +83,9 @@ Bindings bind_settings(StageSettings& settings) {
           {setting::kStageScale, settings.scale},
           {setting::kStageSpeed, settings.speed_per_s},
           bind_limits(settings.min_position, settings.max_position),
-          bind_switches(settings.lasers)};
+          bind_switches(settings.lasers),
+          {setting::kEndless, settings.endless},
+          {setting::kUnlock, settings.unlock}};
 }
 
 Bindings bind_settings(StageOptions& options) {

@@ -6,16 +6,34 @@
 
 #include <semaphore.h>
 
+#include "acquisition/stage/stage.hpp"
+
 namespace sheetlight::cli {
 namespace {
 
 sem_t signalled;
 std::atomic<int> signal_count{0};
 
+/// Does what SIGTSTP does unhandled, and returns when the program is continued.
+void suspend() {
+  struct sigaction usual{};
+  usual.sa_handler = SIG_DFL;
+  struct sigaction ours{};
+  sigaction(SIGTSTP, &usual, &ours);
+  sigset_t suspension;
+  sigemptyset(&suspension);
+  sigaddset(&suspension, SIGTSTP);
+  pthread_sigmask(SIG_UNBLOCK, &suspension, nullptr);
+  std::raise(SIGTSTP);
+  sigaction(SIGTSTP, &ours, nullptr);
+}
+
 void on_signal(int number) {
+  if (number == SIGTSTP && !any_stage_open()) return suspend();
   if (++signal_count >= 3) {
-    std::signal(number, SIG_DFL);
-    std::raise(number);
+    const int fatal = number == SIGTSTP ? SIGINT : number;
+    std::signal(fatal, SIG_DFL);
+    std::raise(fatal);
   }
   sem_post(&signalled);
 }
@@ -35,7 +53,7 @@ std::stop_token watch_for_interruption() {
     struct sigaction action{};
     action.sa_handler = on_signal;
     action.sa_flags = SA_RESTART;
-    for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+    for (const int number : {SIGINT, SIGQUIT, SIGTERM, SIGTSTP}) sigaction(number, &action, nullptr);
     // Under nohup a closed terminal must not stop the work.
     struct sigaction hangup{};
     sigaction(SIGHUP, &action, &hangup);

@@ -8,6 +8,7 @@
 #include "acquisition/recording/recorder.hpp"
 #include "acquisition/recording/recording.hpp"
 #include "acquisition/stage/laser_light.hpp"
+#include "acquisition/stage/rig_stage.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
@@ -236,14 +237,14 @@ ScanDevices open_devices(const std::string& source_name, const std::optional<Pat
   // Tuning needs a stripe, and the stage holds the lasers' switches.
   std::optional<LaserLight> light;
   if (settings.source.auto_exposure || settings.source.fit_region) {
-    devices.stage = open_stage(settings.stage.settings);
+    devices.stage = open_stage_for(devices.rig, settings.stage.settings);
     light.emplace(*devices.stage, settings.stage_lasers(devices.rig));
   }
   devices.source = open_source(source_name, settings.source);
   light.reset();
   // A controller takes seconds to start, so a mistake is found first.
   const StageOptions checked = stage_options_for(devices, settings);
-  if (!devices.stage) devices.stage = open_stage(checked.settings);
+  if (!devices.stage) devices.stage = open_stage_for(rig_for(devices), checked.settings);
   return devices;
 }
 

@@ -1,4 +1,6 @@
-sheetlight_tests(stage_tests FOLDERS .
+sheetlight_tests(stage_tests FOLDERS . PRIVATE sheetlight_stage)
+
+sheetlight_tests(stage_command_tests FOLDERS commands
   PRIVATE sheetlight_cloud sheetlight_loopback_camera sheetlight_pictures sheetlight_stage
   PROPERTIES RESOURCE_LOCK loopback_camera)
-add_dependencies(stage_tests sheetlight)
+add_dependencies(stage_command_tests sheetlight)

@@ -4,7 +4,7 @@
 
 #include "acquisition/stage/drive/motion_track.hpp"
 #include "core/base/quantile.hpp"
-#include "tests/stage/bench_camera.hpp"
+#include "tests/stage/bench.hpp"
 #include "tests/stage/expectations.hpp"
 #include "tests/support/files.hpp"
 
@@ -12,56 +12,26 @@ namespace sheetlight {
 namespace {
 
 using namespace std::chrono_literals;
+using test::Bench;
 using test::error_of;
 
-struct Bench {
-  Bench(const StageOptions& options, bool has_trigger, const sim::ControllerOptions& machine = {})
-      : controller(machine), camera(std::make_shared<test::BenchCamera>(controller, has_trigger)) {
-    StageSettings settings = options.settings;
-    settings.port = controller.port();
-    stage = open_stage(settings);
-    source = drive_stage(camera, stage, options);
-  }
-
-  void start() const { source->start(make_heap_allocator()); }
-
-  /// Until the scan ends, or `count` more frames have come.
-  void take(std::size_t count = SIZE_MAX) {
-    const Clock::time_point deadline = Clock::now() + test::kLongEnough;
-    while (count > 0 && !ended && Clock::now() < deadline) {
-      const Delivery delivery = source->next(20ms);
-      ended = delivery.ended;
-      if (!delivery.frame) continue;
-      frames.push_back(delivery.frame->info);
-      --count;
-    }
-  }
-
-  void expect_safe() const { test::expect_safe(controller); }
-
-  sim::SimulatedController controller;
-  std::shared_ptr<test::BenchCamera> camera;
-  std::shared_ptr<Stage> stage;
-  std::shared_ptr<FrameSource> source;
-  std::vector<FrameInfo> frames;
-  bool ended = false;
-};
-
-const StageOptions kEndless{.settings = {.speed_per_s = 100}, .travel = 1e5, .step = 1, .settle_ms = 0};
+const StageOptions kEndless{
+    .settings = {.speed_per_s = 100, .endless = true}, .travel = 1e5, .step = 1, .settle_ms = 0};
 
 TEST(StepAndShoot, TakesEachLightingAtRestAtEachStop) {
   for (const bool has_trigger : {true, false}) {
-    Bench bench(
-        {.settings = {.speed_per_s = 200},
-         .home_first = true,
-         .from = 5,
-         .travel = 6,
-         .step = -1.5,
-         .lasers = {0, 1},
-         .laser_off_frames = true,
-         .settle_ms = 0},
-        has_trigger,
-        {.firmware = has_trigger ? Firmware::Grbl : Firmware::Marlin, .start_position = 2, .locked = true});
+    Bench bench({.settings = {.speed_per_s = 200, .endless = true},
+                 .home_first = true,
+                 .from = 5,
+                 .travel = 6,
+                 .step = -1.5,
+                 .lasers = {0, 1},
+                 .laser_off_frames = true,
+                 .settle_ms = 0},
+                has_trigger,
+                test::set_up({.firmware = has_trigger ? Firmware::Grbl : Firmware::Marlin,
+                              .start_position = 2,
+                              .locked = true}));
     bench.camera->damaged_every = 5;
     EXPECT_EQ(bench.source->info().frame_count, 12);
     bench.start();
@@ -131,7 +101,8 @@ TEST(DrivenScan, EndsSafelyOnEveryFaultAndOnAStopFromElsewhere) {
 }
 
 TEST(DrivenScan, ATravelBeyondTheLimitsIsRefusedBeforeAnyMove) {
-  Bench bench({.settings = {.max_position = 10}, .travel = 9, .step = 1}, true, {.start_position = 4});
+  Bench bench({.settings = {.max_position = 10, .endless = true}, .travel = 9, .step = 1}, true,
+              test::set_up({.start_position = 4}));
   bench.start();
   EXPECT_CONTAINS(error_of([&] { bench.take(); }), "12 is beyond");
   EXPECT_EQ(bench.controller.state().position, 4);
@@ -144,10 +115,17 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
   // The first controller runs at half the speed that is asked for; the second never says where it is.
   for (const sim::ControllerOptions& machine :
        {sim::ControllerOptions{.start_position = 3, .top_speed_per_s = 5},
-        sim::ControllerOptions{.firmware = Firmware::Marlin, .start_position = 3, .realtime = false}}) {
-    const double travel = machine.realtime ? -4 : -8;
-    Bench bench({.mode = StageMode::Continuous, .travel = travel, .lasers = {1, 0}, .settle_ms = 30}, false,
-                machine);
+        sim::ControllerOptions{.firmware = Firmware::Marlin, .start_position = 3}}) {
+    const bool reports = machine.firmware == Firmware::Grbl;
+    const double travel = reports ? -4 : -8;
+    StageSettings settings{.endless = true};
+    if (!reports) settings.lasers = {{"M106 P0", "M107 P0"}, {"M106 P1", "M107 P1"}};
+    Bench bench({.settings = settings,
+                 .mode = StageMode::Continuous,
+                 .travel = travel,
+                 .lasers = {1, 0},
+                 .settle_ms = 30},
+                false, test::set_up(machine));
     bench.start();
     bench.take(10);
     bench.source->set_paused(true);
@@ -158,7 +136,7 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
     bench.source->stop();
     bench.expect_safe();
     EXPECT_NEAR(bench.controller.state().position, 3 + travel, 1e-9);
-    EXPECT_EQ(bench.source->take_warnings().size(), machine.realtime ? 0 : 1);
+    EXPECT_EQ(bench.source->take_warnings().size(), reports ? 0 : 1);
     for (const int laser : {0, 1}) {
       std::vector<double> errors;
       for (const FrameInfo& frame : bench.frames) {
@@ -174,7 +152,8 @@ TEST(ContinuousScan, PlacesTheFramesOfEachLasersPassWhereTheyWereTaken) {
 }
 
 TEST(ContinuousScan, IsRefusedBeforeAnyMoveWhileTheCameraWaitsForASoftwareTrigger) {
-  Bench bench({.mode = StageMode::Continuous, .home_first = true, .travel = 5}, true, {.start_position = 3});
+  Bench bench({.mode = StageMode::Continuous, .home_first = true, .travel = 5}, true,
+              test::set_up({.start_position = 3}));
   bench.camera->trigger = kTriggerSoftware;
   EXPECT_CONTAINS(error_of([&] { bench.start(); }), "waits for a software trigger");
   bench.source->stop();

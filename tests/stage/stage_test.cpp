@@ -12,16 +12,15 @@ using sim::SimulatedController;
 using test::error_of;
 using test::eventually;
 using test::expect_safe;
+using test::fault_of;
 using test::kLongEnough;
+using test::set_up;
 
+/// Only its limits bound it.
 std::shared_ptr<Stage> open(const SimulatedController& controller,
                             StageSettings settings = {.speed_per_s = 100}) {
-  settings.port = controller.port();
-  return open_stage(settings);
-}
-
-std::string fault_of(Stage& stage) {
-  return error_of([&] { stage.wait(kLongEnough); });
+  settings.endless = true;
+  return test::open(controller, settings);
 }
 
 /// Starts a move that would take hours, with both lasers on.
@@ -36,9 +35,9 @@ class AnyStage : public testing::TestWithParam<sim::ControllerOptions> {};
 
 INSTANTIATE_TEST_SUITE_P(
     Controllers, AnyStage,
-    testing::Values(sim::ControllerOptions{}, sim::ControllerOptions{.work_positions = true},
-                    sim::ControllerOptions{.firmware = Firmware::Marlin},
-                    sim::ControllerOptions{.firmware = Firmware::Marlin, .realtime = false}),
+    testing::Values(set_up(), set_up({.work_positions = true}),
+                    set_up({.firmware = Firmware::Marlin, .position_answer = sim::PositionAnswer::Realtime}),
+                    set_up({.firmware = Firmware::Marlin})),
     [](const auto& test) {
       return std::string(std::array{"Grbl", "GrblInInches", "Marlin", "PlainMarlin"}[test.index]);
     });
@@ -132,6 +131,8 @@ TEST_P(AnyStage, NoticesARestartAndAPulledCable) {
   set_off(*stage, controller);
   controller.restart();
   EXPECT_CONTAINS(fault_of(*stage), "restarted");
+  stage->home();
+  ASSERT_TRUE(stage->wait(kLongEnough));
   set_off(*stage, controller);
   controller.unplug();
   EXPECT_CONTAINS(fault_of(*stage), "was lost");
@@ -158,7 +159,7 @@ TEST_P(AnyStage, ReportsALaserSwitchThatItDoesNotKnow) {
 }
 
 TEST(Stage, KeepsToItsTravelLimits) {
-  const SimulatedController controller({.start_position = -3});
+  const SimulatedController controller(set_up({.start_position = -3}));
   const auto stage = open(controller, {.min_position = 0, .max_position = 5, .speed_per_s = 100});
   EXPECT_CONTAINS(error_of([&] { stage->move_to(5.5); }), "5.5 is beyond the stage's travel limit of 5");
   EXPECT_THROW(stage->jog(-1), UsageError);
@@ -174,7 +175,7 @@ TEST(Stage, KeepsToItsTravelLimits) {
 }
 
 TEST(Stage, ALockedGrblAsksToBeHomedAndHomingCanBeStopped) {
-  const SimulatedController controller({.start_position = 1e6, .locked = true});
+  const SimulatedController controller(set_up({.start_position = 1e6, .locked = true}));
   const auto stage = open(controller);
   stage->jog(1);
   EXPECT_CONTAINS(fault_of(*stage), "home it first");
@@ -218,6 +219,12 @@ TEST(StageReplies, AreReadAsTheFirmwaresWriteThem) {
   EXPECT_EQ(parse_grbl_setting("$100=250.000 (x, step/mm)"), std::pair(100, 250.0));
   EXPECT_EQ(parse_marlin_position("X:1.00 Y:-27.50 Z:3.00 E:0.00 Count X: 80 Y:-2200 Z:1200", 'Y'), -27.5);
   EXPECT_FALSE(parse_marlin_position("X:1.00 Y:2.00 Z:3.00 E:0.00 Count A:240 B:-80 Z:1200", 'A'));
+  EXPECT_EQ(parse_grbl_options("[OPT:VZH,15,128]"), "VZH");
+  EXPECT_EQ(parse_marlin_travel("Min:  X-5.00 Y0.00 Z0.00   Max:  X200.00 Y180.00 Z9.00", 'X'),
+            std::pair(-5.0, 200.0));
+  EXPECT_EQ(parse_marlin_travel("echo:Soft endstops: On   Min: X:0 Y:1   Max: X:9 Y:8", 'Y'),
+            std::pair(1.0, 8.0));
+  EXPECT_EQ(parse_marlin_top_speed("M203 X300.00 Y300.00 Z5.00 E25.00", 'Z'), 5);
   EXPECT_EQ(kind_of("ok N12 P15 B3"), ReplyKind::Ok);
   EXPECT_CONTAINS(explain("error:\x1b[2J"), "error:?[2J");
 }

@@ -90,6 +90,7 @@ class Session : public QObject {
   /// Whether a scan would take a further source with that laser, if one were named.
   [[nodiscard]] bool may_add_source(int laser) const;
 
+  [[nodiscard]] const std::optional<Rig>& rig() const { return document_.rig(); }
   /// The file of the document's rig; empty when it came with the source or the project.
   [[nodiscard]] const Path& rig_path() const { return rig_path_; }
   void use_rig(const Rig& rig, const Path& path);

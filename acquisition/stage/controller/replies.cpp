@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/stage/stage.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 
 std::string meaning_of(std::string_view code) {
   if (code == "error:5") return phrase("homing is not enabled: set $22=1");
-  if (code == "error:9") return phrase("it is locked by an alarm: home it first");
+  if (code == "error:9" || code == "error: Alarm lock")
+    return phrase("it is locked by an alarm: home it first, or connect with {}", setting::kUnlock);
   if (code == "error:15") return phrase("that is beyond its travel");
   if (code == "error:20")
     return phrase("it does not know that command: check the axis and the laser switches");
@@ -47,6 +49,16 @@ std::vector<double> numbers_after(std::string_view line, std::string_view key) {
   return numbers;
 }
 
+/// From "X1.5 Y2" or "X:1.5 Y:2", after `key`.
+std::optional<double> axis_value_after(std::string_view line, std::string_view key, char axis) {
+  const std::size_t start = line.find(key);
+  const std::size_t letter = start == std::string_view::npos ? start : line.find(axis, start + key.size());
+  if (letter == std::string_view::npos) return std::nullopt;
+  line.remove_prefix(letter + 1);
+  if (line.starts_with(':')) line.remove_prefix(1);
+  return take_number(line);
+}
+
 }  // namespace
 
 ReplyKind kind_of(std::string_view line) {
@@ -54,7 +66,7 @@ ReplyKind kind_of(std::string_view line) {
   if (line.starts_with("error") || line.starts_with("echo:Unknown command")) return ReplyKind::Refusal;
   if (line.starts_with("ALARM") || line.starts_with("Error:") || line.starts_with("!!"))
     return ReplyKind::Alarm;
-  if (line.starts_with("Grbl") || line == "start") return ReplyKind::Restart;
+  if (line.starts_with("Grbl") || line.starts_with("Horus") || line == "start") return ReplyKind::Restart;
   return ReplyKind::Other;
 }
 
@@ -82,6 +94,23 @@ std::optional<std::pair<int, double>> parse_grbl_setting(std::string_view line) 
   const std::optional<double> value = take_number(line);
   if (!number || *number < 0 || *number > 9999 || !value) return std::nullopt;
   return std::pair(static_cast<int>(*number), *value);
+}
+
+std::optional<std::string> parse_grbl_options(std::string_view line) {
+  constexpr std::string_view kKey = "[OPT:";
+  if (!line.starts_with(kKey)) return std::nullopt;
+  line.remove_prefix(kKey.size());
+  return std::string(line.substr(0, line.find_first_of(",]")));
+}
+
+std::optional<std::pair<double, double>> parse_marlin_travel(std::string_view line, char axis) {
+  const std::optional<double> lowest = axis_value_after(line, "Min:", axis);
+  const std::optional<double> highest = axis_value_after(line, "Max:", axis);
+  return lowest && highest ? std::optional(std::pair(*lowest, *highest)) : std::nullopt;
+}
+
+std::optional<double> parse_marlin_top_speed(std::string_view line, char axis) {
+  return axis_value_after(line, "M203", axis);
 }
 
 std::optional<double> parse_marlin_position(std::string_view line, char axis) {

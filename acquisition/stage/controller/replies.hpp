@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-/// What GRBL and Marlin say, one line at a time. Any bytes may be given; nothing throws.
+/// What GRBL, Horus and Marlin say, one line at a time. Any bytes may be given; nothing throws.
 namespace sheetlight::stage {
 
 enum class ReplyKind {
@@ -35,6 +35,15 @@ std::optional<GrblStatus> parse_grbl_status(std::string_view line);
 
 /// "$100=80.000", as number and value.
 std::optional<std::pair<int, double>> parse_grbl_setting(std::string_view line);
+
+/// The letters of "[OPT:VZH,15,128]", which say how GRBL 1.1 was built.
+std::optional<std::string> parse_grbl_options(std::string_view line);
+
+/// One axis of "Min:  X0.00 Y0.00 Z0.00   Max:  X200.00 Y200.00 Z200.00", in Marlin's answer to M211.
+std::optional<std::pair<double, double>> parse_marlin_travel(std::string_view line, char axis);
+
+/// One axis of "M203 X300.00 Y300.00 Z5.00 E25.00".
+std::optional<double> parse_marlin_top_speed(std::string_view line, char axis);
 
 /// One axis of "X:10.00 Y:0.00 Z:0.00 E:0.00 Count X:800 Y:0 Z:0".
 std::optional<double> parse_marlin_position(std::string_view line, char axis);

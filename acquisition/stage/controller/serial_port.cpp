@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <thread>
 
 #include <asm/termbits.h>
 #include <fcntl.h>
@@ -21,6 +22,8 @@ namespace {
 constexpr std::size_t kLongestLine = 1024;
 constexpr int kWakeMs = 4;
 constexpr int kWritePatienceMs = 1000;
+/// The watcher of a program that has just died holds the port while it switches the lasers off.
+constexpr std::chrono::seconds kLockPatience{1};
 
 std::string advice_for(int code) {
   if (code == EACCES) return phrase("join its group with: sudo usermod -aG dialout $USER, and log in again");
@@ -53,8 +56,11 @@ void SerialPort::configure(int baud) {
   if (::ioctl(descriptor_, TCGETS2, &mode) != 0) {
     throw DeviceError(phrase("{} is not a serial port; name one such as /dev/ttyUSB0", name_));
   }
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
-    throw DeviceError(phrase("the stage's port {} is in use; {}", name_, advice_for(EBUSY)));
+  const Clock::time_point deadline = Clock::now() + kLockPatience;
+  while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0) {
+    if (Clock::now() > deadline)
+      throw DeviceError(phrase("the stage's port {} is in use; {}", name_, advice_for(EBUSY)));
+    std::this_thread::sleep_for(std::chrono::milliseconds(kWakeMs));
   }
   mode.c_iflag = IGNBRK;
   mode.c_oflag = mode.c_lflag = 0;
@@ -66,6 +72,13 @@ void SerialPort::configure(int baud) {
     throw DeviceError(phrase("{} does not take {} baud; try 115200", name_, baud));
   }
   ::ioctl(descriptor_, TCFLSH, TCIFLUSH);
+}
+
+void SerialPort::restart_board_on_reopening(bool restart) {
+  termios2 mode{};
+  if (::ioctl(descriptor_, TCGETS2, &mode) != 0) return;
+  mode.c_cflag = restart ? mode.c_cflag | HUPCL : mode.c_cflag & ~tcflag_t{HUPCL};
+  ::ioctl(descriptor_, TCSETS2, &mode);
 }
 
 void SerialPort::write(std::string_view bytes) {

@@ -23,6 +23,11 @@ class SerialPort {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  /// Whether closing the port drops DTR, after which the next program to open it restarts an Arduino.
+  void restart_board_on_reopening(bool restart);
+
   void write(std::string_view bytes);
   /// The next line that is not empty, without its ending; nothing once `deadline` has passed.
   std::optional<std::string> read_line(Clock::time_point deadline);

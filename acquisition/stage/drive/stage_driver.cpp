@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "acquisition/stage/controller/controller.hpp"
+#include "acquisition/stage/laser_light.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 
@@ -74,8 +75,10 @@ Delivery StageDriver::step(Clock::duration patience) {
   }
   if (!origin_) {
     origin_ = options_.from.value_or(status.position);
-    stage_->settings().require_within_limits(position_at(0));
-    stage_->settings().require_within_limits(position_at(reach()));
+    stage_->require_reachable(position_at(0));
+    stage_->require_reachable(position_at(reach()));
+    const bool stepping = options_.mode == StageMode::StepAndShoot;
+    for (std::string& doubt : stage_->doubts(laser_bits(options_.lasers), stepping)) warn(std::move(doubt));
   }
   must_resume_ = false;
   resume();

@@ -87,7 +87,9 @@ class StepAndShoot final : public StageDriver {
   void prepare_shot(bool move) {
     if (move) stage_->move_to(position_at(distance_of(shot_ / shots_per_stop())));
     stage_->set_lasers(laser() ? 1U << *laser() : 0);
-    settle_ = from_seconds((move ? options_.settle_ms : std::min(options_.settle_ms, kLaserRiseMs)) / 1000);
+    // A webcam's pictures come later than kStaleFrames allows for, so it settles after a laser too.
+    const bool brief = !move && (triggered_ || !live_);
+    settle_ = from_seconds((brief ? std::min(options_.settle_ms, kLaserRiseMs) : options_.settle_ms) / 1000);
     phase_ = Phase::Moving;
     attempts_ = 0;
   }

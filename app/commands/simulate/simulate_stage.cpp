@@ -10,11 +10,16 @@ namespace {
 
 class SimulateStage final : public Command {
  public:
-  void describe(Arguments& arguments) override { arguments.add(Binding{setting::kFirmware, firmware_}); }
+  void describe(Arguments& arguments) override {
+    arguments.add(Binding{setting::kFirmware, firmware_});
+    arguments.flag("--homing", homing_, "A GRBL that can home its axis, and is locked until it has");
+  }
 
   Outcome run(Context& context) override {
     const std::stop_token interruption = context.interruption();
-    const sim::SimulatedController controller({.firmware = firmware_});
+    const sim::SimulatedController controller({.firmware = firmware_,
+                                               .homing = homing_ ? sim::Homing::SingleAxis : sim::Homing::Off,
+                                               .locked = homing_});
     context.note(
         fmt::format("A simulated controller listens on {} until Ctrl-C.", controller.port().string()));
     while (!interruption.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -25,6 +30,7 @@ class SimulateStage final : public Command {
 
  private:
   Firmware firmware_ = Firmware::Grbl;
+  bool homing_ = false;
 };
 
 const Registration<SimulateStage> kSimulateStage("simulate stage",

@@ -97,7 +97,10 @@ class Lasers final : public StageCommand {
     const std::stop_token interruption = context.interruption();
     stage.set_lasers(lasers_);
     finish(stage, context, interruption);
-    context.note("The lasers are on; Ctrl-C switches them off.");
+    const std::vector<std::string> doubts = stage.doubts(lasers_, false);
+    for (const std::string& doubt : doubts) context.warn(doubt);
+    context.note(doubts.empty() ? "The lasers are on; Ctrl-C switches them off."
+                                : "The lasers were told to light; Ctrl-C switches them off.");
     const Clock::time_point lit = Clock::now();
     while (!interruption.stop_requested() &&
            std::chrono::duration<double>(Clock::now() - lit).count() < seconds_) {
@@ -112,7 +115,7 @@ class Lasers final : public StageCommand {
   double seconds_ = HUGE_VAL;
 };
 
-const GroupRegistration kGroup("stage", "Work a GRBL or Marlin stage and its lasers by hand");
+const GroupRegistration kGroup("stage", "Work a GRBL, Marlin or Ciclop stage and its lasers by hand");
 const Registration<StageCommand> kStatus("stage status", "Name the controller and give its position");
 const Registration<Home> kHome("stage home", "Run to the home switch");
 const Registration<Move> kMove("stage move", "Move to a position, or by a distance");

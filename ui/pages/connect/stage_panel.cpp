@@ -7,6 +7,7 @@
 #include <QPushButton>
 #include <QSettings>
 
+#include "acquisition/stage/rig_stage.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/parts.hpp"
 
@@ -106,7 +107,11 @@ QWidget* StagePanel::make_controls() {
     connect(lasers_.back(), &QCheckBox::clicked, this, [this] {
       unsigned lit = 0;
       for (int laser = 0; laser < kMostLasers; ++laser) lit |= unsigned{lasers_[laser]->isChecked()} << laser;
-      request([lit](Stage& stage) { stage.set_lasers(lit); });
+      request([this, lit](Stage& stage) {
+        stage.set_lasers(lit);
+        for (const std::string& doubt : stage.doubts(lit, false))
+          banner_->show_message(Banner::Kind::Warning, to_qt(doubt));
+      });
     });
   }
 
@@ -146,7 +151,7 @@ void StagePanel::toggle_connection() {
     return;
   }
   if (remember_) QSettings().setValue(kStageKey, to_qt(save_settings(bind_controller(settings_)).dump()));
-  worker_.post([settings = settings_] { return open_stage(settings); },
+  worker_.post([rig = session_.rig(), settings = settings_] { return open_stage_for(rig, settings); },
                [this](std::shared_ptr<Stage> stage) { session_.set_stage(std::move(stage)); },
                [this](const QString& message) {
                  banner_->show_error(message);

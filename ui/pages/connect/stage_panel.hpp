@@ -18,7 +18,7 @@ namespace sheetlight::ui {
 
 class Banner;
 
-/// Connects a GRBL or Marlin stage, moves it by hand and switches its lasers.
+/// Connects a GRBL, Marlin or Ciclop stage, moves it by hand and switches its lasers.
 class StagePanel : public QWidget {
   Q_DECLARE_TR_FUNCTIONS(StagePanel)
 

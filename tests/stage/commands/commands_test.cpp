@@ -19,7 +19,7 @@ using test::expect_safe;
 using CommandLine = std::vector<std::string>;
 
 TEST(StageCommand, MovesReportsAndRefuses) {
-  const SimulatedController controller({.start_position = 3, .locked = true});
+  const SimulatedController controller(test::set_up({.start_position = 3, .locked = true}));
   const std::string port = controller.port().string();
   EXPECT_EQ(test::run_sheetlight({"stage", "move", port, "--to", "2"}).status, 1);
   EXPECT_EQ(test::run_sheetlight({"stage", "move", port, "--home", "--by=-2", "--stage-speed", "50"}).status,
@@ -30,7 +30,7 @@ TEST(StageCommand, MovesReportsAndRefuses) {
 }
 
 TEST(StageCommand, ASignalStopsTheStageAndItsLasers) {
-  const SimulatedController controller({.firmware = Firmware::Marlin});
+  const SimulatedController controller(test::set_up({.firmware = Firmware::Marlin}));
   const std::string port = controller.port().string();
   test::Process aiming(test::program_path("sheetlight"), {"stage", "lasers", port, "--on", "0,1"});
   ASSERT_TRUE(eventually([&] { return controller.state().lasers == 3; }));
@@ -43,6 +43,37 @@ TEST(StageCommand, ASignalStopsTheStageAndItsLasers) {
   moving.signal(SIGINT);
   EXPECT_CONTAINS(moving.wait().err, "stopped at");
   expect_safe(controller);
+}
+
+TEST(StageCommand, TheWatcherLeavesTheStageSafeAfterACrashOrAKill) {
+  for (const auto& [firmware, signal] :
+       {std::pair(Firmware::Grbl, SIGKILL), std::pair(Firmware::Marlin, SIGABRT),
+        std::pair(Firmware::Horus, SIGKILL)}) {
+    const SimulatedController controller(test::set_up({.firmware = firmware}));
+    const std::string port = controller.port().string();
+    for (const CommandLine& words : {CommandLine{"stage", "lasers", port, "--on", "0,1"},
+                                     CommandLine{"stage", "move", port, "--by=-100000", "--endless"}}) {
+      const auto active = [&] { return controller.state().lasers == 3 || controller.state().moving; };
+      test::Process program(test::program_path("sheetlight"), words);
+      ASSERT_TRUE(eventually(active));
+      program.signal(signal);
+      EXPECT_EQ(program.wait().status, 128 + signal);
+      EXPECT_TRUE(eventually([&] { return !active(); }));
+      expect_safe(controller);
+    }
+  }
+}
+
+TEST(StageCommand, AHomedStageStaysHomedForTheNextCommand) {
+  const SimulatedController controller(
+      {.start_position = -3, .homing = sim::Homing::SingleAxis, .locked = true});
+  const std::string port = controller.port().string();
+  ASSERT_EQ(test::run_sheetlight({"stage", "home", port}).status, 0);
+  const test::ProgramRun refused = test::run_sheetlight({"stage", "move", port, "--limits=0:200", "--to=20"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_CONTAINS(refused.err, "past the home switch");
+  EXPECT_EQ(test::run_sheetlight({"stage", "move", port, "--to=-2"}).status, 0);
+  EXPECT_EQ(controller.state().position, -2);
 }
 
 class ScanWithStage : public testing::Test {
@@ -71,7 +102,7 @@ TEST_F(ScanWithStage, TwoLasersFeedOneCloudWhoseRecordingNeedsNoStage) {
     write_png(folder_ / fmt::format("{}.png", i),
               renderer.render(scene, {.position = -45.0 * stop, .lasers = 1U << i % 2}).view());
   }
-  const SimulatedController controller({.start_position = 7, .locked = true});
+  const SimulatedController controller(test::set_up({.start_position = 7, .locked = true}));
   const Path recording = folder_ / "part.slrec";
   const test::ProgramRun run =
       test::run_sheetlight(scan(folder_.path(), controller,
@@ -137,7 +168,7 @@ class ScanWithStageAndCamera : public ScanWithStage {
 TEST_F(ScanWithStageAndCamera, CoversTheTravelInEitherMode) {
   for (const Firmware firmware : {Firmware::Grbl, Firmware::Marlin}) {
     const bool stepping = firmware == Firmware::Grbl;
-    const SimulatedController controller({.firmware = firmware});
+    const SimulatedController controller({.firmware = firmware, .quick_stop_s = 0.02});
     const test::ProgramRun run =
         test::run_sheetlight(scan(kLoopbackSource, controller,
                                   {"--rig", rig_file_, "--from=1", "--travel=10", "--step=2",
@@ -180,7 +211,7 @@ TEST_F(ScanWithStageAndCamera, ABadFileDuringStepsKeepsWhatTheCameraGave) {
 
 TEST_F(ScanWithStageAndCamera, ASignalOrAFaultLeavesTheStageSafeAndKeepsTheCloud) {
   for (const char* mode : {"--stage-mode=step", "--stage-mode=continuous"}) {
-    for (const int signal : {SIGINT, SIGTERM, 0}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGTSTP, SIGQUIT, 0}) {
       SimulatedController controller;
       std::filesystem::remove(output_);
       test::Process scanning(
