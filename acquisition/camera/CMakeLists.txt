@@ -4,4 +4,5 @@ sheetlight_library(sheetlight_camera GLUE FOLDERS . aravis
   PUBLIC sheetlight_kernels
   PRIVATE PkgConfig::Aravis ${CMAKE_DL_LIBS})
 
-sheetlight_library(sheetlight_loopback_camera FOLDERS loopback PUBLIC sheetlight_simulator)
+sheetlight_library(sheetlight_loopback_camera FOLDERS loopback PUBLIC sheetlight_simulator
+  PRIVATE sheetlight_camera PkgConfig::Aravis)

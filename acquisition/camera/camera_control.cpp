@@ -45,6 +45,7 @@ Json to_json(const CameraSettings& settings) {
   };
   set("exposure_us", settings.exposure_us);
   set("gain_db", settings.gain_db);
+  set("gain_raw", settings.gain_raw);
   set("frames_per_s", settings.frames_per_s);
   set("trigger", settings.trigger);
   if (const auto& region = settings.region) {

@@ -44,8 +44,13 @@ std::vector<GrabbedPicture> grab_pictures(FrameSource& source, int count, const 
 
 /// Both need a camera, and return warnings. Without a stripe they throw InputError. After any failure the
 /// camera is as it was.
-std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress = {});
+///
+/// With `pass_s` they watch for so many seconds while a part passes. The region then holds the stripe
+/// wherever it went. The exposure suits the part, which is whatever moves the stripe from where it lay at the
+/// start.
+std::vector<std::string> auto_expose(FrameSource& source, const Progress& progress = {},
+                                     std::optional<double> pass_s = {});
 std::vector<std::string> fit_region(FrameSource& source, int margin_px = kUsualFitMarginPx,
-                                    const Progress& progress = {});
+                                    const Progress& progress = {}, std::optional<double> pass_s = {});
 
 }  // namespace sheetlight

@@ -4,6 +4,7 @@
 #include "acquisition/camera/stripe_tuning.hpp"
 #include "acquisition/recording/recording.hpp"
 #include "acquisition/simulator/demo.hpp"
+#include "acquisition/sources/byte_order.hpp"
 #include "acquisition/sources/folder_source.hpp"
 #include "acquisition/sources/video_source.hpp"
 #include "acquisition/stage/stage.hpp"
@@ -50,8 +51,9 @@ std::vector<std::string> warn_of_ignored(const std::string& name, const SourceOp
   note(!webcam && camera.frames_per_s, phrase("frame rate"));
   note(!webcam && !camera.features.empty(), phrase("features"));
   note(camera.trigger.has_value(), phrase("trigger"));
-  note(camera.region || options.fit_region, phrase("region"));
-  note(camera.pixel_format.has_value(), phrase("pixel format"));
+  note((camera.region && !(webcam && camera.region == CameraRegion{})) || options.fit_region,
+       phrase("region"));
+  note(!webcam && camera.pixel_format, phrase("pixel format"));
   note(!options.encoder_chunk.empty(), phrase("encoder chunk"));
   note(options.auto_exposure, phrase("auto-exposure"));
   if (ignored.empty()) return {};
@@ -91,7 +93,8 @@ std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const So
   const CameraSettings rate{.frames_per_s = settings.frames_per_s};
   if (options.fit_region) settings.frames_per_s.reset();
   std::shared_ptr<FrameSource> source =
-      open_camera(name, settings, {options.encoder_chunk, options.encoder_bits});
+      open_camera(name, settings, {options.encoder_chunk, options.encoder_bits},
+                  options.sets_up_camera ? CameraPurpose::SetUp : CameraPurpose::Use);
   std::vector<std::string> warnings;
   const auto keep = [&](const std::vector<std::string>& lines) {
     warnings.insert(warnings.end(), lines.begin(), lines.end());
@@ -99,10 +102,10 @@ std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const So
   if (options.fit_region) {
     source->camera()->apply(rate);
     if (options.auto_exposure) auto_expose(*source);
-    keep(fit_region(*source, options.fit_margin_px));
+    keep(fit_region(*source, options.fit_margin_px, {}, options.watch_pass_s));
     keep(source->camera()->apply(rate));
   }
-  if (options.auto_exposure) keep(auto_expose(*source));
+  if (options.auto_exposure) keep(auto_expose(*source, {}, options.watch_pass_s));
   return with_warnings(std::move(source), std::move(warnings));
 }
 
@@ -117,9 +120,10 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
     return with_warnings(open_v4l2(name.substr(kV4l2.size()), options.camera),
                          warn_of_ignored(name, options, true));
   }
-  if (names_camera(name)) return open_tuned_camera(name, options);
-  return with_warnings(name == "demo" ? sim::make_demo_source(options.paced) : open_path(name),
-                       warn_of_ignored(name, options, false));
+  if (names_camera(name)) return watch_byte_order(open_tuned_camera(name, options));
+  return with_warnings(
+      name == "demo" ? sim::make_demo_source(options.paced) : watch_byte_order(open_path(name)),
+      warn_of_ignored(name, options, false));
 }
 
 std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, const SourceOptions& options) {
@@ -137,11 +141,11 @@ std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, con
 }
 
 Bindings bind_settings(SourceOptions& options) {
-  return bind_settings(options.camera) + Bindings{{setting::kEncoderChunk, options.encoder_chunk},
-                                                  {setting::kEncoderBits, options.encoder_bits},
-                                                  {setting::kAutoExposure, options.auto_exposure},
-                                                  {setting::kFitRegion, options.fit_region},
-                                                  {setting::kFitMargin, options.fit_margin_px}};
+  return bind_settings(options.camera) +
+         Bindings{
+             {setting::kEncoderChunk, options.encoder_chunk}, {setting::kEncoderBits, options.encoder_bits},
+             {setting::kAutoExposure, options.auto_exposure}, {setting::kFitRegion, options.fit_region},
+             {setting::kFitMargin, options.fit_margin_px},    {setting::kWatchPass, options.watch_pass_s}};
 }
 
 }  // namespace sheetlight

@@ -10,6 +10,7 @@
 
 #include "acquisition/camera/frame_counter.hpp"
 #include "acquisition/camera/frame_queue.hpp"
+#include "acquisition/sources/webcam_controls.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
@@ -29,12 +30,16 @@ constexpr double kBeatJitter = 0.1;
 
 class VideoSource final : public FrameSource {
  public:
-  VideoSource(SourceInfo info, Connect connect, CameraSettings settings)
-      : info_(std::move(info)), connect_(std::move(connect)), settings_(std::move(settings)) {
+  VideoSource(SourceInfo info, Connect connect, std::optional<WebcamControls> controls)
+      : info_(std::move(info)), connect_(std::move(connect)), controls_(std::move(controls)) {
     open_reader();
     const double count = reader_->get(Property::FrameCount);
     if (!info_.live && count >= 1 && count < 1e12) info_.frame_count = std::llround(count);
   }
+
+  VideoSource(const VideoSource&) = delete;
+  VideoSource& operator=(const VideoSource&) = delete;
+  ~VideoSource() override { close_reader(); }
 
   [[nodiscard]] SourceInfo info() const override { return info_; }
 
@@ -53,8 +58,7 @@ class VideoSource final : public FrameSource {
   Delivery next(Clock::duration timeout) override { return queue_.pop(timeout); }
 
   void stop() override {
-    thread_ = {};
-    reader_.reset();
+    close_reader();
     queue_.clear();
   }
 
@@ -63,35 +67,14 @@ class VideoSource final : public FrameSource {
  private:
   void open_reader() {
     reader_ = connect_();
-    for (const auto& [name, text] : settings_.features) {
-      const std::optional<double> value = parse_number(text);
-      if ((name != "Width" && name != "Height") || !value) {
-        throw UsageError(phrase("{} cannot take {}={}; a webcam takes only Width and Height, in pixels",
-                                info_.name, name, text));
-      }
-      reader_->set(name == "Width" ? Property::Width : Property::Height, *value);
-    }
-    // The driver settles the size only when it has both sides.
-    for (const auto& [name, text] : settings_.features) {
-      read_back(name == "Width" ? Property::Width : Property::Height, name, *parse_number(text));
-    }
-    const auto set = [&](Property property, std::string_view name, const std::optional<double>& value) {
-      if (!value) return;
-      reader_->set(property, *value);
-      read_back(property, name, *value);
-    };
-    set(Property::FramesPerSecond, phrase("the frame rate"), settings_.frames_per_s);
-    set(Property::ExposureUs, phrase("the exposure"), settings_.exposure_us);
-    set(Property::Gain, phrase("the gain"), settings_.gain_db);
+    if (!controls_) return;
+    for (std::string& line : controls_->apply(*reader_)) queue_.warn(std::move(line));
   }
 
-  void read_back(Property property, std::string_view name, double wanted) {
-    const double actual = reader_->get(property);
-    if (actual < 0) {
-      queue_.warn(phrase("{} has no control for {}", info_.name, name));
-    } else if (std::abs(actual - wanted) > 1e-3 * std::abs(wanted)) {
-      queue_.warn(phrase("{} set {} to {:g}, not {:g}", info_.name, name, actual, wanted));
-    }
+  void close_reader() {
+    thread_ = {};
+    if (reader_ && controls_) controls_->restore(*reader_);
+    reader_.reset();
   }
 
   void read_all(FrameAllocator& allocator, const std::stop_token& stop) {
@@ -156,7 +139,7 @@ class VideoSource final : public FrameSource {
 
   SourceInfo info_;
   Connect connect_;
-  CameraSettings settings_;
+  std::optional<WebcamControls> controls_;
   std::unique_ptr<VideoReader> reader_;
   std::int64_t last_time_ns_ = 0;
   FrameQueue queue_{kLiveBuffers};
@@ -178,7 +161,7 @@ std::shared_ptr<FrameSource> open_video(const Path& path) {
     }
     return reader;
   };
-  return std::make_shared<VideoSource>(SourceInfo{.name = path.string()}, connect, CameraSettings{});
+  return std::make_shared<VideoSource>(SourceInfo{.name = path.string()}, connect, std::nullopt);
 }
 
 std::shared_ptr<FrameSource> open_v4l2(const std::string& device, const CameraSettings& settings) {
@@ -205,7 +188,7 @@ std::shared_ptr<FrameSource> open_webcam(const std::string& name, Connect connec
       SourceInfo{.name = name,
                  .live = true,
                  .camera = Json::object({{"source", name}, {"settings", to_json(settings)}})},
-      std::move(connect), settings);
+      std::move(connect), WebcamControls(name, settings));
 }
 
 }  // namespace sheetlight

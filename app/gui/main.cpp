@@ -60,13 +60,21 @@ int run_window(const Launch& launch, char** argv) {
 
   const Path state_folder =
       ui::to_path(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) / "sheetlight";
+  // The back end is chosen on another thread, while the window is still being made.
+  ui::Session* session = nullptr;
+  const auto warn = [&session](const std::string& line) {
+    QMetaObject::invokeMethod(
+        qApp, [&session, line] { emit session->warned(ui::to_qt(line)); }, Qt::QueuedConnection);
+  };
   ui::MainWindow window(
-      {.make_backend = [choice = launch.backend] { return choose_backend(choice); },
+      {.make_backend = [choice = launch.backend,
+                        warn] { return choose_backend(choice, Workload::Sustained, warn); },
        .make_brief_backend = [choice = launch.backend] { return choose_backend(choice, Workload::Brief); },
        .search_cameras = list_cameras,
        .find_gpu_facts = find_gpu_facts,
        .state_folder = launch.unattended() ? Path() : state_folder,
        .remember = !launch.unattended()});
+  session = &window.session();
   if (launch.size) {
     window.setWindowState(Qt::WindowNoState);
     window.resize(*launch.size);

@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
 #include "core/pictures/decoders.hpp"
+#include "core/pictures/png_note.hpp"
 
 // Failures unwind through libpng, which holds nothing that its destroy functions do not free.
 namespace sheetlight {
@@ -13,6 +14,7 @@ namespace {
 
 /// Deflate cannot pack more than this many bytes into one.
 constexpr std::size_t kBestCompression = 1032;
+constexpr const char* kNoteKeyword = "Sheetlight";
 
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
@@ -95,7 +97,9 @@ ImageView detail::decode_png(std::string_view bytes, std::string_view origin, co
   return {layout, data};
 }
 
-std::string encode_png(const ImageView& image) {
+namespace {
+
+std::string encode_noted_png(const ImageView& image, std::string note) {
   const PixelFormat format = stored_format(image.format);
   const Image converted = format == image.format ? Image() : convert(image, format);
   const ImageView stored = format == image.format ? image : converted.view();
@@ -112,11 +116,42 @@ std::string encode_png(const ImageView& image) {
   // Sensor noise leaves little for slower settings to gain.
   png_set_compression_level(png, 1);
   png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
+  std::string keyword = kNoteKeyword;
+  const png_text text{.compression = PNG_ITXT_COMPRESSION_NONE, .key = keyword.data(), .text = note.data()};
+  if (!note.empty()) png_set_text(png, info, &text, 1);
   png_write_info(png, info);
   if (format == PixelFormat::Mono16) png_set_swap(png);
   for (int y = 0; y < stored.height; ++y) png_write_row(png, stored.row(y));
   png_write_end(png, nullptr);
   return std::move(writer.bytes);
+}
+
+}  // namespace
+
+std::string encode_png(const ImageView& image) { return encode_noted_png(image, {}); }
+
+void write_noted_png(const Path& path, const ImageView& image, const std::string& note) {
+  write_file(path, encode_noted_png(image, note));
+}
+
+std::string read_png_note(const Path& path) {
+  const std::string bytes = read_file(path);
+  PngReader reader{bytes, path.native()};
+  reader.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader, PngReader::fail, ignore_warning);
+  reader.info = png_create_info_struct(reader.png);
+  if (reader.info == nullptr) throw std::bad_alloc();
+  png_set_read_fn(reader.png, &reader, PngReader::read);
+  try {
+    png_read_info(reader.png, reader.info);
+  } catch (const InputError&) {
+    return {};
+  }
+  png_textp texts = nullptr;
+  const int count = png_get_text(reader.png, reader.info, &texts, nullptr);
+  for (int i = 0; i < count; ++i) {
+    if (std::strcmp(texts[i].key, kNoteKeyword) == 0) return texts[i].text;
+  }
+  return {};
 }
 
 }  // namespace sheetlight

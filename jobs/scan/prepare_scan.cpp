@@ -7,6 +7,7 @@
 #include "acquisition/filters/visual_motion.hpp"
 #include "acquisition/recording/recorder.hpp"
 #include "acquisition/recording/recording.hpp"
+#include "acquisition/sources/saved_pictures.hpp"
 #include "acquisition/stage/laser_light.hpp"
 #include "acquisition/stage/rig_stage.hpp"
 #include "core/geometry/rig_file.hpp"
@@ -173,6 +174,7 @@ std::shared_ptr<FrameSource> with_filters(std::shared_ptr<FrameSource> source, c
 void add_pass(ScanSetup& setup, std::shared_ptr<FrameSource> source, const ScanDevices& devices,
               const ScanSettings& settings, const FurtherSource* further) {
   const Rig& rig = *setup.rig;
+  source = within_calibrated_region(std::move(source), rig);
   const SourceInfo info = source->info();
   ScanOptions options = pass_options(settings, devices.rig, info, further);
   if (settings.options.still) {

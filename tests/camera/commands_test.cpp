@@ -105,6 +105,24 @@ TEST_F(CameraCommands, AScanDoesNotWaitForASoftwareTriggerThatNothingFires) {
   EXPECT_EQ(run_sheetlight(scan_with({"--trigger", "off", "--frames", "50"})).status, 0);
 }
 
+TEST_F(CameraCommands, CameraSetsTheCameraAndAScanOnlyBorrowsIt) {
+  LoopbackOptions camera = loopback_options_for(flat_table());
+  camera.raw_gain = true;
+  camera.fastest_frames_per_s = 200;
+  camera_.emplace(camera);
+  write_rig(rig_, flat_table().rig);
+  ASSERT_EQ(run_sheetlight({"camera", kLoopbackSource, "--exposure", "400"}).status, 0);
+  ASSERT_EQ(run_sheetlight(scan_with({"--exposure", "600", "--fps", "100", "--frames", "10"})).status, 0);
+  Process interrupted(program_path("sheetlight"), scan_with({"--exposure", "600"}));
+  wait_until([&] { return camera_->frames_sent() > 60; });
+  interrupted.signal(SIGINT);
+  interrupted.wait();
+  const std::string summary = run_sheetlight({"camera", kLoopbackSource}).out;
+  EXPECT_CONTAINS(summary, "400 us");
+  EXPECT_CONTAINS(summary, "136 of the camera's own steps");
+  EXPECT_CONTAINS(summary, "200 frames/s, though set to 500");
+}
+
 TEST_F(CameraCommands, GapsPointToTheDoctorForACameraButNotForAFile) {
   const sim::Simulation table = flat_table();
   LoopbackOptions camera = loopback_options_for(table);

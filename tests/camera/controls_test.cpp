@@ -76,7 +76,8 @@ TEST_F(CameraControls, WhatTheCameraCannotTakeIsRefusedByNameAndTheStreamGoesOn)
   EXPECT_CONTAINS(refusal_of({.exposure_us = -1}), "exposure cannot be -1");
   EXPECT_CONTAINS(refusal_of({.trigger = "Line7"}), "choose from off, Software, Line1");
   EXPECT_CONTAINS(refusal_of({.region = CameraRegion{60, 0, 10, 4}}), "does not lie on the 64x16 sensor");
-  EXPECT_CONTAINS(refusal_of({.pixel_format = "YUV422_8"}), "cannot read the pixel format YUV422_8");
+  EXPECT_CONTAINS(refusal_of({.pixel_format = "YUV411_8_UYYVYY"}),
+                  "cannot read the pixel format YUV411_8_UYYVYY");
   EXPECT_CONTAINS(refusal_of({.features = {{"Colour", "1"}}}), "has no feature \"Colour\"");
   EXPECT_CONTAINS(refusal_of({.features = {{"Gain", "much"}}}), "must be a number");
   EXPECT_CONTAINS(refusal_of({.features = {{"Gain", "25"}}}), "from 0 to 24");
@@ -104,7 +105,8 @@ TEST_F(CameraControls, AnyFeatureIsSetByName) {
 }
 
 TEST_F(CameraControls, ATriggeredCameraTakesOneFrameATriggerAndMayWait) {
-  FrameSource& source = serve(numbered_camera(), {.camera = {.frames_per_s = 100, .trigger = "software"}});
+  FrameSource& source = serve(
+      numbered_camera(), {.camera = {.frames_per_s = 100, .trigger = "software"}, .sets_up_camera = true});
   source.start(make_heap_allocator());
   // Longer than the silence after which the camera is asked whether it is still there.
   EXPECT_FALSE(source.next(std::chrono::milliseconds(600)).frame);
@@ -166,8 +168,9 @@ TEST_F(CameraControls, EveryPixelFormatScansTheTable) {
 }
 
 TEST_F(CameraControls, ACameraLeftInAnUnknownFormatIsRefusedByName) {
-  serve(numbered_camera(), {.camera = {.features = {{"PixelFormat", "YUV422_8"}}}});
-  EXPECT_CONTAINS(error_of([&] { grab(); }), "sends the pixel format YUV422_8, which Sheetlight cannot read");
+  serve(numbered_camera(), {.camera = {.features = {{"PixelFormat", "YUV411_8_UYYVYY"}}}});
+  EXPECT_CONTAINS(error_of([&] { grab(); }),
+                  "sends the pixel format YUV411_8_UYYVYY, which Sheetlight cannot read");
 }
 
 TEST_F(CameraControls, FramesLieInTheAllocatorsMemoryAndOutliveTheSource) {
@@ -236,7 +239,8 @@ TEST_F(CameraControls, TuningWithoutAStripeLeavesTheCameraAsItWas) {
 }
 
 TEST_F(CameraControls, AutoExposureWithoutPicturesLeavesTheCameraAsItWas) {
-  serve(numbered_camera(), {.camera = {.exposure_us = 40'000, .features = {{"PixelFormat", "YUV422_8"}}}});
+  serve(numbered_camera(),
+        {.camera = {.exposure_us = 40'000, .features = {{"PixelFormat", "YUV411_8_UYYVYY"}}}});
   EXPECT_CONTAINS(error_of([&] { auto_expose(*source_); }), "cannot read");
   const CameraSettings settings = control().state().settings;
   EXPECT_EQ(settings.exposure_us, 40'000);

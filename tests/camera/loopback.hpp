@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <thread>
 
 #include "acquisition/camera/loopback/simulated_camera.hpp"
@@ -84,6 +85,42 @@ class Loopback : public testing::Test {
     camera_.emplace(std::move(camera));
     source_ = open_source(kLoopbackSource, options);
     return *source_;
+  }
+
+  /// Lets go of the camera, and opens it again.
+  FrameSource& reopen(const SourceOptions& options = {}) {
+    source_.reset();
+    source_ = open_source(kLoopbackSource, options);
+    return *source_;
+  }
+
+  /// Leaves the camera with these features, as another program would.
+  void leave_with(std::vector<std::pair<std::string, std::string>> features) {
+    reopen({.camera = {.features = std::move(features)}, .sets_up_camera = true});
+    source_.reset();
+  }
+
+  /// Every feature's value, as a program that changes nothing but the packet size finds it.
+  std::map<std::string, std::string> feature_values() {
+    std::vector<CameraFeature> features = reopen({.sets_up_camera = true}).camera()->features();
+    source_.reset();
+    std::map<std::string, std::string> values;
+    while (!features.empty()) {
+      const CameraFeature feature = std::move(features.back());
+      features.pop_back();
+      features.insert(features.end(), feature.children.begin(), feature.children.end());
+      if (feature.readable) values[feature.name] = feature.value;
+    }
+    return values;
+  }
+
+  /// By the camera's own clock.
+  double measured_rate() {
+    const std::vector<GrabbedPicture> pictures = grab_pictures(*source_, 3);
+    const FrameInfo& first = pictures.front().info;
+    const FrameInfo& last = pictures.back().info;
+    return 1e9 * static_cast<double>(last.index - first.index) /
+           static_cast<double>(*last.time_ns - *first.time_ns);
   }
 
   [[nodiscard]] CameraControl& control() const { return *source_->camera(); }

@@ -119,6 +119,87 @@ TEST_F(CameraGui, SetsExposureRegionAndFeaturesOnTheCameraItself) {
   EXPECT_CONTAINS(text_of("feature_banner"), "long");
 }
 
+TEST_F(CameraGui, TheCamerasSettingsSurviveALostCableAndAreKeptInTheProject) {
+  connect_by_address();
+  const auto connected = [&] { return window->session().state() == ui::Session::State::Ready; };
+  const auto expect_as_set = [&] {
+    EXPECT_EQ(settings().exposure_us, 420);
+    EXPECT_EQ(settings().region, CameraRegion({0, 0, 1280, 1024}));
+    EXPECT_EQ(window->session().source()->camera()->feature("ReverseX").value, "true");
+  };
+  wait_until("the exposure", [&] { return text_of("exposure").starts_with("500"); });
+  type("exposure", "423");
+  click("region_full");
+  window->session().set_camera({.features = {{"ReverseX", "true"}}}, [](const std::vector<std::string>&) {},
+                               {});
+  settle();
+  expect_as_set();
+
+  camera->set_plugged(false);
+  wait_until("the loss", [&] { return !connected(); });
+  camera->set_plugged(true);
+  click("banner_offer");
+  wait_until("the camera", connected);
+  expect_as_set();
+  click("disconnect");
+  click("camera_connect");
+  wait_until("the camera", connected);
+  expect_as_set();
+
+  const Project project = window->document().project();
+  for (const bool camera_first : {false, true}) {
+    window.reset();
+    camera_first ? connect_by_address() : open_window();
+    if (camera_first) {
+      EXPECT_EQ(settings().exposure_us, 500);
+    }
+    window->document().reset(project, {}, false);
+    if (!camera_first) window->open_source({.name = kLoopbackSource});
+    wait_until("the camera", connected);
+    settle();
+    expect_as_set();
+  }
+  wait_until("the project's exposure", [&] { return text_of("exposure").starts_with("420"); });
+}
+
+TEST_F(CameraGui, OpensACameraThatCannotTakeTheSettingsOfTheOneBefore) {
+  connect_by_address();
+  click("region_full");
+  settle();
+  click("disconnect");
+  settle();
+  camera.reset();
+  camera = std::make_unique<LoopbackCamera>(LoopbackOptions{.pictures = {Image(64, 32, PixelFormat::Mono8)}});
+  click("camera_connect");
+  wait_until("the small camera", [&] { return window->session().source() != nullptr; });
+  EXPECT_CONTAINS(text_of("window_banner"), "earlier settings were not used");
+  EXPECT_FALSE(window->session().settings().source.camera.region);
+}
+
+TEST_F(CameraGui, FitStripeWatchesAWholePassOfThePart) {
+  // The part comes by long after the few pictures of a moment.
+  LoopbackOptions options{.frames_per_s = 20};
+  for (int frame = 0; frame < 30; ++frame) {
+    Image picture(128, 400, PixelFormat::Mono8);
+    for (int y = -2; y <= 2; ++y)
+      std::fill_n(picture.row((frame < 15 ? 300 : 100) + y), 128, 200 - 70 * std::abs(y));
+    options.pictures.push_back(std::move(picture));
+  }
+  camera.reset();
+  camera = std::make_unique<LoopbackCamera>(options);
+  connect_by_address();
+  const auto& kept = window->session().settings().source.camera.region;
+  click("region_fit");
+  wait_until("the belt's band", [&] { return kept.has_value(); });
+  EXPECT_GT(kept->y_px, 200);
+  type("watch_pass", "1.5");
+  click("region_fit");
+  EXPECT_CONTAINS(text_of("camera_banner"), "Let the part pass");
+  review("connect-watch-pass");
+  wait_until("the part's band", [&] { return kept->y_px < 100; });
+  EXPECT_GT(kept->y_px + kept->height_px, 300);
+}
+
 TEST_F(CameraGui, ListsWhatASearchFindsAndOnlySearchesWhenAsked) {
   const auto searches = std::make_shared<std::atomic<int>>(0);
   open_window({.search_cameras = [searches] {

@@ -5,7 +5,6 @@
 #include <QUrl>
 #include <tuple>
 
-#include "acquisition/stage/laser_light.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "jobs/scan/stills.hpp"
 
@@ -43,6 +42,19 @@ struct Session::Opened {
   Path rig_path;
   ScanSettings settings;
   QString warning;
+
+  /// Settings that were `recalled` from another camera must not keep this one from being opened. They are
+  /// then taken out of `options`.
+  std::shared_ptr<FrameSource> open(const std::string& name, SourceOptions& options, bool recalled) {
+    try {
+      return open_source(name, options);
+    } catch (const UsageError& error) {
+      if (!recalled) throw;
+      warning = tr("The camera's earlier settings were not used: %1").arg(to_qt(error.what()));
+    }
+    options.camera = {};
+    return open_source(name, options);
+  }
 
   /// A rig that has gone bad must not keep its camera from being opened and calibrated again.
   void recall_rig(const Path& path) {
@@ -96,10 +108,11 @@ void Session::open(const Connection& connection) {
   set_state(State::Connecting);
   const Path last_rig =
       remember_ ? to_path(QSettings().value(settings_group(connection_.name) + "rig").toString()) : Path();
-  const auto work = [wanted = connection_, last_rig,
+  const auto work = [wanted = connection_, last_rig, camera = camera_settings_for(connection_.name),
                      remembered = remember_ ? remembered_settings(connection_.name) : std::nullopt] {
     const auto adjusted = [&](const ScanSettings& usual) {
       ScanSettings settings = remembered.value_or(usual);
+      if (camera) settings.source.camera = *camera;
       if (wanted.adjust) wanted.adjust(settings);
       settings.source.paced = true;
       if (settings.stage.travel == 0) settings.stage.travel = kUsualStageTravel;
@@ -107,10 +120,14 @@ void Session::open(const Connection& connection) {
     };
     Opened opened;
     if (wanted.rig) opened.rig = read_rig(opened.rig_path = *wanted.rig);
+    const bool recalled =
+        camera.value_or(remembered.value_or(ScanSettings{}).source.camera) != CameraSettings{};
+    SourceOptions options = adjusted({}).source;
     opened.source =
-        wanted.make ? wanted.make() : open_source(to_path(wanted.name).string(), adjusted({}).source);
+        wanted.make ? wanted.make() : opened.open(to_path(wanted.name).string(), options, recalled);
     opened.info = opened.source->info();
     opened.settings = adjusted(ScanSettings::for_source(opened.info));
+    if (recalled) opened.settings.source.camera = options.camera;
     if (!opened.rig && !opened.info.rig.is_null()) opened.rig = rig_from_json(opened.info.rig);
     if (!opened.rig && !last_rig.empty()) opened.recall_rig(last_rig);
     if (!opened.info.live) opened.stills = std::make_shared<Stills>(opened.source, to_path(wanted.name));
@@ -155,6 +172,8 @@ void Session::adopt(Opened opened) {
     rig_from_source_ = opened.rig && rig_path_.empty();
   }
   settings_ = std::move(opened.settings);
+  settings_source_ = connection_.name;
+  if (source_->camera() != nullptr) project_camera_.reset();
   document_.set_settings(settings_.json());
   set_state(State::Ready);
   emit settings_changed();
@@ -238,9 +257,15 @@ ScanDevices Session::scan_devices() const {
 }
 
 void Session::adopt_project_settings() {
-  if (document_.project().settings.is_null()) return;
+  project_camera_.reset();
+  if (document_.project().settings.is_null()) {
+    if (source_) document_.set_settings(settings_.json());
+    return;
+  }
   try {
-    set_settings(ScanSettings::from_json(document_.project().settings));
+    ScanSettings settings = ScanSettings::from_json(document_.project().settings);
+    adopt_project_camera(settings.source.camera);
+    set_settings(settings);
   } catch (const InputError& error) {
     emit warned(tr("The project's scan settings were not used: %1").arg(to_qt(error.what())));
   }
@@ -269,24 +294,6 @@ void Session::take_back_source() {
   if (!std::exchange(lent_, false)) return;
   watch();
   emit state_changed();
-}
-
-void Session::tune(std::function<std::vector<std::string>(FrameSource&)> work,
-                   const std::function<void(std::vector<std::string>)>& done, const Worker::Failed& failed) {
-  if (state_ != State::Ready || lent_) {
-    failed(tr("The camera is in use. Stop the scan first."));
-    return;
-  }
-  retire_scanner();
-  const auto tune_in_light = [work = std::move(work), source = source_,
-                              stage = settings_.drive_stage ? stage_ : nullptr,
-                              lasers = settings_.stage_lasers(document_.rig())] {
-    std::optional<LaserLight> light;
-    if (stage && stage->status().lasers == 0) light.emplace(*stage, lasers);
-    return work(*source);
-  };
-  devices_.post(tune_in_light, done, failed);
-  watch();
 }
 
 void Session::retire_scanner() {

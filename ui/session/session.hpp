@@ -66,9 +66,13 @@ class Session : public QObject {
   void lend_source(const std::function<void()>& ready);
   void take_back_source();
   /// Runs `work` on another thread with the source stopped, between scans. `done` gets its warnings.
-  /// When scans drive the stage and no laser is lit, theirs are lit meanwhile.
+  /// When scans drive the stage and no laser is lit, theirs are lit meanwhile. What it changes on the camera
+  /// is kept as by set_camera().
   void tune(std::function<std::vector<std::string>(FrameSource&)> work,
             const std::function<void(std::vector<std::string>)>& done, const Worker::Failed& failed);
+  /// Sets the camera, and keeps what it took in settings(), for the next connection and the project.
+  void set_camera(const CameraSettings& asked, const std::function<void(std::vector<std::string>)>& done,
+                  const Worker::Failed& failed);
 
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] bool scanning() const { return state_ > State::Ready; }
@@ -114,6 +118,8 @@ class Session : public QObject {
   void source_changed();
   void stage_changed();
   void settings_changed();
+  /// A project has set the camera.
+  void camera_changed();
   /// About 30 times a second while frames flow.
   void polled();
   void picture_changed();
@@ -130,6 +136,10 @@ class Session : public QObject {
 
   void adopt(Opened opened);
   void adopt_project_settings();
+  void edit_camera(const CameraSettings& asked, std::function<std::vector<std::string>(FrameSource&)> work,
+                   const std::function<void(std::vector<std::string>)>& done, const Worker::Failed& failed);
+  void adopt_project_camera(CameraSettings& camera);
+  [[nodiscard]] std::optional<CameraSettings> camera_settings_for(const QString& name) const;
   void watch(Corrections corrections = Corrections::Chosen);
   void end_watch(const ScanStatus& status);
   void retire_scanner();
@@ -157,6 +167,8 @@ class Session : public QObject {
   Corrections watching_with_ = Corrections::None;
   std::shared_ptr<Stage> stage_;
   ScanSettings settings_;
+  QString settings_source_;                       // the source that `settings_` were last used with
+  std::optional<CameraSettings> project_camera_;  // of a project that was opened without its camera
   Path rig_path_;
   bool rig_from_source_ = false;
 

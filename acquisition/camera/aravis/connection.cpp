@@ -24,6 +24,8 @@ constexpr guint64 kHeartbeatTimeoutRegister = 0x938;
 constexpr guint64 kPrivilegeRegister = 0xA00;
 constexpr guint32 kControlPrivileges = 3;
 
+constexpr int kEthernetPacketBytes = 1500;
+
 /// Aravis keeps one list of the cameras that it found.
 std::mutex discovery_mutex;
 
@@ -149,8 +151,23 @@ Connection::Connection(const std::string& source) : identity_{.source = source},
   has_clock_ = arv_gv_device_get_timestamp_tick_frequency(gige, nullptr) != 0;
   // A packet socket would need privileges, and would also see the traffic of other programs.
   arv_gv_device_set_stream_options(gige, ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
-  arv_gv_device_auto_packet_size(gige, nullptr);
   arv_gv_device_set_packet_size_adjustment(gige, ARV_GV_PACKET_SIZE_ADJUSTMENT_NEVER);
+}
+
+void Connection::fit_packet_size() {
+  if (!is_gige() || lost()) return;
+  ArvGvDevice* gige = ARV_GV_DEVICE(device());
+  // Aravis tries the path only when the description has this feature, though it then fires the test packet
+  // through the register that every camera has. Should none come, the size stays at what any path carries.
+  constexpr const char* kFire = "GevSCPSFireTestPacket";
+  if (arv_device_get_feature(device(), kFire) == nullptr) {
+    arv_gc_set_default_node_data(arv_device_get_genicam(device()), kFire,
+                                 R"(<Boolean Name="GevSCPSFireTestPacket"><Value>0</Value></Boolean>)",
+                                 nullptr);
+    if (arv_gv_device_get_packet_size(gige, nullptr) > kEthernetPacketBytes)
+      arv_gv_device_set_packet_size(gige, kEthernetPacketBytes, nullptr);
+  }
+  arv_gv_device_auto_packet_size(gige, nullptr);
 }
 
 Connection::~Connection() {

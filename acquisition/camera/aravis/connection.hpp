@@ -12,7 +12,7 @@
 #include "acquisition/camera/camera_control.hpp"
 #include "core/base/error.hpp"
 
-/// Only this folder sees Aravis's types.
+/// Only this folder and the loopback camera see Aravis's types.
 namespace sheetlight::aravis {
 
 struct Unref {
@@ -45,6 +45,9 @@ class Connection {
   [[nodiscard]] ArvDevice* device() const { return arv_camera_get_device(camera()); }
   [[nodiscard]] bool is_gige() const { return arv_camera_is_gv_device(camera()) != 0; }
   [[nodiscard]] bool has_clock() const { return has_clock_; }
+
+  /// Sets the largest packet size that comes through from a GigE camera.
+  void fit_packet_size();
 
   /// Calls an Aravis function that takes a GError last. Throws Refusal, or DeviceError when the camera does
   /// not answer; from then on it is lost, and every call fails at once. `doing` completes "refused to".

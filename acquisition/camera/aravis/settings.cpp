@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 
 #include "acquisition/camera/aravis/features.hpp"
+#include "acquisition/camera/aravis/triggers.hpp"
+#include "acquisition/camera/wire_format.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
@@ -13,6 +15,9 @@
 
 namespace sheetlight::aravis {
 namespace {
+
+/// A camera's real rate differs from the one that was set by its clock's steps, which are finer than this.
+constexpr double kRateTolerance = 0.002;
 
 /// A number with a range. Aravis's functions for these know each maker's names.
 struct Quantity {
@@ -58,10 +63,13 @@ struct Axis {
   const char* sensor;
   const char* binning;
   const char* decimation;
+  const char* centring;
 };
 
-constexpr Axis kX{"OffsetX", "Width", "WidthMax", "SensorWidth", "BinningHorizontal", "DecimationHorizontal"};
-constexpr Axis kY{"OffsetY", "Height", "HeightMax", "SensorHeight", "BinningVertical", "DecimationVertical"};
+constexpr Axis kX{"OffsetX", "Width", "WidthMax", "SensorWidth", "BinningHorizontal", "DecimationHorizontal",
+                  "CenterX"};
+constexpr Axis kY{"OffsetY", "Height", "HeightMax", "SensorHeight", "BinningVertical", "DecimationVertical",
+                  "CenterY"};
 
 int pixels(Connection& connection, const char* feature, int otherwise) {
   if (!connection.has(feature)) return otherwise;
@@ -112,11 +120,18 @@ CameraRegion read_region(Connection& connection) {
           pixels(connection, kX.size, 0) * across, pixels(connection, kY.size, 0) * down};
 }
 
+/// A Basler camera that centres its region refuses every offset.
+void free_offset(Connection& connection, const Axis& axis) {
+  if (connection.has(axis.centring) && !holds(read_feature(connection, axis.centring), "false"))
+    write_feature(connection, axis.centring, "false");
+  connection.set_integer(axis.offset, 0);
+}
+
 /// Rounds outward, so that all that was asked for is seen.
 void write_extent(Connection& connection, const Axis& axis, int first_px, int size_px) {
   const int binning = binning_of(connection, axis);
   const bool movable = connection.has(axis.offset);
-  if (movable) connection.set_integer(axis.offset, 0);
+  if (movable) free_offset(connection, axis);
   const Steps sizes = steps_of(connection, axis.size);
   Steps offsets{0, movable ? sizes.highest : 0, movable ? steps_of(connection, axis.offset).step : 1};
   const std::int64_t first = offsets.below(first_px / binning);
@@ -157,7 +172,7 @@ void write_binning(Connection& connection, int binning) {
     }
     // On some cameras one direction follows the other, and cannot be written.
     if (binning_of(connection, axis) == binning) continue;
-    if (connection.has(axis.offset)) connection.set_integer(axis.offset, 0);
+    if (connection.has(axis.offset)) free_offset(connection, axis);
     connection.set_integer(axis.binning, steps_of(connection, axis.binning).below(binning));
   }
   write_region(connection, seen);
@@ -188,48 +203,25 @@ void write_quantity(Connection& connection, const Quantity& quantity, double val
                   connection.camera(), std::clamp(value, range->lowest, range->highest));
 }
 
-std::vector<std::string> triggers_of(Connection& connection) {
-  std::vector<std::string> triggers = connection.choices("TriggerSource");
-  triggers.insert(triggers.begin(), kTriggerOff);
-  return triggers;
-}
-
-std::string read_trigger(Connection& connection) {
-  if (!connection.has("TriggerMode")) return kTriggerOff;
-  const std::vector<std::string> selectors = connection.choices("TriggerSelector");
-  const bool selectable = std::ranges::find(selectors, "FrameStart") != selectors.end();
-  const std::string selected = selectable ? connection.text("TriggerSelector") : "FrameStart";
-  if (selected != "FrameStart") connection.set_text("TriggerSelector", "FrameStart");
-  std::string trigger =
-      connection.text("TriggerMode") == "On" ? connection.text("TriggerSource") : kTriggerOff;
-  if (selected != "FrameStart") connection.set_text("TriggerSelector", selected);
-  return trigger;
-}
-
-void write_trigger(Connection& connection, const std::string& trigger) {
-  if (trigger == read_trigger(connection)) return;
-  if (trigger != kTriggerOff) {
-    connection.call(phrase("take its trigger from {}", trigger), arv_camera_set_trigger, connection.camera(),
-                    trigger.c_str());
-    return;
-  }
-  connection.call(phrase("switch its trigger off"), arv_camera_clear_triggers, connection.camera());
-  // Aravis lifted the limit on the rate when it switched the trigger on.
-  if (connection.has("AcquisitionFrameRateEnable"))
-    write_feature(connection, "AcquisitionFrameRateEnable", "true");
+/// A classic Basler ace has only GainRaw, whose steps differ from model to model.
+bool gain_is_raw(const Connection& connection) {
+  const auto is_real = [&](const char* name) {
+    return ARV_IS_GC_FLOAT(arv_device_get_feature(connection.device(), name)) != 0;
+  };
+  return !is_real("Gain") && !is_real("GainAbs");
 }
 
 std::vector<std::string> readable_formats(Connection& connection) {
   std::vector<std::string> names = connection.choices("PixelFormat");
-  std::erase_if(names, [](const std::string& name) { return !pixel_format_named(name); });
+  std::erase_if(names, [](const std::string& name) { return !receivable_code(name); });
   return names;
 }
 
 void write_format(Connection& connection, const std::string& name) {
   const std::vector<std::string> offered = readable_formats(connection);
-  const std::optional<PixelFormat> wanted = pixel_format_named(name);
-  const auto found = std::ranges::find_if(
-      offered, [&](const std::string& own) { return pixel_format_named(own) == wanted; });
+  const std::optional<std::uint32_t> wanted = receivable_code(name);
+  const auto found =
+      std::ranges::find_if(offered, [&](const std::string& own) { return receivable_code(own) == wanted; });
   if (found == offered.end()) {
     throw UsageError(
         wanted ? phrase("{} does not offer the pixel format {}; choose from {}", connection.name(), name,
@@ -249,7 +241,8 @@ void require_sensible(const CameraSettings& settings) {
 }
 
 std::vector<std::string> differences(const std::string& camera, const CameraSettings& wanted,
-                                     const CameraSettings& actual) {
+                                     const CameraState& state) {
+  const CameraSettings& actual = state.settings;
   std::vector<std::string> lines;
   const auto note = [&](std::string_view name, const std::string& is, const std::string& asked) {
     if (is != asked) lines.push_back(phrase("{} set the {} to {}, not {}", camera, name, is, asked));
@@ -262,18 +255,27 @@ std::vector<std::string> differences(const std::string& camera, const CameraSett
   compare(kExposure, actual.exposure_us, wanted.exposure_us);
   compare(kGain, actual.gain_db, wanted.gain_db);
   compare(kRate, actual.frames_per_s, wanted.frames_per_s);
-  if (wanted.trigger) note(phrase("trigger"), *actual.trigger, *wanted.trigger);
+  if (wanted.gain_db && actual.gain_raw) {
+    lines.push_back(phrase("{} counts its gain in steps of its own, not in dB, and its GainRaw is now {:g}",
+                           camera, *actual.gain_raw));
+  }
+  if (wanted.trigger && !runs_by_itself(*wanted.trigger))
+    note(phrase("trigger"), *actual.trigger, *wanted.trigger);
   if (wanted.binning)
     note(phrase("binning"), std::to_string(actual.binning.value_or(1)), std::to_string(*wanted.binning));
   if (wanted.region) note(phrase("region"), to_string(*actual.region), to_string(*wanted.region));
-  if (wanted.pixel_format &&
-      pixel_format_named(*wanted.pixel_format) != pixel_format_named(*actual.pixel_format)) {
+  if (wanted.pixel_format && receivable_code(*wanted.pixel_format) != receivable_code(*actual.pixel_format)) {
     note(phrase("pixel format"), *actual.pixel_format, *wanted.pixel_format);
   }
   if ((wanted.exposure_us || wanted.frames_per_s) && actual.trigger == kTriggerOff &&
       actual.exposure_us.value_or(0) * actual.frames_per_s.value_or(0) > 1.001e6) {
     lines.push_back(phrase("an exposure of {:g} us slows {} to {:.4g} frames/s or less, from {:g}",
                            *actual.exposure_us, camera, 1e6 / *actual.exposure_us, *actual.frames_per_s));
+  } else if (wanted != CameraSettings{} && state.real_frames_per_s &&
+             *state.real_frames_per_s < (1 - kRateTolerance) * actual.frames_per_s.value_or(0)) {
+    lines.push_back(phrase(
+        "{} reaches only {:.4g} frames/s, not {:.4g}, so a step worked out from that rate would scale the scan wrongly; choose a smaller region or a shorter exposure",
+        camera, *state.real_frames_per_s, *actual.frames_per_s));
   }
   return lines;
 }
@@ -294,6 +296,10 @@ CameraState read_state(Connection& connection) {
   };
   read(kExposure, state.exposure_us, settings.exposure_us);
   read(kGain, state.gain_db, settings.gain_db);
+  if (gain_is_raw(connection)) {
+    settings.gain_raw = std::exchange(settings.gain_db, std::nullopt);
+    state.gain_db.reset();
+  }
   read(kRate, state.frames_per_s, settings.frames_per_s);
   if (connection.has(kY.binning)) {
     const Steps steps = steps_of(connection, kY.binning);
@@ -301,9 +307,24 @@ CameraState read_state(Connection& connection) {
     settings.binning = binning_of(connection, kY);
   }
   settings.trigger = read_trigger(connection);
+  if (settings.trigger == kTriggerOff) {
+    state.limits_rate = limits_rate(connection);
+    state.real_frames_per_s =
+        read_real_rate(connection, state.limits_rate ? settings.frames_per_s : std::nullopt);
+    if (!state.limits_rate && state.real_frames_per_s && settings.frames_per_s)
+      settings.frames_per_s = state.real_frames_per_s;
+  }
+  const auto flip = [&](const char* feature) {
+    return connection.has(feature) ? std::optional(!holds(read_feature(connection, feature), "false"))
+                                   : std::nullopt;
+  };
+  state.reverse_x = flip("ReverseX");
+  state.reverse_y = flip("ReverseY");
   settings.region = read_region(connection);
   settings.pixel_format = connection.text("PixelFormat");
   state.triggers = triggers_of(connection);
+  std::erase_if(state.triggers,
+                [](const std::string& name) { return name != kTriggerOff && runs_by_itself(name); });
   state.pixel_formats = readable_formats(connection);
   return state;
 }
@@ -321,18 +342,18 @@ std::vector<std::string> write_settings(Connection& connection, const CameraSett
   if (wanted.binning) write_binning(connection, *wanted.binning);
   if (wanted.region) write_region(connection, *wanted.region);
   if (wanted.gain_db) write_quantity(connection, kGain, *wanted.gain_db);
+  if (wanted.gain_raw && gain_is_raw(connection)) write_quantity(connection, kGain, *wanted.gain_raw);
   // The rate and the exposure limit each other, so either may have to give way first.
   if (wanted.frames_per_s && wanted.exposure_us) write_quantity(connection, kRate, *wanted.frames_per_s);
   if (wanted.exposure_us) write_quantity(connection, kExposure, *wanted.exposure_us);
   if (wanted.frames_per_s) write_quantity(connection, kRate, *wanted.frames_per_s);
   if (wanted.trigger) write_trigger(connection, *wanted.trigger);
-  return differences(connection.name(), wanted, read_state(connection).settings);
+  return differences(connection.name(), wanted, read_state(connection));
 }
 
 FrameGeometry read_geometry(Connection& connection) {
   const auto code = static_cast<std::uint32_t>(connection.integer("PixelFormat"));
-  const std::optional<PixelFormat> format = pixel_format_with_code(code);
-  if (!format) {
+  if (!is_receivable(code)) {
     throw InputError(
         phrase("{} sends the pixel format {}, which Sheetlight cannot read", connection.name(),
                connection.text("PixelFormat")),
@@ -350,7 +371,7 @@ FrameGeometry read_geometry(Connection& connection) {
   const int height = pixels(connection, kY.size, 0);
   require_picture_size(width, height, connection.name());
   const CameraRegion region = read_region(connection);
-  return {ImageLayout::of(width, height, *format),
+  return {ImageLayout::of(width, height, static_cast<PixelFormat>(code)),
           {region.x_px, region.y_px, binning_of(connection, kX), binning_of(connection, kY)}};
 }
 

@@ -14,7 +14,7 @@ CameraState read_state(Connection& connection);
 /// All but `settings.features`. Returns a line for each value that was rounded or limited.
 std::vector<std::string> write_settings(Connection& connection, const CameraSettings& settings);
 
-/// What the frames will look like, by the camera's registers.
+/// What the frames will look like, by the camera's registers. The format may be a WireFormat.
 struct FrameGeometry {
   ImageLayout layout;
   SensorRegion region;

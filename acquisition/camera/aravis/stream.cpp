@@ -6,7 +6,9 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include "acquisition/camera/chunks.hpp"
 #include "acquisition/camera/socket_buffer.hpp"
+#include "acquisition/camera/wire_format.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
@@ -60,16 +62,20 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
       reception_(reception),
       encoder_feature_(std::move(encoder_feature)),
       geometry_(read_geometry(*connection_)),
-      payload_bytes_(read_payload_bytes(*connection_)) {
+      payload_bytes_(read_payload_bytes(*connection_)),
+      slot_bytes_(std::max(payload_bytes_, converted_layout(geometry_.layout).size_bytes())) {
   ArvCamera* camera = connection_->camera();
-  if (!encoder_feature_.empty()) chunks_.reset(arv_camera_create_chunk_parser(camera));
+  if (!encoder_feature_.empty()) chunks_.emplace(*connection_, encoder_feature_);
   create_buffers(allocator, frames_per_s.value_or(0));
-  stream_.reset(
-      connection_->call(phrase("open a stream"), arv_camera_create_stream, camera, nullptr, nullptr));
+  stream_.reset(connection_->call(phrase("open a stream"), arv_camera_create_stream, camera,
+                                  LeaderPatience::hear, &patience_));
   if (!stream_)
     throw DeviceError(phrase("{} refused to open a stream; run {}", connection_->name(), task::kDoctor));
   try {
-    if (connection_->is_gige()) tune_socket();
+    if (connection_->is_gige()) {
+      tune_socket();
+      patience_.attend(stream_.get());
+    }
     for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
 
     void (*on_buffer)(ArvStream*, Stream*) = [](ArvStream* stream, Stream* self) {
@@ -119,6 +125,7 @@ Stream::~Stream() {
 void Stream::close() {
   arv_stream_set_emit_signals(stream_.get(), FALSE);
   receiving_ = false;
+  patience_.release();
   if (!connection_->lost()) {
     // Unlike reset(), this keeps the pointer until the receiving thread, which reads it, has ended.
     g_object_unref(stream_.get());
@@ -137,8 +144,8 @@ void Stream::expect(std::optional<double> frames_per_s) { watchdog_->expect(fram
 bool Stream::fits() { return read_payload_bytes(*connection_) == payload_bytes_; }
 
 void Stream::create_buffers(FrameAllocator& allocator, double frames_per_s) {
-  pool_ = std::make_shared<FramePool>(allocator, payload_bytes_,
-                                      std::clamp(kPoolBytes / payload_bytes_, kFewestBuffers, kMostBuffers));
+  pool_ = std::make_shared<FramePool>(allocator, slot_bytes_,
+                                      std::clamp(kPoolBytes / slot_bytes_, kFewestBuffers, kMostBuffers));
   // Page faults on the receiving thread would cost a fast camera packets in its first second.
   if (frames_per_s * static_cast<double>(payload_bytes_) > kFastBytesPerS) {
     for (std::size_t slot = 0; slot < pool_->count(); ++slot) {
@@ -246,11 +253,10 @@ std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
   int padding = 0;
 
   const ArvBufferPayloadType payload = arv_buffer_get_payload_type(buffer);
-  if (payload == ARV_BUFFER_PAYLOAD_TYPE_IMAGE || payload == ARV_BUFFER_PAYLOAD_TYPE_EXTENDED_CHUNK_DATA ||
-      payload == ARV_BUFFER_PAYLOAD_TYPE_MULTIPART) {
+  const PayloadKind kind = payload_kind(payload, arv_buffer_has_chunks(buffer) != 0);
+  if (kind.described) {
     const ArvPixelFormat code = arv_buffer_get_image_pixel_format(buffer);
-    const std::optional<PixelFormat> format = pixel_format_with_code(code);
-    if (!format) {
+    if (!is_receivable(code)) {
       throw InputError(phrase("{} sends the pixel format 0x{:08X}, which Sheetlight cannot read",
                               connection_->name(), code),
                        remedy("set another with {}", setting::kPixelFormat));
@@ -263,37 +269,34 @@ std::optional<Frame> Stream::picture_in(ArvBuffer* buffer) const {
         std::max({x, y, layout.width, layout.height}) > limits::kPictureSidePx) {
       return std::nullopt;
     }
-    layout = ImageLayout::of(layout.width, layout.height, *format, padding);
+    layout = ImageLayout::of(layout.width, layout.height, static_cast<PixelFormat>(code), padding);
     // A frame's own offsets follow a sequencer that moves the region, but some cameras leave them at zero.
     if (x != 0 || y != 0) {
       frame.info.region.x_px = x * geometry_.region.binning_x;
       frame.info.region.y_px = y * geometry_.region.binning_y;
     }
-  } else if (payload != ARV_BUFFER_PAYLOAD_TYPE_CHUNK_DATA) {
-    // Chunk data alone is readable: there the picture is the first chunk, as the registers describe it.
+  } else if (!kind.readable) {
     throw InputError(phrase("{} sends payload of type {}, not plain pictures; switch its compression off",
                             connection_->name(), static_cast<int>(payload)));
   }
 
   // Some cameras end each packed row on a byte without calling that padding.
   const std::int64_t row_bytes = (layout.stride_bits + 7) / 8;
-  if (arv_buffer_has_chunks(buffer) == 0 && received != layout.size_bytes() &&
+  if (!kind.chunked && received != layout.size_bytes() &&
       received == static_cast<std::size_t>(row_bytes * layout.height)) {
     layout.stride_bits = row_bytes * 8;
   }
   if (received + static_cast<std::size_t>(padding) < layout.size_bytes() ||
-      layout.size_bytes() > payload_bytes_)
+      layout.size_bytes() > payload_bytes_ || converted_layout(layout).size_bytes() > slot_bytes_)
     return std::nullopt;
   return frame;
 }
 
-std::int64_t Stream::encoder_reading(ArvBuffer* buffer) const {
-  if (arv_buffer_has_chunks(buffer) != 0) {
-    GError* error = nullptr;
-    const gint64 reading =
-        arv_chunk_parser_get_integer_value(chunks_.get(), buffer, encoder_feature_.c_str(), &error);
-    if (error == nullptr) return reading;
-    g_error_free(error);
+std::int64_t Stream::encoder_reading(ArvBuffer* buffer) {
+  if (payload_kind(arv_buffer_get_payload_type(buffer), arv_buffer_has_chunks(buffer) != 0).chunked) {
+    std::size_t received = 0;
+    const auto* data = static_cast<const std::uint8_t*>(arv_buffer_get_data(buffer, &received));
+    if (const std::optional<std::int64_t> reading = chunks_->read({data, received})) return *reading;
   }
   throw DeviceError(phrase("the frames of {} lack the chunk {}", connection_->name(), encoder_feature_),
                     remedy("check {} and the camera's ChunkModeActive", setting::kEncoderChunk));

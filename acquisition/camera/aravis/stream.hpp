@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "acquisition/camera/aravis/chunk_reader.hpp"
+#include "acquisition/camera/aravis/leader_patience.hpp"
 #include "acquisition/camera/aravis/settings.hpp"
 #include "acquisition/camera/frame_counter.hpp"
 #include "acquisition/camera/frame_queue.hpp"
@@ -27,9 +29,10 @@ struct Reception {
 /// One run of acquisition, from construction to destruction. Aravis's receiving thread writes into buffers
 /// from the allocator, and on that same thread each finished buffer is counted and exchanged for a free one.
 /// So Aravis never runs out, and a frame for which the consumer left no room is known to be dropped.
+/// Frames are queued as they came, for convert_received().
 class Stream {
  public:
-  /// `encoder_feature` is the chunk's feature, such as "ChunkEncoderValue", or empty; `frames_per_s` is as
+  /// `encoder_feature` is the chunk's feature, such as "ChunkCounterValue", or empty; `frames_per_s` is as
   /// for expect().
   Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator, Reception& reception,
          std::string encoder_feature, std::optional<double> frames_per_s);
@@ -55,19 +58,21 @@ class Stream {
   void count_damaged(const std::optional<FrameStamp>& stamp);
   [[nodiscard]] std::size_t slot_of(const void* data) const;
   [[nodiscard]] std::optional<Frame> picture_in(ArvBuffer* buffer) const;
-  [[nodiscard]] std::int64_t encoder_reading(ArvBuffer* buffer) const;
+  [[nodiscard]] std::int64_t encoder_reading(ArvBuffer* buffer);
 
   std::shared_ptr<Connection> connection_;
   Reception& reception_;
   std::string encoder_feature_;
   FrameGeometry geometry_;
   std::size_t payload_bytes_;
+  std::size_t slot_bytes_;  ///< Room for the payload, and for its picture once that is converted.
   std::uint64_t discarded_bytes_ = 0;
   std::string socket_advice_;
   std::shared_ptr<FramePool> pool_;
   std::vector<Owned<ArvBuffer>> buffers_;
   std::vector<Lease> filling_;  // by slot, for the buffers that Aravis holds
-  Owned<ArvChunkParser> chunks_;
+  std::optional<ChunkReader> chunks_;
+  LeaderPatience patience_;
   std::atomic<bool> receiving_ = false;  ///< Hands the buffers that were made ready to Aravis's thread.
   Owned<ArvStream> stream_;
   std::atomic<std::int64_t> arrivals_ = 0;

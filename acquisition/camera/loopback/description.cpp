@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "acquisition/camera/loopback/registers.hpp"
+#include "acquisition/camera/wire_format.hpp"
 
 namespace sheetlight::loopback {
 namespace {
@@ -67,6 +68,17 @@ class Description {
             tag("pValue", register_name) + tag("Min", lowest) + tag("Max", highest) + tag("Unit", unit));
   }
 
+  /// One that can only be read.
+  void rate(std::string_view name, std::string_view meaning, std::uint32_t address) {
+    const std::string register_name = fmt::format("{}Register", name);
+    node("FloatReg", register_name, place(address, 8, false) + big_endian_);
+    feature("Float", name, meaning, tag("pValue", register_name) + tag("Unit", "Hz"));
+  }
+
+  void boolean(std::string_view name, std::string_view meaning, std::uint32_t address) {
+    feature("Boolean", name, meaning, tag("pValue", word(name, address)));
+  }
+
   void enumeration(std::string_view name, std::string_view meaning, std::uint32_t address,
                    const Entries& entries) {
     std::string body;
@@ -118,15 +130,19 @@ void describe_picture(Description& camera, int step) {
     camera.integer(twin == 0 ? "BinningHorizontal" : "BinningVertical",
                    "How many pixels are averaged into one.", kBinningX + twin,
                    tag("Min", 1) + tag("Max", kMostBinning));
+    camera.boolean(twin == 0 ? "ReverseX" : "ReverseY", "Whether the picture is mirrored.", kReverseX + twin);
+    camera.boolean(twin == 0 ? "CenterX" : "CenterY", "Whether the region is held in the middle.",
+                   kCentreX + twin);
   }
   Entries formats;
   for (const PixelFormat format : kPixelFormats)
     formats.emplace_back(name_of(format), static_cast<std::uint32_t>(format));
-  formats.emplace_back("YUV422_8", kForeignFormat);
+  for (const WireFormat& format : wire_formats()) formats.emplace_back(format.name, format.code);
+  formats.emplace_back("YUV411_8_UYYVYY", kForeignFormat);
   camera.enumeration("PixelFormat", "How pixels are sent.", kPixelFormat, formats);
 }
 
-void describe_acquisition(Description& camera) {
+void describe_acquisition(Description& camera, const LoopbackOptions& options) {
   camera.category("AcquisitionControl");
   camera.enumeration("AcquisitionMode", "How many frames a start takes.", kAcquisitionMode,
                      {{"Continuous", 0}});
@@ -135,27 +151,41 @@ void describe_acquisition(Description& camera) {
   camera.command("AcquisitionStop", "Stops sending.", acquiring, 0);
   camera.real("AcquisitionFrameRate", "The rate without a trigger.", kFrameRate, kLoopbackLowestRate,
               kLoopbackHighestRate, "Hz");
+  Entries sources{{"Software", kTriggerFromSoftware}, {"Line1", kTriggerFromLine1}};
+  if (options.starts_in_freerun) {
+    sources.insert(sources.end(), {{"Freerun", kTriggerFreerun}, {"FixedRate", kTriggerFixedRate}});
+    camera.rate("AcquisitionFrameRateLimit", "The highest rate that the settings allow.", kFastestRate);
+  } else {
+    camera.boolean("AcquisitionFrameRateEnable", "Whether that rate applies.", kRateEnable);
+    camera.rate("ResultingFrameRate", "The rate that the camera reaches.", kRealRate);
+  }
+  const Entries automatic{{"Off", 0}, {"Continuous", 1}};
+  camera.enumeration("ExposureAuto", "Whether the camera chooses its exposure.", kExposureAuto, automatic);
   camera.real("ExposureTime", "How long light is gathered, in steps of 10 us.", kExposureUs,
               kShortestExposureUs, kLongestExposureUs, "us");
   camera.enumeration("TriggerSelector", "What the trigger starts.", kTriggerSelector, {{"FrameStart", 0}});
   camera.enumeration("TriggerMode", "Whether each frame waits for the trigger.", kTriggerMode,
                      {{"Off", 0}, {"On", 1}});
-  camera.enumeration("TriggerSource", "Where the trigger comes from.", kTriggerSource,
-                     {{"Software", kTriggerFromSoftware}, {"Line1", kTriggerFromLine1}});
+  camera.enumeration("TriggerSource", "Where the trigger comes from.", kTriggerSource, sources);
   camera.command("TriggerSoftware", "Takes one frame.", camera.word("TriggerSoftware", kTriggerSoftware), 1);
 
   camera.category("AnalogControl");
-  camera.real("Gain", "The amplification of the pixels.", kGainDb, 0, kMostGainDb, "dB");
+  if (options.raw_gain) {
+    camera.integer("GainRaw", "The amplification, in the camera's own steps.", kGainRaw,
+                   tag("Min", kLeastRawGain) + tag("Max", kMostRawGain));
+  } else {
+    camera.real("Gain", "The amplification of the pixels.", kGainDb, 0, kMostGainDb, "dB");
+  }
+  camera.enumeration("GainAuto", "Whether the camera chooses its gain.", kGainAuto, automatic);
+  camera.real("Gamma", "The power to which brightness is raised.", kGamma, kLeastGamma, kMostGamma, "");
 }
 
-void describe_transport(Description& camera) {
+void describe_transport(Description& camera, const LoopbackOptions& options) {
   camera.category("ChunkDataControl");
-  camera.feature("Boolean", "ChunkModeActive", "Whether frames carry chunks.",
-                 tag("pValue", camera.word("ChunkMode", kChunkMode)));
+  camera.boolean("ChunkModeActive", "Whether frames carry chunks.", kChunkMode);
   camera.enumeration("ChunkSelector", "The chunk that ChunkEnable switches.", kChunkSelector,
                      {{"EncoderValue", 0}});
-  camera.feature("Boolean", "ChunkEnable", "Whether the chunk is sent.",
-                 tag("pValue", camera.word("ChunkEnable", kChunkEnable)));
+  camera.boolean("ChunkEnable", "Whether the chunk is sent.", kChunkEnable);
   camera.node("Port", "EncoderPort", tag("ChunkID", fmt::format("{:X}", kEncoderChunk)));
   camera.node("IntReg", "ChunkEncoderValue",
               place(0, 4, false, "EncoderPort") + tag("Sign", "Unsigned") + tag("Endianess", "BigEndian"));
@@ -165,24 +195,26 @@ void describe_transport(Description& camera) {
   camera.feature("Integer", "GevSCPSPacketSize", "The bytes of one packet, with its headers.",
                  tag("pValue", camera.bits("PacketSize", kPacketSize, tag("LSB", 31) + tag("MSB", 16))) +
                      tag("Min", kSmallestPacket) + tag("Max", kLargestPacket) + tag("Inc", 4));
-  camera.command("GevSCPSFireTestPacket", "Sends one packet of that size.",
-                 camera.bits("TestPacket", kPacketSize, tag("Bit", 0)), 1);
+  if (options.describes_test_packet) {
+    camera.command("GevSCPSFireTestPacket", "Sends one packet of that size.",
+                   camera.bits("TestPacket", kPacketSize, tag("Bit", 0)), 1);
+  }
   camera.integer("GevHeartbeatTimeout", "How long a silent program keeps control, in ms.", kHeartbeatMs,
                  tag("Min", 500) + tag("Max", 600000));
 }
 
 }  // namespace
 
-std::string describe_camera(int region_step_px) {
+std::string describe_camera(const LoopbackOptions& options) {
   Description camera;
   camera.category("DeviceControl");
   camera.feature("StringReg", "DeviceVendorName", "Who made the camera.", place(kVendor, 32, false));
   camera.feature("StringReg", "DeviceModelName", "Its model.", place(kModel, 32, false));
   camera.feature("StringReg", "DeviceSerialNumber", "Its serial number.", place(kSerial, 16, false));
   camera.feature("StringReg", "DeviceUserID", "A name of your own for it.", place(kUserId, 16, true));
-  describe_picture(camera, region_step_px);
-  describe_acquisition(camera);
-  describe_transport(camera);
+  describe_picture(camera, options.region_step_px);
+  describe_acquisition(camera, options);
+  describe_transport(camera, options);
   return camera.text();
 }
 

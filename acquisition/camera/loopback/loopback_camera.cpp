@@ -12,6 +12,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
+#include "acquisition/camera/loopback/maker_registers.hpp"
 #include "acquisition/camera/loopback/sender.hpp"
 #include "core/base/error.hpp"
 
@@ -70,6 +71,7 @@ class LoopbackCamera::Device {
           fmt::format("cannot serve a camera at 127.0.0.1, port {}: {}; stop any other simulated camera",
                       kControlPort, std::strerror(errno)));
     }
+    power_on();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
@@ -82,6 +84,15 @@ class LoopbackCamera::Device {
   std::atomic<std::int64_t> requests_received = 0;
 
  private:
+  void power_on() {
+    registers_ = Registers(options_);
+    if (!options_.description.empty())
+      maker_ = make_maker_registers(options_, registers_, [this](std::uint32_t address, Bytes bytes) {
+        return write_own(address, bytes);
+      });
+    powered_at_ = Clock::now();
+  }
+
   void run(const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [this] { wake(); });
     while (!stop.stop_requested()) {
@@ -94,6 +105,8 @@ class LoopbackCamera::Device {
       if (waits_for(kTriggerFromLine1)) triggers_ += new_pulses;
       if (!acquiring()) triggers_ = 0;
       if (free_running() ? Clock::now() >= next_frame_at() : triggers_ > 0) take_frame();
+      if (options_.early_leader && acquiring() && !free_running())
+        sender_.announce(frames_sent, std::chrono::nanoseconds(Clock::now() - powered_at_).count());
     }
   }
 
@@ -111,14 +124,13 @@ class LoopbackCamera::Device {
     return plugged && !lost_power && registers_.word(kAcquiring) != 0 &&
            frames_sent < options_.frame_count.value_or(INT64_MAX);
   }
-  [[nodiscard]] bool free_running() const { return acquiring() && registers_.word(kTriggerMode) == 0; }
+  [[nodiscard]] bool free_running() const { return acquiring() && !registers_.waits_for_trigger(); }
   [[nodiscard]] bool waits_for(std::uint32_t source) const {
     return registers_.word(kTriggerMode) != 0 && registers_.word(kTriggerSource) == source;
   }
 
   [[nodiscard]] std::chrono::nanoseconds period() const {
-    return std::chrono::nanoseconds(
-        std::llround(std::max(1e9 / registers_.real(kFrameRate), 1e3 * registers_.real(kExposureUs))));
+    return std::chrono::nanoseconds(std::llround(1e9 / registers_.real(kRealRate)));
   }
 
   /// A busy host makes it late; it then catches up gently, and its clock still shows an even beat.
@@ -151,8 +163,7 @@ class LoopbackCamera::Device {
       const ssize_t size = ::recvfrom(control_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT,
                                       reinterpret_cast<sockaddr*>(&from), &from_size);
       if (plugged && lost_power.exchange(false)) {
-        registers_ = Registers(options_);
-        powered_at_ = Clock::now();
+        power_on();
         release_control();
       }
       if (size < 0) return;
@@ -198,7 +209,7 @@ class LoopbackCamera::Device {
       case kIdentify: return registers_.read(0, kIdentityBytes, answer);
       case kReadWords:
         for (; status == Status::Success && done + 4 <= body.size(); done += 4)
-          status = registers_.read(word_at(body, done), 4, answer);
+          status = read(word_at(body, done), 4, answer);
         return status;
       case kWriteWords:
         for (; status == Status::Success && done + 8 <= body.size(); done += 8)
@@ -208,7 +219,7 @@ class LoopbackCamera::Device {
       case kReadMemory:
         if (body.size() < 8 || word_at(body, 4) > kLongestRead) return Status::InvalidParameter;
         append_big_endian(answer, word_at(body, 0), 4);
-        return registers_.read(word_at(body, 0), word_at(body, 4), answer);
+        return read(word_at(body, 0), word_at(body, 4), answer);
       case kWriteMemory:
         if (body.size() < 4) return Status::InvalidParameter;
         append_big_endian(answer, body.size() - 4, 4);
@@ -217,9 +228,17 @@ class LoopbackCamera::Device {
     }
   }
 
+  Status read(std::uint32_t address, std::uint32_t size, std::vector<std::uint8_t>& answer) const {
+    return maker_ ? maker_->read(address, size, answer) : registers_.read(address, size, answer);
+  }
+
   Status write(std::uint32_t address, Bytes bytes) {
     const bool claims = address == kPrivilege && controller_port_ == 0;
     if (asker_port_ != controller_port_ && !claims) return Status::AccessDenied;
+    return maker_ ? maker_->write(address, bytes) : write_own(address, bytes);
+  }
+
+  Status write_own(std::uint32_t address, Bytes bytes) {
     const bool was_acquiring = registers_.word(kAcquiring) != 0;
     if (const Status status = registers_.write(address, bytes); status != Status::Success) return status;
 
@@ -245,6 +264,7 @@ class LoopbackCamera::Device {
 
   const LoopbackOptions options_;
   Registers registers_{options_};
+  std::unique_ptr<MakerRegisters> maker_;
   Sender sender_{options_, registers_};
   Descriptor control_{::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
   Descriptor wake_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};

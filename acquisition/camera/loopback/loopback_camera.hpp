@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/image/image.hpp"
@@ -13,6 +14,9 @@ namespace sheetlight {
 inline constexpr const char* kLoopbackSource = "gige:127.0.0.1";
 inline constexpr double kLoopbackLowestRate = 0.1;  ///< In frames a second.
 inline constexpr double kLoopbackHighestRate = 1e4;
+
+/// The payload types in which cameras send chunks.
+enum class ChunkPayload : std::uint16_t { ImageWithChunks = 0x4001, ChunksAlone = 4, ExtendedChunks = 5 };
 
 /// Frames are numbered from 0 at each start of acquisition. The functions run on the camera's thread.
 struct LoopbackOptions {
@@ -31,7 +35,8 @@ struct LoopbackOptions {
   int region_step_px = 1;    ///< The region's offsets and sizes are multiples of this.
   int row_padding_bytes = 0;
   bool has_clock = true;
-  /// The chunk EncoderValue. By default it counts 10 a frame.
+  /// The chunk EncoderValue, or a maker's CounterValue or Triggerinputcounter. By default it counts 10 a
+  /// frame.
   std::function<std::uint32_t(std::int64_t frame)> encoder;
 
   std::uint64_t first_id = 1;
@@ -44,11 +49,29 @@ struct LoopbackOptions {
   int path_mtu_bytes = 9000;  ///< Larger packets are lost.
   /// Whether to lose this packet, each time it is sent. Packet 0 is a frame's leader.
   std::function<bool(std::int64_t frame, int packet)> lose;
+
+  /// A maker's GenICam file, which it serves in place of its own. The features that Sheetlight uses then work
+  /// through the maker's registers; the others are absent, or only remember what they are given.
+  std::string description;
+  std::string model;  ///< Otherwise the description's.
+
+  // How real cameras differ.
+  double fastest_frames_per_s = kLoopbackHighestRate;  ///< What its readout allows, whatever rate is set.
+  bool limits_rate = true;                             ///< AcquisitionFrameRateEnable at power-on.
+  /// As Allied Vision's, it starts on the trigger Freerun, in which it ignores its rate.
+  bool starts_in_freerun = false;
+  bool raw_gain = false;    ///< It has only GainRaw, as a classic Basler ace.
+  int packet_bytes = 1500;  ///< At power-on.
+  bool describes_test_packet = true;
+  bool sends_test_packet = true;
+  ChunkPayload chunk_payload = ChunkPayload::ImageWithChunks;
+  bool early_leader = false;  ///< On a trigger, it sends each frame's leader before it waits.
+  bool big_endian = false;    ///< It sends Mono16 with the high byte first, whatever it is told.
 };
 
 /// A GigE Vision camera at 127.0.0.1, which any GenICam program can open by address. It honours exposure,
-/// gain, frame rate, triggers, region, binning and every pixel format, and has the faults of real cameras on
-/// demand. It serves from its own thread, from construction to destruction. Thread safe.
+/// gain, frame rate, triggers, region, binning, flips, gamma and every pixel format, and has the faults of
+/// real cameras on demand. It serves from its own thread, from construction to destruction. Thread safe.
 class LoopbackCamera {
  public:
   /// Throws DeviceError when another camera has the port, which the standard fixes.

@@ -6,14 +6,21 @@
 
 #include <fmt/core.h>
 
+#include "acquisition/camera/wire_format.hpp"
+
 namespace sheetlight::loopback {
 namespace {
 
 constexpr std::uint32_t kCanWriteMemory = 1U << 1;
 constexpr std::uint32_t kCanResend = 1U << 2;
 constexpr std::uint32_t kUserIdBytes = 16;
-/// The two chunks' tags, and the count.
-constexpr std::size_t kChunkBytes = 20;
+constexpr std::size_t kModelBytes = 31;
+constexpr std::size_t kTwoChunkTagsBytes = 16;
+/// An automatic mode aims at the dark scene, and so drowns the stripe.
+constexpr double kAutomaticBrightening = 4;
+
+/// Allied Vision's file begins with a line that is not XML.
+std::string xml_in(const std::string& file) { return file.substr(std::min(file.find('<'), file.size())); }
 
 }  // namespace
 
@@ -28,13 +35,14 @@ void append_big_endian(std::vector<std::uint8_t>& bytes, std::uint64_t value, in
 }
 
 Registers::Registers(const LoopbackOptions& options)
-    : options_(&options), description_(describe_camera(options.region_step_px)) {
+    : options_(&options),
+      description_(options.description.empty() ? describe_camera(options) : xml_in(options.description)) {
   description_.append(4 - description_.size() % 4, '\n');
   set_word(kVersion, 0x00020000);
   set_word(kDeviceMode, 0x80000001);
   set_word(kIpAddress, 0x7F000001);
   set_text(kVendor, "Sheetlight");
-  set_text(kModel, "Loopback");
+  set_text(kModel, options.model.empty() ? "Loopback" : options.model.substr(0, kModelBytes));
   set_text(kSerial, "SIM0001");
   set_text(kDescriptionUrl, fmt::format("Local:loopback.xml;{:x};{:x}", +kDescription, description_.size()));
   set_word(kInterfaceCount, 1);
@@ -42,7 +50,7 @@ Registers::Registers(const LoopbackOptions& options)
   set_word(kCapabilities, kCanWriteMemory | (options.resends ? kCanResend : 0));
   set_word(kHeartbeatMs, 3000);
   set_word(kTicksPerSecond, options.has_clock ? 1'000'000'000 : 0);
-  set_word(kPacketSize, 1500);
+  set_word(kPacketSize, options.packet_bytes);
 
   const Image& picture = options.pictures.front();
   const auto set_axis = [&](std::uint32_t twin, int sensor, int offset, int size) {
@@ -56,6 +64,14 @@ Registers::Registers(const LoopbackOptions& options)
   set_word(kPixelFormat, static_cast<std::uint32_t>(picture.format()));
   set_real(kExposureUs, options.exposure_us);
   set_real(kFrameRate, options.frames_per_s);
+  set_word(kRateEnable, options.limits_rate ? 1 : 0);
+  set_word(kGainRaw, kLeastRawGain);
+  set_real(kGamma, 1);
+  set_word(kGammaEnable, 1);
+  if (options.starts_in_freerun) {
+    set_word(kTriggerMode, 1);
+    set_word(kTriggerSource, kTriggerFreerun);
+  }
   update_limits();
 }
 
@@ -110,14 +126,18 @@ Status Registers::write(std::uint32_t address, Bytes bytes) {
 
 Status Registers::write_real(std::uint32_t address, double value) {
   const auto within = [&](double lowest, double highest) { return value >= lowest && value <= highest; };
+  if ((address == kExposureUs && word(kExposureAuto) != 0) || (address == kGainDb && word(kGainAuto) != 0))
+    return Status::AccessDenied;
   if (address == kExposureUs && within(kShortestExposureUs, kLongestExposureUs)) {
     set_real(address, std::round(value / kShortestExposureUs) * kShortestExposureUs);
   } else if ((address == kGainDb && within(0, kMostGainDb)) ||
+             (address == kGamma && within(kLeastGamma, kMostGamma)) ||
              (address == kFrameRate && within(kLoopbackLowestRate, kLoopbackHighestRate))) {
     set_real(address, value);
   } else {
     return Status::InvalidParameter;
   }
+  update_rate();
   return Status::Success;
 }
 
@@ -134,13 +154,21 @@ Status Registers::check_word(std::uint32_t address, std::uint32_t value) const {
     case kWidth + kVerticalTwin:
       return valid_when_idle(on_step && value > 0 && value <= word(kWidthLimit + twin));
     case kOffsetX:
-    case kOffsetX + kVerticalTwin: return valid(on_step && value <= word(kOffsetXLimit + twin));
+    case kOffsetX + kVerticalTwin:
+      if (word(kCentreX + twin) != 0) return Status::AccessDenied;
+      return valid(on_step && value <= word(kOffsetXLimit + twin));
     case kBinningX:
     case kBinningX + kVerticalTwin:
       return valid_when_idle(value >= 1 && value <= kMostBinning &&
                              word(kSensorWidth + twin) / value >=
                                  static_cast<std::uint32_t>(options_->region_step_px));
-    case kPixelFormat: return valid_when_idle(value == kForeignFormat || pixel_format_with_code(value));
+    case kPixelFormat: return valid_when_idle(value == kForeignFormat || is_receivable(value));
+    case kGainRaw:
+      return word(kGainAuto) != 0 ? Status::AccessDenied
+                                  : valid(value >= kLeastRawGain && value <= kMostRawGain);
+    case kTriggerSource: return valid(value <= kTriggerFixedRate);
+    case kReverseX:
+    case kReverseX + kVerticalTwin:
     case kChunkMode:
     case kChunkEnable: return valid_when_idle(value <= 1);
     case kPacketSize:
@@ -153,7 +181,12 @@ Status Registers::check_word(std::uint32_t address, std::uint32_t value) const {
     case kChunkSelector: return valid(value == 0);
     case kAcquiring:
     case kTriggerMode:
-    case kTriggerSource:
+    case kCentreX:
+    case kCentreX + kVerticalTwin:
+    case kExposureAuto:
+    case kGainAuto:
+    case kGammaEnable:
+    case kRateEnable:
     case kTriggerSoftware: return valid(value <= 1);
     case kPrivilege:
     case kStreamPort:
@@ -167,26 +200,46 @@ void Registers::update_limits() {
   for (const std::uint32_t twin : {0U, kVerticalTwin}) {
     const std::uint32_t most = word(kSensorWidth + twin) / word(kBinningX + twin) / step * step;
     const std::uint32_t size = std::min(word(kWidth + twin), most);
-    const std::uint32_t offset = std::min(word(kOffsetX + twin), most - size);
+    const bool centred = word(kCentreX + twin) != 0;
+    const std::uint32_t offset =
+        centred ? (most - size) / 2 / step * step : std::min(word(kOffsetX + twin), most - size);
     set_word(kWidthMax + twin, most);
     set_word(kWidth + twin, size);
     set_word(kOffsetX + twin, offset);
-    set_word(kWidthLimit + twin, most - offset);
+    set_word(kWidthLimit + twin, centred ? most : most - offset);
     set_word(kOffsetXLimit + twin, most - size);
   }
   const std::size_t image_bytes = readout().layout.size_bytes();
-  set_word(kPayloadSize, static_cast<std::uint32_t>(sends_chunks() ? (image_bytes + 3) / 4 * 4 + kChunkBytes
-                                                                   : image_bytes));
+  const std::size_t chunked_bytes =
+      (image_bytes + 3) / 4 * 4 + kTwoChunkTagsBytes + count_chunk.offset + count_chunk.bytes;
+  set_word(kPayloadSize, static_cast<std::uint32_t>(sends_chunks() ? chunked_bytes : image_bytes));
+  update_rate();
+}
+
+void Registers::update_rate() {
+  const double fastest = std::min(options_->fastest_frames_per_s, 1e6 / real(kExposureUs));
+  const bool in_freerun = word(kTriggerMode) != 0 && word(kTriggerSource) == kTriggerFreerun;
+  set_real(kFastestRate, fastest);
+  set_real(kRealRate, word(kRateEnable) != 0 && !in_freerun ? std::min(real(kFrameRate), fastest) : fastest);
 }
 
 Readout Registers::readout() const {
   const auto pixels = [&](std::uint32_t address) { return static_cast<int>(word(address)); };
   const int across = pixels(kBinningX);
   const int down = pixels(kBinningX + kVerticalTwin);
+  const double gain = std::pow(10, real(kGainDb) / 20) * word(kGainRaw) / kLeastRawGain;
+  const bool automatic = word(kExposureAuto) != 0 || word(kGainAuto) != 0;
+  const auto mirror = [&](std::uint32_t twin) {
+    return word(kReverseX + twin) != 0 ? pixels(kSensorWidth + twin) : 0;
+  };
   return {ImageLayout::of(pixels(kWidth), pixels(kWidth + kVerticalTwin),
                           static_cast<PixelFormat>(word(kPixelFormat)), options_->row_padding_bytes),
           {pixels(kOffsetX) * across, pixels(kOffsetX + kVerticalTwin) * down, across, down},
-          real(kExposureUs) / options_->exposure_us * std::pow(10, real(kGainDb) / 20)};
+          real(kExposureUs) / options_->exposure_us * gain * (automatic ? kAutomaticBrightening : 1),
+          word(kGammaEnable) != 0 ? real(kGamma) : 1,
+          mirror(0),
+          mirror(kVerticalTwin),
+          options_->big_endian || (word(kPacketSize) & kBigEndianPixels) != 0};
 }
 
 }  // namespace sheetlight::loopback

@@ -39,6 +39,8 @@ enum Register : std::uint32_t {
   kWidth = 0x1020,
   kOffsetX = 0x1028,
   kBinningX = 0x1030,
+  kReverseX = 0x1038,
+  kCentreX = 0x1088,
 
   kPixelFormat = 0x1040,
   kPayloadSize = 0x1044,
@@ -55,22 +57,39 @@ enum Register : std::uint32_t {
   kGainDb = 0x1078,
   kFrameRate = 0x1080,
 
-  kRegistersEnd = 0x1088,
-  kDescription = 0x10000,
+  kGamma = 0x1090,  ///< A double, as are the next two.
+  kRealRate = 0x1098,
+  kFastestRate = 0x10A0,
+  kGammaEnable = 0x10A8,
+  kExposureAuto = 0x10AC,
+  kGainAuto = 0x10B0,
+  kGainRaw = 0x10B4,
+  kRateEnable = 0x10B8,
+
+  kRegistersEnd = 0x10BC,
+  kDescription = 0xC0000000,  ///< Where no maker has registers.
+  kDescriptionEnd = 0xC1000000,
 };
 
 inline constexpr std::uint32_t kVerticalTwin = 4;
 inline constexpr std::uint32_t kFireTestPacket = 1U << 31;
+inline constexpr std::uint32_t kBigEndianPixels = 1U << 29;
 inline constexpr std::uint32_t kTriggerFromSoftware = 0;
 inline constexpr std::uint32_t kTriggerFromLine1 = 1;
+inline constexpr std::uint32_t kTriggerFreerun = 2;
+inline constexpr std::uint32_t kTriggerFixedRate = 3;
 inline constexpr std::uint32_t kImageChunk = 0x5E000001;
 inline constexpr std::uint32_t kEncoderChunk = 0x5E000002;
-/// YUV422_8, which stands for the formats that Sheetlight cannot read. Its pictures are black.
-inline constexpr std::uint32_t kForeignFormat = 0x02100032;
+/// YUV411_8_UYYVYY, which stands for the formats that Sheetlight cannot read. Its pictures are black.
+inline constexpr std::uint32_t kForeignFormat = 0x020C001E;
 
 inline constexpr double kShortestExposureUs = 10;
 inline constexpr double kLongestExposureUs = 1e6;
 inline constexpr double kMostGainDb = 24;
+inline constexpr std::uint32_t kLeastRawGain = 136;
+inline constexpr std::uint32_t kMostRawGain = 542;
+inline constexpr double kLeastGamma = 0.25;
+inline constexpr double kMostGamma = 4;
 inline constexpr std::uint32_t kMostBinning = 4;
 inline constexpr std::uint32_t kSmallestPacket = 576;
 inline constexpr std::uint32_t kLargestPacket = 9000;
@@ -91,7 +110,15 @@ std::uint64_t load_big_endian(Bytes bytes);
 void append_big_endian(std::vector<std::uint8_t>& bytes, std::uint64_t value, int size);
 
 /// The GenICam file that tells a program what the registers mean.
-std::string describe_camera(int region_step_px);
+std::string describe_camera(const LoopbackOptions& options);
+
+/// Where the encoder's count lies in its chunk, which ends with it.
+struct CountChunk {
+  std::uint32_t id = kEncoderChunk;
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 4;
+  bool big_endian = true;
+};
 
 /// The camera's memory, and the rules by which it takes settings.
 class Registers {
@@ -107,8 +134,15 @@ class Registers {
   [[nodiscard]] double real(std::uint32_t address) const;
   void set_word(std::uint32_t address, std::uint32_t value);
 
+  /// The GenICam file that it serves.
+  [[nodiscard]] std::string_view description() const { return description_; }
   [[nodiscard]] Readout readout() const;
   [[nodiscard]] bool sends_chunks() const { return word(kChunkMode) != 0 && word(kChunkEnable) != 0; }
+  [[nodiscard]] bool waits_for_trigger() const {
+    return word(kTriggerMode) != 0 && word(kTriggerSource) < kTriggerFreerun;
+  }
+
+  CountChunk count_chunk;
 
  private:
   void set_real(std::uint32_t address, double value);
@@ -116,6 +150,7 @@ class Registers {
   Status write_real(std::uint32_t address, double value);
   [[nodiscard]] Status check_word(std::uint32_t address, std::uint32_t value) const;
   void update_limits();
+  void update_rate();
 
   const LoopbackOptions* options_;
   std::array<std::uint8_t, kRegistersEnd> memory_{};

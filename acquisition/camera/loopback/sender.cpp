@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -23,7 +24,6 @@ constexpr std::chrono::nanoseconds kLongestPause = std::chrono::milliseconds(1);
 
 enum PacketKind : std::uint8_t { kLeader = 1, kTrailer = 2, kPayload = 3, kLongIds = 0x80 };
 constexpr std::uint16_t kImagePayload = 1;
-constexpr std::uint16_t kWithChunks = 0x4000;
 
 }  // namespace
 
@@ -53,7 +53,12 @@ sockaddr_in Sender::destination() const {
 void Sender::send(std::int64_t frame, std::int64_t time_ns, std::chrono::nanoseconds duration) {
   if (recent_.size() == kRememberedFrames) recent_.pop_back();
   recent_.push_front({frame, id_of(frame), options_.has_clock ? time_ns : 0, registers_.readout()});
-  transmit(recent_.front(), 0, UINT32_MAX, duration);
+  transmit(recent_.front(), announced_ == frame ? 1 : 0, UINT32_MAX, duration);
+}
+
+void Sender::announce(std::int64_t frame, std::int64_t time_ns) {
+  if (std::exchange(announced_, frame) != frame)
+    transmit({frame, id_of(frame), options_.has_clock ? time_ns : 0, registers_.readout()}, 0, 0, {});
 }
 
 void Sender::resend(std::uint64_t id, std::uint32_t first_packet, std::uint32_t last_packet) {
@@ -63,7 +68,9 @@ void Sender::resend(std::uint64_t id, std::uint32_t first_packet, std::uint32_t 
 
 void Sender::send_test_packet() {
   const sockaddr_in to = destination();
-  if (to.sin_port == 0 || packet_bytes() > static_cast<std::size_t>(options_.path_mtu_bytes)) return;
+  if (!options_.sends_test_packet || to.sin_port == 0 ||
+      packet_bytes() > static_cast<std::size_t>(options_.path_mtu_bytes))
+    return;
   const std::vector<std::uint8_t> packet(packet_bytes() - kIpAndUdpBytes);
   ::sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to);
 }
@@ -81,10 +88,15 @@ void Sender::develop(const Exposure& exposure) {
   // Each chunk is followed by its id and length.
   const std::uint64_t count =
       options_.encoder ? options_.encoder(exposure.frame) : static_cast<std::uint64_t>(10 * exposure.frame);
-  for (const std::uint64_t word : {std::uint64_t{kImageChunk}, std::uint64_t{payload_.size()}, count,
-                                   std::uint64_t{kEncoderChunk}, std::uint64_t{4}}) {
-    append_big_endian(payload_, word, 4);
-  }
+  const CountChunk& chunk = registers_.count_chunk;
+  const std::size_t picture_bytes = payload_.size();
+  append_big_endian(payload_, kImageChunk, 4);
+  append_big_endian(payload_, picture_bytes, 4);
+  payload_.resize(payload_.size() + chunk.offset);
+  append_big_endian(payload_, count, static_cast<int>(chunk.bytes));
+  if (!chunk.big_endian) std::reverse(payload_.end() - chunk.bytes, payload_.end());
+  append_big_endian(payload_, chunk.id, 4);
+  append_big_endian(payload_, chunk.offset + chunk.bytes, 4);
 }
 
 void Sender::append_header(const Exposure& exposure, std::uint32_t packet, std::uint32_t trailer) {
@@ -107,10 +119,12 @@ void Sender::append_header(const Exposure& exposure, std::uint32_t packet, std::
   }
   if (kind == kPayload) return;
 
-  const auto& [layout, region, brightness] = exposure.readout;
-  put(registers_.sends_chunks() ? kImagePayload | kWithChunks : kImagePayload, 4);
+  const ImageLayout& layout = exposure.readout.layout;
+  const SensorRegion& region = exposure.readout.region;
+  put(registers_.sends_chunks() ? static_cast<std::uint16_t>(options_.chunk_payload) : kImagePayload, 4);
   if (kind == kTrailer) return put(layout.height, 4);
   put(exposure.time_ns, 8);
+  if (registers_.sends_chunks() && options_.chunk_payload == ChunkPayload::ChunksAlone) return;
   put(layout.format, 4);
   put(layout.width, 4);
   put(layout.height, 4);

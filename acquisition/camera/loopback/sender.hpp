@@ -34,10 +34,15 @@ class Sender {
 
   /// Takes and sends a frame, with its packets spread over `duration`.
   void send(std::int64_t frame, std::int64_t time_ns, std::chrono::nanoseconds duration);
+  /// Sends only the leader of a frame that is yet to be taken, unless that was done.
+  void announce(std::int64_t frame, std::int64_t time_ns);
   /// Sends packets of a recent frame again.
   void resend(std::uint64_t id, std::uint32_t first_packet, std::uint32_t last_packet);
   void send_test_packet();
-  void forget_frames() { recent_.clear(); }
+  void forget_frames() {
+    recent_.clear();
+    announced_.reset();
+  }
 
  private:
   struct Exposure {
@@ -60,6 +65,7 @@ class Sender {
   const Registers& registers_;
   Descriptor socket_;
   std::deque<Exposure> recent_;
+  std::optional<std::int64_t> announced_;
   std::vector<std::uint8_t> payload_;
   std::vector<std::uint8_t> headers_;
   std::mt19937_64 chance_;

@@ -1,7 +1,11 @@
 #include "acquisition/camera/loopback/sensor.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+
+#include "acquisition/camera/wire_format.hpp"
+#include "core/image/pixel_access.hpp"
 
 namespace sheetlight::loopback {
 namespace {
@@ -16,7 +20,12 @@ template <class Sample>
 void expose(const LoopbackOptions& camera, const ImageView& scene, const Readout& readout, Image& frame) {
   const int channels = is_colour(scene.format) ? 3 : 1;
   const int white = full_scale(scene.format);
-  const SensorRegion& region = readout.region;
+  SensorRegion region = readout.region;
+  // A region is counted in the mirrored picture.
+  if (readout.mirrored_width > 0)
+    region.x_px = readout.mirrored_width - region.x_px - frame.width() * region.binning_x;
+  if (readout.mirrored_height > 0)
+    region.y_px = readout.mirrored_height - region.y_px - frame.height() * region.binning_y;
   const int left = region.x_px - camera.x_px;
   const int surround = camera.surround_level * white / 255;
   const auto scale = static_cast<float>(readout.brightness / (region.binning_x * region.binning_y));
@@ -34,23 +43,26 @@ void expose(const LoopbackOptions& camera, const ImageView& scene, const Readout
       const auto* samples = reinterpret_cast<const Sample*>(scene.row(scene_y));
       for (int i = begin; i < end; ++i) sums[i] += samples[i + left * channels] - surround;
     }
-    auto* out = reinterpret_cast<Sample*>(frame.row(y));
+    auto* out =
+        reinterpret_cast<Sample*>(frame.row(readout.mirrored_height > 0 ? frame.height() - 1 - y : y));
     for (int x = 0; x < frame.width(); ++x) {
+      const int column = readout.mirrored_width > 0 ? frame.width() - 1 - x : x;
       for (int channel = 0; channel < channels; ++channel) {
         int sum = 0;
         for (int part = 0; part < region.binning_x; ++part)
           sum += sums[(x * region.binning_x + part) * channels + channel];
-        out[x * channels + channel] =
-            static_cast<Sample>(std::min(static_cast<float>(sum) * scale + 0.5F, static_cast<float>(white)));
+        float level = static_cast<float>(sum) * scale;
+        if (readout.gamma != 1)
+          level = static_cast<float>(white * std::pow(static_cast<double>(level) / white, readout.gamma));
+        out[column * channels + channel] =
+            static_cast<Sample>(std::min(level + 0.5F, static_cast<float>(white)));
       }
     }
   }
 }
 
-}  // namespace
-
-void read_out(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
-              std::uint8_t* data) {
+void read_out_plainly(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
+                      std::uint8_t* data) {
   const ImageLayout& layout = readout.layout;
   const int top = readout.region.y_px - camera.y_px;
   const bool whole_rows = layout.format == picture.format() && layout.width == picture.width() &&
@@ -58,8 +70,8 @@ void read_out(const LoopbackOptions& camera, const Image& picture, const Readout
                           readout.region.x_px == camera.x_px && top >= 0 &&
                           top + layout.height <= picture.height() &&
                           (top == 0 || (layout.stride_bits % 8 == 0 && !is_bayer(layout.format)));
-  if (whole_rows && readout.brightness == 1 && readout.region.binning_x == 1 &&
-      readout.region.binning_y == 1) {
+  if (whole_rows && readout.brightness == 1 && readout.gamma == 1 && readout.mirrored_width == 0 &&
+      readout.mirrored_height == 0 && readout.region.binning_x == 1 && readout.region.binning_y == 1) {
     std::memcpy(data, picture.view().row(top), layout.size_bytes());
     return;
   }
@@ -78,6 +90,56 @@ void read_out(const LoopbackOptions& camera, const Image& picture, const Readout
   } else {
     std::memset(data, 0, layout.size_bytes());
     convert(frame.view(), layout, data);
+  }
+}
+
+/// By ITU-R BT.601 at full range. Each pixel carries its luma and one of the two differences.
+void store_yuv(const ImageView& picture, const ImageLayout& layout, std::uint8_t* data, bool luma_first) {
+  for (int y = 0; y < layout.height; ++y) {
+    std::uint8_t* pixel = data + layout.stride_bits / 8 * y;
+    for (int x = 0; x < layout.width; ++x, pixel += 2) {
+      const Rgb colour = colour_at(picture, x, y);
+      const double luma = 0.299 * colour.r + 0.587 * colour.g + 0.114 * colour.b;
+      const double difference = x % 2 == 0 ? (colour.b - luma) / 1.772 : (colour.r - luma) / 1.402;
+      pixel[luma_first ? 0 : 1] = static_cast<std::uint8_t>(std::lround(luma));
+      pixel[luma_first ? 1 : 0] = static_cast<std::uint8_t>(std::min(std::lround(128 + difference), 255L));
+    }
+  }
+}
+
+void store_for_wire(const ImageView& picture, const WireFormat& wire, ImageLayout layout,
+                    std::uint8_t* data) {
+  std::memset(data, 0, layout.size_bytes());
+  if (wire.becomes == PixelFormat::Rgb8)
+    return store_yuv(picture, layout, data, wire.kind == WireFormat::Kind::Yuyv);
+  layout.format = wire.stored_as;
+  for (int y = 0; y < layout.height; ++y) {
+    for (int x = 0; x < layout.width; ++x) {
+      const int sample = sample_at(picture, x, y);
+      store_sample(
+          data, layout, x, y,
+          wire.kind == WireFormat::Kind::Mono14 ? sample >> 2 : sample << (bit_depth(layout.format) - 8));
+    }
+  }
+}
+
+}  // namespace
+
+void read_out(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
+              std::uint8_t* data) {
+  const ImageLayout& layout = readout.layout;
+  if (const WireFormat* wire = wire_format_with_code(static_cast<std::uint32_t>(layout.format))) {
+    Image plain(layout.width, layout.height, wire->becomes);
+    Readout plainly = readout;
+    plainly.layout = plain.layout();
+    read_out_plainly(camera, picture, plainly, plain.data());
+    return store_for_wire(plain.view(), *wire, layout, data);
+  }
+  read_out_plainly(camera, picture, readout, data);
+  if (!readout.big_endian || layout.format != PixelFormat::Mono16) return;
+  for (int y = 0; y < layout.height; ++y) {
+    std::uint8_t* word = data + layout.stride_bits / 8 * y;
+    for (int x = 0; x < layout.width; ++x, word += 2) std::swap(word[0], word[1]);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "acquisition/sources/saved_pictures.hpp"
 #include "app/commands/calibrate/calibrate.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "jobs/calibrate/rig_files.hpp"
@@ -18,8 +19,11 @@ class CalibrateCamera final : public Command {
   Outcome run(Context& context) override {
     require_writable(output_);
     const Rig rig = rig_ ? read_rig(*rig_) : rig_to_replace(output_);
-    return conclude(calibration::solve_camera(observe(pictures_, context), rig, context.progress()),
-                    pictures_.paths.front(), output_, context);
+    const ObservedPictures seen =
+        observe_pictures(pictures_, [&] { return context.backend(); }, context.progress());
+    calibration::Result result = calibration::solve_camera(seen.observations, rig, context.progress());
+    stamp_from_pictures(result.rig, seen.files);
+    return conclude(result, pictures_.paths.front(), output_, context);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "acquisition/camera/stripe_tuning.hpp"
 #include "acquisition/sources/open_source.hpp"
+#include "acquisition/sources/saved_pictures.hpp"
 #include "app/cli/command.hpp"
 #include "core/pictures/pictures.hpp"
 
@@ -40,12 +41,20 @@ void summarise(Outcome& outcome, CameraControl& camera) {
                                 identity.model, identity.serial, state.sensor_width, state.sensor_height));
   if (settings.exposure_us) add_line(outcome, fmt::format("  exposure      {:g} us", *settings.exposure_us));
   if (settings.gain_db) add_line(outcome, fmt::format("  gain          {:.3g} dB", *settings.gain_db));
-  if (settings.frames_per_s)
-    add_line(outcome, fmt::format("  frame rate    {:g} frames/s", *settings.frames_per_s));
+  if (settings.gain_raw)
+    add_line(outcome, fmt::format("  gain          {:g} of the camera's own steps", *settings.gain_raw));
+  if (const std::optional<double> set = settings.frames_per_s) {
+    const std::string real = fmt::format("{:.5g}", state.real_frames_per_s.value_or(*set));
+    std::string line = fmt::format("  frame rate    {} frames/s", real);
+    if (real != fmt::format("{:.5g}", *set)) line += fmt::format(", though set to {:.5g}", *set);
+    add_line(outcome, state.limits_rate ? line : line + ", as fast as it can");
+  }
   add_line(outcome, "  trigger       " + *settings.trigger);
   add_line(outcome, "  region        " + to_string(*settings.region));
   if (settings.binning) add_line(outcome, fmt::format("  binning       {}", *settings.binning));
   add_line(outcome, "  pixel format  " + *settings.pixel_format);
+  if (state.reverse_x.value_or(false)) add_line(outcome, "  mirrored      left to right (ReverseX)");
+  if (state.reverse_y.value_or(false)) add_line(outcome, "  mirrored      top to bottom (ReverseY)");
 }
 
 std::vector<GrabbedPicture> grab(FrameSource& source, int count, const Progress& progress) {
@@ -72,6 +81,7 @@ class CameraCommand final : public Command {
   Outcome run(Context& context) override {
     require_output();
     const Progress progress = context.progress();
+    options_.sets_up_camera = true;
     const std::shared_ptr<FrameSource> source = open_source(source_, options_);
     const auto pass_warnings_on = [&] {
       for (const std::string& warning : source->take_warnings()) context.warn(warning);
@@ -132,7 +142,7 @@ class CameraCommand final : public Command {
     Json files = Json::array();
     for (const auto& [image, info] : grab(source, picture_count_, progress)) {
       const Path path = saves_one_file() ? *output_ : *output_ / fmt::format("{:04}.png", files.size());
-      write_png(path, image.view());
+      save_picture(path, image.view(), source.info(), info.region);
       files.push(Json::object({{"file", path.string()}, {"frame", info.index}}));
     }
     add_line(outcome,

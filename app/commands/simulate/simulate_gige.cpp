@@ -20,6 +20,8 @@ class SimulateGige final : public Command {
                            "The demo's part (default), or two 25.4 mm balls 60 mm apart");
     arguments.add("--lose-packets", "SHARE", packet_loss_,
                   "Lose this share of the packets for good, such as 0.001");
+    arguments.add("--description", "XML", description_,
+                  "Answer as the camera that this GenICam file describes");
   }
 
   Outcome run(Context& context) override {
@@ -37,6 +39,13 @@ class SimulateGige final : public Command {
     LoopbackOptions options = loopback_options_for(simulation, context.progress());
     options.packet_loss = packet_loss_;
     options.resends = packet_loss_ == 0;
+    if (description_) {
+      options.description = read_file(*description_);
+      if (options.description.empty())
+        throw InputError(fmt::format("{} is empty; give a GenICam file", description_->string()));
+      // Such a camera may ignore the rate that is set.
+      options.fastest_frames_per_s = frames_per_s;
+    }
     const LoopbackCamera camera(std::move(options));
     write_rig(rig_path_, simulation.rig);
     const std::int64_t frames = simulation.options.frame_count;
@@ -56,6 +65,7 @@ class SimulateGige final : public Command {
  private:
   Path rig_path_;
   std::optional<double> frames_per_s_;
+  std::optional<Path> description_;
   bool balls_ = false;
   double packet_loss_ = 0;
 };

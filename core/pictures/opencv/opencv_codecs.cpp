@@ -84,13 +84,10 @@ class OpenCvReader final : public VideoReader {
   double get(Property property) override { return capture_.get(id_of(property)) * unit_of(property); }
 
   bool set(Property property, double value) override {
-    if (property == Property::ExposureUs) capture_.set(cv::CAP_PROP_AUTO_EXPOSURE, kV4l2ManualExposure);
     return capture_.set(id_of(property), value / unit_of(property));
   }
 
  private:
-  static constexpr double kV4l2ManualExposure = 1;
-
   /// V4L2 counts exposure in steps of 100 us.
   static double unit_of(Property property) { return property == Property::ExposureUs ? 100 : 1; }
 

@@ -31,6 +31,10 @@ constexpr Flip kFlips[]{{"ReverseX", "reverse_x", &Rig::reverse_x},
 
 }  // namespace
 
+void forget_calibrated_region(Rig& rig) {
+  if (rig.camera_extra.is_object()) rig.camera_extra.erase(kOriginKey).erase(kSensorKey);
+}
+
 CameraTag CameraTag::of(const SourceInfo& source) {
   // Without a region, smaller frames may be a part of the sensor, so their size proves nothing.
   const bool sized = source.knows_region;
@@ -49,6 +53,7 @@ void CameraTag::stamp(Rig& rig) const {
   rig.camera_model = model;
   rig.reverse_x = reverse_x;
   rig.reverse_y = reverse_y;
+  forget_calibrated_region(rig);
 }
 
 bool CameraTag::contradicts(const CameraTag& other) const {

@@ -8,6 +8,13 @@
 
 namespace sheetlight {
 
+/// The keys, among a rig's `camera_extra`, of a camera that was calibrated on a part of its sensor: that
+/// part's x, y and binning across and down, and the full sensor's width and height.
+inline constexpr std::string_view kOriginKey = "origin_px";
+inline constexpr std::string_view kSensorKey = "sensor_px";
+
+void forget_calibrated_region(Rig& rig);
+
 /// Which camera took some pictures. What is unknown is empty or 0.
 struct CameraTag {
   std::string serial;
@@ -20,7 +27,7 @@ struct CameraTag {
   static CameraTag of(const SourceInfo& source);
   static CameraTag of(const Rig& rig);
 
-  /// Notes in a rig that this camera was calibrated. The size is the calibration's own.
+  /// Notes in a rig that this camera was calibrated, on all of its sensor. The size is the calibration's own.
   void stamp(Rig& rig) const;
 
   /// Whether anything that both know differs.

@@ -38,17 +38,21 @@ void show_choice(QComboBox* box, const std::vector<std::string>& choices,
 
 CameraPanel::CameraPanel(Session& session, PictureView& picture)
     : session_(session), banner_(named("camera_banner", new Banner)), absent_(make_label({}, Role::Muted)) {
-  controls_ = column({make_exposure(), make_trigger(), make_region(picture)}, 0, 2);
+  controls_ = column({make_exposure(), make_trigger(), make_region(picture), make_pass()}, 0, 2);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 6,
           {banner_, absent_, controls_, make_focus(), nullptr});
   connect(&session_, &Session::source_changed, this, [this] {
+    tuning_.request_stop();
     banner_->clear();
     read_back();
   });
+  connect(&session_, &Session::camera_changed, this, &CameraPanel::read_back);
   connect(&session_, &Session::picture_changed, this, &CameraPanel::judge_picture);
   since_reading_.start();
   read_back();
 }
+
+CameraPanel::~CameraPanel() { tuning_.request_stop(); }
 
 Section* CameraPanel::make_exposure() {
   // The camera knows the limits, and says so when a value is beyond them.
@@ -61,9 +65,7 @@ Section* CameraPanel::make_exposure() {
   connect(exposure_, &NumberBox::valueChanged, this, [this](double value) { apply({.exposure_us = value}); });
   connect(gain_, &NumberBox::valueChanged, this, [this](double value) { apply({.gain_db = value}); });
   connect(rate_, &NumberBox::valueChanged, this, [this](double value) { apply({.frames_per_s = value}); });
-  connect(automatic, &QPushButton::clicked, this, [this] {
-    tune(tr("Finding the exposure…"), [](FrameSource& source) { return auto_expose(source); });
-  });
+  connect(automatic, &QPushButton::clicked, this, [this] { tune(tr("Finding the exposure…"), auto_expose); });
 
   auto* section = new Section(tr("Exposure"));
   add_row(*section, setting::kExposure, row({exposure_, automatic}));
@@ -123,7 +125,10 @@ Section* CameraPanel::make_region(PictureView& picture) {
                             dragged.width() * now.binning_x, dragged.height() * now.binning_y}});
   });
   connect(fit, &QPushButton::clicked, this, [this] {
-    tune(tr("Looking for the stripe…"), [](FrameSource& source) { return fit_region(source); });
+    tune(tr("Looking for the stripe…"),
+         [](FrameSource& source, const Progress& progress, std::optional<double> pass_s) {
+           return fit_region(source, kUsualFitMarginPx, progress, pass_s);
+         });
   });
   connect(full, &QPushButton::clicked, this, [this] { apply({.region = CameraRegion{}}); });
 
@@ -132,6 +137,21 @@ Section* CameraPanel::make_region(PictureView& picture) {
                tr("x and y of the region on the sensor, in unbinned pixels"));
   section->add(tr("Size"), row({region_[2], region_[3]}), tr("Its width and height, in unbinned pixels"));
   section->add(row({drag, fit, full}));
+  return section;
+}
+
+Section* CameraPanel::make_pass() {
+  pass_ = named("watch_pass", new NumberBox(0, setting::kWatchPass.range.highest, 1, tr("s")));
+  pass_->setSpecialValueText(tr("A moment"));
+  connect(pass_, &NumberBox::valueChanged, this, [this](double value) {
+    ScanSettings settings = session_.settings();
+    settings.source.watch_pass_s = value > 0 ? std::optional(value) : std::nullopt;
+    session_.set_settings(settings);
+  });
+  connect(&session_, &Session::settings_changed, this,
+          [this] { pass_->show_value(session_.settings().source.watch_pass_s.value_or(0)); });
+  auto* section = new Section(tr("Auto and Fit stripe"));
+  add_row(*section, setting::kWatchPass, pass_);
   return section;
 }
 
@@ -155,17 +175,25 @@ void CameraPanel::showEvent(QShowEvent* /*event*/) {
 bool CameraPanel::has_camera() const { return session_.source() && session_.source()->camera() != nullptr; }
 
 void CameraPanel::apply(const CameraSettings& settings) {
-  if (!has_camera()) return;
-  worker_.post([source = session_.source(), settings] { return source->camera()->apply(settings); },
-               [this](const Warnings& warnings) { conclude(warnings); },
-               [this](const QString& message) { fail(message); });
+  session_.set_camera(
+      settings, [this](const Warnings& warnings) { conclude(warnings); },
+      [this](const QString& message) { fail(message); });
 }
 
-void CameraPanel::tune(const QString& notice, const std::function<Warnings(FrameSource&)>& work) {
-  banner_->show_message(Banner::Kind::Information, notice);
-  session_.tune(
-      work, [this](const Warnings& warnings) { conclude(warnings); },
-      [this](const QString& message) { fail(message); });
+void CameraPanel::tune(const QString& notice, const Tuning& work) {
+  const std::optional<double> pass_s = session_.settings().source.watch_pass_s;
+  banner_->show_message(
+      Banner::Kind::Information,
+      pass_s ? tr("%1 Let the part pass the laser within %2 s. The picture stands still meanwhile.")
+                   .arg(notice, number_text(*pass_s, 1))
+             : notice);
+  if (tuning_.stop_requested()) tuning_ = {};
+  const Progress progress({}, tuning_.get_token());
+  session_.tune([=](FrameSource& source) { return work(source, progress, pass_s); },
+                [this](const Warnings& warnings) { conclude(warnings); },
+                [this, progress](const QString& message) {
+                  if (!progress.cancelled()) fail(message);
+                });
 }
 
 void CameraPanel::conclude(const Warnings& warnings) {
@@ -195,6 +223,9 @@ void CameraPanel::show_state(const CameraState& state) {
   const CameraSettings& settings = state.settings;
   show_number(exposure_, settings.exposure_us);
   show_number(gain_, settings.gain_db);
+  if (settings.gain_raw)
+    set_unavailable(gain_,
+                    tr("This camera counts its gain in steps of its own. Set GainRaw under Features."));
   show_number(rate_, settings.frames_per_s);
   show_number(binning_, settings.binning);
   show_choice(trigger_, state.triggers, settings.trigger);

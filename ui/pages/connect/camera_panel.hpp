@@ -5,6 +5,7 @@
 #include <QWidget>
 #include <array>
 #include <functional>
+#include <stop_token>
 
 #include "ui/session/session.hpp"
 
@@ -26,6 +27,7 @@ class CameraPanel : public QWidget {
  public:
   /// The region is dragged on `picture`.
   CameraPanel(Session& session, PictureView& picture);
+  ~CameraPanel() override;
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -36,10 +38,12 @@ class CameraPanel : public QWidget {
   Section* make_exposure();
   Section* make_trigger();
   Section* make_region(PictureView& picture);
+  Section* make_pass();
   Section* make_focus();
 
   void apply(const CameraSettings& settings);
-  void tune(const QString& notice, const std::function<Warnings(FrameSource&)>& work);
+  using Tuning = std::function<Warnings(FrameSource&, const Progress&, std::optional<double> pass_s)>;
+  void tune(const QString& notice, const Tuning& work);
   void conclude(const Warnings& warnings);
   void fail(const QString& message);
   void read_back();
@@ -55,12 +59,14 @@ class CameraPanel : public QWidget {
   NumberBox* gain_ = nullptr;
   NumberBox* rate_ = nullptr;
   NumberBox* binning_ = nullptr;
+  NumberBox* pass_ = nullptr;
   QComboBox* trigger_ = nullptr;
   QComboBox* format_ = nullptr;
   QPushButton* fire_ = nullptr;
   std::array<NumberBox*, 4> region_{};
   std::array<QLabel*, 3> readings_{};
   QElapsedTimer since_reading_;
+  std::stop_source tuning_;
   Worker worker_;
 };
 

@@ -46,6 +46,11 @@ ConnectPage::ConnectPage(Session& session, CameraSearch search, bool remember)
   }
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
   connect(&session_, &Session::state_changed, this, &ConnectPage::follow_session);
+  connect(&session_, &Session::source_changed, this, [this] {
+    if (!session_.source() || session_.source()->camera() == nullptr) return;
+    encoder_->setText(to_qt(session_.settings().source.encoder_chunk));
+    encoder_bits_->show_value(session_.settings().source.encoder_bits);
+  });
   follow_session();
 }
 
@@ -66,7 +71,7 @@ QWidget* ConnectPage::make_sources() {
   auto* more = new Section(tr("Encoder"), false);
   more->add(
       tr("Chunk"), encoder_,
-      tr("The chunk that carries the count, such as EncoderValue. It is read from the next connection."));
+      tr("The chunk that carries the count, such as CounterValue or Triggerinputcounter. It is read from the next connection."));
   encoder_bits_ = named("encoder_bits", new NumberBox(2, 64, 0, tr("bits")));
   encoder_bits_->setValue(sheetlight::SourceOptions().encoder_bits);
   more->add(tr("Width"), encoder_bits_, tr("The width at which the count wraps around, in bits"));
@@ -157,12 +162,15 @@ void ConnectPage::connect_camera() {
     return;
   }
   banner_->clear();
-  emit source_chosen({.name = camera_name(typed),
-                      .adjust = [chunk = encoder_->text().trimmed().toStdString(),
-                                 bits = qRound(encoder_bits_->value())](ScanSettings& settings) {
-                        settings.source.encoder_chunk = chunk;
-                        settings.source.encoder_bits = bits;
-                      }});
+  emit source_chosen(
+      {.name = camera_name(typed),
+       .adjust = [typed_in = encoder_->isModified(), chunk = encoder_->text().trimmed().toStdString(),
+                  bits = qRound(encoder_bits_->value())](ScanSettings& settings) {
+         // An empty field that nobody has touched must not erase what is remembered.
+         if (chunk.empty() && !typed_in) return;
+         settings.source.encoder_chunk = chunk;
+         settings.source.encoder_bits = bits;
+       }});
 }
 
 void ConnectPage::follow_session() {

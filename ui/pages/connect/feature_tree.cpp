@@ -157,10 +157,17 @@ void FeatureTree::show_editor() {
 void FeatureTree::set_chosen(const QString& value) {
   if (chosen() == nullptr) return;
   banner_->clear();
-  worker_.post([source = session_.source(), name = chosen()->name,
-                value] { source->camera()->set_feature(name, value.toStdString()); },
-               [] {}, [this](const QString& message) { banner_->show_error(message); });
-  reload();  // one feature may change or unlock any other
+  // One feature may change or unlock any other.
+  session_.set_camera(
+      {.features = {{chosen()->name, value.toStdString()}}},
+      [this](const std::vector<std::string>& warnings) {
+        banner_->show_message(Banner::Kind::Warning, lines_text(warnings));
+        reload();
+      },
+      [this](const QString& message) {
+        banner_->show_error(message);
+        reload();
+      });
 }
 
 }  // namespace sheetlight::ui

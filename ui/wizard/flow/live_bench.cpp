@@ -21,9 +21,10 @@ class LiveBench final : public Bench {
 
   void open() override {
     if (CameraControl* control = source_->camera()) {
-      const CameraSettings settings = control->state().settings;
+      const CameraState state = control->state();
+      const CameraSettings& settings = state.settings;
       restored_ = {.exposure_us = settings.exposure_us,
-                   .frames_per_s = settings.frames_per_s,
+                   .frames_per_s = state.limits_rate ? settings.frames_per_s : std::nullopt,
                    .trigger = settings.trigger,
                    .region = settings.region,
                    .binning = settings.binning};

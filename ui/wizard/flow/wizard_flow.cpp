@@ -1,5 +1,6 @@
 #include "ui/wizard/flow/wizard_flow.hpp"
 
+#include "acquisition/sources/saved_pictures.hpp"
 #include "acquisition/stage/stage.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "jobs/calibrate/from_pictures.hpp"
@@ -282,7 +283,16 @@ void WizardFlow::solve() {
   set_capturing(false);
   task_.run(
       tr("Solving"),
-      [session = session_](const Progress& progress) { return require_solved(session.solve(progress)); },
+      [session = session_](const Progress& progress) {
+        Result result = require_solved(session.solve(progress));
+        if (session.step() == Step::Camera) {
+          // An unfinished calibration outlives its pictures.
+          std::vector<Path> pictures = session.views().pictures;
+          std::erase_if(pictures, [](const Path& picture) { return !std::filesystem::exists(picture); });
+          stamp_from_pictures(result.rig, pictures);
+        }
+        return result;
+      },
       [this](Result result) {
         // The demo's views are further apart than the frames of its scans.
         if (mode_ == Mode::Demo && session_.step() == Step::Motion && session_.views().pictures.empty()) {
