@@ -14,7 +14,7 @@ namespace {
 void log_part(const Path& log, const std::string& serial, const LogRow& more = {}) {
   LogRow row{{"serial", serial}, {"result", "pass"}};
   row.insert(row.end(), more.begin(), more.end());
-  append_to_log(log, [&](char) { return std::vector{row}; });
+  append_to_log(log, [&](char) { return std::vector<LogRow>{row}; });
 }
 
 std::string as_utf16(std::u16string_view text) {
