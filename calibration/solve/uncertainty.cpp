@@ -116,14 +116,14 @@ cv::Mat1d joint_covariance(const Rig& rig, std::optional<int> only_laser, std::v
   const int size = kLensUnknowns + kCurvedSheetUnknowns * static_cast<int>(rig.lasers.size()) +
                    (rig.motion || rig.robot ? kMotionUnknowns : 0);
   cv::Mat1d covariance(size, size, 0.0);
-  cv::Mat1d per_camera(cv::Mat1d::eye(size, kLensUnknowns));
+  cv::Mat1d per_camera(cv::Mat1d::eye(size, lens_unknowns(rig.camera.lens)));
   const Evidence* camera = with_covariance(rig.camera_evidence);
   if (camera == nullptr) unknown.emplace_back("camera");
   const auto add = [&](const Evidence* part, int first, const std::string& name) {
     if (part == nullptr) return unknown.push_back(name);
     const cv::Range rows(first, first + static_cast<int>(part->covariance.rows()));
     as_mat(part->covariance).copyTo(covariance(rows, rows));
-    if (part->camera_sensitivity.size() > 0)
+    if (part->camera_sensitivity.cols() == per_camera.cols)
       as_mat(part->camera_sensitivity).copyTo(per_camera.rowRange(rows));
   };
   for (int i = 0; i < std::ssize(rig.lasers); ++i) {

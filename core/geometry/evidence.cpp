@@ -62,8 +62,13 @@ Evidence evidence_from_json(const Json& json, int unknowns) {
   read({"covariance", "camera_sensitivity"}, [&](const Json& value) {
     evidence.depth_mm = depths_from(json["depth_mm"]);
     Eigen::MatrixXd covariance = matrix_from(value, unknowns, unknowns);
-    if (json.has("camera_sensitivity"))
-      evidence.camera_sensitivity = matrix_from(json["camera_sensitivity"], unknowns, kLensUnknowns);
+    if (json.has("camera_sensitivity")) {
+      // A stale part's is of the lens that the camera had then.
+      const Json rows = json["camera_sensitivity"];
+      const bool tilted = rows.at(0).size() == std::size_t{kLensUnknowns};
+      evidence.camera_sensitivity =
+          matrix_from(rows, unknowns, tilted ? kLensUnknowns : kUntiltedLensUnknowns);
+    }
     evidence.covariance = std::move(covariance);
   });
   read({"observations"}, [&](const Json& value) { evidence.observations = observations_from_json(value); });

@@ -7,17 +7,24 @@
 #include <Eigen/Core>
 
 #include "core/base/json.hpp"
+#include "core/geometry/lens_model.hpp"
 #include "core/geometry/observations.hpp"
 
 namespace sheetlight::calibration {
 
-/// The unknowns that a part's covariance is of. The camera's are fx fy cx cy k1 k2 p1 p2 k3, a sheet's are
+/// The unknowns that a part's covariance is of. The camera's are fx fy cx cy k1 k2 p1 p2 k3 (a
+/// fisheye's k1 to k4, and one that is unused) and then any tilt, a sheet's are
 /// its normal / distance and then any bow / distance, the motion's are its direction and origin, and a
 /// robot's are flange_from_camera as a rotation vector and a shift.
-inline constexpr int kLensUnknowns = 9;
+inline constexpr int kUntiltedLensUnknowns = 9;
+inline constexpr int kLensUnknowns = 11;
 inline constexpr int kSheetUnknowns = 3;
 inline constexpr int kCurvedSheetUnknowns = 6;
 inline constexpr int kMotionUnknowns = 6;
+
+constexpr int lens_unknowns(LensModel lens) {
+  return lens == LensModel::Tilted ? kLensUnknowns : kUntiltedLensUnknowns;
+}
 
 /// The nearest and the farthest depth in front of the camera.
 using DepthRange = std::array<double, 2>;

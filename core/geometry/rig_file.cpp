@@ -81,6 +81,18 @@ Camera camera_from(const Json& json) {
                 .fy = positive(json["fy"]),
                 .cx = json["cx"].number(),
                 .cy = json["cy"].number()};
+  if (json.has("fisheye")) {
+    if (json.has("distortion") || json.has("tilt_rad"))
+      json["fisheye"].reject(phrase("the only model of the lens, without distortion or tilt_rad"));
+    camera.lens = LensModel::Fisheye;
+    std::ranges::copy(json["fisheye"].numbers(4), camera.distortion.begin());
+  }
+  if (json.has("tilt_rad")) {
+    camera.lens = LensModel::Tilted;
+    std::ranges::copy(json["tilt_rad"].numbers(2), camera.tilt_rad.begin());
+    if (std::hypot(camera.tilt_rad[0], camera.tilt_rad[1]) >= std::numbers::pi / 2)
+      json["tilt_rad"].reject(phrase("two angles in radians, below a quarter turn"));
+  }
   if (!json.has("distortion")) return camera;
   std::vector<double> distortion = json["distortion"].numbers();
   // OpenCV pads the rational model with zeros for terms that it did not fit.
@@ -142,13 +154,15 @@ Motion motion_from(const Json& json) {
 Json to_json(const Camera& camera) {
   const std::span<const double> all(camera.distortion);
   const bool rational = std::ranges::any_of(all.subspan(5), [](double k) { return k != 0; });
-  return Json::object({{"width", camera.width},
-                       {"height", camera.height},
-                       {"fx", camera.fx},
-                       {"fy", camera.fy},
-                       {"cx", camera.cx},
-                       {"cy", camera.cy},
-                       {"distortion", Json::array_of(rational ? all : all.first(5))}});
+  Json json = Json::object({{"width", camera.width},
+                            {"height", camera.height},
+                            {"fx", camera.fx},
+                            {"fy", camera.fy},
+                            {"cx", camera.cx},
+                            {"cy", camera.cy}});
+  if (camera.lens == LensModel::Fisheye) return json.set("fisheye", Json::array_of(all.first(4)));
+  json.set("distortion", Json::array_of(rational ? all : all.first(5)));
+  return camera.lens == LensModel::Tilted ? json.set("tilt_rad", Json::array_of(camera.tilt_rad)) : json;
 }
 
 Json to_json(const Laser& laser) {
@@ -170,7 +184,8 @@ Json geometry_of(const RobotMount& robot) {
 
 int version_of(const Rig& rig) {
   const bool mirrored = rig.reverse_x.value_or(false) || rig.reverse_y.value_or(false);
-  return rig.robot || mirrored || std::ranges::any_of(rig.lasers, &Laser::curved) ? 2 : 1;
+  const bool new_lens = rig.camera.lens != LensModel::Pinhole;
+  return rig.robot || mirrored || new_lens || std::ranges::any_of(rig.lasers, &Laser::curved) ? 2 : 1;
 }
 
 Json geometry_of(const Motion& motion) {
@@ -201,13 +216,15 @@ Eigen::Vector3d vector_from_json(const Json& json) { return Eigen::Vector3d(json
 Rig rig_from_json(const Json& json) {
   json.require_format("sheetlight-rig", kRigVersion);
   Rig rig{.camera = camera_from(json["camera"]),
-          .camera_extra = json["camera"].without({"width", "height", "fx", "fy", "cx", "cy", "distortion"}),
+          .camera_extra = json["camera"].without(
+              {"width", "height", "fx", "fy", "cx", "cy", "distortion", "fisheye", "tilt_rad"}),
           .extra = json.without({"format", "version", "camera", "lasers", "motion"})};
   rig.camera_serial = take_name(rig.camera_extra, "serial");
   rig.camera_model = take_name(rig.camera_extra, "model");
   rig.reverse_x = take_switch(rig.camera_extra, "reverse_x");
   rig.reverse_y = take_switch(rig.camera_extra, "reverse_y");
-  rig.camera_evidence = take_evidence(json["camera"], rig.camera_extra, calibration::kLensUnknowns);
+  rig.camera_evidence =
+      take_evidence(json["camera"], rig.camera_extra, calibration::lens_unknowns(rig.camera.lens));
   // A failure withdraws the pass before it, so where a file holds both, the pass is the later.
   for (const std::string_view key : {kFailedKey, kPassedKey}) {
     const auto read = [&](const Json& stamp) { return verification_from_json(stamp, key == kPassedKey); };

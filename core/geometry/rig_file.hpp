@@ -8,7 +8,7 @@
 
 namespace sheetlight {
 
-/// The newest. A rig is written as version 1 unless it has a curved sheet, a robot or a mirrored picture.
+/// The newest. A rig is written as version 1 unless release 0.1.0 would misread it.
 inline constexpr int kRigVersion = 2;
 
 /// Validates, and normalises the vectors. Throws InputError or FileError.

@@ -1,6 +1,9 @@
 #include "acquisition/simulator/render/optics.hpp"
 
+#include <cmath>
 #include <limits>
+
+#include <Eigen/Geometry>
 
 namespace sheetlight::sim {
 
@@ -12,11 +15,26 @@ Vector2d sensor_pixel(const Camera& camera, const Vector2d& direction) {
   const double x = direction.x();
   const double y = direction.y();
   const double r2 = x * x + y * y;
+  if (camera.lens == LensModel::Fisheye) {
+    const double angle = std::atan(std::sqrt(r2));
+    double radius = angle;
+    for (std::size_t i = 0; i < 4; ++i) radius += camera.distortion[i] * std::pow(angle, 2 * i + 3);
+    const Vector2d place = radius * direction.normalized();
+    return {camera.cx + camera.fx * place.x(), camera.cy + camera.fy * place.y()};
+  }
   const double r4 = r2 * r2;
   const double r6 = r4 * r2;
   const double radial = (1 + k1 * r2 + k2 * r4 + k3 * r6) / (1 + k4 * r2 + k5 * r4 + k6 * r6);
-  return {camera.cx + camera.fx * (x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x)),
-          camera.cy + camera.fy * (y * radial + p1 * (r2 + 2 * y * y) + 2 * p2 * x * y)};
+  Vector3d place(x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x),
+                 y * radial + p1 * (r2 + 2 * y * y) + 2 * p2 * x * y, 1);
+  if (camera.lens == LensModel::Tilted) {
+    // The sensor is turned about the point where the lens's axis meets it.
+    const Eigen::Quaterniond turn = Eigen::AngleAxisd(camera.tilt_rad[0], Vector3d::UnitX()) *
+                                    Eigen::AngleAxisd(camera.tilt_rad[1], Vector3d::UnitY());
+    const Vector3d normal = turn * Vector3d::UnitZ();
+    place = turn.inverse() * (place * normal.z() / normal.dot(place) - Vector3d::UnitZ());
+  }
+  return {camera.cx + camera.fx * place.x(), camera.cy + camera.fy * place.y()};
 }
 
 Vector3d sensor_ray(const Camera& camera, const Vector2d& pixel) {

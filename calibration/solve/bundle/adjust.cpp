@@ -37,7 +37,8 @@ struct Term {
 class Terms {
  public:
   explicit Terms(Bundle& bundle) : lens(terms_of(bundle.camera)), bundle_(bundle) {
-    std::copy_n(bundle.camera.distortion.begin() + 5, 3, rational_.begin());
+    held_.model = bundle.camera.lens;
+    std::copy_n(bundle.camera.distortion.begin() + 5, 3, held_.rational.begin());
     for (std::size_t i = 0; i < bundle.sights.size(); ++i) {
       add_points(i);
       for (const StripeLine& stripe : bundle.sights[i].stripes) add_stripe(i, stripe);
@@ -48,6 +49,7 @@ class Terms {
   }
 
   LensTerms lens;
+  std::array<double, 3> no_bow{};  // stands in for a flat board's
   std::vector<Term> list;
 
  private:
@@ -64,15 +66,27 @@ class Terms {
     list.push_back({std::make_unique<ceres::NormalPrior>(weights, mean), {block}, sight});
   }
 
+  Block bow_block(const Sight& sight) {
+    const std::optional<std::size_t> board = bundle_.bow_of(sight);
+    // Its slopes are zero, so any column will do.
+    if (!board) return {no_bow.data(), 0};
+    return shared(bundle_.bows[*board].terms_mm.data(), unknown::bow(bundle_, *board));
+  }
+
+  [[nodiscard]] Eigen::Vector3d bow_shape(const Sight& sight, const Eigen::Vector2d& point_mm) const {
+    return bundle_.bow_of(sight) ? sight.bow.shape_at(point_mm) : Eigen::Vector3d(0, 0, 0);
+  }
+
   void add_points(std::size_t index) {
     Sight& sight = bundle_.sights[index];
     for (std::size_t i = 0; i < sight.pixels.size(); ++i) {
-      list.push_back(
-          {automatic<2, 9, 6>(PointResidual{rational_, sight.points_mm[i], sight.pixels[i], sight.sigma_px}),
-           {shared(lens.data(), unknown::kCamera), {sight.pose.data(), 0}},
-           index,
-           {},
-           &loss_});
+      list.push_back({automatic<2, kLensUnknowns, 6, 3>(
+                          PointResidual{held_, bow_shape(sight, sight.points_mm[i]), sight.points_mm[i],
+                                        sight.pixels[i], sight.sigma_px}),
+                      {shared(lens.data(), unknown::kCamera), {sight.pose.data(), 0}, bow_block(sight)},
+                      index,
+                      {},
+                      &loss_});
     }
   }
 
@@ -84,10 +98,15 @@ class Terms {
     for (const Eigen::Vector2d& end : stripe.ends_px) {
       const auto ray = bundle_.camera.unproject(end);
       if (!ray) continue;
-      list.push_back({automatic<1, 9, 6, 3>(StripeResidual{rational_, *ray, end, across}),
+      Sight& sight = bundle_.sights[index];
+      const Eigen::Vector3d on_board_mm =
+          to_isometry(sight.pose).inverse() * (*ray / sight.inverse_depth(*ray));
+      list.push_back({automatic<1, kLensUnknowns, 6, 3, 3>(
+                          StripeResidual{held_, bow_shape(sight, on_board_mm.head<2>()), *ray, end, across}),
                       {shared(lens.data(), unknown::kCamera),
-                       {bundle_.sights[index].pose.data(), 0},
-                       shared(sheet.plane.data(), unknown::sheet(stripe.laser))},
+                       {sight.pose.data(), 0},
+                       shared(sheet.plane.data(), unknown::sheet(stripe.laser)),
+                       bow_block(sight)},
                       index,
                       stripe.laser,
                       &loss_});
@@ -125,9 +144,12 @@ class Terms {
   /// So wide that any tilted views override it; it keeps a weak set's result sane and its covariance finite.
   void add_lens_prior(const Camera& guess) {
     const double side = std::max(guess.width, guess.height);
-    const LensTerms sigmas = {guess.fx, guess.fx, 0.1 * side, 0.1 * side, 1, 3, 0.05, 0.05, 6};
-    ceres::Matrix weights = ceres::Matrix::Zero(9, 9);
-    for (int i = 0; i < 9; ++i) weights(i, i) = 1 / sigmas[i];
+    const LensTerms sigmas =
+        guess.lens == LensModel::Fisheye
+            ? LensTerms{guess.fx, guess.fx, 0.1 * side, 0.1 * side, 0.3, 0.1, 0.03, 0.01, HUGE_VAL}
+            : LensTerms{guess.fx, guess.fx, 0.1 * side, 0.1 * side, 1, 3, 0.05, 0.05, 6, 0.5, 0.5};
+    ceres::Matrix weights = ceres::Matrix::Zero(kLensUnknowns, kLensUnknowns);
+    for (int i = 0; i < lens_unknowns(guess.lens); ++i) weights(i, i) = 1 / sigmas[i];
     weights(1, 1) = 1 / (0.1 * guess.fx);  // pixels are nearly square
     weights(1, 0) = -weights(1, 1);
     add_prior(weights, terms_of(guess).data(), shared(lens.data(), unknown::kCamera));
@@ -148,7 +170,7 @@ class Terms {
   }
 
   Bundle& bundle_;
-  RationalTerms rational_{};
+  HeldLens held_{};
   ceres::CauchyLoss loss_{5};
   ceres::CauchyLoss stage_loss_{10};
 };
@@ -165,8 +187,8 @@ class StopWhenCancelled final : public ceres::IterationCallback {
 };
 
 void accumulate(const Term& term, const std::vector<NormalEquations*>& sums) {
-  constexpr int kMostValues = 81;
-  std::array<double, 9> residuals{};
+  constexpr int kMostValues = kLensUnknowns * kLensUnknowns;
+  std::array<double, kLensUnknowns> residuals{};
   std::array<std::array<double, kMostValues>, 4> blocks{};
   std::array<double*, 4> jacobians = {blocks[0].data(), blocks[1].data(), blocks[2].data(), blocks[3].data()};
   if (!term.cost->Evaluate(term.values().data(), residuals.data(), jacobians.data())) return;
@@ -206,6 +228,8 @@ bool adjust(Bundle& bundle, const Progress& progress) {
   for (const Term& term : terms.list) problem.AddResidualBlock(term.cost.get(), term.loss, term.values());
   if (!bundle.camera_guess) problem.SetParameterBlockConstant(terms.lens.data());
 
+  if (problem.HasParameterBlock(terms.no_bow.data())) problem.SetParameterBlockConstant(terms.no_bow.data());
+
   StopWhenCancelled stop(progress);
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::DENSE_SCHUR;
@@ -219,12 +243,13 @@ bool adjust(Bundle& bundle, const Progress& progress) {
   ceres::Solve(options, &problem, &summary);
   progress.throw_if_cancelled();
   bundle.camera = with_terms(bundle.camera, terms.lens);
+  for (Sight& sight : bundle.sights) bundle.give_bow(sight);
   return summary.IsSolutionUsable() && bundle.camera.fx > 0 && bundle.camera.fy > 0;
 }
 
 Linearisation linearise(Bundle bundle) {
   const Terms terms(bundle);
-  const int size = unknown::kOwn + unknown::sheet(bundle.sheets.size());
+  const int size = unknown::kOwn + unknown::bow(bundle, bundle.bows.size());
   Linearisation result;
   for (std::size_t i = 0; i < bundle.sights.size(); ++i) {
     result.sights.push_back({NormalEquations(size)});

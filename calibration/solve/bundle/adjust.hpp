@@ -14,9 +14,10 @@ namespace unknown {
 inline constexpr int kPosition = 6;  ///< After the pose.
 inline constexpr int kOwn = 7;
 inline constexpr int kCamera = 0;
-inline constexpr int kLine = 9;
-inline constexpr int kStart = 15;
-constexpr int sheet(std::size_t laser) { return 21 + 3 * static_cast<int>(laser); }
+inline constexpr int kLine = kLensUnknowns;
+inline constexpr int kStart = kLine + 6;
+constexpr int sheet(std::size_t laser) { return kStart + 6 + 3 * static_cast<int>(laser); }
+inline int bow(const Model& model, std::size_t board) { return sheet(model.sheets.size() + board); }
 }  // namespace unknown
 
 /// J'J, J'r and r'r of some residuals, each divided by its sigma and weighted by the loss.

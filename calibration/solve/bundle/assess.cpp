@@ -42,15 +42,17 @@ std::optional<double> rms_mm(const Misses& misses) {
 /// The board is placed by its own points alone, so that neither stripe nor stage can pull it into agreement.
 Misses misses_of(Sight& sight, const Model& model) {
   Misses misses;
+  model.give_bow(sight);
   if (Sight alone = sight; locate(alone, model.camera)) sight = std::move(alone);
   for (const Eigen::Vector2d& residual : residuals_px(sight, model.camera))
     misses.points_px.push_back(residual.norm());
-  const Eigen::Vector3d board = sight.plane();
+
   for (const StripeLine& stripe : sight.stripes) {
     const Eigen::Vector3d& sheet = model.sheets[stripe.laser].plane;
     for (const Eigen::Vector2d& pixel : stripe.pixels) {
       const auto ray = model.camera.unproject(pixel);
-      if (ray) misses.stripe_mm.push_back(std::abs(sheet.dot(*ray) / board.dot(*ray) - 1) / sheet.norm());
+      if (ray)
+        misses.stripe_mm.push_back(std::abs(sheet.dot(*ray) / sight.inverse_depth(*ray) - 1) / sheet.norm());
     }
   }
   if (sight.stop) misses.stage_mm.push_back(model.stage->miss_mm(sight));

@@ -1,5 +1,6 @@
 #include "calibration/solve/bundle/bundle.hpp"
 
+#include <Eigen/Cholesky>
 #include <opencv2/calib3d.hpp>
 
 #include "calibration/boards/board_map.hpp"
@@ -12,34 +13,64 @@ namespace {
 
 Eigen::Vector3d on_board(const Eigen::Vector2d& point_mm) { return {point_mm.x(), point_mm.y(), 0}; }
 
+/// Gauss-Newton steps on the pose, for the lenses and boards that OpenCV's solver does not know.
+void polish_pose(Sight& sight, const Camera& camera, const std::vector<std::size_t>& used) {
+  constexpr int kSteps = 3;
+  for (int step = 0; step < kSteps; ++step) {
+    const std::vector<Eigen::Vector2d> misses = residuals_px(sight, camera);
+    Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(2 * std::ssize(misses), 6);
+    for (int term = 0; term < 6; ++term) {
+      const double nudge = term < 3 ? 1e-6 : 1e-6 * sight.centre_mm().norm();
+      sight.pose[term] += nudge;
+      const std::vector<Eigen::Vector2d> moved = residuals_px(sight, camera);
+      sight.pose[term] -= nudge;
+      for (const std::size_t i : used) slopes.col(term).segment<2>(2 * i) = (misses[i] - moved[i]) / nudge;
+    }
+    const Eigen::MatrixXd normal = slopes.transpose() * slopes;
+    const Eigen::VectorXd sum = slopes.transpose() * Eigen::VectorXd::Map(misses[0].data(), slopes.rows());
+    Eigen::VectorXd::Map(sight.pose.data(), 6) += normal.ldlt().solve(sum);
+  }
+}
+
 /// From the points that missed the present pose by less than `limit_px`; all of them when it is absent.
 bool fit_pose(Sight& sight, const Camera& camera, std::optional<double> limit_px) {
   const std::vector<Eigen::Vector2d> misses = limit_px ? residuals_px(sight, camera) : sight.pixels;
   std::vector<cv::Point3d> points;
   std::vector<cv::Point2d> pixels;
+  std::vector<std::size_t> used;
+  const bool pinhole = camera.lens == LensModel::Pinhole;
   for (std::size_t i = 0; i < sight.pixels.size(); ++i) {
     if (limit_px && misses[i].norm() > *limit_px) continue;
+    Eigen::Vector2d pixel = sight.pixels[i];
+    if (!pinhole) {
+      const auto ray = camera.unproject(pixel);
+      if (!ray) continue;
+      pixel = {camera.fx * ray->x() + camera.cx, camera.fy * ray->y() + camera.cy};
+    }
     points.emplace_back(sight.points_mm[i].x(), sight.points_mm[i].y(), 0);
-    pixels.emplace_back(sight.pixels[i].x(), sight.pixels[i].y());
+    pixels.emplace_back(pixel.x(), pixel.y());
+    used.push_back(i);
   }
   if (limit_px && (points.size() == sight.pixels.size() || points.size() < 6)) return true;
   cv::Vec3d rotation(sight.pose.data());
   cv::Vec3d shift(sight.pose.data() + 3);
   const cv::Matx33d matrix(camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1);
+  const auto distortion = pinhole ? camera.distortion : Camera{}.distortion;
   try {
-    if (!cv::solvePnP(points, pixels, matrix, camera.distortion, rotation, shift, limit_px.has_value())) {
+    if (!cv::solvePnP(points, pixels, matrix, distortion, rotation, shift, limit_px.has_value())) {
       return false;
     }
   } catch (const cv::Exception&) {
     return false;
   }
   sight.pose = {rotation[0], rotation[1], rotation[2], shift[0], shift[1], shift[2]};
-  return std::isfinite(cv::norm(rotation) + cv::norm(shift)) && shift[2] > 0;
+  if (!pinhole || !sight.bow.terms_mm.isZero(0)) polish_pose(sight, camera, used);
+  return Eigen::VectorXd::Map(sight.pose.data(), 6).allFinite() && sight.centre_mm().z() > 0;
 }
 
 std::optional<Sight> sight_of(const Camera& camera, const Board& board, const BoardView& view) {
   if (!BoardMap::fit(board, view)) return std::nullopt;
-  Sight sight{.pixels = view.pixels};
+  Sight sight{.pixels = view.pixels, .bow = {board.extent_mm() / 2}};
   for (const int id : view.ids) sight.points_mm.emplace_back(board.point_mm(id) - board.extent_mm() / 2);
   return locate(sight, camera) ? std::optional(sight) : std::nullopt;
 }
@@ -48,7 +79,8 @@ std::optional<Sight> sight_of(const Camera& camera, const Board& board, const Bo
 
 LensTerms terms_of(const Camera& camera) {
   const auto& k = camera.distortion;
-  return {camera.fx, camera.fy, camera.cx, camera.cy, k[0], k[1], k[2], k[3], k[4]};
+  return {camera.fx, camera.fy, camera.cx,          camera.cy,         k[0], k[1], k[2],
+          k[3],      k[4],      camera.tilt_rad[0], camera.tilt_rad[1]};
 }
 
 Camera with_terms(Camera camera, const LensTerms& terms) {
@@ -56,7 +88,8 @@ Camera with_terms(Camera camera, const LensTerms& terms) {
   camera.fy = terms[1];
   camera.cx = terms[2];
   camera.cy = terms[3];
-  std::copy(terms.begin() + 4, terms.end(), camera.distortion.begin());
+  std::copy_n(terms.begin() + 4, 5, camera.distortion.begin());
+  camera.tilt_rad = {terms[9], terms[10]};
   return camera;
 }
 
@@ -71,6 +104,46 @@ Eigen::Isometry3d to_isometry(const Six& pose) {
   const Eigen::Vector3d rotation(pose.data());
   return Eigen::Translation3d(pose[3], pose[4], pose[5]) *
          Eigen::AngleAxisd(rotation.norm(), rotation.normalized());
+}
+
+Eigen::Vector3d BoardBow::shape_at(const Eigen::Vector2d& point_mm) const {
+  const Eigen::Vector2d place = point_mm.cwiseQuotient(half_size_mm);
+  return {place.x() * place.x() - 1.0 / 3, place.y() * place.y() - 1.0 / 3, place.x() * place.y()};
+}
+
+Eigen::Vector3d BoardBow::on_board_mm(const Eigen::Vector2d& point_mm) const {
+  return {point_mm.x(), point_mm.y(), terms_mm.isZero(0) ? 0 : terms_mm.dot(shape_at(point_mm))};
+}
+
+double BoardBow::span_mm() const {
+  std::vector<double> rises_mm;
+  for (int x = -4; x <= 4; ++x) {
+    for (int y = -4; y <= 4; ++y)
+      rises_mm.push_back(on_board_mm(half_size_mm.cwiseProduct(Eigen::Vector2d(x, y)) / 4).z());
+  }
+  return std::ranges::max(rises_mm) - std::ranges::min(rises_mm);
+}
+
+std::optional<std::size_t> Model::bow_of(const Sight& sight) const {
+  for (std::size_t i = 0; i < bows.size(); ++i) {
+    if (bows[i].half_size_mm == sight.bow.half_size_mm) return i;
+  }
+  return std::nullopt;
+}
+
+void Model::give_bow(Sight& sight) const {
+  if (const std::optional<std::size_t> index = bow_of(sight)) sight.bow = bows[*index];
+}
+
+double Sight::inverse_depth(const Eigen::Vector3d& ray) const {
+  const Eigen::Isometry3d board_from_camera = to_isometry(pose).inverse();
+  const Eigen::Vector3d lens_mm = board_from_camera.translation();
+  const Eigen::Vector3d way = board_from_camera.linear() * ray;
+  double depth_mm = -lens_mm.z() / way.z();
+  // A bow's slope is a hundredth or so, and each round gains that factor.
+  for (int round = 0; round < 2; ++round)
+    depth_mm = (bow.on_board_mm((lens_mm + depth_mm * way).head<2>()).z() - lens_mm.z()) / way.z();
+  return 1 / depth_mm;
 }
 
 Eigen::Vector3d Sight::plane() const {
@@ -148,7 +221,7 @@ std::vector<Eigen::Vector2d> residuals_px(const Sight& sight, const Camera& came
   std::vector<Eigen::Vector2d> residuals;
   for (std::size_t i = 0; i < sight.pixels.size(); ++i) {
     residuals.emplace_back(sight.pixels[i] -
-                           camera.project(camera_from_board * on_board(sight.points_mm[i])));
+                           camera.project(camera_from_board * sight.bow.on_board_mm(sight.points_mm[i])));
   }
   return residuals;
 }

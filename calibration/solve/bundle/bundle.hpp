@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry/observations.hpp"
+#include "core/geometry/evidence.hpp"
 #include "core/geometry/rig.hpp"
 
 /// The least-squares problem behind every calibration step.
 namespace sheetlight::calibration {
 
 using Six = std::array<double, 6>;
-using LensTerms = std::array<double, 9>;  ///< fx fy cx cy k1 k2 p1 p2 k3
+/// As in Evidence. Those that a lens model lacks have no effect, and so no variance.
+using LensTerms = std::array<double, kLensUnknowns>;
 
 LensTerms terms_of(const Camera& camera);
 Camera with_terms(Camera camera, const LensTerms& terms);
@@ -31,12 +32,26 @@ struct StripeLine {
   double sigma_px = 0;  ///< Of each end, from the pixels' scatter.
 };
 
+/// How a board departs from flat. With x and y from -1 to 1 over its pattern, its z is the sum of the terms
+/// times x^2 - 1/3, y^2 - 1/3 and x y, so that z = 0 is the plane that fits it best.
+struct BoardBow {
+  Eigen::Vector2d half_size_mm = Eigen::Vector2d::Zero();  ///< Of the pattern; it tells the boards apart.
+  Eigen::Vector3d terms_mm = Eigen::Vector3d::Zero();
+
+  /// What the terms are multiplied by at a point.
+  [[nodiscard]] Eigen::Vector3d shape_at(const Eigen::Vector2d& point_mm) const;
+  [[nodiscard]] Eigen::Vector3d on_board_mm(const Eigen::Vector2d& point_mm) const;
+  /// From the pattern's highest place to its lowest.
+  [[nodiscard]] double span_mm() const;
+};
+
 /// One pose of a board, with all that was seen of it.
 struct Sight {
   std::string name;
   std::vector<Eigen::Vector2d> points_mm;  ///< From the middle of the board.
   std::vector<Eigen::Vector2d> pixels;
-  Six pose{};  ///< camera_from_board
+  Six pose{};    ///< camera_from_board
+  BoardBow bow;  ///< Model::give_bow() keeps it up to date.
   double sigma_px = 1;
   std::vector<StripeLine> stripes;
   std::optional<int> stop;  ///< Its picture's index, when the board rode on the stage.
@@ -47,6 +62,8 @@ struct Sight {
   [[nodiscard]] Eigen::Vector3d centre_mm() const { return {pose[3], pose[4], pose[5]}; }
   /// The board's plane, as the b for which b . p = 1.
   [[nodiscard]] Eigen::Vector3d plane() const;
+  /// One over the depth at which the ray (x, y, 1) meets the board, bow included.
+  [[nodiscard]] double inverse_depth(const Eigen::Vector3d& ray) const;
 };
 
 struct SolvedSheet {
@@ -82,6 +99,11 @@ struct Model {
   Camera camera;
   std::vector<SolvedSheet> sheets;
   std::optional<Stage> stage;
+  std::vector<BoardBow> bows;  ///< Of the boards that are not taken to be flat.
+
+  /// The index in `bows` of a sight's board, if it has one.
+  [[nodiscard]] std::optional<std::size_t> bow_of(const Sight& sight) const;
+  void give_bow(Sight& sight) const;
 };
 
 struct Bundle : Model {

@@ -146,9 +146,10 @@ void check_imported_camera(const Bundle& bundle, Report& report, const Progress&
   if (bundle.sights.size() < kFewestViews) return;
   Bundle freed;
   freed.camera = bundle.camera;
+  freed.bows = bundle.bows;
   freed.camera_guess = bundle.camera;
   for (const Sight& sight : bundle.sights)
-    freed.sights.push_back({sight.name, sight.points_mm, sight.pixels, sight.pose});
+    freed.sights.push_back({sight.name, sight.points_mm, sight.pixels, sight.pose, sight.bow});
   if (!settle(freed, progress.silent())) return;
   const double sigma_px = std::sqrt(analyse(freed).camera.covariance(0, 0));
   if (std::abs(freed.camera.fx - bundle.camera.fx) <

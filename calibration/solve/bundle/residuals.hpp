@@ -10,31 +10,48 @@
 /// The kinds of residual, each divided by its sigma. Plain arrays keep them quick to compile.
 namespace sheetlight::calibration {
 
-/// The lens model's terms k4 to k6 are never solved for.
-using RationalTerms = std::array<double, 3>;
+/// What is never solved for: the lens's model, and its terms k4 to k6.
+struct HeldLens {
+  LensModel model;
+  std::array<double, 3> rational;
+};
 
 template <class T>
-void project(const T* lens, const RationalTerms& rational, const T& x, const T& y, T* pixel) {
-  const T k[8] = {lens[4], lens[5],        lens[6],        lens[7],
-                  lens[8], T(rational[0]), T(rational[1]), T(rational[2])};
-  distort(k, x, y, pixel[0], pixel[1]);
+void project(const T* lens, const HeldLens& held, const T& x, const T& y, T* pixel) {
+  const T k[8] = {lens[4],
+                  lens[5],
+                  lens[6],
+                  lens[7],
+                  lens[8],
+                  T(held.rational[0]),
+                  T(held.rational[1]),
+                  T(held.rational[2])};
+  to_sensor(held.model, k,
+            held.model == LensModel::Tilted ? SensorTilt<T>::of(lens[9], lens[10]) : SensorTilt<T>{}, x, y,
+            pixel[0], pixel[1]);
   pixel[0] = lens[0] * pixel[0] + lens[2];
   pixel[1] = lens[1] * pixel[1] + lens[3];
 }
 
+template <class T>
+T rise_mm(const T* bow, const Eigen::Vector3d& shape) {
+  return bow[0] * shape[0] + bow[1] * shape[1] + bow[2] * shape[2];
+}
+
 struct PointResidual {
-  RationalTerms rational;
+  HeldLens held;
+  Eigen::Vector3d shape;  ///< Of the board's bow at the point; zero for a flat board.
   Eigen::Vector2d point_mm;
   Eigen::Vector2d pixel;
   double sigma_px;
 
   template <class T>
-  bool operator()(const T* lens, const T* pose, T* residual) const {
-    const T on_board[3] = {T(point_mm.x()), T(point_mm.y()), T(0)};
+  bool operator()(const T* lens, const T* pose, const T* bow, T* residual) const {
+    const T on_board[3] = {T(point_mm.x()), T(point_mm.y()), rise_mm(bow, shape)};
     T turned[3];
     ceres::AngleAxisRotatePoint(pose, on_board, turned);
     const T depth = turned[2] + pose[5];
-    project(lens, rational, (turned[0] + pose[3]) / depth, (turned[1] + pose[4]) / depth, residual);
+    project(lens, held, (turned[0] + pose[3]) / depth, (turned[1] + pose[4]) / depth, residual);
     residual[0] = (residual[0] - pixel.x()) / sigma_px;
     residual[1] = (residual[1] - pixel.y()) / sigma_px;
     return depth > T(0);
@@ -44,22 +61,23 @@ struct PointResidual {
 /// The rays r that meet both the sheet (s . p = 1) and the board (b . p = 1) at one point have
 /// (s - b) . r = 0. The nearest of them to `ray` is projected, which spares inverting the lens.
 struct StripeResidual {
-  RationalTerms rational;
+  HeldLens held;
+  Eigen::Vector3d shape;
   Eigen::Vector3d ray;  ///< Roughly that of `pixel`.
   Eigen::Vector2d pixel;
   Eigen::Vector2d across;  ///< The stripe's normal in the picture, divided by the sigma.
 
   template <class T>
-  bool operator()(const T* lens, const T* pose, const T* sheet, T* residual) const {
+  bool operator()(const T* lens, const T* pose, const T* sheet, const T* bow, T* residual) const {
     const T z[3] = {T(0), T(0), T(1)};
     T line[3];
     ceres::AngleAxisRotatePoint(pose, z, line);
-    const T distance = ceres::DotProduct(line, pose + 3);
+    const T distance = ceres::DotProduct(line, pose + 3) + rise_mm(bow, shape);
     for (int i = 0; i < 3; ++i) line[i] = sheet[i] - line[i] / distance;
     const T miss =
         (line[0] * ray.x() + line[1] * ray.y() + line[2]) / (line[0] * line[0] + line[1] * line[1]);
     T nearest[2];
-    project(lens, rational, ray.x() - miss * line[0], ray.y() - miss * line[1], nearest);
+    project(lens, held, ray.x() - miss * line[0], ray.y() - miss * line[1], nearest);
     residual[0] = (nearest[0] - pixel.x()) * across.x() + (nearest[1] - pixel.y()) * across.y();
     return true;
   }

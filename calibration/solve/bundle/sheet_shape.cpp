@@ -42,12 +42,12 @@ std::vector<StripeOnBoard> stripes_on_boards(const Bundle& bundle, int laser, co
     if (line == sight.stripes.end() || !locate(sight, camera)) continue;
     const Eigen::Vector2d along = line->ends_px[1] - line->ends_px[0];
     std::ranges::sort(line->pixels, {}, [&](const Eigen::Vector2d& pixel) { return along.dot(pixel); });
-    const Eigen::Vector3d board = sight.plane();
+
     StripeOnBoard stripe;
     for (const Eigen::Vector2d& pixel : line->pixels) {
       const auto ray = camera.unproject(pixel);
       if (!ray) continue;
-      SheetPoint& point = stripe.points.emplace_back(SheetPoint{{}, board.dot(*ray)});
+      SheetPoint& point = stripe.points.emplace_back(SheetPoint{{}, sight.inverse_depth(*ray)});
       point.powers << *ray, ray->x() * ray->x(), ray->x() * ray->y(), ray->y() * ray->y();
     }
     const std::size_t count = stripe.points.size();
@@ -141,14 +141,14 @@ double crookedness_mm(const std::vector<StripeOnBoard>& stripes, const SheetTerm
 
 void measure_errors(const Bundle& bundle, int laser, const SheetCandidate& chosen, const SheetTerms& plane,
                     SheetShape& shape) {
-  // For fx fy cx cy k1 k2 p1 p2 k3: small enough to be linear, and far above rounding.
-  constexpr LensTerms kNudges{0.1, 0.1, 0.1, 0.1, 1e-4, 1e-3, 1e-5, 1e-5, 1e-3};
+  // For fx fy cx cy k1 k2 p1 p2 k3 and the tilt: small enough to be linear, and far above rounding.
+  constexpr LensTerms kNudges{0.1, 0.1, 0.1, 0.1, 1e-4, 1e-3, 1e-5, 1e-5, 1e-3, 1e-4, 1e-4};
   const auto count = static_cast<double>(chosen.without.size());
   shape.covariance = Eigen::MatrixXd::Zero(kCurvedSheetUnknowns, kCurvedSheetUnknowns);
   for (const SheetTerms& terms : chosen.without)
     shape.covariance += (terms - chosen.terms) * (terms - chosen.terms).transpose() * (count - 1) / count;
-  shape.camera_sensitivity.resize(kCurvedSheetUnknowns, kLensUnknowns);
-  for (int i = 0; i < kLensUnknowns; ++i) {
+  shape.camera_sensitivity.resize(kCurvedSheetUnknowns, lens_unknowns(bundle.camera.lens));
+  for (int i = 0; i < shape.camera_sensitivity.cols(); ++i) {
     LensTerms lens = terms_of(bundle.camera);
     lens[i] += kNudges[i];
     const SheetTerms moved =

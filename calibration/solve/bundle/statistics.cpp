@@ -120,10 +120,13 @@ double excess_variance(const SharedSystem& system, const cv::Mat1d& covariance) 
 
 Model shifted(Model model, const cv::Mat1d& change) {
   LensTerms lens = terms_of(model.camera);
-  for (int i = 0; i < 9; ++i) lens[i] += change(unknown::kCamera + i);
+  for (int i = 0; i < kLensUnknowns; ++i) lens[i] += change(unknown::kCamera + i);
   model.camera = with_terms(model.camera, lens);
   for (std::size_t laser = 0; laser < model.sheets.size(); ++laser) {
     for (int i = 0; i < 3; ++i) model.sheets[laser].plane[i] += change(unknown::sheet(laser) + i);
+  }
+  for (std::size_t board = 0; board < model.bows.size(); ++board) {
+    for (int i = 0; i < 3; ++i) model.bows[board].terms_mm[i] += change(unknown::bow(model, board) + i);
   }
   for (int i = 0; i < 6 && model.stage; ++i) {
     model.stage->line[i] += change(unknown::kLine + i);
@@ -164,7 +167,7 @@ Statistics analyse(const Bundle& bundle) {
   const SharedSystem system(bundle);
   const cv::Mat1d covariance = covariance_from(system.matrix, camera_is_free);
   const double excess = excess_variance(system, covariance);
-  const cv::Range camera(unknown::kCamera, unknown::kLine);
+  const cv::Range camera(unknown::kCamera, lens_unknowns(bundle.camera.lens));
   const cv::Mat1d given_camera = covariance_from(system.matrix, false);
   const cv::Mat1d sensitivity(-given_camera * system.matrix.colRange(camera));
   const auto part = [&](int first, int count) {

@@ -37,6 +37,11 @@ struct Chunk {
 
 /// ray_of() for each.
 void find_rays(const LensMap lens, Chunk& chunk) {
+  if (lens.model == LensModel::Fisheye) {
+    for (int i = 0; i < kChunk; ++i)
+      chunk.on_lens[i] = int{ray_of(lens, chunk.line[i], chunk.position[i], chunk.x[i], chunk.y[i])};
+    return;
+  }
   float xd[kChunk];
   float yd[kChunk];
   float x[kChunk];
@@ -46,6 +51,12 @@ void find_rays(const LensMap lens, Chunk& chunk) {
     x[i] = xd[i] = lens.x(chunk.line[i], chunk.position[i]);
     y[i] = yd[i] = lens.y(chunk.line[i], chunk.position[i]);
     converged[i] = chunk.on_lens[i] = 0;
+  }
+  if (lens.model == LensModel::Tilted) {
+    // A place behind the lens is finished, and has no ray.
+    for (int i = 0; i < kChunk; ++i) converged[i] = int{!lens.tilt.undo(xd[i], yd[i])};
+    std::copy_n(xd, kChunk, x);
+    std::copy_n(yd, kChunk, y);
   }
   // undistort(), in which a point that has converged stands still while the others go on.
   for (int step = 0, finished = 0; step < kUndistortionSteps && finished < kChunk; ++step) {
@@ -83,7 +94,16 @@ void follow_chunk(const LensMap lens, const FramePose pose, const CropLimits cro
     for (int i = 0; i < kTracks; ++i) {
       tracks.line[i] = chunk.line[first + i];
       tracks.position[i] = chunk.position[first + i];
-      aim_track(lens, pose, passage, chunk.x[first + i], chunk.y[first + i], tracks, i);
+    }
+    // Each case is compiled apart, so that the usual lens's loop has no branch and vectorises.
+    if (lens.model == LensModel::Pinhole) {
+      LensMap pinhole = lens;
+      pinhole.model = LensModel::Pinhole;
+      for (int i = 0; i < kTracks; ++i)
+        aim_track(pinhole, pose, passage, chunk.x[first + i], chunk.y[first + i], tracks, i);
+    } else {
+      for (int i = 0; i < kTracks; ++i)
+        aim_track(lens, pose, passage, chunk.x[first + i], chunk.y[first + i], tracks, i);
     }
     Crossings<kTracks> crossings;
     find_spots(pictures, passage, tracks, chunk.width_px + first, crossings);

@@ -20,6 +20,8 @@ struct LensMap {
   float y_per_line = 0;
   float y_per_position = 0;
   float distortion[8] = {};
+  SensorTilt<float> tilt;
+  LensModel model = LensModel::Pinhole;
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE float x(float line, float position) const {
     return x_origin + (x_per_line * line + x_per_position * position);
@@ -47,14 +49,15 @@ struct FramePose {
 
 /// The ray (x, y, 1) through a place of the frame. False beyond the lens model.
 SHEETLIGHT_HOST_DEVICE bool ray_of(const LensMap& lens, float line, float position, float& x, float& y) {
-  return undistort(lens.distortion, lens.x(line, position), lens.y(line, position), x, y);
+  return from_sensor(lens.model, lens.distortion, lens.tilt, lens.x(line, position), lens.y(line, position),
+                     x, y);
 }
 
 /// The reverse of ray_of().
 SHEETLIGHT_HOST_DEVICE void pixel_of(const LensMap& lens, float x, float y, float& line, float& position) {
   float xd = 0;
   float yd = 0;
-  distort(lens.distortion, x, y, xd, yd);
+  to_sensor(lens.model, lens.distortion, lens.tilt, x, y, xd, yd);
   xd -= lens.x_origin;
   yd -= lens.y_origin;
   const float determinant = lens.x_per_line * lens.y_per_position - lens.x_per_position * lens.y_per_line;

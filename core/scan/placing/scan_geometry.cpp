@@ -13,6 +13,9 @@ LensMap lens_map(const Camera& camera, const SensorRegion& region, StripeDirecti
   (across ? map.x_per_line : map.x_per_position) = static_cast<float>(region.binning_x / camera.fx);
   (across ? map.y_per_position : map.y_per_line) = static_cast<float>(region.binning_y / camera.fy);
   std::ranges::transform(camera.distortion, map.distortion, [](double k) { return static_cast<float>(k); });
+  map.model = camera.lens;
+  map.tilt =
+      SensorTilt<float>::of(static_cast<float>(camera.tilt_rad[0]), static_cast<float>(camera.tilt_rad[1]));
   return map;
 }
 
