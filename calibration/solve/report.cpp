@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "calibration/solve/solve.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::calibration {
@@ -15,6 +16,10 @@ std::string text_of(const Eigen::Vector3d& v, int decimals) {
 
 }  // namespace
 
+const SettingChoice& lens_choice(LensModel lens) {
+  return setting::kLensChoices[1 + static_cast<std::size_t>(lens)];
+}
+
 Json to_json(const Result& result) {
   const Report& report = result.report;
   Json rejected = Json::array();
@@ -23,12 +28,14 @@ Json to_json(const Result& result) {
   }
   Json json = Json::object(
       {{"views_used", report.views.size()}, {"views_rejected", rejected}, {"rms_px", report.rms_px}});
+  json.set("lens", lens_choice(result.rig.camera.lens).word);
   json.set_if("held_out_px", report.held_out_px);
   json.set("points", report.points);
   json.set_if("rms_mm", report.rms_mm);
   json.set_if("held_out_mm", report.held_out_mm);
   json.set_if("depth_rms_mm", report.depth_rms_mm)
       .set_if("bow_mm", report.bow_mm)
+      .set_if("board_bow_mm", report.board_bow_mm)
       .set_if("moved_mm", report.moved_mm)
       .set_if("mm_per_px", report.mm_per_px);
   if (report.step) {
@@ -67,6 +74,13 @@ std::string describe(const Result& result) {
   line("Camera",
        fmt::format("{}x{}, focal length {:.2f} x {:.2f} px, centre ({:.2f}, {:.2f})", rig.camera.width,
                    rig.camera.height, rig.camera.fx, rig.camera.fy, rig.camera.cx, rig.camera.cy));
+  if (rig.camera.lens == LensModel::Fisheye) line("Lens", "a fisheye");
+  if (rig.camera.lens == LensModel::Tilted) {
+    line("Lens", fmt::format("the sensor is tilted by {:.2f} degrees about x and {:.2f} about y",
+                             to_degrees(rig.camera.tilt_rad[0]), to_degrees(rig.camera.tilt_rad[1])));
+  }
+  if (report.board_bow_mm)
+    line("Board", fmt::format("bows by {:.3f} mm, which is allowed for", *report.board_bow_mm));
   for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
     line(fmt::format("Laser {}", i),
          fmt::format("normal {}, distance {:.3f} mm", text_of(rig.lasers[i].normal, 4),

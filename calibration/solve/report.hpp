@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "calibration/solve/uncertainty.hpp"
+#include "core/base/setting.hpp"
 #include "core/geometry/observations.hpp"
 
 namespace sheetlight::calibration {
@@ -38,6 +39,8 @@ struct Report {
   /// Of the worst laser: `rms_mm` along the camera's rays, and how far its sheet is from flat.
   std::optional<double> depth_rms_mm;
   std::optional<double> bow_mm;
+  /// From highest to lowest, of the worst board that is not taken to be flat.
+  std::optional<double> board_bow_mm;
   std::optional<Uncertainty> uncertainty;
   /// From solving all: how far that moved points, in the mean square, and the uncertainty stated before.
   std::optional<double> moved_mm;
@@ -59,6 +62,9 @@ struct Result {
 
   [[nodiscard]] bool solved() const { return failure.empty(); }
 };
+
+/// The word and the label of a lens's model.
+const SettingChoice& lens_choice(LensModel lens);
 
 /// The keys of `sheetlight calibrate --json`, less the warnings.
 Json to_json(const Result& result);

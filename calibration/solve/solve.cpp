@@ -1,7 +1,10 @@
 #include "calibration/solve/solve.hpp"
 
+#include <functional>
+
 #include <opencv2/core/eigen.hpp>
 
+#include "calibration/solve/bundle/model_choice.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/sheet_shape.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
@@ -15,14 +18,20 @@ namespace {
 /// Which parts of a rig one solve works on, and from what.
 struct Job {
   std::optional<Observations> camera;
+  std::optional<LensModel> lens;  ///< Otherwise the views choose.
   std::vector<std::optional<Observations>> lasers;
   std::optional<Observations> motion;
   MotionOptions motion_options;
   bool keep_motion_sense = false;
   std::optional<Observations> robot;
   std::vector<OtherReading> other_readings;
+  bool reports_on_robot = false;  ///< The other parts only help, and their views and errors are no news.
   /// Otherwise each laser stays flat or curved as it is.
   std::optional<SheetModel> sheet;
+
+  [[nodiscard]] bool has_head() const {
+    return camera || std::ranges::any_of(lasers, [](const auto& laser) { return laser.has_value(); });
+  }
 };
 
 /// Of the stripes of `laser`; without one, of the boards.
@@ -105,9 +114,9 @@ void keep_robot(const Job& job, const Bundle& bundle, const PartError& error, Re
   result.rig.motion.reset();
 }
 
-void keep_laser(const Job& job, const Bundle& bundle, int index, const PartError& error, Result& result) {
-  Report& report = result.report;
-  std::vector<Laser>& lasers = result.rig.lasers;
+void keep_laser(const Job& job, const Bundle& bundle, int index, const PartError& error, Rig& rig,
+                Report& report) {
+  std::vector<Laser>& lasers = rig.lasers;
   Laser& laser = index < std::ssize(lasers) ? lasers[index] : lasers.emplace_back();
   const SheetShape shape =
       shape_sheet(bundle, index, job.sheet.value_or(laser.curved() ? SheetModel::Curved : SheetModel::Flat));
@@ -157,10 +166,11 @@ void compare_with(const Rig& before, Result& result) {
 
 std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Progress& progress) {
   if (job.camera) {
-    if (std::string failure = add_camera(bundle, *job.camera, report, progress); !failure.empty())
+    if (std::string failure = add_camera(bundle, *job.camera, job.lens, report, progress); !failure.empty())
       return failure;
     check_camera(bundle, report);
   }
+  const std::size_t camera_sights = bundle.sights.size();
   for (int i = 0; i < std::ssize(job.lasers); ++i) {
     if (!job.lasers[i]) continue;
     if (std::string failure = add_sheet(bundle, *job.lasers[i], i, report); !failure.empty()) return failure;
@@ -171,9 +181,11 @@ std::string add_parts(const Job& job, Bundle& bundle, Report& report, const Prog
     }
   }
   if (job.robot) {
+    if (job.reports_on_robot) report = {};
     if (std::string failure = add_robot(bundle, *job.robot, job.other_readings, report); !failure.empty())
       return failure;
   }
+  choose_bows(bundle, camera_sights, progress);
   const bool only_camera = bundle.sheets.empty() && !bundle.stage;
   if (only_camera || settle(bundle, progress)) return {};
   return phrase(
@@ -195,7 +207,9 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
     check_stage(bundle, job.motion_options, report);
   }
   const Statistics statistics = analyse(bundle);
-  assess(bundle, statistics.without, report);
+  assess(bundle, statistics.without, job.reports_on_robot, report);
+  for (const BoardBow& bow : bundle.bows)
+    report.board_bow_mm = std::max(report.board_bow_mm.value_or(0), bow.span_mm());
   if (job.camera) {
     result.rig.camera = bundle.camera;
     result.rig.camera_evidence = evidence_of(statistics.camera, depth_seen(bundle, {}, false), *job.camera);
@@ -204,7 +218,9 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
     if (result.rig.robot) result.rig.robot->stale = true;
   }
   for (int i = 0; i < std::ssize(bundle.sheets); ++i) {
-    if (bundle.sheets[i].used) keep_laser(job, bundle, i, statistics.sheets[i], result);
+    Report unheard;
+    if (bundle.sheets[i].used)
+      keep_laser(job, bundle, i, statistics.sheets[i], result.rig, job.reports_on_robot ? unheard : report);
   }
   if (motion) keep_motion(job, bundle, *motion, statistics.stage, result);
   if (job.robot) keep_robot(job, bundle, statistics.stage, result);
@@ -255,10 +271,20 @@ std::optional<Observations> usable_observations(const SharedEvidence& evidence, 
   return observations;
 }
 
+/// The camera and the lasers, as far as the rig holds their observations.
+Job stored_head(const Rig& rig) {
+  Job job{.camera = usable_observations(rig.camera_evidence, rig.camera), .lens = rig.camera.lens};
+  for (const Laser& laser : rig.lasers) job.lasers.push_back(usable_observations(laser.evidence, rig.camera));
+  return job;
+}
+
 }  // namespace
 
-Result solve_camera(const Observations& observations, const Rig& rig, const Progress& progress) {
-  const Result result = run({.camera = observations}, rig, progress);
+Result solve_camera(const Observations& observations, const Rig& rig, LensChoice lens,
+                    const Progress& progress) {
+  Job job{.camera = observations};
+  if (lens != LensChoice::Auto) job.lens = static_cast<LensModel>(static_cast<int>(lens) - 1);
+  const Result result = run(job, rig, progress);
   return concluded(result, {.camera = result.rig.camera, .camera_evidence = result.rig.camera_evidence});
 }
 
@@ -310,16 +336,19 @@ Result state_direction(const std::optional<Eigen::Vector3d>& direction, const Ri
 
 Result solve_hand_eye(const Observations& observations, const Rig& rig,
                       const std::vector<OtherReading>& others, const Progress& progress) {
-  const Result result = run({.robot = observations, .other_readings = others}, rig, progress);
+  Job job = stored_head(rig);
+  // A lens that is refined would leave a laser without observations stale.
+  if (std::ranges::any_of(job.lasers, std::logical_not())) job.camera.reset();
+  job.robot = observations;
+  job.other_readings = others;
+  job.reports_on_robot = true;
+  const Result result = run(job, rig, progress);
   return concluded(result, result.rig);
 }
 
 Result solve_all(const Rig& rig, const Progress& progress) {
-  Job job{.camera = usable_observations(rig.camera_evidence, rig.camera), .keep_motion_sense = true};
-  bool any = job.camera.has_value();
-  for (const Laser& laser : rig.lasers) {
-    any = job.lasers.emplace_back(usable_observations(laser.evidence, rig.camera)).has_value() || any;
-  }
+  Job job = stored_head(rig);
+  job.keep_motion_sense = true;
   if (rig.motion) job.motion = usable_observations(rig.motion->evidence, rig.camera);
   if (job.motion) {
     job.motion_options = {.type = rig.motion->type,
@@ -327,7 +356,7 @@ Result solve_all(const Rig& rig, const Progress& progress) {
                           .flip_axis = rig.motion->evidence->flip_axis.value_or(false)};
   }
   if (rig.robot) job.robot = usable_observations(rig.robot->evidence, rig.camera);
-  if (!any && !job.motion && !job.robot) {
+  if (!job.has_head() && !job.motion && !job.robot) {
     return {.failure = phrase(
                 "the rig holds no observations; calibrate its camera, lasers and motion from pictures first"),
             .rig = rig};

@@ -21,8 +21,12 @@
 ///   motion         camera_from_board - motion(position) * camera_from_board_at_0
 namespace sheetlight::calibration {
 
+/// Auto takes another model than the pinhole only when views left out say that it is better.
+enum class LensChoice { Auto, Pinhole, Tilted, Fisheye };
+
 /// `rig` may be empty. Its lasers and motion are kept, and marked as stale.
-Result solve_camera(const Observations& observations, const Rig& rig = {}, const Progress& progress = {});
+Result solve_camera(const Observations& observations, const Rig& rig = {}, LensChoice lens = LensChoice::Auto,
+                    const Progress& progress = {});
 
 /// Auto takes a curved sheet only when views left out say that it is better.
 enum class SheetModel { Auto, Flat, Curved };
@@ -56,9 +60,9 @@ Result solve_motion(const Observations& observations, const Rig& rig, const Moti
 /// sheet, or along the table and square to the stripe when the rig has a table frame.
 Result state_direction(const std::optional<Eigen::Vector3d>& direction, const Rig& rig);
 
-/// The views, each with its flange's pose, are of a board that stands still. Leaves the camera as it is. A
-/// wrong unit or direction of the poses fails by name, and so does a wrong convention if the right one is in
-/// `others`.
+/// The views, each with its flange's pose, are of a board that stands still. The camera and the lasers are
+/// refined with it where the rig holds their observations. A wrong unit or direction of the poses fails by
+/// name, and so does a wrong convention if the right one is in `others`.
 Result solve_hand_eye(const Observations& observations, const Rig& rig,
                       const std::vector<OtherReading>& others = {}, const Progress& progress = {});
 
@@ -72,6 +76,16 @@ std::optional<Eigen::Isometry3d> camera_from_board(const Camera& camera, const B
 }  // namespace sheetlight::calibration
 
 namespace sheetlight::setting {
+inline constexpr SettingChoice kLensChoices[]{{"auto", Words("Automatic")},
+                                              {"pinhole", Words("Ordinary")},
+                                              {"tilted", Words("Tilted sensor")},
+                                              {"fisheye", Words("Fisheye")}};
+inline constexpr Setting kLensChoice{
+    .name = "lens",
+    .label = Words("Lens"),
+    .help = Words(
+        "Its model; auto takes a tilted sensor or a fisheye only when views left out say that it is better"),
+    .choices = kLensChoices};
 inline constexpr SettingChoice kSheetModels[]{
     {"auto", Words("Automatic")}, {"flat", Words("Flat")}, {"curved", Words("Curved")}};
 inline constexpr Setting kSheetModel{

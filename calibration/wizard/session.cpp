@@ -145,6 +145,11 @@ void Session::set_motion_options(const MotionOptions& options) {
   motion_.report.reset();
 }
 
+void Session::set_models(LensChoice lens, SheetModel sheet) {
+  lens_ = lens;
+  sheet_ = sheet;
+}
+
 void Session::confirm_table() { table_confirmed_ = true; }
 
 const ViewSet& Session::views() const {
@@ -204,8 +209,8 @@ void Session::clear_views() { edit_views() = {}; }
 
 Result Session::solve(const Progress& progress) const {
   const Observations& observations = views().observations;
-  if (step_ == Step::Camera) return solve_camera(observations, rig_, progress);
-  if (step_ == Step::Laser) return solve_laser(observations, rig_, {laser_}, progress);
+  if (step_ == Step::Camera) return solve_camera(observations, rig_, lens_, progress);
+  if (step_ == Step::Laser) return solve_laser(observations, rig_, {laser_, sheet_}, progress);
   return solve_motion(observations, rig_, motion_options_, progress);
 }
 
@@ -223,8 +228,8 @@ void Session::accept(const Result& result) {
 }
 
 bool Session::wants_joint_refinement() const {
-  // A part without views of the board would be left stale.
-  const bool all_by_board = method_ == Method::Board || method_ == Method::Robot;
+  // A part without views of the board would be left stale, and a robot's step refines all by itself.
+  const bool all_by_board = method_ == Method::Board;
   return !jointly_refined_ && all_by_board && camera_.report && state(Step::Laser) == StepState::Done &&
          state(Step::Motion) == StepState::Done;
 }

@@ -84,6 +84,10 @@ class Session {
   [[nodiscard]] const MotionOptions& motion_options() const { return motion_options_; }
   void set_motion_options(const MotionOptions& options);
   void confirm_table();
+  [[nodiscard]] LensChoice lens() const { return lens_; }
+  [[nodiscard]] SheetModel sheet() const { return sheet_; }
+  /// For the solves that follow. The session's file holds only what they gave.
+  void set_models(LensChoice lens, SheetModel sheet);
 
   /// Of the current step, as are all the methods down to accept(); empty in a step without views.
   [[nodiscard]] const ViewSet& views() const;
@@ -132,6 +136,8 @@ class Session {
   int laser_ = 0;
   ViewSet motion_;
   MotionOptions motion_options_;
+  LensChoice lens_ = LensChoice::Auto;
+  SheetModel sheet_ = SheetModel::Auto;
   bool table_confirmed_ = true;
   bool jointly_refined_ = true;
   bool unsaved_ = false;

@@ -215,7 +215,7 @@ TEST(Calibration, CanBeCancelled) {
   std::stop_source stop;
   const Progress progress([&](std::string_view /*stage*/, double /*fraction*/) { stop.request_stop(); },
                           stop.get_token());
-  EXPECT_THROW(solve_camera(studio.observe(studio.poses(5)), {}, progress), Cancelled);
+  EXPECT_THROW(solve_camera(studio.observe(studio.poses(5)), {}, {}, progress), Cancelled);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ class CalibrateCamera final : public Command {
                       "A folder or files: the board in ten or more poses, tilted and all over the picture");
     arguments.add("--rig", "RIG", rig_,
                   "A rig whose other parts are kept, marked as stale; by default the output");
+    arguments.add(Binding{setting::kLensChoice, lens_});
     describe_output(arguments, output_);
   }
 
@@ -21,13 +22,14 @@ class CalibrateCamera final : public Command {
     const Rig rig = rig_ ? read_rig(*rig_) : rig_to_replace(output_);
     const ObservedPictures seen =
         observe_pictures(pictures_, [&] { return context.backend(); }, context.progress());
-    calibration::Result result = calibration::solve_camera(seen.observations, rig, context.progress());
+    calibration::Result result = calibration::solve_camera(seen.observations, rig, lens_, context.progress());
     stamp_from_pictures(result.rig, seen.files);
     return conclude(result, pictures_.paths.front(), output_, context);
   }
 
  private:
   BoardPictures pictures_;
+  calibration::LensChoice lens_ = calibration::LensChoice::Auto;
   std::optional<Path> rig_;
   Path output_;
 };

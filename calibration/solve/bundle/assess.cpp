@@ -78,11 +78,14 @@ std::string too_few_views(std::size_t usable, const Report& report, std::string_
   return total == 1 ? example : phrase("none of the {} pictures can be used; {}", total, example);
 }
 
-void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, Report& report) {
+void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, bool only_stops,
+            Report& report) {
   Misses all;
   Misses held_out;
   for (std::size_t i = 0; i < bundle.sights.size(); ++i) {
     Sight sight = bundle.sights[i];
+    if (only_stops && !sight.stop) continue;
+    if (only_stops) sight.stripes.clear();
     const Misses misses = misses_of(sight, bundle);
     all.append(misses);
     report.views.push_back(

@@ -203,6 +203,15 @@ void Bundle::add_stop(const Sight& sight) {
   kept.flange = sight.flange;
 }
 
+Bundle points_alone(const Bundle& bundle) {
+  Bundle points;
+  points.camera = bundle.camera;
+  points.bows = bundle.bows;
+  for (const Sight& sight : bundle.sights)
+    points.sights.push_back({sight.name, sight.points_mm, sight.pixels, sight.pose, sight.bow});
+  return points;
+}
+
 void renumber(Sight& sight, std::size_t ways, const std::function<double(const Six&)>& misfit) {
   const Eigen::Isometry3d seen = to_isometry(sight.pose);
   double best_angle = 0;

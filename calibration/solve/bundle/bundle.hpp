@@ -117,6 +117,9 @@ struct Bundle : Model {
   void add_stop(const Sight& sight);
 };
 
+/// The camera, which is then held, and the boards, without stripes or a stage.
+Bundle points_alone(const Bundle& bundle);
+
 /// A symmetric board may be numbered in any of its `ways`. Takes the one whose pose has the least misfit.
 void renumber(Sight& sight, std::size_t ways, const std::function<double(const Six&)>& misfit);
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "calibration/boards/board_map.hpp"
+#include "calibration/solve/bundle/model_choice.hpp"
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
 #include "core/base/phrase.hpp"
@@ -100,7 +101,7 @@ void check_coverage(const Bundle& bundle, Report& report) {
   if (percent < 40) {
     report.warnings.push_back(
         phrase("the board covered only {}% of the picture; add views near its edges and corners", percent));
-  } else if (folds) {
+  } else if (folds && camera.lens != LensModel::Fisheye) {  // whose corners often see nothing
     report.warnings.push_back(phrase(
         "the lens model does not hold in the picture's corners, where scans will have no points; add views "
         "with the board in each corner"));
@@ -125,18 +126,17 @@ void check_distance(const Bundle& bundle, Report& report) {
 
 }  // namespace
 
-std::string add_camera(Bundle& bundle, const Observations& observations, Report& report,
-                       const Progress& progress) {
+std::string add_camera(Bundle& bundle, const Observations& observations, std::optional<LensModel> lens,
+                       Report& report, const Progress& progress) {
   if (!observations.views.empty()) bundle.camera = rough_camera(observations);
   bundle.camera_guess = bundle.camera;
   for (auto& [view, sight] : sights_of(observations, bundle.camera, report.rejected))
     bundle.add(std::move(sight));
   if (bundle.sights.size() < 2) return too_few_views(bundle.sights.size(), report, camera_need());
-  do {
-    if (!settle(bundle, progress))
-      return phrase("no camera explains these views; check the board, and {}", camera_need());
-  } while (reject_worst_view(bundle, report));
-  return {};
+  bool solved = choose_camera(bundle, lens, progress);
+  while (solved && reject_worst_view(bundle, report)) solved = settle(bundle, progress);
+  if (solved) return {};
+  return phrase("no camera explains these views; check the board, and {}", camera_need());
 }
 
 void check_imported_camera(const Bundle& bundle, Report& report, const Progress& progress) {
@@ -144,12 +144,8 @@ void check_imported_camera(const Bundle& bundle, Report& report, const Progress&
   constexpr double kLeastShare = 0.03;  // careful calibrations of one camera differ by half of this
   constexpr double kSigmas = 5;
   if (bundle.sights.size() < kFewestViews) return;
-  Bundle freed;
-  freed.camera = bundle.camera;
-  freed.bows = bundle.bows;
+  Bundle freed = points_alone(bundle);
   freed.camera_guess = bundle.camera;
-  for (const Sight& sight : bundle.sights)
-    freed.sights.push_back({sight.name, sight.points_mm, sight.pixels, sight.pose, sight.bow});
   if (!settle(freed, progress.silent())) return;
   const double sigma_px = std::sqrt(analyse(freed).camera.covariance(0, 0));
   if (std::abs(freed.camera.fx - bundle.camera.fx) <

@@ -11,9 +11,9 @@
 /// warnings of a settled bundle.
 namespace sheetlight::calibration {
 
-/// The bundle is empty, and leaves settled.
-std::string add_camera(Bundle& bundle, const Observations& observations, Report& report,
-                       const Progress& progress);
+/// The bundle is empty, and leaves settled. Without `lens` the views choose it.
+std::string add_camera(Bundle& bundle, const Observations& observations, std::optional<LensModel> lens,
+                       Report& report, const Progress& progress);
 /// For a camera that came from elsewhere: warns when the bundle's boards contradict its focal length.
 void check_imported_camera(const Bundle& bundle, Report& report, const Progress& progress);
 void check_camera(const Bundle& bundle, Report& report);
@@ -44,7 +44,9 @@ std::string commonest_rejection(const Report& report);
 /// "only 1 of 12 pictures can be used...", with the commonest reason.
 std::string too_few_views(std::size_t usable, const Report& report, std::string_view need);
 
-/// Fills the report's views and errors. `without` is as in Statistics.
-void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, Report& report);
+/// Fills the report's views and errors. `without` is as in Statistics. `only_stops` leaves out the stripes
+/// and the other sights.
+void assess(const Bundle& bundle, const std::vector<std::optional<Model>>& without, bool only_stops,
+            Report& report);
 
 }  // namespace sheetlight::calibration

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 
+#include "calibration/solve/bundle/model_choice.hpp"
 #include "core/base/quantile.hpp"
 #include "core/geometry/evidence.hpp"
 
@@ -14,8 +15,6 @@ using SheetTerms = Eigen::Matrix<double, kCurvedSheetUnknowns, 1>;
 /// A stripe is cut into so many pieces, whose medians are fitted, so that neither strays nor long stripes
 /// rule.
 constexpr std::size_t kPieces = 8;
-/// Fewer cannot tell a curve from their own errors.
-constexpr std::size_t kFewestViewsForCurve = 5;
 
 struct SheetPoint {
   SheetTerms powers;     ///< x y 1 xx xy yy of its ray.
@@ -104,11 +103,7 @@ struct SheetCandidate {
   /// By a share that matters, and steadily enough from view to view not to be chance.
   [[nodiscard]] bool beats(const SheetCandidate& other) const {
     constexpr double kLeastGain = 0.1;
-    constexpr double kStandardErrors = 2.5;
-    const Eigen::ArrayXd gain_mm = other.held_out_mm - held_out_mm;
-    const auto count = static_cast<double>(gain_mm.size());
-    const double error_mm = std::sqrt((gain_mm - gain_mm.mean()).square().sum() / (count * (count - 1)));
-    return gain_mm.mean() > std::max(kLeastGain * other.held_out_mm.mean(), kStandardErrors * error_mm);
+    return is_clear_gain(other.held_out_mm - held_out_mm, kLeastGain * other.held_out_mm.mean());
   }
 };
 
@@ -171,7 +166,7 @@ SheetShape shape_sheet(const Bundle& bundle, int laser, SheetModel model) {
   const SheetCandidate flat(stripes, all.leftCols(3));
   const SheetCandidate bowed(stripes, along_stripe);
   const SheetCandidate warped(stripes, all);
-  const bool can_judge = stripes.size() >= kFewestViewsForCurve;
+  const bool can_judge = stripes.size() >= kFewestViewsToChoose;
   const SheetCandidate& best = can_judge && warped.beats(bowed) && warped.beats(flat) ? warped : bowed;
   const bool is_curved = can_judge && best.beats(flat);
 

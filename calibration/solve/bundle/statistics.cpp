@@ -9,8 +9,6 @@
 namespace sheetlight::calibration {
 namespace {
 
-constexpr double kLeastSigmaPx = 0.002;
-
 /// What a sight says about the shared unknowns once its own are solved for.
 struct Contribution {
   cv::Mat1d own_covariance;

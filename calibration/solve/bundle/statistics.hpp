@@ -10,6 +10,9 @@
 
 namespace sheetlight::calibration {
 
+/// No board's points are placed better than this.
+inline constexpr double kLeastSigmaPx = 0.002;
+
 /// The error of a sheet or a stage is `sensitivity` times the camera's, plus an independent one.
 struct PartError {
   cv::Mat1d covariance;
