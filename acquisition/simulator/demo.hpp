@@ -29,7 +29,23 @@ Simulation accuracy_simulation();
 /// on the turntable rig: 360 whole frames.
 Simulation turntable_simulation();
 
-/// The source `demo`. It ends by itself, after five seconds when it is paced.
-std::shared_ptr<FrameSource> make_demo_source(bool paced = false);
+/// One of a batch of demo parts, on its table. Each lies a little differently, and its sizes are off by up to
+/// a fifth of the demo plan's tolerances; good part 0 is the drawing itself. A bad one has, by its number,
+/// Hole A 0.3 mm too wide, the step 0.2 mm too high or the ball 0.2 mm too small.
+Scene made_demo_part(std::int64_t number, bool bad = false);
+
+/// Parts are counted from 0, and the last of each `bad_every` is bad; with 0, none is.
+constexpr bool is_bad_on_belt(std::int64_t number, int bad_every = 5) {
+  return bad_every > 0 && (number + 1) % bad_every == 0;
+}
+
+/// An endless belt that brings the next made_demo_part() every 320 frames, which is 64 mm.
+Simulation demo_belt(int bad_every = 5);
+
+enum class Demo { Part, BadPart, Belt };
+
+/// The sources `demo`, `demo:bad` and `demo:belt`. The first two end by themselves, after five seconds when
+/// they are paced, and show the next part when they are started again.
+std::shared_ptr<FrameSource> make_demo_source(bool paced = false, Demo demo = Demo::Part);
 
 }  // namespace sheetlight::sim

@@ -43,6 +43,7 @@ class SimulatedSource final : public FrameSource {
     pool_ =
         std::make_shared<FramePool>(*allocator, bytes, std::clamp<std::size_t>(kPoolBytes / bytes, 8, 64));
     ready_.resize(pool_->count());
+    first_pass_ += delivered_ / options_.frame_count;
     begun_ = delivered_ = 0;
     failure_ = nullptr;
     due_ = Clock::now();
@@ -107,7 +108,11 @@ class SimulatedSource final : public FrameSource {
 
   [[nodiscard]] Frame take_picture(std::int64_t index, FramePool::Buffer buffer) const {
     const Shot shot = shot_of(rig_, options_, index);
-    renderer_.render(scene_, shot, buffer.data);
+    if (options_.scene_of_pass) {
+      renderer_.render(options_.scene_of_pass(first_pass_ + index / options_.frame_count), shot, buffer.data);
+    } else {
+      renderer_.render(scene_, shot, buffer.data);
+    }
     const std::int64_t earlier_passes = index - index % options_.frame_count;
     const double travel = shot.position + static_cast<double>(earlier_passes) * step_of(rig_, options_);
     return {.image = {renderer_.layout(), buffer.data},
@@ -124,6 +129,7 @@ class SimulatedSource final : public FrameSource {
   SourceOptions options_;
   Renderer renderer_;
   std::shared_ptr<FramePool> pool_;
+  std::int64_t first_pass_ = 0;
   std::int64_t delivered_ = 0;
   Clock::time_point due_;
 

@@ -27,6 +27,9 @@ struct SourceOptions {
   bool paced = false;
   /// The scene comes by again every `frame_count` frames, while indices, times and counts run on.
   bool endless = false;
+  /// In place of the scene. Passes are counted from 0, and one that was stopped early comes again at the next
+  /// start. It is called from several threads.
+  std::function<Scene(std::int64_t pass)> scene_of_pass;
 };
 
 /// In mm or degrees from one frame to the next; 0 when neither says.

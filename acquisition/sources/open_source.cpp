@@ -60,6 +60,13 @@ std::vector<std::string> warn_of_ignored(const std::string& name, const SourceOp
   return {phrase("{} is not a GenICam camera, so these settings are ignored: {}", name, ignored)};
 }
 
+std::optional<sim::Demo> demo_named(const std::string& name) {
+  if (name == "demo") return sim::Demo::Part;
+  if (name == "demo:bad") return sim::Demo::BadPart;
+  if (name == "demo:belt") return sim::Demo::Belt;
+  return std::nullopt;
+}
+
 std::shared_ptr<FrameSource> open_path(const Path& path) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
@@ -111,6 +118,8 @@ std::shared_ptr<FrameSource> open_tuned_camera(const std::string& name, const So
 
 }  // namespace
 
+bool names_demo(const std::string& name) { return demo_named(name).has_value(); }
+
 bool names_camera(const std::string& name) {
   return name.starts_with("gige:") || name.starts_with("genicam:") || name.starts_with(kV4l2);
 }
@@ -121,9 +130,9 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
                          warn_of_ignored(name, options, true));
   }
   if (names_camera(name)) return watch_byte_order(open_tuned_camera(name, options));
-  return with_warnings(
-      name == "demo" ? sim::make_demo_source(options.paced) : watch_byte_order(open_path(name)),
-      warn_of_ignored(name, options, false));
+  const std::optional<sim::Demo> demo = demo_named(name);
+  return with_warnings(demo ? sim::make_demo_source(options.paced, *demo) : watch_byte_order(open_path(name)),
+                       warn_of_ignored(name, options, false));
 }
 
 std::shared_ptr<FrameSource> open_unattended_source(const std::string& name, const SourceOptions& options) {

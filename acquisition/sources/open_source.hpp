@@ -38,6 +38,9 @@ std::shared_ptr<FrameSource> open_source(const std::string& name, const SourceOp
 std::shared_ptr<FrameSource> open_unattended_source(const std::string& name,
                                                     const SourceOptions& options = {});
 
+/// Whether `name` is "demo", "demo:bad" or "demo:belt".
+bool names_demo(const std::string& name);
+
 /// Whether `name` means a camera, and not the demo or a path.
 bool names_camera(const std::string& name);
 
