@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/csv.hpp"
 #include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
@@ -15,11 +16,6 @@
 namespace sheetlight {
 
 namespace {
-
-using Row = std::vector<std::string>;
-
-/// Without it, Excel reads UTF-8 as the local code page.
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 class LockedFile {
  public:
@@ -77,62 +73,6 @@ class LockedFile {
   int descriptor_;
 };
 
-std::vector<Row> parse_rows(std::string_view text, char separator, const Path& path) {
-  std::size_t quote_at = 0;
-  std::vector<Row> rows;
-  Row row(1);
-  bool quoted = false;
-  const auto end_row = [&] {
-    if (row.size() > 1 || !row[0].empty()) rows.push_back(row);
-    row.assign(1, "");
-  };
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"' && quoted && text.substr(i + 1).starts_with('"')) {
-      row.back() += text[++i];
-    } else if (c == '"' && (quoted || row.back().empty())) {
-      quoted = !quoted;
-      quote_at = i;
-    } else if (!quoted && c == separator) {
-      row.emplace_back();
-    } else if (!quoted && (c == '\n' || c == '\r')) {
-      end_row();
-    } else {
-      row.back() += c;
-    }
-  }
-  if (quoted) {
-    throw InputError(phrase(
-        "{}: the quote in line {} is never closed, so a new row would vanish in it; close or remove it",
-        path.string(), 1 + std::ranges::count(text.substr(0, quote_at), '\n')));
-  }
-  end_row();
-  return rows;
-}
-
-void write_cell(std::string& out, const std::string& cell, char separator) {
-  if (cell.find_first_of({separator, ';', '\t', '"', '\n', '\r'}) == std::string::npos) {
-    out += cell;
-    return;
-  }
-  out += '"';
-  for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
-
-std::string as_lines(std::vector<Row> rows, std::size_t width, char separator) {
-  std::string out;
-  for (Row& row : rows) {
-    row.resize(width);
-    for (std::size_t column = 0; column < width; ++column) {
-      if (column > 0) out += separator;
-      write_cell(out, row[column], separator);
-    }
-    out += "\r\n";
-  }
-  return out;
-}
-
 struct LogChange {
   std::string text;
   bool whole = false;  ///< The headings change, so `text` replaces the file's, and does not follow it.
@@ -140,9 +80,8 @@ struct LogChange {
 
 LogChange change_of(std::string_view before, const Path& path,
                     const std::function<std::vector<LogRow>(char)>& make_rows) {
-  const std::size_t first_separator = before.find_first_of(",;\t");
-  const char separator = first_separator == std::string::npos ? ',' : before[first_separator];
-  std::vector<Row> rows = parse_rows(before, separator, path);
+  const char separator = csv_separator(before);
+  std::vector<CsvRow> rows = csv_rows(before, separator, path);
   if (rows.empty()) {
     rows.emplace_back();
   } else if (std::ranges::count(rows[0], "result") == 0 || std::ranges::count(rows[0], "serial") == 0) {
@@ -150,12 +89,12 @@ LogChange change_of(std::string_view before, const Path& path,
         phrase("{} has no \"serial\" and \"result\" columns, so it is some other table; name a new file",
                path.string()));
   }
-  Row& headings = rows[0];
-  const std::size_t old_width = std::ranges::max(rows, {}, &Row::size).size();
+  CsvRow& headings = rows[0];
+  const std::size_t old_width = std::ranges::max(rows, {}, &CsvRow::size).size();
   headings.resize(old_width);
-  std::vector<Row> added;
+  std::vector<CsvRow> added;
   for (const LogRow& cells : make_rows(separator == ';' ? ',' : '.')) {
-    Row& row = added.emplace_back();
+    CsvRow& row = added.emplace_back();
     for (const auto& [heading, text] : cells) {
       const auto column = static_cast<std::size_t>(std::ranges::find(headings, heading) - headings.begin());
       if (column == headings.size()) headings.push_back(heading);
@@ -164,8 +103,8 @@ LogChange change_of(std::string_view before, const Path& path,
     }
   }
   const std::size_t width = headings.size();
-  const std::string lines = as_lines(std::move(added), width, separator);
-  if (width > old_width) return {as_lines(std::move(rows), width, separator) + lines, true};
+  const std::string lines = csv_lines(std::move(added), width, separator);
+  if (width > old_width) return {csv_lines(std::move(rows), width, separator) + lines, true};
   return {(before.ends_with('\n') || before.ends_with('\r') ? "" : "\r\n") + lines};
 }
 

@@ -4,35 +4,26 @@
 
 #include <fmt/core.h>
 
+#include "core/base/csv.hpp"
 #include "core/base/phrase.hpp"
 #include "core/inspect/records/log_file.hpp"
 
 namespace sheetlight {
 namespace {
 
-using Row = std::vector<std::string>;
-
-/// An apostrophe keeps a spreadsheet from running it as a formula.
-std::string as_text(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  const bool risky = first != std::string::npos &&
-                     std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
-  return risky ? "'" + text : text;
-}
-
 std::vector<std::pair<std::string, std::string>> cells_of(const Inspection& inspection,
                                                           const Traceability& trace, char decimal_mark) {
   std::vector<std::pair<std::string, std::string>> cells{
       {"date", trace.date},
-      {"serial", as_text(trace.serial)},
-      {"operator", as_text(trace.operator_name)},
+      {"serial", csv_text(trace.serial)},
+      {"operator", csv_text(trace.operator_name)},
       {"result", std::string(name_of(inspection.verdict()))},
-      {"failed", as_text(grounds_text(inspection, " | "))},
-      {"source", as_text(trace.source)},
-      {"plan", as_text(inspection.plan_name)},
+      {"failed", csv_text(grounds_text(inspection, " | "))},
+      {"source", csv_text(trace.source)},
+      {"plan", csv_text(inspection.plan_name)},
       {"plan_hash", inspection.plan_hash},
       {"rig_hash", trace.rig_hash},
-      {"rig_verified", as_text(trace.rig_verified)}};
+      {"rig_verified", csv_text(trace.rig_verified)}};
   if (inspection.part_number > 0) cells.emplace_back("part", std::to_string(inspection.part_number));
   for (const ItemResult& result : inspection.items) {
     std::vector<std::pair<std::string, std::optional<double>>> values;
@@ -42,7 +33,7 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Inspection& insp
     for (const auto& [quantity, value] : values) {
       std::string text = value ? fmt::format("{:.{}f}", *value, quantity_unit(quantity).empty() ? 0 : 4) : "";
       std::ranges::replace(text, '.', decimal_mark);
-      cells.emplace_back(as_text(result.item.name + ": " + quantity), text);
+      cells.emplace_back(csv_text(result.item.name + ": " + quantity), text);
     }
   }
   return cells;
