@@ -1,0 +1,1 @@
+sheetlight_commands(commands_study sheetlight_statistics)

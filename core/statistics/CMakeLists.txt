@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_statistics FOLDERS . PUBLIC sheetlight_base)

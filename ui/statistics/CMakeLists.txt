@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_ui_statistics GLUE FOLDERS . PUBLIC sheetlight_ui_widgets sheetlight_statistics)
