@@ -44,6 +44,12 @@ constexpr Setting kOutside{
 constexpr Quantity kNarrowest{"narrowest_mm", Words("Narrowest")};
 constexpr Quantity kWidest{"widest_mm", Words("Widest")};
 
+/// The same quantity, whose limits also hold for these further values.
+constexpr Quantity with_extremes(Quantity quantity, std::string_view one, std::string_view other = {}) {
+  quantity.extremes = {one, other};
+  return quantity;
+}
+
 Bindings hole_settings(MeasureRequest& request) {
   HoleOptions& holes = request.holes;
   return {bind_unless(kMinHoleDiameter, holes.min_diameter_mm),
@@ -162,35 +168,40 @@ double gap_to_hole_mm(const Measurement& hole, const Eigen::Vector3d& place_mm) 
 }  // namespace
 
 const MeasureKind& hole() {
-  static const MeasureKind kind{
-      .name = "hole",
-      .label = Words("Hole"),
-      .summary = Words("A round hole's diameter and depth"),
-      .icon = "target",
-      .places = {Words("Click the hole's rim")},
-      .settings = hole_settings,
-      .conflict = hole_conflict,
-      .quantities = {kDiameter, {"depth_mm", Words("Depth")}, kForm, kRms, kNarrowest, kWidest},
-      .fit = measure_hole,
-      .gap_mm = gap_to_hole_mm};
-  return kind;
-}
-
-const MeasureKind& holes() {
-  static const MeasureKind kind{.name = "holes",
-                                .label = Words("All holes"),
-                                .summary = Words("Every round hole in the flat faces"),
-                                .icon = "holes",
+  static const MeasureKind kind{.name = "hole",
+                                .label = Words("Hole"),
+                                .summary = Words("A round hole's diameter and depth"),
+                                .icon = "target",
+                                .places = {Words("Click the hole's rim")},
                                 .settings = hole_settings,
                                 .conflict = hole_conflict,
-                                .quantities = {{"count", Words("Count"), Quantity::Role::Count},
-                                               {"smallest_mm", Words("Smallest")},
-                                               {"largest_mm", Words("Largest")},
+                                .quantities = {with_extremes(kDiameter, kNarrowest.key, kWidest.key),
+                                               {"depth_mm", Words("Depth")},
                                                kForm,
                                                kRms,
                                                kNarrowest,
                                                kWidest},
-                                .fit = measure_holes};
+                                .fit = measure_hole,
+                                .gap_mm = gap_to_hole_mm};
+  return kind;
+}
+
+const MeasureKind& holes() {
+  static const MeasureKind kind{
+      .name = "holes",
+      .label = Words("All holes"),
+      .summary = Words("Every round hole in the flat faces"),
+      .icon = "holes",
+      .settings = hole_settings,
+      .conflict = hole_conflict,
+      .quantities = {{"count", Words("Count"), Quantity::Role::Count},
+                     with_extremes({"smallest_mm", Words("Smallest")}, kNarrowest.key),
+                     with_extremes({"largest_mm", Words("Largest")}, kWidest.key),
+                     kForm,
+                     kRms,
+                     kNarrowest,
+                     kWidest},
+      .fit = measure_holes};
   return kind;
 }
 
