@@ -1,9 +1,10 @@
 #include "core/measure/pointing.hpp"
 
-#include <optional>
-#include <unordered_map>
+#include <utility>
 
 #include "core/fitting/search.hpp"
+#include "core/measure/relief/raster.hpp"
+#include "core/surface/points/sampling.hpp"
 
 namespace sheetlight {
 namespace {
@@ -24,20 +25,27 @@ constexpr std::size_t kSeedPoints = 15;
 constexpr std::size_t kFirstPatchPoints = 200;
 
 /// Those that a chain of touching cells joins to `seed`.
-PointList connected_to(const Eigen::Vector3d& seed, Points points, double cell_mm) {
-  std::unordered_map<std::int64_t, bool> reached;
-  for (const Eigen::Vector3f& point : points)
-    reached.try_emplace(cell_of(point.cast<double>(), cell_mm), false);
-  std::vector<std::int64_t> open{cell_of(seed, cell_mm)};
+PointList connected_to(const Eigen::Vector3d& seed, PointList points, double cell_mm) {
+  points.emplace_back(seed.cast<float>());
+  const Voxels voxels(points, static_cast<float>(cell_mm));
+  std::vector<std::uint32_t> open{voxels.of_point(points.size() - 1)};
+  points.pop_back();
+  std::vector<std::uint8_t> reached(voxels.size());
+  reached[open[0]] = 1;
   while (!open.empty()) {
-    const std::int64_t cell = open.back();
+    const std::uint32_t voxel = open.back();
     open.pop_back();
-    for (const std::int64_t neighbour : cells_around(cell)) {
-      const auto found = reached.find(neighbour);
-      if (found != reached.end() && !std::exchange(found->second, true)) open.push_back(neighbour);
+    for (int side = 0; side < 27; ++side) {
+      const std::uint32_t next = voxels.beside(voxel, {side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1});
+      if (next != Voxels::kNone && std::exchange(reached[next], 1) == 0) open.push_back(next);
     }
   }
-  return points_where(points, [&](const Eigen::Vector3d& p) { return reached.at(cell_of(p, cell_mm)); });
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (reached[voxels.of_point(i)] != 0) points[kept++] = points[i];
+  }
+  points.resize(kept);
+  return points;
 }
 
 /// Follows the surface outward from `patch`, fitting again each time that the reach doubles.
@@ -48,20 +56,23 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
   for (const Eigen::Vector3f& point : patch)
     reach_mm = std::max(reach_mm, (point.cast<double>() - seed).norm());
   const double narrowest_mm = std::max(rounding_of(patch), fit.band_mm / 4);
+  const auto grew = [](std::size_t now, std::size_t before) {
+    return static_cast<double>(now) > kLeastGrowth * static_cast<double>(before);
+  };
   PointList shell;
+  std::size_t near_before = 0;
   for (int round = 0; round < 16; ++round) {
     reach_mm *= 2;
     const double thickness_mm = std::max(kShellBands * fit.band_mm, kThinnestShellMm);
+    PointList near = points_where(points, [&](const Eigen::Vector3d& p) {
+      return (p - seed).squaredNorm() < reach_mm * reach_mm && std::abs(fit.shape.distance(p)) < thickness_mm;
+    });
+    if (round > 0 && !grew(near.size(), near_before) && !grew(near_before, near.size())) break;
+    near_before = near.size();
     const std::size_t before = shell.size();
-    shell = connected_to(seed,
-                         points_where(points,
-                                      [&](const Eigen::Vector3d& p) {
-                                        return (p - seed).squaredNorm() < reach_mm * reach_mm &&
-                                               std::abs(fit.shape.distance(p)) < thickness_mm;
-                                      }),
-                         cell_mm);
+    shell = connected_to(seed, std::move(near), cell_mm);
     settle(fit, sample_of(shell, kSettlingPoints), narrowest_mm);
-    if (static_cast<double>(shell.size()) <= kLeastGrowth * static_cast<double>(before)) break;
+    if (!grew(shell.size(), before)) break;
   }
   // The shell keeps dents for the form, unless it has taken in so much else that the surface is lost in it.
   PointList inliers = fit.inliers(shell);
@@ -71,26 +82,28 @@ PointList follow(Consensus<Shape> fit, Points points, const Eigen::Vector3d& see
 /// A scan curls along every edge, which is no part of a face's form. A narrow face is left whole.
 PointList without_margin(PointList face) {
   constexpr double kPointsPerCell = 8;
+  constexpr int kMarginCells = 2;
   if (face.size() < kFewestForMargin) return face;
   const Spread spread = spread_of(face);
   const double cell_mm = std::sqrt(spread.area() * kPointsPerCell / static_cast<double>(face.size()));
   if (!(cell_mm > 0)) return face;
-  const auto cell_at = [&](const Eigen::Vector3d& point, int across, int along) {
-    const Eigen::Vector3d local = spread.axes.transpose() * (point - spread.centre);
-    return cell_of(Eigen::Vector3d(0, local.y() + across * cell_mm, local.z() + along * cell_mm), cell_mm);
+  const auto across = [&](const Eigen::Vector3f& point) -> Eigen::Vector2d {
+    return spread.axes.rightCols<2>().transpose() * (point.cast<double>() - spread.centre);
   };
-  std::unordered_map<std::int64_t, std::optional<bool>> inner;
-  for (const Eigen::Vector3f& point : face) inner.try_emplace(cell_at(point.cast<double>(), 0, 0));
+  Eigen::AlignedBox2d box;
+  for (const Eigen::Vector3f& point : face) box.extend(across(point));
+  const Eigen::Array2d corner_mm = cell_mm * ((box.min().array() / cell_mm).floor() - 1.5);
+  const auto raster = relief::Raster::over({corner_mm, box.max().array() + 2 * cell_mm}, cell_mm);
+  std::vector<Eigen::Index> cells;
+  cells.reserve(face.size());
+  relief::Mask seen = raster.none();
+  for (const Eigen::Vector3f& point : face)
+    seen(cells.emplace_back(raster.cell_at(across(point)).value_or(0))) = true;
+  const relief::Mask inner = relief::eroded(seen, kMarginCells);
   PointList kept;
-  for (const Eigen::Vector3f& point : face) {
-    std::optional<bool>& known = inner[cell_at(point.cast<double>(), 0, 0)];
-    if (!known) {
-      int around = 0;
-      while (around < 25 && inner.contains(cell_at(point.cast<double>(), around % 5 - 2, around / 5 - 2)))
-        ++around;
-      known = around == 25;
-    }
-    if (*known) kept.push_back(point);
+  kept.reserve(face.size());
+  for (std::size_t i = 0; i < face.size(); ++i) {
+    if (inner(cells[i])) kept.push_back(face[i]);
   }
   return kept.size() * 2 > face.size() ? kept : face;
 }

@@ -1,9 +1,10 @@
+#include "core/measure/step.hpp"
+
 #include <map>
 #include <optional>
 
 #include "core/base/phrase.hpp"
 #include "core/measure/form.hpp"
-#include "core/measure/shapes.hpp"
 
 namespace sheetlight {
 namespace {
@@ -122,10 +123,12 @@ StepFit fit_step(Points points) {
 }
 
 StepFit fit_step(Points one_face, Points other_face) {
+  return fit_step(one_face, fit_plane(one_face), other_face, fit_plane(other_face));
+}
+
+StepFit fit_step(Points one_face, const PlaneFit& one, Points other_face, const PlaneFit& other) {
   StepFit step;
   step.points = one_face.size() + other_face.size();
-  const PlaneFit one = fit_plane(one_face);
-  const PlaneFit other = fit_plane(other_face);
   if (!one.ok() || !other.ok()) {
     step.failure = phrase("a face is not flat: {}", one.ok() ? other.failure : one.failure);
   } else if (const double angle_deg = acute_deg(one.normal, other.normal); angle_deg >= kParallelDeg) {

@@ -185,20 +185,27 @@ std::optional<TableCertainty> certainty_of(const Table& table, const Standing& s
   return Doubtful;
 }
 
-}  // namespace
+struct TableSearch {
+  std::optional<Table> best;
+  bool plain = false;  ///< It shows all round the rest with nothing beneath, so no other plane can be surer.
+};
 
-std::optional<Table> find_table(const PointCloud& cloud, const TableOptions& options) {
-  const PointCloud sample = surface_sample(cloud, kTableSamplePoints);
+TableSearch search_table(const PointCloud& cloud, std::size_t sample_points, int planes,
+                         const TableOptions& options) {
+  constexpr int kAllRoundReach = 7;           // a shadow may hide one direction
+  constexpr double kLeastPlainShare = 0.1;    // enough of a small sample to fit it well
+  constexpr double kMostPlainBeneath = 0.02;  // strays
+  const PointCloud sample = surface_sample(cloud, sample_points);
   const Eigen::AlignedBox3f box = robust_bounds(sample.points_mm);
   const float size_mm = box.diagonal().norm();
   std::optional<Table> best;
   if (const auto& stated = cloud.facts.table)
     best = Table{*stated, stated->projection(box.center().cast<double>()), 0, TableCertainty::Stated};
-  if ((best && cloud.facts.table_removed) || !(size_mm > 0)) return best;
+  if ((best && cloud.facts.table_removed) || !(size_mm > 0)) return {best};
 
   PlanePeeler peeler(sample.points_mm, size_mm);
   std::tuple best_rank(best ? best->certainty : TableCertainty::Doubtful, -1, 0.0);
-  for (int i = 0; i < kPlanesTried; ++i) {
+  for (int i = 0; i < planes; ++i) {
     std::optional<Table> table = peeler.next();
     if (!table) continue;
     const Standing standing = face_the_part(*table, sample, size_mm, options);
@@ -211,8 +218,24 @@ std::optional<Table> find_table(const PointCloud& cloud, const TableOptions& opt
     if (rank <= best_rank) continue;
     best_rank = rank;
     best = table;
+    const bool sure = *certainty == (cloud.facts.table ? TableCertainty::Certain : TableCertainty::Likely);
+    if (sure && standing.reach >= kAllRoundReach && standing.on >= kLeastPlainShare &&
+        standing.beneath <= kMostPlainBeneath)
+      return {best, true};
   }
-  return best;
+  return {best};
+}
+
+}  // namespace
+
+std::optional<Table> find_table(const PointCloud& cloud, const TableOptions& options) {
+  constexpr std::size_t kGlancePoints = 3000;
+  constexpr int kGlancePlanes = 2;  // the part's top may be larger
+  if (cloud.size() > kTableSamplePoints) {
+    if (const TableSearch glance = search_table(cloud, kGlancePoints, kGlancePlanes, options); glance.plain)
+      return glance.best;
+  }
+  return search_table(cloud, kTableSamplePoints, kPlanesTried, options).best;
 }
 
 }  // namespace sheetlight

@@ -2,6 +2,7 @@
 #include "core/fitting/tools.hpp"
 #include "core/measure/edge.hpp"
 #include "core/measure/kinds/blemishes.hpp"
+#include "core/measure/step.hpp"
 
 namespace sheetlight::kinds {
 namespace {
@@ -78,11 +79,14 @@ Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
 
 Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
   const Polyline& at_mm = input.request.at_mm;
-  StepFit fit = at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], surfaces[1]);
+  std::vector<PlaneFit> faces;
+  for (std::size_t i = 0; i < at_mm.size(); ++i) faces.push_back(fit_plane(surfaces[i]));
+  StepFit fit =
+      at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], faces[0], surfaces[1], faces[1]);
   if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement remarks;
   for (std::size_t i = 0; i < at_mm.size(); ++i) {
-    PlaneFit face = fit_plane(surfaces[i]);
+    PlaneFit& face = faces[i];
     count_blemishes(input, surfaces[i], at_mm[i], face, remarks);
     fit.form_mm = std::max(fit.form_mm, face.form_mm);
   }

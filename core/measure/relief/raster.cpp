@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
-
-#include "core/base/quantile.hpp"
+#include <utility>
 
 namespace sheetlight::relief {
 namespace {
@@ -22,12 +21,11 @@ Eigen::ArrayXXi counts_in(const Raster& raster, std::span<const Eigen::Vector3f>
 
 /// In the cell of a typical point, so that the many cells of lone strays do not decide it.
 int usual_count(const Eigen::ArrayXXi& counts) {
-  std::vector<int> sorted(counts.data(), counts.data() + counts.size());
-  std::erase(sorted, 0);
-  std::ranges::sort(sorted);
+  std::vector<int> points_by_count(static_cast<std::size_t>(counts.size() == 0 ? 0 : counts.maxCoeff()) + 1);
+  for (const int count : counts.reshaped()) points_by_count[count] += count;
   int rest = counts.sum() / 3;  // fewer than half, since a wall puts many points in few cells
-  for (const int count : sorted) {
-    if ((rest -= count) <= 0) return count;
+  for (int count = 1; count < std::ssize(points_by_count); ++count) {
+    if (points_by_count[count] > 0 && (rest -= points_by_count[count]) <= 0) return count;
   }
   return 0;
 }
@@ -67,12 +65,26 @@ int Raster::cells_in(double length_mm) const {
 Eigen::AlignedBox2d bulk_of(std::span<const Eigen::Vector3f> points_mm) {
   constexpr double kOutermostShare = 0.001;
   Eigen::AlignedBox2d box(Eigen::Vector2d::Zero());
-  std::vector<double> values(points_mm.size());
-  for (int axis = 0; axis < 2 && !values.empty(); ++axis) {
-    std::ranges::transform(points_mm, values.begin(),
-                           [axis](const Eigen::Vector3f& point) { return point[axis]; });
-    box.min()[axis] = quantile_in_place(values, kOutermostShare);
-    box.max()[axis] = quantile_in_place(values, 1 - kOutermostShare);
+  if (points_mm.empty()) return box;
+  const auto rank = static_cast<std::size_t>(kOutermostShare * static_cast<double>(points_mm.size()));
+  // Among any few of the points, the one of a rank lies no farther out than among all. That spares sorting
+  // those that lie farther in.
+  constexpr std::size_t kScoutStride = 31;
+  std::vector<float> values;
+  for (int side = 0; side < 4; ++side) {
+    const int axis = side / 2;
+    const float sign = side % 2 == 0 ? 1 : -1;
+    float limit = std::numeric_limits<float>::infinity();
+    for (const std::size_t stride : {kScoutStride, std::size_t{1}}) {
+      values.clear();
+      for (std::size_t i = 0; i < points_mm.size(); i += stride) {
+        if (const float value = sign * points_mm[i][axis]; value <= limit) values.push_back(value);
+      }
+      if (values.size() <= rank) continue;
+      std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+      limit = values[rank];
+    }
+    (sign > 0 ? box.min() : box.max())[axis] = std::isfinite(limit) ? sign * limit : 0;
   }
   return box;
 }

@@ -41,6 +41,10 @@ Voxels::Voxels(std::span<const Eigen::Vector3f> points_mm, float side_mm)
       __builtin_prefetch(&slots_[home_of(batch[i])]);
     }
     for (std::size_t i = 0; i < count; ++i) {
+      if (i > 0 && batch[i] == batch[i - 1]) {
+        of_point_[first + i] = of_point_[first + i - 1];
+        continue;
+      }
       Slot& slot = slots_[slot_of(batch[i])];
       if (slot.voxel == kNone) {
         slot = {batch[i], static_cast<std::uint32_t>(cells_.size())};
