@@ -1,12 +1,17 @@
 #include "core/inspect/inspection.hpp"
 
 #include <algorithm>
+#include <atomic>
 
+#include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/inspect/parts.hpp"
+#include "core/inspect/pose_choice.hpp"
+#include "core/inspect/shared_vision.hpp"
 #include "core/inspect/symmetry.hpp"
+#include "core/inspect/unseen.hpp"
 #include "core/measure/kinds/kinds.hpp"
 
 namespace sheetlight {
@@ -37,21 +42,6 @@ std::shared_ptr<const Master> master_for(const Plan& plan) {
   return std::make_shared<const Master>(std::move(master));
 }
 
-/// Whether the scan shows next to nothing above or below a place.
-bool is_unseen(const PointCloud& cloud, const Eigen::Vector3d& place_mm, const Eigen::Vector3d& up) {
-  constexpr double kAroundMm = 5;
-  constexpr std::ptrdiff_t kCellsAcross = 10;
-  const Eigen::Matrix3d frame = fitting::frame_about(up.normalized());
-  const Eigen::Vector2d corner = Eigen::Vector2d::Constant(kAroundMm);
-  const relief::Raster raster{-corner, 2 * kAroundMm / kCellsAcross, kCellsAcross, kCellsAcross};
-  relief::Mask seen = raster.none();
-  for (std::size_t i = 0; i < cloud.size(); ++i) {
-    if (const auto cell = raster.cell_at(frame.topRows<2>() * (cloud.place_mm(i) - place_mm)))
-      seen(*cell) = true;
-  }
-  return 2 * seen.count() < seen.size();
-}
-
 class PartJudge {
  public:
   PartJudge(const Plan& plan, Vision& vision, const Progress& progress)
@@ -76,15 +66,26 @@ class PartJudge {
     if (pose) transform(placed.emplace(scan), inspection.plan_from_scan());
     const PointCloud& cloud = placed ? *placed : scan;
     if (earlier != nullptr && earlier->tolerance_mm != inspection.tolerance_mm) earlier = nullptr;
-    for (const PlanItem& item : plan_.items) {
-      progress_.report(phrase("Measuring"), static_cast<double>(inspection.items.size()) /
-                                                static_cast<double>(plan_.items.size()));
+    const auto result_for = [&](const PlanItem& item) {
       const ItemResult* old = measured_before(item, earlier);
-      inspection.items.push_back(
-          judge(item, old != nullptr ? old->measurement : measure_item(item, cloud, inspection)));
-    }
+      return judge(item, old != nullptr ? old->measurement : measure_item(item, cloud, inspection));
+    };
+    // Those that need no other item are measured side by side, and the whole part beside them.
+    const std::vector<PlanItem>& items = plan_.items;
+    std::vector<std::optional<ItemResult>> alone(items.size());
+    WholePart whole;
+    std::atomic<int> begun = 0;
+    parallel_for(items.size() + 1, [&](std::size_t i) {
+      progress_.report(phrase("Measuring"), begun++ / static_cast<double>(items.size() + 1));
+      if (i == items.size()) {
+        if (master_) whole = compare_with_master(cloud, *master_);
+      } else if (items[i].between.empty()) {
+        alone[i] = result_for(items[i]);
+      }
+    });
+    for (std::size_t i = 0; i < items.size(); ++i)
+      inspection.items.push_back(alone[i] ? std::move(*alone[i]) : result_for(items[i]));
     if (!master_) return inspection;
-    WholePart whole = compare_with_master(cloud, *master_);
     for (std::vector<Finding>* findings : {&whole.faults, &whole.unseen}) {
       for (Finding& finding : *findings) finding.place_mm = pose->scan_from_plan * *finding.place_mm;
     }
@@ -108,6 +109,7 @@ class PartJudge {
     const std::vector<PartPose> poses = likely_poses(part.pose, *plan_.anchor, *master_, openings_mm, scan);
     Inspection best = at(scan, poses[0]);
     for (std::size_t i = 1; i < poses.size() && !best.passed(); ++i) {
+      if (!may_excuse(poses[i], best)) continue;
       if (Inspection other = at(scan, poses[i]); excuses(other, best)) best = std::move(other);
     }
     best.place_mm = part.place_mm;
@@ -145,37 +147,15 @@ class PartJudge {
     for (std::size_t i = 0; i < ends.size(); ++i) {
       if (ends[i].doubted_wholly()) measurement.doubts.push_back({phrase("{} is in doubt", item.between[i])});
     }
-    const Eigen::Vector3d up = master_ ? master_->up : cloud.facts.up.value_or(Eigen::Vector3d::UnitZ());
-    if (!measurement.ok() && cloud.faces.empty() &&
-        std::ranges::any_of(request.at_mm,
-                            [&](const Eigen::Vector3d& place) { return is_unseen(cloud, place, up); }))
-      measurement.doubts.push_back({phrase("its place was mostly not seen")});
+    doubt_unseen(cloud, request, measurement);
     if (so_far.pose) measurement.move(so_far.pose->scan_from_plan);
     return measurement;
-  }
-
-  /// Whether `other` is the better pose. Turning a part must not merely hide a bad feature behind its
-  /// unchecked twin: whatever was measured and failed must be judged in the other pose too.
-  static bool excuses(const Inspection& other, const Inspection& first) {
-    constexpr double kSameFeatureMm = 1.5;
-    const auto objections = [](const Inspection& inspection) {
-      return std::ranges::count(inspection.items, false, &ItemResult::passed) +
-             std::ssize(inspection.faults) + std::ssize(inspection.doubts);
-    };
-    const auto judged_again = [&](const ItemResult& failed) {
-      if (failed.passed() || !failed.measurement.ok() || !failed.item.between.empty()) return true;
-      return failed.measurement.label_mm && std::ranges::any_of(other.items, [&](const ItemResult& result) {
-               return !result.checks.empty() && result.measurement.label_mm &&
-                      (*result.measurement.label_mm - *failed.measurement.label_mm).norm() < kSameFeatureMm;
-             });
-    };
-    return objections(other) < objections(first) && std::ranges::all_of(first.items, judged_again);
   }
 
   const Plan& plan_;
   std::string hash_;
   std::shared_ptr<const Master> master_;
-  Vision& vision_;
+  mutable SharedVision vision_;
   const Progress& progress_;
 };
 
@@ -195,8 +175,13 @@ Inspection judge_parts(const PointCloud& cloud, const Plan& plan, const PartJudg
 
 }  // namespace
 
-Inspection inspect(const PointCloud& cloud, const Plan& plan, Vision& vision, const Progress& progress,
+Inspection inspect(const PointCloud& scan, const Plan& plan, Vision& vision, const Progress& progress,
                    const Inspection* earlier) {
+  // A repeated point is no further evidence, and a repeated stray would pass for a surface.
+  std::optional<PointCloud> distinct;
+  if (const auto first = fitting::first_of_repeats(scan.points_mm); !first.empty() && scan.faces.empty())
+    keep_only(distinct.emplace(scan), first);
+  const PointCloud& cloud = distinct ? *distinct : scan;
   const PartJudge judge(plan, vision, progress);
   const bool placed_before =
       earlier != nullptr && earlier->pose && earlier->pose->found && earlier->other_parts.empty();

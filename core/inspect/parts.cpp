@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "core/base/parallel.hpp"
 #include "core/cloud/cloud_edit.hpp"
 #include "core/fitting/tools.hpp"
+#include "core/inspect/locate.hpp"
 #include "core/measure/relief/raster.hpp"
-#include "core/surface/table.hpp"
 
 namespace sheetlight {
 namespace {
@@ -20,10 +21,10 @@ constexpr int kNoPiece = -1;
 /// several.
 class Pieces {
  public:
-  Pieces(const PartAnchor& anchor, const PointCloud& cloud) : cloud_(cloud) {
+  Pieces(const PartAnchor& anchor, const PointCloud& cloud, const std::optional<Table>& table)
+      : cloud_(cloud) {
     constexpr double kClearInMargins = 2;  // above the table's noise, and the curl along shadows
     constexpr double kClearMm = 0.3;
-    const std::optional<Table> table = find_table(cloud);
     const bool on_table = table && table->seen() && table->certainty != TableCertainty::Disputed;
     view_from_cloud_ =
         fitting::frame_about(on_table ? Eigen::Vector3d(table->plane_mm.normal()) : anchor.up).cast<float>();
@@ -138,14 +139,22 @@ double radius_of(const PartAnchor& anchor) {
 }  // namespace
 
 bool reaches_edge_of_view(const PartAnchor& anchor, const PointCloud& cloud) {
-  return Pieces(anchor, cloud).any_cut_by_view();
+  return Pieces(anchor, cloud, find_table(cloud)).any_cut_by_view();
 }
 
 std::vector<FoundPart> find_parts(const PartAnchor& anchor, const PointCloud& cloud,
                                   const Progress& progress) {
-  FoundPart whole{locate_part(anchor, cloud, progress)};
+  FoundPart whole;
   if (cloud.empty()) return {whole};
-  const Pieces pieces(anchor, cloud);
+  const std::optional<Table> table = find_table(cloud);
+  std::optional<Pieces> cut;
+  parallel_for(2, [&](std::size_t task) {
+    if (task == 0)
+      whole.pose = locate_part(anchor, cloud, table, progress);
+    else
+      cut.emplace(anchor, cloud, table);
+  });
+  const Pieces& pieces = *cut;
   whole.pose.cut_by_view = pieces.any_cut_by_view();
   if (pieces.count() > 0) whole.place_mm = pieces.middle_mm(0);
   // A designed mesh is one part, however far apart its corners lie.
@@ -165,8 +174,9 @@ std::vector<FoundPart> find_parts(const PartAnchor& anchor, const PointCloud& cl
                              (pieces.middle_mm(piece) - pieces.middle_mm(first)).norm() < radius_of(anchor));
     }
     const bool located = whole.pose.found && pieces.under(anchor, whole.pose)[first];
-    FoundPart part{
-        located ? whole.pose : locate_part(anchor, pieces.only(own), progress), {}, pieces.middle_mm(first)};
+    FoundPart part{located ? whole.pose : locate_part(anchor, pieces.only(own), table, progress),
+                   {},
+                   pieces.middle_mm(first)};
     part.pose.cut_by_view = pieces.cut_by_view(first);
     if (part.pose.found) own = pieces.under(anchor, part.pose);
     own[first] = true;

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include <fmt/core.h>
-
+#include "core/base/parallel.hpp"
 #include "core/geometry/rig.hpp"
 #include "core/inspect/whole_part.hpp"
 
@@ -26,8 +25,7 @@ relief::Cells outline_of(const relief::Mask& standing) {
 /// anchor's few hundred points are too few to feel a small hole.
 class TurnSweep {
  public:
-  TurnSweep(const Master& master, const relief::Layer& scanned)
-      : master_(master), scanned_(scanned), shaded_(master.shaded()) {
+  TurnSweep(const Master& master, const relief::Layer& scanned) : master_(master), scanned_(scanned) {
     float floor_mm = master.on_table ? static_cast<float>(master.tolerance_mm) : kNothing;
     if (master.sparse)
       floor_mm = (master.heights_mm > kNothing).select(master.heights_mm, -kNothing).minCoeff() -
@@ -39,8 +37,13 @@ class TurnSweep {
     centre_mm_ = master.raster.centre_mm(outline);
     own_centre_mm_ = master.raster.centre_mm(own);
     radius_mm_ = master.raster.cell_mm * std::sqrt(static_cast<double>(outline.size()) / std::numbers::pi);
-    for (const Eigen::Index cell : own) {
-      if (master.heights_mm(cell) > kNothing) inside_.push_back(cell);
+    constexpr std::size_t kMostProbes = 3000;
+    const relief::Mask shaded = master.shaded();
+    relief::Cells known = own;
+    std::erase_if(known, [&](Eigen::Index cell) { return master.heights_mm(cell) == kNothing; });
+    for (std::size_t i = 0; i < known.size(); i += known.size() / kMostProbes + 1) {
+      probes_.push_back({master.raster.centre_mm(known[i]) - own_centre_mm_, master.heights_mm(known[i]),
+                         shaded(known[i])});
     }
   }
 
@@ -54,7 +57,9 @@ class TurnSweep {
     const auto turn_at = [&](int step) {
       return Eigen::Rotation2Dd(2 * std::numbers::pi * step / steps).toRotationMatrix();
     };
-    for (int step = 0; step < steps; ++step) costs[step] = cost_of(turn_at(step), openings_mm);
+    parallel_for(costs.size(), [&](std::size_t step) {
+      costs[step] = cost_of(turn_at(static_cast<int>(step)), openings_mm);
+    });
     // Summing neighbours finds the middle of a level valley.
     std::vector<double> smooth(steps);
     constexpr int kSmoothSteps = 4;
@@ -77,35 +82,37 @@ class TurnSweep {
   }
 
  private:
-  [[nodiscard]] float scanned_at(const Eigen::Matrix2d& turn, const Eigen::Vector2d& place_mm) const {
-    const auto cell = master_.raster.cell_at(centre_mm_ + turn * (place_mm - own_centre_mm_));
+  /// A cell of the master.
+  struct Probe {
+    Eigen::Vector2d from_centre_mm;
+    float height_mm;
+    bool shaded;
+  };
+
+  [[nodiscard]] float scanned_at(const Eigen::Matrix2d& turn, const Eigen::Vector2d& from_centre_mm) const {
+    const auto cell = master_.raster.cell_at(centre_mm_ + turn * from_centre_mm);
     return cell ? scanned_(*cell) : kNothing;
   }
 
   [[nodiscard]] double cost_of(const Eigen::Matrix2d& turn,
                                const std::vector<Eigen::Vector3d>& openings_mm) const {
-    constexpr std::size_t kMostCells = 3000;
     constexpr double kOpeningWeight = 5;  // an anchor has few points in or near a hole
     const double step_mm = master_.tolerance_mm / 2;
     double cost = 0;
-    for (std::size_t i = 0; i < inside_.size(); i += inside_.size() / kMostCells + 1) {
-      const Eigen::Index cell = inside_[i];
-      const float height_mm = scanned_at(turn, master_.raster.centre_mm(cell));
-      if (height_mm == kNothing ? !shaded_(cell) : std::abs(height_mm - master_.heights_mm(cell)) > step_mm) {
-        ++cost;
-      }
+    for (const Probe& probe : probes_) {
+      const float height_mm = scanned_at(turn, probe.from_centre_mm);
+      if (height_mm == kNothing ? !probe.shaded : std::abs(height_mm - probe.height_mm) > step_mm) ++cost;
     }
     for (const Eigen::Vector3d& opening : master_.sparse ? openings_mm : std::vector<Eigen::Vector3d>()) {
       const Eigen::Vector3d place = master_.map_from_plan() * opening;
-      if (scanned_at(turn, place.head<2>()) > place.z() - step_mm) cost += kOpeningWeight;
+      if (scanned_at(turn, place.head<2>() - own_centre_mm_) > place.z() - step_mm) cost += kOpeningWeight;
     }
     return cost;
   }
 
   const Master& master_;
   const relief::Layer& scanned_;
-  relief::Mask shaded_;
-  relief::Cells inside_;
+  std::vector<Probe> probes_;
   Eigen::Vector2d centre_mm_ = Eigen::Vector2d::Zero();
   Eigen::Vector2d own_centre_mm_ = Eigen::Vector2d::Zero();  // of the master
   double radius_mm_ = 0;
@@ -128,7 +135,7 @@ std::vector<PartPose> likely_poses(const PartPose& found, const PartAnchor& anch
   constexpr double kEqualFactor = 1.3;
   constexpr double kEqualCells = 10;
   constexpr double kSameTurnDeg = 5;
-  if (!found.found) return {found};
+  if (!found.found || found.alternatives.empty()) return {found};
   const auto heights_at = [&](const Eigen::Isometry3d& scan_from_plan) {
     return heights_on(master, scan, scan_from_plan.inverse());
   };
@@ -142,19 +149,13 @@ std::vector<PartPose> likely_poses(const PartPose& found, const PartAnchor& anch
                         master.map_from_plan());
     if (master.sparse && motions.size() > 1) motions.erase(motions.begin());
   }
-  std::vector<std::pair<double, PartPose>> ranked;
-  for (const Eigen::Isometry3d& motion : motions) {
-    const double differences =
-        master.sparse || motions.size() == 1 ? 0 : differing_cells(heights_at(motion), master);
-    ranked.emplace_back(differences, found).second.place(anchor, motion);
-  }
+  std::vector<std::pair<double, PartPose>> ranked(motions.size(), {0, found});
+  parallel_for(motions.size(), [&](std::size_t i) {
+    if (!master.sparse && motions.size() > 1)
+      ranked[i].first = differing_cells(heights_at(motions[i]), master);
+    ranked[i].second.place(anchor, motions[i]);
+  });
   std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
-  if (getenv("DBG")) {
-    fmt::print(stderr, "alt {} share {:.2f} turn {:.1f}:", found.alternatives.size(), found.matched_share,
-               found.turn_deg);
-    for (auto& [d, p] : ranked) fmt::print(stderr, " {:.1f}/{}", p.turn_deg, d);
-    fmt::print(stderr, "\n");
-  }
   std::vector<PartPose> poses;
   for (const auto& [differences, pose] : ranked) {
     const auto same_turn = [&turn = pose.scan_from_plan](const PartPose& better) {

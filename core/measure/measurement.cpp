@@ -25,8 +25,9 @@ std::optional<PointCloud> points_for(const MeasureRequest& request, const PointC
   if (needs_faces && !whole.faces.empty() && whole.size() < kDenseMeshCorners)
     own = sample_faces(own ? *own : whole, kFaceSamples);
   if (request.box_mm) own = crop(own ? *own : whole, *request.box_mm);
-  if (whole.faces.empty() && use != MeshUse::Corners) {
-    // A repeated point is no further evidence, and a repeated stray would pass for a surface.
+  // A repeated point is no further evidence, and a repeated stray would pass for a surface. A master comes
+  // with a plan's run, which has left them out once for all its measurements.
+  if (whole.faces.empty() && use != MeshUse::Corners && !request.master) {
     const std::vector<std::uint8_t> first = fitting::first_of_repeats((own ? *own : whole).points_mm);
     if (!first.empty()) keep_only(own ? *own : own.emplace(whole), first);
   }

@@ -22,6 +22,8 @@ class Session {
  public:
   /// How long a soak or sustained run should last, when the user said so.
   std::optional<double> seconds;
+  /// For a benchmark that draws its cases.
+  unsigned seed = 1;
 
   void add(Row row);
   /// For a benchmark that cannot run here.

@@ -41,7 +41,7 @@ void print(const Row& row) {
   fmt::print("  {:<52} {:>9} {:<11} {}{}\n", row.work, value, row.unit, versus, verdict);
 }
 
-void run(const std::vector<std::string>& names, std::optional<double> seconds, bool json) {
+void run(const std::vector<std::string>& names, std::optional<double> seconds, unsigned seed, bool json) {
   const auto named = [](const Entry& entry, const std::string& name) {
     return entry.name == name || (!entry.on_request && entry.name.starts_with(name));
   };
@@ -58,7 +58,7 @@ void run(const std::vector<std::string>& names, std::optional<double> seconds, b
   for (const Entry& entry : entries()) {
     const auto names_it = [&](const std::string& name) { return named(entry, name); };
     if (names.empty() ? entry.on_request : std::ranges::none_of(names, names_it)) continue;
-    Session session{.seconds = seconds};
+    Session session{.seconds = seconds, .seed = seed};
     entry.run(session);
     for (const Row& row : session.rows) rows.push(to_json(row, entry.name));
     for (const std::string& reason : session.skipped)
@@ -111,11 +111,13 @@ int main(int argc, char** argv) {
                    "sheetlight-bench");
   std::vector<std::string> names;
   std::optional<double> seconds;
+  unsigned seed = 1;
   bool json = false;
   bool list = false;
   program.add_option("NAME", names,
                      "Benchmarks to run, or the start of their names (default: all short ones)");
   program.add_option("--seconds", seconds, "How long a soak lasts");
+  program.add_option("--seed", seed, "Draws other cases for a campaign (default: 1)");
   program.add_flag("--json", json, "Print one JSON object on stdout");
   program.add_flag("--list", list, "List the benchmarks");
   try {
@@ -124,7 +126,7 @@ int main(int argc, char** argv) {
     for (const Entry& entry : entries()) {
       if (list) fmt::print("{}{}\n", entry.name, entry.on_request ? " (only when named)" : "");
     }
-    if (!list) run(names, seconds, json);
+    if (!list) run(names, seconds, seed, json);
     return 0;
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? 0 : 2;

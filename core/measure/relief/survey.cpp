@@ -22,6 +22,8 @@ constexpr std::size_t kFewestSurveyed = 300;
 constexpr double kLeastFacing = 0.5;
 /// Beyond the curl of an edge.
 constexpr int kEdgeCells = 2;
+/// A part is found, and its master's edges are known, to better than this.
+constexpr double kFoundToMm = 1;
 /// Of the inliers, to each side, as in every form.
 constexpr double kDroppedShare = 0.0015;
 
@@ -53,7 +55,11 @@ class SurfaceView {
     Mask rim = none;
     if (master_ != nullptr) read_master(taught, hints.designed, rim);
     const relief::Extent own = own_extent(map_, hints);
-    const Mask extent = (taught || own.cells) && !relief::dilated(hints.designed, slack_cells());
+    // Wide limits let a feature lie far from the master's, but what the scan shows as face beside it counts.
+    const int own_margin_cells =
+        std::min(slack_cells(), std::max(map_.raster.cells_in(kFoundToMm), kEdgeCells));
+    const Mask extent = (taught && !relief::dilated(hints.designed, slack_cells())) ||
+                        (own.cells && !relief::dilated(hints.designed, own_margin_cells));
     if (master_ == nullptr || master_->sparse) survey.guessed_features += own.guessed.size();
 
     // A gap that opens onto an edge may be a shadow, along which the scan curls.
@@ -83,15 +89,12 @@ class SurfaceView {
     return master_ == nullptr ? 0 : std::max(map_.raster.cells_in(master_->tolerance_mm), kEdgeCells);
   }
 
-  /// Sorted and without repeats, so that neither the points' order nor copies of them matter.
   [[nodiscard]] std::vector<LaidPoint> laid(Points points) const {
     std::vector<LaidPoint> all;
+    all.reserve(points.size());
     for (const Eigen::Vector3f& point : points) {
       if (const auto along = laid(request_.model, point.cast<double>())) all.push_back({*along, point});
     }
-    const auto key = [](const LaidPoint& p) { return std::tuple(p.along.x(), p.along.y(), p.along.z()); };
-    std::ranges::sort(all, {}, key);
-    all.erase(std::ranges::unique(all, {}, key).begin(), all.end());
     return all;
   }
 
@@ -114,7 +117,7 @@ class SurfaceView {
     const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * cell_mm + 2);
     map_ = {
         relief::Raster::over({box.min() - border, box.max() + border}, cell_mm), {}, request_.model.band_mm};
-    drop_far_side(level);
+    drop_far_side();
     map_.distances_mm = relief::median_heights(map_.raster, along_of(points_));
     return true;
   }
@@ -127,22 +130,22 @@ class SurfaceView {
 
   /// A part that was scanned all round shows its far side through the surface. No blemish does: it takes the
   /// surface's place.
-  void drop_far_side(Points level) {
+  void drop_far_side() {
     constexpr int kWideCells = 3;
     constexpr double kThinnestShare = 0.1;
+    Layer own = Layer::Zero(map_.raster.columns, map_.raster.rows);
+    std::array sides{own, own};
+    for (const LaidPoint& point : points_) {
+      if (const auto cell = map_.raster.cell_under(point.along))
+        ++(in_band(point.along) ? own : sides[point.along.z() > 0 ? 1 : 0])(*cell);
+    }
     for (const float side : {-1.F, 1.F}) {
-      Layer own = Layer::Zero(map_.raster.columns, map_.raster.rows);
-      Layer others = own;
-      for (const Eigen::Vector3f& point : level) {
-        if (const auto cell = map_.raster.cell_under(point)) ++own(*cell);
-      }
+      const Layer& others = sides[side > 0 ? 1 : 0];
       const auto beyond = [&](const LaidPoint& point) {
         return side * point.along.z() > map_.band_mm ? map_.raster.cell_under(point.along) : std::nullopt;
       };
-      for (const LaidPoint& point : points_) {
-        if (const auto cell = beyond(point)) ++others(*cell);
-      }
       const Mask doubled = relief::eroded(own > 0 && 4 * others >= own, kWideCells);
+      if (!doubled.any()) continue;
       std::vector<double> depths_mm;
       for (const LaidPoint& point : points_) {
         if (const auto cell = beyond(point); cell && doubled(*cell))
@@ -155,6 +158,8 @@ class SurfaceView {
   }
 
   bool shows_table(Eigen::Index cell) {
+    // An opening that the master does not have is damage, also when it goes right through.
+    if (master_ != nullptr && !master_->sparse && request_.master_model) return false;
     if (!table_cells_) {
       table_cells_ = map_.raster.none();
       const std::optional<Table> table = find_table(request_.cloud);
@@ -257,21 +262,27 @@ class SurfaceView {
       if (const auto cell = map_.raster.cell_under(point.along); cell && is_suspect(point.along, *cell))
         near(*cell) = true;
     }
+    if (!near.any()) return;
     near = relief::dilated(near, 1);
     std::vector<LaidPoint> around;
-    std::vector<std::size_t> suspects;
     for (const LaidPoint& point : points_) {
-      const auto cell = map_.raster.cell_under(point.along);
-      if (!cell || !near(*cell)) continue;
-      if (is_suspect(point.along, *cell)) suspects.push_back(around.size());
-      around.push_back(point);
+      if (const auto cell = map_.raster.cell_under(point.along); cell && near(*cell)) around.push_back(point);
     }
+    // Sorted and without repeats, so that neither the points' order nor copies of them matter.
+    const auto key = [](const LaidPoint& p) { return std::tuple(p.along.x(), p.along.y(), p.along.z()); };
+    std::ranges::sort(around, {}, key);
+    around.erase(std::ranges::unique(around, {}, key).begin(), around.end());
+    std::vector<std::size_t> suspects;
+    for (std::size_t i = 0; i < around.size(); ++i) {
+      if (is_suspect(around[i].along, *map_.raster.cell_under(around[i].along))) suspects.push_back(i);
+    }
+    auto groups = relief::coherent_groups(along_of(around), suspects, map_.band_mm);
+    if (groups.empty()) return;
 
     std::vector<double> distances_mm;
     for (const Eigen::Vector3f& point : own_) distances_mm.push_back(point.z());
     double valley_mm = quantile_in_place(distances_mm, kDroppedShare);
     double peak_mm = quantile_in_place(distances_mm, 1 - kDroppedShare);
-    auto groups = relief::coherent_groups(along_of(around), suspects, map_.band_mm);
     for (std::vector<std::size_t>& group : groups) {
       // The very farthest may be a stray that happens to lie beside it.
       const auto rank = static_cast<std::ptrdiff_t>(std::min<std::size_t>(group.size() / 8, 3));
@@ -283,7 +294,6 @@ class SurfaceView {
                                   worst.along.z()});
       for (const std::size_t i : group) distances_mm.push_back(around[i].along.z());
     }
-    if (groups.empty()) return;
     for (const Blemish& blemish : survey.blemishes) {
       valley_mm = std::min(valley_mm, blemish.distance_mm);
       peak_mm = std::max(peak_mm, blemish.distance_mm);

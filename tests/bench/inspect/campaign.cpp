@@ -28,8 +28,9 @@ Plan taught_plan(PartShape shape, Backend& backend) {
 }
 
 /// Shapes and defects take turns, and the sizes are even in their logarithm, so that many lie near the limit.
-PartOrder bad_part(int number) {
-  const double share = std::fmod(number * std::numbers::phi, 1.0);
+PartOrder bad_part(int pair, unsigned seed) {
+  const std::int64_t number = std::int64_t{seed} * kPairs + pair;
+  const double share = std::fmod(static_cast<double>(number) * std::numbers::phi, 1.0);
   return {static_cast<PartShape>(number % std::ssize(kPartShapes)),
           static_cast<Defect>(1 + number % (std::ssize(kDefects) - 1)),
           kLeastTimesLimit * std::pow(kMostTimesLimit / kLeastTimesLimit, share),
@@ -51,7 +52,7 @@ void campaign(Session& session) {
   for (; pairs < kPairs &&
          (!session.seconds || std::chrono::duration<double>(Clock::now() - start).count() < *session.seconds);
        ++pairs) {
-    const PartOrder bad = bad_part(pairs);
+    const PartOrder bad = bad_part(pairs, session.seed);
     for (const PartOrder& order : {PartOrder{.shape = bad.shape, .seed = bad.seed + 1}, bad}) {
       const auto shape = static_cast<std::size_t>(order.shape);
       const auto cloud = std::make_shared<const PointCloud>(test::scanned(simulation_of(order)));

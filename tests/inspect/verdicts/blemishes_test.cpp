@@ -39,6 +39,16 @@ TEST(Blemishes, CountAtTheirTrueHeightWithOrWithoutAMaster) {
   EXPECT_NEAR(main_value_of(judged(on_table(with(plate(), raised), 20), plans[1])), 1.08, 0.1);
 }
 
+TEST(Blemishes, CountBesideAnEdgeAlsoWhenAnotherLimitIsWide) {
+  const Plan plan = taught(
+      kFace +
+          std::string(
+              R"(, {"name": "Hole", "type": "hole", "at_mm": [8, 3, 4], "checks": [{"min": 3, "max": 7}]})"),
+      on_table(plate()));
+  EXPECT_VERDICT(judged(on_table(plate(), 30), plan), PartVerdict::Pass);
+  EXPECT_VERDICT(judged(on_table(with(plate(), disc(-6, 7.3, 0.6, -1)), 30), plan), PartVerdict::Fail);
+}
+
 TEST(Blemishes, CountOnABall) {
   const auto ball = [](double depth_mm) {
     Surfaces cap(0.015);

@@ -64,6 +64,45 @@ TEST(Verdict, IsInvalidForWhatWasNotSeen) {
   EXPECT_VERDICT(judged(on_table(half_dark), plan_of(kFaceAndHole)), Invalid);
 }
 
+TEST(Verdict, IsInvalidWhereLostFramesCoverWhatIsChecked) {
+  const auto without_rows = [](std::uint64_t first, std::uint64_t last) {
+    PointCloud cloud = on_table(plate());
+    std::vector<std::uint8_t> keep;
+    for (const Eigen::Vector3f& point : cloud.points_mm) {
+      const auto frame = static_cast<std::uint64_t>((point.y() + 21) / 0.25F);
+      cloud.grid.push_back({.frame = frame});
+      keep.push_back(frame < first || frame > last ? 1 : 0);
+    }
+    keep_only(cloud, keep);
+    cloud.facts.lost_frames = {{first, last}};
+    return judged(cloud, plan_of(kFaceAndHole));
+  };
+  EXPECT_VERDICT(without_rows(2, 20), Pass) << "over the table";
+  EXPECT_VERDICT(without_rows(56, 56), Pass) << "one frame hides nothing";
+  const Inspection inspection = without_rows(50, 58);
+  EXPECT_VERDICT(inspection, Invalid);
+  EXPECT_CONTAINS(to_text(inspection), "Face: 9 frames were lost over it");
+}
+
+TEST(Holes, AreJudgedByTheirNarrowestAndWidestToo) {
+  const auto oval = [](double long_mm, double short_mm) {
+    return on_table(
+        [=](double x, double y) {
+          return std::hypot((x - 8) / long_mm, (y - 3) / short_mm) < 0.5 ? 0 : plate(0)(x, y);
+        },
+        20);
+  };
+  const Plan plan = plan_of(
+      R"({"name": "One", "type": "hole", "at_mm": [6.5, 5.6, 4], "checks": [{"nominal": 5, "tolerance": 0.1}]},
+    {"name": "All", "type": "holes", "checks": [{"quantity": "smallest_mm", "min": 4.9}, {"quantity": "largest_mm", "max": 5.1}]})");
+  EXPECT_VERDICT(judged(oval(5, 5), plan), Pass);
+  for (const auto& [long_mm, short_mm] : {std::pair(5.0, 4.4), {5.3, 4.7}}) {
+    const Inspection inspection = judged(oval(long_mm, short_mm), plan);
+    EXPECT_EQ(inspection.failed_names(), (std::vector<std::string>{"One", "All"})) << to_text(inspection);
+    EXPECT_NEAR(inspection.items[0].measurement.quantity("narrowest_mm").value_or(0), short_mm, 0.1);
+  }
+}
+
 TEST(WholePart, APieceThatIsMissingOrAddedFailsWhereNothingIsMeasured) {
   const Plan plan = taught(
       R"({"name": "Hole", "type": "hole", "at_mm": [8, 3, 4], "checks": [{"nominal": 5, "tolerance": 0.2}]})",
