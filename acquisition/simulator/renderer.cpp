@@ -64,6 +64,14 @@ RenderOptions RenderOptions::noiseless() const {
   return quiet;
 }
 
+RenderOptions RenderOptions::with_real_optics() const {
+  RenderOptions real = *this;
+  real.defocus_px = 0.4;
+  real.speckle_grain_px = 2;
+  real.sheet_divergence = 0.004;
+  return real;
+}
+
 struct Renderer::Model {
   Model(const Rig& true_rig, const RenderOptions& settings)
       : rig(true_rig),
@@ -74,7 +82,7 @@ struct Renderer::Model {
     for (std::size_t i = 0; i < rig.lasers.size(); ++i) {
       const bool placed = i < options.emitters_mm.size();
       sheets.emplace_back(rig.lasers[i], placed ? std::optional(options.emitters_mm[i]) : std::nullopt,
-                          optics);
+                          optics, options);
     }
   }
 

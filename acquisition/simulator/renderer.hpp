@@ -55,9 +55,14 @@ struct RenderOptions {
   double defocus_px = 0;
   /// The side of the squares of pixels that share one draw of speckle.
   int speckle_grain_px = 1;
+  /// What the sheet's sigma gains for each mm from its focus, in quadrature. It is focused as far from the
+  /// emitter as the middle of the frame lies. A sheet bends by its laser's `bow`.
+  double sheet_divergence = 0;
 
   /// The same without speckle or sensor noise.
   [[nodiscard]] RenderOptions noiseless() const;
+  /// The same with a lens that blurs, speckle with a grain, and a sheet that widens.
+  [[nodiscard]] RenderOptions with_real_optics() const;
 };
 
 /// What differs from one picture to the next.

@@ -38,13 +38,17 @@ struct HalfSpace {
 
 using Shape = std::variant<Ball, Box, Cylinder, HalfSpace>;
 
-/// A matt surface.
+/// Matt, unless it is given gloss or translucency. Those act on the laser's light alone.
 struct Surface {
   float albedo = 0.9F;
   /// Multiplies the albedo; laid over the solid's own x and y.
   std::shared_ptr<const Texture> texture;
   /// Multiplies the red, green and blue of the ambient light in colour pictures.
   Eigen::Vector3f tint = Eigen::Vector3f::Ones();
+  /// The share of the light that it mirrors: the sheet onto other faces, and their stripes to the camera.
+  float gloss = 0;
+  /// How deep light gets on average, as into a plastic. Half of what it scatters then comes from inside.
+  float translucency_mm = 0;
 };
 
 struct Solid {

@@ -1,6 +1,9 @@
 #include "acquisition/simulator/scenes.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "core/geometry/rig.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -96,6 +99,28 @@ Scene steps(int count, double rise_mm) {
   for (int i = 0; i < count; ++i) {
     const double left = (i - count / 2.0) * kWidthMm;
     scene.add(Solid{.shape = Box{{left, -12, 0}, {left + kWidthMm, 12, (i + 1) * rise_mm}}});
+  }
+  return scene;
+}
+
+Scene printed_plate(double square_mm, double tilt_deg) {
+  Solid plate = table(1);
+  plate.surface.texture = checked_texture(square_mm, 0.2F);
+  plate.scene_from_solid = Eigen::AngleAxisd(to_radians(tilt_deg), Eigen::Vector3d::UnitZ());
+  return Scene().add(std::move(plate));
+}
+
+Scene dark_beside_white() {
+  return Scene()
+      .add({.shape = Box{{-100, -100, -1}, {0, 100, 0}}})
+      .add({.shape = Box{{0, -100, -1}, {100, 100, 0}}, .surface = {.albedo = 0.036F}});
+}
+
+Scene groove() {
+  Scene scene;
+  for (const double side : {-1.0, 1.0}) {
+    const auto [left, right] = std::minmax({0.0, 20 * side});
+    scene.add({.shape = Box{{left, -12, 0}, {right, 12, 12}}, .cuts = {HalfSpace{{0, 0, 2}, {side, 0, -1}}}});
   }
   return scene;
 }

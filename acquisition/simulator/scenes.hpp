@@ -21,6 +21,13 @@ Scene gauge_block(double height_mm = 10);
 /// Steps 15 mm wide and 24 mm deep that rise along x; the first is `rise_mm` high.
 Scene steps(int count = 4, double rise_mm = 5);
 
+/// The plane z = 0, printed with tilted squares of which the dark ones give a fifth of the light.
+Scene printed_plate(double square_mm = 2.1, double tilt_deg = 17);
+/// The plane z = 0: white where x is negative, and 4% of that beside it.
+Scene dark_beside_white();
+/// A right-angled groove along y in a block 12 mm high, whose faces light each other when they are glossy.
+Scene groove();
+
 /// Drilled straight down, right through.
 struct Hole {
   double x_mm = 0;

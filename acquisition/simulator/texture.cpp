@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "acquisition/simulator/render/gaussian.hpp"
 #include "acquisition/simulator/render/print.hpp"
 #include "acquisition/simulator/render/random.hpp"
 #include "core/image/pixel_access.hpp"
@@ -58,6 +59,30 @@ class RandomTexture final : public Texture {
   std::vector<std::uint8_t> texels_;
 };
 
+class CheckedTexture final : public Texture {
+ public:
+  CheckedTexture(double square_mm, float dark)
+      : squares_per_mm_(static_cast<float>(1 / square_mm)), dark_(dark) {}
+
+  [[nodiscard]] float albedo(const Footprint& at) const override {
+    const float sign =
+        wave(at.u_mm, std::hypot(at.du_x, at.du_y)) * wave(at.v_mm, std::hypot(at.dv_x, at.dv_y));
+    return blend(dark_, 1.0F, (1 + sign) / 2);
+  }
+
+ private:
+  /// 1 and -1 in turn, with blurred edges.
+  [[nodiscard]] float wave(float at_mm, float blur_mm) const {
+    const float at = at_mm * squares_per_mm_;
+    const float edge = std::round(at);
+    const float beyond = 2 * normal_share_below((at - edge) / (blur_mm * squares_per_mm_ + 1e-9F)) - 1;
+    return std::fmod(edge, 2.0F) == 0 ? beyond : -beyond;
+  }
+
+  float squares_per_mm_;
+  float dark_;
+};
+
 /// Averages the ink exactly over a box, from a table of summed areas.
 class BitmapTexture final : public Texture {
  public:
@@ -109,6 +134,10 @@ class BitmapTexture final : public Texture {
 
 std::shared_ptr<const Texture> random_texture(std::uint64_t seed, double patch_mm) {
   return std::make_shared<RandomTexture>(seed, patch_mm);
+}
+
+std::shared_ptr<const Texture> checked_texture(double square_mm, float dark) {
+  return std::make_shared<CheckedTexture>(square_mm, dark);
 }
 
 std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px) {

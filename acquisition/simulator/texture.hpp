@@ -29,6 +29,9 @@ class Texture {
 /// Endless random patches about `patch_mm` wide, with plenty of corners. It repeats after 256 patches.
 std::shared_ptr<const Texture> random_texture(std::uint64_t seed = 1, double patch_mm = 1.2);
 
+/// Endless squares, white and `dark` in turn.
+std::shared_ptr<const Texture> checked_texture(double square_mm, float dark);
+
 /// A copy of `bitmap`, whose top-left corner (the pixel's corner, not its centre) is the origin.
 /// Black is printer's ink, and around the bitmap is white paper.
 std::shared_ptr<const Texture> bitmap_texture(const ImageView& bitmap, double mm_per_px);

@@ -23,7 +23,7 @@ class LitCells::Search {
     cells_.words_per_line_ = length_ / kCellPx / 64 + 1;
     cells_.words_.assign(static_cast<std::size_t>(lines_) * cells_.words_per_line_, 0);
     if (sheet_.fan.empty()) return;
-    const double reach_mm = kSheetReach * context_.options.sheet_sigma_mm;
+    const double reach_mm = sheet_.reach_mm;
     Spot near = follow(sheet_.fan[0], -reach_mm);
     Spot far = follow(sheet_.fan[0], reach_mm);
     for (std::size_t i = 1; i < sheet_.fan.size(); ++i) {

@@ -7,9 +7,6 @@
 
 namespace sheetlight::sim {
 
-/// How many standard deviations of a sheet's thickness are drawn.
-inline constexpr double kSheetReach = 3.8;
-
 /// For each line of a frame (a column, or a row for a stripe that runs down), a bit for each run of
 /// kCellPx pixels on which the sheet's light may fall.
 class LitCells {

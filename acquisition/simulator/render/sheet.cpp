@@ -6,6 +6,7 @@
 
 #include "acquisition/simulator/render/gaussian.hpp"
 #include "acquisition/simulator/render/lit_cells.hpp"
+#include "acquisition/simulator/render/stray_light.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -22,8 +23,7 @@ class LinePainter {
         context_(context),
         light_(light),
         line_(line),
-        length_(sheet.across ? context.optics.height() : context.optics.width()),
-        per_sigma_(1 / context.options.sheet_sigma_mm) {
+        length_(sheet.across ? context.optics.height() : context.optics.width()) {
     const std::optional<Reflection>& reflection = context.options.reflection;
     const double share = (line + 0.5) / (sheet.across ? context.optics.width() : context.optics.height());
     reflected_ = reflection && share >= reflection->from && share < reflection->to;
@@ -63,7 +63,7 @@ class LinePainter {
     Hit hit;
     Vector3d point = Vector3d::Zero();
     float sigmas = 0;  ///< From the middle of the sheet.
-    float facing = 0;  ///< The cosine toward the laser; 0 in shadow.
+    float facing = 0;  ///< What it scatters of the light in the sheet's middle; 0 in shadow.
 
     [[nodiscard]] bool like(const Sample& other) const {
       return hit.face == other.hit.face && (facing > 0) == (other.facing > 0);
@@ -76,14 +76,16 @@ class LinePainter {
     if (!result.hit) return result;
     result.point = result.hit.along * ray;
     const double offset_mm = sheet_.normal.dot(result.point) - sheet_.distance_mm;
-    result.sigmas = static_cast<float>(offset_mm * per_sigma_);
+    const Sheet::Section section = sheet_.at(result.point);
+    result.sigmas = static_cast<float>(section.sigmas);
     const Vector3d origin = sheet_.emitter + offset_mm * sheet_.normal;
     const Vector3d beam = result.point - origin;
     const double facing = -result.hit.normal.dot(beam) / beam.norm();
     if (facing < 1e-4) return result;
     const bool within = std::abs(result.sigmas) < kSheetReach;
     if (within && context_.tracer.cast(origin, beam).along < 1 - 1e-6) return result;
-    result.facing = static_cast<float>(facing);
+    result.facing =
+        static_cast<float>(facing * section.peak) * matt_share(context_.tracer.surface(result.hit));
     return result;
   }
 
@@ -133,7 +135,6 @@ class LinePainter {
   LaserLight& light_;
   int line_;
   int length_;
-  double per_sigma_;
   bool reflected_ = false;
   int next_cell_ = -1;
   Sample end_;
@@ -180,12 +181,20 @@ void LaserLight::blur(double sigma_px) {
   }
 }
 
-Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, const Optics& optics)
+Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, const Optics& optics,
+             const RenderOptions& options)
     : normal(laser.normal),
       distance_mm(laser.distance_mm),
-      across(std::abs(normal.y()) >= std::abs(normal.x())) {
+      across(std::abs(normal.y()) >= std::abs(normal.x())),
+      waist_mm(options.sheet_sigma_mm),
+      reach_mm(kSheetReach * waist_mm),
+      bow_(laser.bow.data()),
+      divergence_(options.sheet_divergence) {
   emitter = emitter_mm.value_or(Vector3d::Zero());
   emitter += (distance_mm - normal.dot(emitter)) * normal;
+
+  const Vector3d middle = optics.ray(optics.width() / 2.0, optics.height() / 2.0);
+  focus_mm_ = (middle * (distance_mm / normal.dot(middle)) - emitter).norm();
 
   std::vector<Vector3d> seen;  // from the emitter to where a grid of pixels meets the sheet
   Vector3d aim = Vector3d::Zero();
@@ -196,7 +205,9 @@ Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, cons
                                       optics.height() * row / double{kGrid} - 0.5);
       const double approach = normal.dot(ray);
       if (!(approach > 0)) continue;
-      aim += seen.emplace_back((ray * (distance_mm / approach) - emitter).normalized());
+      const Vector3d point = ray * (distance_mm / approach);
+      aim += seen.emplace_back((point - emitter).normalized());
+      reach_mm = std::max(reach_mm, std::abs(bend_mm(point)) + kSheetReach * sigma_mm(point));
     }
   }
   if (seen.empty()) return;
@@ -216,6 +227,23 @@ Sheet::Sheet(const Laser& laser, const std::optional<Vector3d>& emitter_mm, cons
   }
 }
 
+double Sheet::bend_mm(const Vector3d& point_mm) const {
+  const Vector3d squares(point_mm.x() * point_mm.x(), point_mm.x() * point_mm.y(),
+                         point_mm.y() * point_mm.y());
+  return bow_.dot(squares) / point_mm.z();
+}
+
+double Sheet::sigma_mm(const Vector3d& point_mm) const {
+  if (divergence_ == 0) return waist_mm;
+  const double spread_mm = divergence_ * ((point_mm - emitter).norm() - focus_mm_);
+  return std::sqrt(waist_mm * waist_mm + spread_mm * spread_mm);
+}
+
+Sheet::Section Sheet::at(const Vector3d& point_mm) const {
+  const double per_sigma = 1 / sigma_mm(point_mm);
+  return {(normal.dot(point_mm) - distance_mm + bend_mm(point_mm)) * per_sigma, waist_mm * per_sigma};
+}
+
 void Sheet::shine(const RenderContext& context, LaserLight& light) const {
   thread_local LitCells cells;
   cells.find(*this, context);
@@ -228,6 +256,7 @@ void Sheet::shine(const RenderContext& context, LaserLight& light) const {
       }
     }
   }
+  add_stray_light(*this, context, light);
 }
 
 }  // namespace sheetlight::sim

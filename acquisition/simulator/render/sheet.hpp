@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -29,9 +30,22 @@ class LaserLight {
   std::vector<std::pair<Eigen::Vector2i, float>> sharp_;
 };
 
-/// One laser: a fan from its emitter, collimated and Gaussian across its thickness.
+/// How many standard deviations of a sheet's thickness are drawn.
+inline constexpr double kSheetReach = 3.8;
+
+/// One laser: a fan from its emitter, Gaussian across its thickness.
 struct Sheet {
-  Sheet(const Laser& laser, const std::optional<Eigen::Vector3d>& emitter_mm, const Optics& optics);
+  Sheet(const Laser& laser, const std::optional<Eigen::Vector3d>& emitter_mm, const Optics& optics,
+        const RenderOptions& options);
+
+  /// The sheet where it passes a point.
+  struct Section {
+    double sigmas = 0;  ///< Of that point, from the sheet's middle.
+    double peak = 1;    ///< The light in its middle, which is 1 at the focus.
+
+    [[nodiscard]] double light() const { return peak * std::exp(-sigmas * sigmas / 2); }
+  };
+  [[nodiscard]] Section at(const Eigen::Vector3d& point_mm) const;
 
   /// Follows a coarse fan of the laser's rays to learn which pixels may be lit, and then casts only those.
   void shine(const RenderContext& context, LaserLight& light) const;
@@ -41,6 +55,16 @@ struct Sheet {
   Eigen::Vector3d emitter;
   bool across;
   std::vector<Eigen::Vector3d> fan;  ///< Directions a few pixels apart, over all that the frame sees.
+  double waist_mm;                   ///< Its sigma at the focus.
+  double reach_mm;                   ///< From its plane, beyond which the frame sees none of its light.
+
+ private:
+  [[nodiscard]] double bend_mm(const Eigen::Vector3d& point_mm) const;
+  [[nodiscard]] double sigma_mm(const Eigen::Vector3d& point_mm) const;
+
+  Eigen::Vector3d bow_;
+  double divergence_;
+  double focus_mm_ = 0;
 };
 
 }  // namespace sheetlight::sim

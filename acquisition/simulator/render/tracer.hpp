@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <vector>
@@ -27,6 +28,10 @@ class Tracer {
   [[nodiscard]] Hit cast(const Eigen::Vector3d& origin, const Eigen::Vector3d& direction) const;
 
   [[nodiscard]] const Surface& surface(const Hit& hit) const { return *bodies_[hit.solid].surface; }
+  /// Whether any surface has that property.
+  [[nodiscard]] bool any(float Surface::* property) const {
+    return std::ranges::any_of(bodies_, [&](const Body& body) { return body.surface->*property > 0; });
+  }
   [[nodiscard]] Eigen::Vector2d texture_place(const Hit& hit, const Eigen::Vector3d& point) const {
     const Body& body = bodies_[hit.solid];
     return {body.u.dot(point - body.origin), body.v.dot(point - body.origin)};

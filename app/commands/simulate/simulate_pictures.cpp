@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Subject { Part, Balls, Block, Steps, Holes, Turntable };
+enum class Subject { Part, Balls, Block, Steps, Holes, Ball, Print, Dark, Groove, Turntable };
 
 /// Numbered pictures in one subfolder.
 struct Series {
@@ -57,12 +57,26 @@ int write_folder(const Path& folder, const std::vector<Series>& all_series, cons
 
 sim::Simulation simulation_of(Subject subject) {
   if (subject == Subject::Part) return sim::demo_simulation();
-  if (subject == Subject::Turntable) return sim::turntable_simulation();
-  sim::Simulation simulation = sim::accuracy_simulation();
+  sim::Simulation simulation =
+      subject == Subject::Turntable ? sim::turntable_simulation() : sim::accuracy_simulation();
+  simulation.options.render = simulation.options.render.with_real_optics();
+  if (subject == Subject::Ball) simulation.scene = sim::Scene().add({.shape = sim::Ball{{0, 0, 7.5}, 15}});
+  if (subject == Subject::Print) simulation.scene = sim::printed_plate();
+  if (subject == Subject::Dark) simulation.scene = sim::dark_beside_white();
+  if (subject == Subject::Groove) simulation.scene = sim::groove();
   if (subject == Subject::Block) simulation.scene = sim::gauge_block().add(sim::table());
   if (subject == Subject::Steps) simulation.scene = sim::steps().add(sim::table());
   if (subject == Subject::Holes) simulation.scene = sim::plate_with_holes().add(sim::table());
   return simulation;
+}
+
+void bend_sheets(Rig& rig, double bow_mm) {
+  for (Laser& laser : rig.lasers) {
+    const bool across = laser.stripe_direction() == StripeDirection::Across;
+    const double end =
+        across ? rig.camera.width / (2 * rig.camera.fx) : rig.camera.height / (2 * rig.camera.fy);
+    laser.bow[across ? 0 : 2] = bow_mm * laser.normal.z() / (laser.distance_mm * end * end);
+  }
 }
 
 /// The board as Sheetlight prints it.
@@ -98,6 +112,10 @@ class SimulatePictures final : public Command {
                                {"block", Subject::Block},
                                {"steps", Subject::Steps},
                                {"holes", Subject::Holes},
+                               {"ball", Subject::Ball},
+                               {"print", Subject::Print},
+                               {"dark", Subject::Dark},
+                               {"groove", Subject::Groove},
                                {"turntable", Subject::Turntable}},
                               "What is scanned (default: the demo's part)");
     arguments.custom("--board", "B",
@@ -107,6 +125,14 @@ class SimulatePictures final : public Command {
                   "How many frames cover the scene, or how many poses the board takes");
     arguments.flag("--whole-sensor", whole_sensor_, "Picture the whole sensor, not only the stripe's rows");
     arguments.add("--speckle", "CONTRAST", speckle_, "From 0 to 1, such as 0.2");
+    arguments.add("--grain", "PX", grain_px_, "The side of the speckle's grains");
+    arguments.add("--defocus", "PX", defocus_px_, "The standard deviation of the lens's blur, up to 3");
+    arguments.add("--divergence", "MRAD", divergence_mrad_, "How fast the sheet widens beyond its focus");
+    arguments.add("--bow", "MM", bow_mm_, "How far the sheet bends at the ends of the stripe");
+    arguments.add("--gloss", "SHARE", gloss_, "The share of the light that every surface mirrors");
+    arguments.add("--translucency", "MM", translucency_mm_, "How deep light enters every surface");
+    arguments.add("--second-exposure", "FACTOR", second_exposure_,
+                  "Expose every other picture of a scene this many times as long");
     arguments.add("--laser-level", "LEVEL", laser_level_, "The stripe's peak; far above 255 it saturates");
     arguments.flag("--reflection", reflection_, "Add a brighter false stripe over a tenth of the picture");
     arguments.add("--seed", "N", seed_, "Decides the noise and the board's poses (default 1)");
@@ -116,10 +142,25 @@ class SimulatePictures final : public Command {
     require_range("--frames", frames_.value_or(1), 1, board_ ? 200 : 10'000);
     require_range("--speckle", speckle_.value_or(0), 0, 1);
     require_range("--laser-level", laser_level_.value_or(0), 0, 1e5);
+    require_range("--grain", grain_px_.value_or(1), 1, 16);
+    require_range("--defocus", defocus_px_.value_or(0), 0, 3);
+    require_range("--divergence", divergence_mrad_.value_or(0), 0, 50);
+    require_range("--bow", bow_mm_, -3, 3);
+    require_range("--gloss", gloss_, 0, 1);
+    require_range("--translucency", translucency_mm_, 0, 5);
+    require_range("--second-exposure", second_exposure_, 0.001, 1000);
     sim::Simulation simulation = simulation_of(subject_);
     sim::RenderOptions& render = simulation.options.render;
     render.speckle = speckle_.value_or(render.speckle);
     render.laser_level = laser_level_.value_or(render.laser_level);
+    render.speckle_grain_px = grain_px_.value_or(render.speckle_grain_px);
+    render.defocus_px = defocus_px_.value_or(render.defocus_px);
+    if (divergence_mrad_) render.sheet_divergence = *divergence_mrad_ / 1000;
+    for (sim::Solid& solid : simulation.scene.solids) {
+      solid.surface.gloss = static_cast<float>(gloss_);
+      solid.surface.translucency_mm = static_cast<float>(translucency_mm_);
+    }
+    if (bow_mm_ != 0) bend_sheets(simulation.rig, bow_mm_);
     render.seed = seed_;
     if (reflection_) render.reflection.emplace();
     if (whole_sensor_ || board_) render.region.y_px = render.height = 0;
@@ -158,8 +199,11 @@ class SimulatePictures final : public Command {
     const double step = *simulation.rig.motion->step *= static_cast<double>(usual) / count;
     std::vector<Series> all_series;
     for (int laser = 0; laser < std::ssize(simulation.rig.lasers); ++laser) {
-      all_series.push_back({fmt::format("laser{}", laser), count, [=, scene = simulation.scene](int i) {
-                              return renderer.render(scene, {i * step, laser * count + i, 1U << laser});
+      all_series.push_back({fmt::format("laser{}", laser), count,
+                            [=, scene = simulation.scene, second = second_exposure_](int i) {
+                              return renderer.render(
+                                  scene,
+                                  {i * step, laser * count + i, 1U << laser, {}, i % 2 == 0 ? 1 : second});
                             }});
     }
     return all_series;
@@ -195,6 +239,13 @@ class SimulatePictures final : public Command {
   std::optional<int> frames_;
   std::optional<double> speckle_;
   std::optional<double> laser_level_;
+  std::optional<int> grain_px_;
+  std::optional<double> defocus_px_;
+  std::optional<double> divergence_mrad_;
+  double bow_mm_ = 0;
+  double gloss_ = 0;
+  double translucency_mm_ = 0;
+  double second_exposure_ = 1;
   std::int64_t seed_ = 1;
   bool whole_sensor_ = false;
   bool reflection_ = false;
