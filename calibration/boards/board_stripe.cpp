@@ -1,5 +1,7 @@
 #include "calibration/boards/board_stripe.hpp"
 
+#include <array>
+
 #include <opencv2/core.hpp>
 
 #include "calibration/boards/board_map.hpp"
@@ -8,6 +10,8 @@
 #include "calibration/boards/stripe/stripe_course.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
+#include "core/image/pixel_access.hpp"
+#include "core/profile/line/line_peaks.hpp"
 
 namespace sheetlight::calibration {
 namespace {
@@ -128,11 +132,32 @@ int reach_of(double width_px) { return cvRound(kReachInWidths * width_px) + 2; }
 struct Crossing {
   Eigen::Vector2d pixel;
   double height = 0;
+  double width_px = 0;
+};
+
+/// A column of a trace as the scanner's peak finder reads it, with row `middle` in the middle of block
+/// kBlock.
+struct TraceColumn {
+  static constexpr int kBlock = kWidestPeakPx / kBlockPx;
+  static constexpr int kMiddle = kBlock * kBlockPx + kBlockPx / 2;
+  static constexpr int kLevelsPerGrey = 16;
+  /// Subtracting a twin leaves levels below zero.
+  static constexpr float kLift = 256;
+
+  const cv::Mat1f& light;
+  int x;
+  int middle;
+  int length = 2 * kMiddle;
+
+  [[nodiscard]] int value(int i) const {
+    return cvRound(kLevelsPerGrey * (light(std::clamp(middle + i - kMiddle, 0, light.rows - 1), x) + kLift));
+  }
+  [[nodiscard]] static constexpr int scale() { return 1; }
+  [[nodiscard]] static constexpr bool coloured() { return false; }
 };
 
 std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px) {
   constexpr double kFaintest = 0.04;  // of the usual height; black print returns about that
-  constexpr double kFloor = 0.22;     // of the height; it cuts off the halo
   const cv::Mat1f& light = trace.light;
   const int middle = cvRound(trace.course.y_at(x));
   const int reach = reach_of(width_px);
@@ -144,16 +169,36 @@ std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px)
   for (int y = middle - reach / 2; y <= middle + reach / 2; ++y)
     height = std::max(height, light(y, x) - ambient);
   if (height < kFaintest * trace.course.height) return std::nullopt;
-  const double floor = std::max({ambient + kFloor * height, above, below});
-  double sum = 0;
-  double moment = 0;
-  for (int y = middle - reach; y <= middle + reach; ++y) {
-    const double level = std::max(0.0, light(y, x) - floor);
-    sum += level;
-    moment += level * y;
+  // A scan's own estimator, so that whatever a lopsided stripe does to it is calibrated away.
+  PeakExtent extent;
+  const Ridge ridge{cvRound(TraceColumn::kLevelsPerGrey * height), TraceColumn::kBlock};
+  if (!outline_peak(TraceColumn{light, x, middle}, ridge, PeakRules{}, extent) || extent.mass <= 0)
+    return std::nullopt;
+  const double aside_px = extent.top_at - TraceColumn::kMiddle + double{extent.centre_of_gravity()};
+  if (std::abs(aside_px) > 0.5 * width_px + 2) return std::nullopt;
+  return Crossing{trace.pixel(x, std::round((middle + aside_px) * 1000) / 1000), height,
+                  grade_peak(extent, false, PeakRules{}, 0).width_16ths / 16.0};
+}
+
+/// The colour of which the stripe holds more than what lies beside it, if any.
+LaserColour colour_of(const ImageView& picture, const Trace& trace, const std::vector<Crossing>& crossings,
+                      int reach) {
+  constexpr double kLeastTint = 2;  // levels; noise and compression give less
+  if (!is_colour(picture.format)) return LaserColour::Auto;
+  Eigen::Array3d gain = Eigen::Array3d::Zero();
+  for (const Crossing& crossing : crossings) {
+    const auto tints = [&](int i) {
+      const Eigen::Vector2d pixel = crossing.pixel + trace.pixel(0, i);
+      const Rgb c = colour_at(picture, std::clamp(cvRound(pixel.x()), 0, picture.width - 1),
+                              std::clamp(cvRound(pixel.y()), 0, picture.height - 1));
+      return (1.5 * Eigen::Array3d(c.r, c.g, c.b) - (c.r + c.g + c.b) / 2.0).max(0).eval();
+    };
+    for (int i = -reach; i <= reach; ++i) gain += tints(i) - (tints(-2 * reach) + tints(2 * reach)) / 2;
   }
-  if (!(sum > 0) || std::abs(moment / sum - middle) > 0.5 * width_px + 2) return std::nullopt;
-  return Crossing{trace.pixel(x, std::round(moment / sum * 1000) / 1000), height};
+  int channel = 0;
+  const double tint = gain.maxCoeff(&channel) / (static_cast<double>(crossings.size()) * (2 * reach + 1));
+  return tint < kLeastTint ? LaserColour::Auto
+                           : std::array{LaserColour::Red, LaserColour::Green, LaserColour::Blue}[channel];
 }
 
 /// The levels of a picture along a line across the stripe, `reach` pixels to either side of a crossing.
@@ -282,6 +327,9 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
     return stripe;
   }
   stripe.reason.clear();
+  std::vector<double> widths_px;
+  for (const Crossing& crossing : all) widths_px.push_back(crossing.width_px);
+  stripe.look = {colour_of(picture, trace, all, reach), std::round(10 * median(widths_px)) / 10};
   if (twin == nullptr) stripe.view = clear_of(trace, width_px, board, detection);
   return stripe;
 }

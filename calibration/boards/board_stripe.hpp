@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 
 #include "calibration/boards/detect.hpp"
+#include "core/geometry/stripe_look.hpp"
 
 namespace sheetlight::calibration {
 
@@ -15,6 +16,7 @@ struct BoardStripe {
   std::string reason;                   ///< Then why, in plain words.
   /// The detection's view, without the points that the stripe disturbs.
   BoardView view;
+  StripeLook look;
 
   [[nodiscard]] bool found() const { return !pixels.empty(); }
 };

@@ -81,7 +81,8 @@ Observations observe_stripes(const std::vector<Path>& pictures, const std::vecto
     }
     BoardStripe stripe = find_board_stripe(picture.view(), twin.empty() ? nullptr : &lit, board, detection);
     if (!stripe.found()) throw InputError(stripe.reason);
-    return View{.board = std::move(stripe.view), .stripe_px = std::move(stripe.pixels)};
+    return View{
+        .board = std::move(stripe.view), .stripe_px = std::move(stripe.pixels), .stripe_look = stripe.look};
   });
 }
 

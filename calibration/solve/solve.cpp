@@ -127,6 +127,7 @@ void keep_laser(const Job& job, const Bundle& bundle, int index, const PartError
   laser.extra = extra;
   const auto evidence = evidence_of(error, depth_seen(bundle, index, false), *job.lasers[index]);
   evidence->unexplained_mm = shape.unexplained_mm;
+  evidence->stripe = usual_stripe(*job.lasers[index]);
   if (shape.curved) {
     evidence->covariance = shape.covariance;
     evidence->camera_sensitivity = shape.camera_sensitivity;

@@ -114,7 +114,9 @@ std::optional<View> CaptureJudge::stripe_view(const std::shared_ptr<const Image>
   }
   if (!stripe.found() && detection.found())
     stripe = find_board_stripe(picture->view(), nullptr, goal_.board, detection);
-  if (stripe.found()) return View{.board = std::move(stripe.view), .stripe_px = std::move(stripe.pixels)};
+  if (stripe.found())
+    return View{
+        .board = std::move(stripe.view), .stripe_px = std::move(stripe.pixels), .stripe_look = stripe.look};
   if (detection.found() && still) {
     twin_ = picture;
     twin_detection_ = detection;

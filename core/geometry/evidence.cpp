@@ -34,6 +34,7 @@ Json to_json(const Evidence& evidence) {
       .set_if("flip_axis", evidence.flip_axis)
       .set_if("origin_height_mm", evidence.origin_height_mm);
   json.set_if("unexplained_mm", evidence.unexplained_mm);
+  if (evidence.stripe) json.set("stripe", to_json(*evidence.stripe));
   if (evidence.depth_mm) json.set("depth_mm", Json::array_of(*evidence.depth_mm));
   if (evidence.covariance.size() > 0) json.set("covariance", rows_of(evidence.covariance));
   if (evidence.camera_sensitivity.size() > 0)
@@ -58,6 +59,7 @@ Evidence evidence_from_json(const Json& json, int unknowns) {
   read({"flip_axis"}, [&](const Json& value) { evidence.flip_axis = value.boolean(); });
   read({"origin_height_mm"}, [&](const Json& value) { evidence.origin_height_mm = value.number(); });
   read({"unexplained_mm"}, [&](const Json& value) { evidence.unexplained_mm = value.number(); });
+  read({"stripe"}, [&](const Json& value) { evidence.stripe = stripe_look_from_json(value); });
   read({"depth_mm"}, [&](const Json& value) { evidence.depth_mm = depths_from(value); });
   read({"covariance", "camera_sensitivity"}, [&](const Json& value) {
     evidence.depth_mm = depths_from(json["depth_mm"]);

@@ -29,7 +29,7 @@ constexpr int lens_unknowns(LensModel lens) {
 /// The nearest and the farthest depth in front of the camera.
 using DepthRange = std::array<double, 2>;
 
-/// What calibration knows of one part of a rig beside its geometry. Scanning needs none of it.
+/// What calibration knows of one part of a rig beside its geometry. A rig scans without it.
 struct Evidence {
   /// Of the boards or stripes that were seen. A covariance always comes with it.
   std::optional<DepthRange> depth_mm;
@@ -42,6 +42,8 @@ struct Evidence {
   std::optional<double> unexplained_mm;
   /// Enough to solve the part again.
   std::optional<Observations> observations;
+
+  std::optional<StripeLook> stripe;  ///< Of a laser.
 
   /// Of the motion: the travel between its pictures, and the options that it was calibrated with.
   std::optional<double> measured_step;

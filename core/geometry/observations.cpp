@@ -47,11 +47,27 @@ View view_from(const Json& json, const Board& board) {
     json["pixels"].reject(phrase("{} pairs of pixel coordinates", view.board.ids.size()));
   }
   if (json.has("stripe")) view.stripe_px = pixels_from(json["stripe"]);
+  if (json.has("stripe_look")) view.stripe_look = stripe_look_from_json(json["stripe_look"]);
   if (json.has("base_from_flange")) view.flange_pose = pose_from_json(json["base_from_flange"]).matrix();
   return view;
 }
 
 }  // namespace
+
+std::optional<StripeLook> usual_stripe(const Observations& observations) {
+  std::vector<StripeLook> looks;
+  for (const View& view : observations.views) {
+    if (view.stripe_look) looks.push_back(*view.stripe_look);
+  }
+  if (looks.empty()) return std::nullopt;
+  std::ranges::sort(looks, {}, &StripeLook::width_px);
+  StripeLook usual{.width_px = looks[looks.size() / 2].width_px};
+  for (const LaserColour colour : {LaserColour::Red, LaserColour::Green, LaserColour::Blue}) {
+    if (4 * std::ranges::count(looks, colour, &StripeLook::colour) >= 3 * std::ssize(looks))
+      usual.colour = colour;
+  }
+  return usual;
+}
 
 Json to_json(const Observations& observations) {
   Json views = Json::array();
@@ -64,6 +80,7 @@ Json to_json(const Observations& observations) {
     if (std::ssize(view.board.ids) != observations.board.point_count())
       json.set("ids", Json::array_of(view.board.ids));
     if (!view.stripe_px.empty()) json.set("stripe", flatten(view.stripe_px));
+    if (view.stripe_look) json.set("stripe_look", to_json(*view.stripe_look));
     if (view.flange_pose) json.set("base_from_flange", pose_to_json(Eigen::Isometry3d(*view.flange_pose)));
     views.push(std::move(json));
   }

@@ -6,6 +6,7 @@
 
 #include "core/base/json.hpp"
 #include "core/geometry/board.hpp"
+#include "core/geometry/stripe_look.hpp"
 
 namespace sheetlight::calibration {
 
@@ -18,6 +19,7 @@ struct View {
   std::vector<Eigen::Vector2d> stripe_px;  ///< For a laser.
   /// On a robot: base_from_flange as the picture was taken.
   std::optional<Eigen::Matrix4d> flange_pose;
+  std::optional<StripeLook> stripe_look;
 
   bool operator==(const View&) const = default;
 };
@@ -38,6 +40,9 @@ struct Observations {
 
   bool operator==(const Observations&) const = default;
 };
+
+/// The median width of the views' stripes, and the colour on which three quarters of them agree.
+std::optional<StripeLook> usual_stripe(const Observations& observations);
 
 Json to_json(const Observations& observations);
 /// Both throw InputError.

@@ -118,7 +118,7 @@ calibration::Observations Studio::observe(const Poses& poses, std::optional<int>
         const calibration::BoardStripe stripe =
             twins ? find_board_stripe(photograph(poses[i], laser).view(), &lit, board, detection)
                   : find_board_stripe(lit, nullptr, board, detection);
-        view = {.board = stripe.view, .stripe_px = stripe.pixels};
+        view = {.board = stripe.view, .stripe_px = stripe.pixels, .stripe_look = stripe.look};
         reason = stripe.reason;
       }
     }
