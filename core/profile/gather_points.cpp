@@ -4,15 +4,11 @@
 #include <cstring>
 
 #include "core/profile/faint_runs.hpp"
-#include "core/profile/peak_selection.hpp"
 
 namespace sheetlight {
 namespace {
 
-PeakCounts<int> gather_selected(const ProfileJob& job, PeakSelection selection, const FrameTask& task,
-                                ScanPoint* points, Peak* peaks) {
-  thread_local PeakSelector selector;
-  selector.select(selection, {peaks, job.slots_per_frame()});
+PeakCounts<int> gather_several(const ProfileJob& job, const FrameTask& task, ScanPoint* points, Peak* peaks) {
   PeakCounts<int> counts;
   for (std::size_t slot = 0; slot < job.slots_per_frame(); ++slot) {
     const Peak peak = peaks[slot];
@@ -34,20 +30,18 @@ PeakCounts<int> gather_selected(const ProfileJob& job, PeakSelection selection, 
 
 }  // namespace
 
-FramePoints gather_points(const ProfileJob& job, PeakSelection selection, const ProfileResults& results,
-                          const FrameTask& task, std::size_t index) {
+FramePoints gather_points(const ProfileJob& job, const ProfileResults& results, const FrameTask& task,
+                          std::size_t index) {
   const std::size_t slots = job.slots_per_frame();
   const auto tiles = static_cast<std::size_t>(results.tiles_per_frame);
   const std::span tile_counts(results.counts + index * tiles, tiles);
   ScanPoint* points = results.points + index * slots;
-  Peak* peaks = job.rules.peaks_per_line > 1 || job.return_peaks ? results.peaks + index * slots : nullptr;
+  Peak* peaks = job.points_per_line() > 1 || job.return_peaks ? results.peaks + index * slots : nullptr;
   PeakCounts<int> counts;
-  if (job.rules.peaks_per_line > 1) {
-    counts = gather_selected(job, selection, task, points, peaks);
-    // The kernels count before the selection, so their share of followed points stands in for that of these.
-    PeakCounts<std::int64_t> all;
-    for (std::size_t tile = 0; tile < tiles && job.kept_pictures > 0; ++tile) all += tile_counts[tile];
-    counts.followed = static_cast<int>(counts.points * all.followed / std::max<std::int64_t>(all.points, 1));
+  if (job.points_per_line() > 1) {
+    counts = gather_several(job, task, points, peaks);
+    for (std::size_t tile = 0; tile < tiles && job.kept_pictures > 0; ++tile)
+      counts.followed += tile_counts[tile].followed;
   } else {
     for (std::size_t tile = 0; tile < tiles; ++tile) {
       const ScanPoint* first = points + tile * static_cast<std::size_t>(results.tile_lines);

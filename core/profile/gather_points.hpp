@@ -16,9 +16,9 @@ struct FramePoints {
   [[nodiscard]] bool stripe_found() const { return counts.peaks > 0; }
 };
 
-/// Selects among the peaks of one task of a batch, and closes the gaps between its points, in place.
+/// Closes the gaps between the points of one task of a batch, in place.
 /// Different tasks may be gathered at once.
-FramePoints gather_points(const ProfileJob& job, PeakSelection selection, const ProfileResults& results,
-                          const FrameTask& task, std::size_t index);
+FramePoints gather_points(const ProfileJob& job, const ProfileResults& results, const FrameTask& task,
+                          std::size_t index);
 
 }  // namespace sheetlight

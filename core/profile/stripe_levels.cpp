@@ -17,8 +17,6 @@ constexpr int kFaintestShare = 64;
 /// Its width, over the stripe's. The sheet's flank on an edge has about 0.4, and a glow more than 2.5.
 constexpr double kFaintNarrowest = 0.6;
 constexpr double kFaintWidest = 2.5;
-/// Before any brighter stripe has shown its width.
-constexpr double kUsualWidthPx = 4.5;
 
 template <class Visit>
 void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
@@ -94,14 +92,18 @@ std::int64_t LevelMeter::thin_ridge(const AnyLine& line, const LineLimits* limit
 
 LaserColour LevelMeter::vote_for_colour(FrameSignal frame, const LineLimits* limits) {
   constexpr std::array kColours{LaserColour::White, LaserColour::Red, LaserColour::Green, LaserColour::Blue};
+  // Voting is slow, so once the stripe is known each line takes its turn to speak for all.
+  const int speaker = settled() ? votes_taken_++ % kSampledLines : -1;
   for (std::size_t i = 0; i < kColours.size(); ++i) {
     frame.colour = kColours[i];
+    int number = 0;
     for_sampled_lines(frame, [&](const AnyLine& line) {
+      if (speaker >= 0 && speaker != number++) return;
       // Any ridge counts a little, for a stripe that is too wide to be thin.
       const std::int64_t any =
           read_line(line, limits, [&](int at) { return tint_at(line, at); }).next_ridge(1).height;
       const std::int64_t thin = thin_ridge(line, limits);
-      colour_votes_[i] += kThinWeight * thin * thin + any * any;
+      colour_votes_[i] += (speaker < 0 ? 1 : kSampledLines) * (kThinWeight * thin * thin + any * any);
     });
   }
   return kColours[static_cast<std::size_t>(std::ranges::max_element(colour_votes_) - colour_votes_.begin())];
@@ -194,7 +196,7 @@ void LevelMeter::note_widths(int threshold) {
 }
 
 StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& options, const LineLimits* limits) {
-  frame.colour = options.colour;
+  frame.colour = options.colour == LaserColour::Auto ? known_.colour : options.colour;
   if (!is_colour(frame.image.format)) frame.colour = LaserColour::White;
   if (frame.colour == LaserColour::Auto) frame.colour = vote_for_colour(frame, limits);
   const bool several_peaks = options.selection != PeakSelection::Brightest;
@@ -202,10 +204,10 @@ StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& option
   StripeLevels levels{options.threshold ? *options.threshold : vote_for_threshold(frame, several_peaks),
                       frame.colour};
   note_widths(levels.threshold);
-  if (options.threshold || several_peaks) return levels;
+  if (options.threshold || options.selection == PeakSelection::All) return levels;
   levels.faint_threshold = faint_threshold(frame);
-  levels.faint_min_width_16ths = static_cast<int>(16 * kFaintNarrowest * width_px_.value_or(kUsualWidthPx));
-  levels.faint_max_width_16ths = static_cast<int>(16 * kFaintWidest * width_px_.value_or(kUsualWidthPx));
+  levels.faint_min_width_16ths = static_cast<int>(16 * kFaintNarrowest * width_px_.value_or(known_.width_px));
+  levels.faint_max_width_16ths = static_cast<int>(16 * kFaintWidest * width_px_.value_or(known_.width_px));
   return levels;
 }
 

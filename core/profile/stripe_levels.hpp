@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/geometry/stripe_look.hpp"
 #include "core/profile/profile_job.hpp"
 #include "core/profile/profile_options.hpp"
 
@@ -23,6 +24,9 @@ struct StripeSample {
 class LevelMeter {
  public:
   static constexpr int kSampledLines = 24;
+
+  /// It starts from what is `known` of the stripe.
+  explicit LevelMeter(const StripeLook& known = {}) : known_(known) {}
 
   /// `frame.colour` is not used. `limits` is null, or has an entry for each line.
   StripeLevels measure(FrameSignal frame, const ProfileOptions& options, const LineLimits* limits = nullptr);
@@ -50,7 +54,9 @@ class LevelMeter {
   template <class Level>
   BlockMaxima<int> read_line(const AnyLine& line, const LineLimits* limits, const Level& level_at);
 
+  StripeLook known_;
   std::array<std::int64_t, 4> colour_votes_{};
+  int votes_taken_ = 0;
   int stripe_height_ = 0;
   int brightest_ = 0;
   std::vector<int> levels_;

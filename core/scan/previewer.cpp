@@ -94,8 +94,11 @@ void Previewer::find(ScanPreview& preview) {
   const LineLimits* limits = rig_ != nullptr ? limits_.of(*preview.info.laser) : nullptr;
   PeakRules rules = peak_rules(options_.profile, image.format);
   rules.peaks_per_line = kMaxPeaks;
-  preview.stripe = find_stripe(frame, meter_.measure(frame, options_.profile, limits), rules,
-                               options_.profile.selection, limits);
+  ProfileOptions options = options_.profile;
+  if (rig_ != nullptr && options.colour == LaserColour::Auto)
+    options.colour = calibrated_look(rig_->lasers[static_cast<std::size_t>(*preview.info.laser)], {}).colour;
+  preview.stripe =
+      find_stripe(frame, meter_.measure(frame, options, limits), rules, options_.profile.selection, limits);
   if (rig_ != nullptr) add_points(preview, *rig_, options_, pose_);
 }
 

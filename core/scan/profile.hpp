@@ -40,5 +40,9 @@ struct Profile {
 
 /// Where profiles go, in the order of their frames. The points are valid only during the call.
 using ProfileSink = std::function<void(const Profile&)>;
+/// The same for many at once, so that the work on them can be shared among the cores.
+using BatchSink = std::function<void(std::span<const Profile>)>;
+/// A core's share of a batch. Fewer would not repay waking it.
+inline constexpr std::size_t kProfilesPerCore = 16;
 
 }  // namespace sheetlight

@@ -19,15 +19,13 @@ void require_same_size(const Image& picture, const ImageLayout& frames, std::str
 }  // namespace
 
 ProfilePipeline::ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options,
-                                 ProfileSink sink)
+                                 ProfileSink sink, std::shared_ptr<ScanCloud> cloud)
     : backend_(std::move(backend)),
       rig_(rig),
       options_(std::move(options)),
-      stages_(rig, options_,
-              [this, sink = std::move(sink)](const Profile& profile) {
-                sink(profile);
-                totals_.points += std::ssize(profile.points);
-              }),
+      sink_(std::move(sink)),
+      cloud_(std::move(cloud)),
+      stages_(rig, options_, [this](std::span<const Profile> profiles) { hand_on(profiles); }),
       profiler_(backend_->make_profiler()),
       steps_(options_),
       batches_(profiler_->lane_count()) {
@@ -43,10 +41,7 @@ void ProfilePipeline::configure(const Frame& frame, StripeDirection direction, b
   if (options_.ignored_pixels)
     require_same_size(*options_.ignored_pixels, frame.image, phrase("map of ignored pixels"));
   if (!job_ || job_->layout != frame.image.layout()) {
-    for (StripeSeries& series : series_) {
-      series.meter = {};
-      series.frames = 0;
-    }
+    for (StripeSeries& series : series_) series.restart(rig_, frame.info.region);
   }
   region_ = frame.info.region;
   limits_.prepare(rig_, options_.depth_mm, frame.image, region_);
@@ -57,11 +52,13 @@ void ProfilePipeline::configure(const Frame& frame, StripeDirection direction, b
           .return_peaks = texture_.data != nullptr,
           .limits = limits_.all().data(),
           .limit_count = limits_.all().size(),
-          .kept_pictures = follows ? FrameWindow::kept_pictures(frame.image) : 0};
+          .kept_pictures = follows ? FrameWindow::kept_pictures(frame.image) : 0,
+          .selection = options_.profile.selection};
   profiler_->configure(*job_, options_.ignored_pixels);
   if (follows) window_.reset(frame.image, profiler_->picture_slots(*job_));
   laser_off_picture_ = -1;
   const std::size_t capacity = profiler_->batch_capacity();
+  finished_.reserve(capacity);
   for (Batch& batch : batches_) {
     batch.pictures.reserve(capacity);
     batch.tasks.reserve(capacity);
@@ -241,27 +238,58 @@ void ProfilePipeline::colour(const QueuedFrame& frame) {
   for (std::size_t i = 0; i < points.size(); ++i) points[i].colour = colours_[i];
 }
 
-void ProfilePipeline::finish_oldest() {
-  half_finished_ = true;
-  Batch& batch = batches_[oldest_];
-  const ProfileResults results = profiler_->finish(oldest_);
-  const std::size_t grain = job_->rules.peaks_per_line > 1 ? 1
-                            : results.tiles_per_frame > 1  ? 16
-                                                           : batch.frames.size() + 1;
-  parallel_ranges(batch.frames.size(), grain, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      batch.frames[i].gathered = gather_points(*job_, options_.profile.selection, results, batch.tasks[i], i);
-  });
-  if (!batch.frames.empty()) totals_.latency = Clock::now() - batch.frames.back().arrival;
-  for (QueuedFrame& frame : batch.frames) {
-    if (frame.profile.coloured) colour(frame);
-    frame.profile.points = frame.gathered.points;
-    stages_.add(frame.profile);
+void ProfilePipeline::hand_on(std::span<const Profile> profiles) {
+  std::size_t taken = 0;
+  const auto keep_taken = [&] {
+    if (cloud_) cloud_->append_all(profiles.first(taken));
+    for (const Profile& profile : profiles.first(taken)) {
+      totals_.points += std::ssize(profile.points);
+      handed_until_frame_ = profile.frame + 1;
+    }
+  };
+  try {
+    for (; taken < profiles.size(); ++taken) sink_(profiles[taken]);
+  } catch (...) {
+    keep_taken();
+    throw;
+  }
+  keep_taken();
+}
+
+void ProfilePipeline::count_frames(std::span<const QueuedFrame> frames, std::uint64_t end_frame) {
+  for (const QueuedFrame& frame : frames) {
+    if (frame.profile.frame >= end_frame) return;
     ++totals_.frames;
     totals_.frames_with_stripe += frame.gathered.stripe_found() ? 1 : 0;
     totals_.found += frame.gathered.counts;
     series_[frame.series].counts += frame.gathered.counts;
   }
+}
+
+void ProfilePipeline::finish_oldest() {
+  half_finished_ = true;
+  Batch& batch = batches_[oldest_];
+  const ProfileResults results = profiler_->finish(oldest_);
+  const std::size_t grain = job_->points_per_line() > 1   ? 1
+                            : results.tiles_per_frame > 1 ? kProfilesPerCore
+                                                          : batch.frames.size() + 1;
+  parallel_ranges(batch.frames.size(), grain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      batch.frames[i].gathered = gather_points(*job_, results, batch.tasks[i], i);
+  });
+  if (!batch.frames.empty()) totals_.latency = Clock::now() - batch.frames.back().arrival;
+  finished_.clear();
+  for (const QueuedFrame& frame : batch.frames) {
+    if (frame.profile.coloured) colour(frame);
+    finished_.emplace_back(frame.profile).points = frame.gathered.points;
+  }
+  try {
+    stages_.add_all(finished_);
+  } catch (...) {
+    count_frames(batch.frames, handed_until_frame_);
+    throw;
+  }
+  count_frames(batch.frames, UINT64_MAX);
   batch.pictures.clear();
   batch.tasks.clear();
   batch.passages.clear();

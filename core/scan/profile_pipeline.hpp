@@ -8,6 +8,7 @@
 #include "core/profile/profiler.hpp"
 #include "core/scan/backend.hpp"
 #include "core/scan/placing/line_limits.hpp"
+#include "core/scan/scan_cloud.hpp"
 #include "core/scan/scan_options.hpp"
 #include "core/scan/space_time/frame_window.hpp"
 #include "core/scan/space_time/step_watch.hpp"
@@ -30,8 +31,9 @@ class ProfilePipeline {
     Clock::duration latency{};       ///< Of the newest of them.
   };
 
-  /// The rig must outlive it.
-  ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options, ProfileSink sink);
+  /// The rig must outlive it. A `cloud` keeps the profiles that the sink has taken.
+  ProfilePipeline(std::shared_ptr<Backend> backend, const Rig& rig, ScanOptions options, ProfileSink sink,
+                  std::shared_ptr<ScanCloud> cloud = nullptr);
   ProfilePipeline(const ProfilePipeline&) = delete;
   ProfilePipeline& operator=(const ProfilePipeline&) = delete;
   ~ProfilePipeline();
@@ -82,10 +84,15 @@ class ProfilePipeline {
   void colour(const QueuedFrame& frame);
   void release_after_use(std::optional<Frame>& frame);
   void finish_oldest();
+  void hand_on(std::span<const Profile> profiles);
+  void count_frames(std::span<const QueuedFrame> frames, std::uint64_t end_frame);
 
   std::shared_ptr<Backend> backend_;
   const Rig& rig_;
   ScanOptions options_;
+  ProfileSink sink_;
+  std::shared_ptr<ScanCloud> cloud_;
+  std::uint64_t handed_until_frame_ = 0;
   StageChain stages_;
   std::shared_ptr<Profiler> profiler_;
   std::optional<ProfileJob> job_;
@@ -110,6 +117,7 @@ class ProfilePipeline {
   std::shared_ptr<Vision> vision_;
   std::vector<PixelPosition> positions_;
   std::vector<Rgb> colours_;
+  std::vector<Profile> finished_;
   Totals totals_;
 };
 

@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <future>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "core/cloud/point_cloud.hpp"
@@ -16,7 +19,9 @@ namespace sheetlight {
 class ScanCloud {
  public:
   /// Copies the points. A profile without any is not kept, and a huge one becomes several.
-  void append(const Profile& profile);
+  void append(const Profile& profile) { append_all({&profile, 1}); }
+  /// Several cores share the copying.
+  void append_all(std::span<const Profile> profiles);
 
   /// In true coordinates. While the scan runs they call it incomplete.
   [[nodiscard]] CloudFacts facts() const;
@@ -32,6 +37,10 @@ class ScanCloud {
 
  private:
   struct Block;
+  using Memory = std::shared_ptr<std::uint8_t>;
+
+  void add_block();
+  void copy_pending();
 
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<Block>> blocks_;
@@ -39,6 +48,12 @@ class ScanCloud {
   std::size_t profile_count_ = 0;
   bool coloured_ = false;
   CloudFacts facts_;
+
+  // The writer's own.
+  std::vector<const ScanPoint*>
+      pending_;  // for the profiles that have a place in the last block, but no points yet
+  std::size_t pending_points_ = 0;
+  std::deque<std::shared_future<Memory>> coming_;
 };
 
 }  // namespace sheetlight

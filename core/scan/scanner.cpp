@@ -153,8 +153,9 @@ class Scanner::Engine {
     if (!keeps_points()) turn.options.space_time = SpaceTime::Off;
     attempt([&] {
       if (setup_.rig) {
-        turn.pipeline.emplace(setup_.backend, *setup_.rig, turn.options,
-                              [this, &turn](const Profile& profile) { hand_on(turn, profile); });
+        turn.pipeline.emplace(
+            setup_.backend, *setup_.rig, turn.options,
+            [this, &turn](const Profile& profile) { hand_on(turn, profile); }, setup_.cloud);
       }
       turn.source.start(setup_.backend->allocator());
       turn.info = turn.source.info();
@@ -187,7 +188,6 @@ class Scanner::Engine {
   }
 
   void hand_on(Turn& turn, const Profile& profile) {
-    if (setup_.cloud) setup_.cloud->append(profile);
     if (setup_.on_profile) setup_.on_profile(profile);
     if (!profile.points.empty()) origins_mm_.extend(profile.origin_mm);
     turn.next_profile = profile.frame + 1;

@@ -57,6 +57,11 @@ void warn_of_exposure(std::span<const StripeSeries> series, std::vector<std::str
 
 }  // namespace
 
+void StripeSeries::restart(const Rig& rig, const SensorRegion& region) {
+  meter = LevelMeter(calibrated_look(rig.lasers[static_cast<std::size_t>(laser)], region));
+  frames = 0;
+}
+
 StripeLevels StripeSeries::levels_for(const FrameSignal& signal, const FrameInfo& frame,
                                       const ProfileOptions& options, const LineLimits* limits) {
   const std::int64_t seen = frames++;

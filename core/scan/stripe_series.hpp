@@ -17,6 +17,9 @@ namespace sheetlight {
 struct StripeSeries {
   StripeSeries(const Rig& rig, int laser) : laser(laser), gauge(rig, laser) {}
 
+  /// Forgets the levels, for frames of another kind.
+  void restart(const Rig& rig, const SensorRegion& region);
+
   /// Reads the levels and the sheet's thickness anew from some frames, chosen by their count and never by
   /// time or batch, so that a replay on any back end gives the same cloud.
   StripeLevels levels_for(const FrameSignal& signal, const FrameInfo& frame, const ProfileOptions& options,

@@ -37,6 +37,8 @@ struct Lane {
   DeviceBuffer<std::uint8_t> scratch;
   DeviceBuffer<ScanPoint> device_points;
   DeviceBuffer<Peak> device_peaks;
+  DeviceBuffer<Peak> candidates;
+  DeviceBuffer<PathNode> nodes;
   PinnedBuffer<ScanPoint> points;
   PinnedBuffer<Peak> peaks;
   PinnedBuffer<TileCounts> counts;
@@ -62,7 +64,9 @@ class CudaProfiler final : public Profiler {
       lane.scratch.reserve(narrowest.maxima_in_shared ? 0 : tiles * narrowest.maxima_bytes);
       lane.device_points.reserve(slots);
       lane.points.reserve(slots);
-      lane.device_peaks.reserve(returns_peaks() || keeps() ? slots : 0);
+      lane.device_peaks.reserve(returns_peaks() || places_later() ? slots : 0);
+      lane.candidates.reserve(job.follows_path() ? slots * kMaxPeaks : 0);
+      lane.nodes.reserve(lane.candidates.size());
       lane.peaks.reserve(returns_peaks() ? slots : 0);
       lane.counts.reserve(tiles);
     }
@@ -106,7 +110,7 @@ class CudaProfiler final : public Profiler {
 
     const std::size_t slots = tasks.size() * job_.slots_per_frame();
     const bool direct_results =
-        !(keeps() && returns_peaks()) && slots * sizeof(ScanPoint) <= kDirectResultBytes;
+        !(places_later() && returns_peaks()) && slots * sizeof(ScanPoint) <= kDirectResultBytes;
     lane.results = {lane.points.data(), lane.peaks.data(), lane.counts.data(), shape.lines, shape.per_frame};
     ProfileLaunch launch{.job = job_,
                          .shape = shape,
@@ -117,11 +121,14 @@ class CudaProfiler final : public Profiler {
                          .ignored = ignored_pixels_ ? ignored_.data() : nullptr,
                          .tasks = lane.tasks.data(),
                          .scratch = lane.scratch.data(),
-                         .results = lane.results};
+                         .results = lane.results,
+                         .candidates = lane.candidates.data(),
+                         .nodes = lane.nodes.data()};
     if (!direct_results) launch.results.points = lane.device_points.data();
-    if (!direct_results || keeps()) launch.results.peaks = lane.device_peaks.data();
+    if (!direct_results || places_later()) launch.results.peaks = lane.device_peaks.data();
     launch_profiling(launch, tasks.size(), lane.stream.get());
-    if (keeps()) launch_space_time(launch, lane.device_passages.data(), tasks.size(), lane.stream.get());
+    if (job_.follows_path()) launch_path_finding(launch, tasks.size(), lane.stream.get());
+    if (places_later()) launch_placing(launch, lane.device_passages.data(), tasks.size(), lane.stream.get());
     check_launch("profiling");
     if (direct_results) return;
     lane.stream.download(lane.points.data(), lane.device_points.data(), slots);
@@ -141,7 +148,9 @@ class CudaProfiler final : public Profiler {
 
  private:
   [[nodiscard]] bool keeps() const { return job_.kept_pictures > 0; }
-  [[nodiscard]] bool returns_peaks() const { return job_.return_peaks || job_.rules.peaks_per_line > 1; }
+  [[nodiscard]] bool returns_peaks() const { return job_.return_peaks || job_.points_per_line() > 1; }
+  /// Whether a later kernel makes the points, from peaks that stay on the device.
+  [[nodiscard]] bool places_later() const { return keeps() || job_.follows_path(); }
 
   /// One core cannot copy as fast as the bus uploads, so all of them do.
   void stage(Lane& lane, std::span<const BatchPicture> pictures) const {

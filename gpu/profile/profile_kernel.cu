@@ -66,7 +66,6 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
 
   const int own = static_cast<int>(threadIdx.x);
   const int line = first_line + own;
-  const std::size_t first_slot = task_index * job.slots_per_frame() + first_line * kPeaks;
   Peak peaks[kPeaks];
   if (own < tile.lines) {
     BlockMaxima<Level> blocks{&tile.at(own, 0), tile.block_step, tile.blocks};
@@ -74,7 +73,13 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
       blocks.first_px = limits->first_px;
       blocks.last_px = limits->last_px;
     }
-    const Ridge highest = blocks.next_ridge(task.levels.least());
+    // The black level alone clears the faint threshold, so that rules no block out and is tried last.
+    Ridge highest;
+    SHEETLIGHT_SHORT_LOOP
+    for (int least = task.levels.threshold;; least = task.levels.faint_threshold) {
+      highest = blocks.next_ridge(least);
+      if (highest.block >= 0 || least <= task.levels.faint_threshold) break;
+    }
     const auto measure = [&](const auto& pixels) {
       find_line_peaks<kPeaks>(pixels, blocks, highest, job.rules, task.levels, peaks);
     };
@@ -83,21 +88,29 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
     } else {
       measure(line_at(line));
     }
-    for (int i = 0; i < kPeaks; ++i) {
-      const std::size_t slot = first_slot + own * kPeaks + i;
-      if (kPeaks > 1 || job.return_peaks || job.kept_pictures > 0) launch.results.peaks[slot] = peaks[i];
-      PeakFate fate;
-      if (kPeaks > 1 && job.kept_pictures == 0)
-        launch.results.points[slot] = triangulate(job.lens, task.pose, task.crop, line, peaks[i], fate);
+  }
+  if constexpr (kPeaks > 1) {
+    if (job.points_per_line() > 1 || job.follows_path()) {
+      const std::size_t slot = (static_cast<std::size_t>(task_index) * job.line_count() + line) * kPeaks;
+      for (int i = 0; i < kPeaks && own < tile.lines; ++i) {
+        (job.follows_path() ? launch.candidates : launch.results.peaks)[slot + i] = peaks[i];
+        PeakFate fate;
+        if (!job.follows_path() && job.kept_pictures == 0)
+          launch.results.points[slot + i] = triangulate(job.lens, task.pose, task.crop, line, peaks[i], fate);
+      }
+      return;
     }
+    const int slot = slot_by_rule(job.selection, peaks);
+    peaks[0] = slot < 0 ? Peak{} : peaks[slot];
   }
-  if constexpr (kPeaks == 1) {
-    if (job.kept_pictures > 0) return;
-    PeakFate fate;
-    const ScanPoint point = triangulate(job.lens, task.pose, task.crop, line, peaks[0], fate);
-    write_packed(point, counts_of(peaks[0], fate, job.limits_of(task, line)),
-                 launch.results.points + first_slot, launch.results.counts[blockIdx.x]);
-  }
+  const std::size_t first_slot = static_cast<std::size_t>(task_index) * job.line_count() + first_line;
+  if (own < tile.lines && (job.return_peaks || job.kept_pictures > 0))
+    launch.results.peaks[first_slot + own] = peaks[0];
+  if (job.kept_pictures > 0) return;
+  PeakFate fate;
+  const ScanPoint point = triangulate(job.lens, task.pose, task.crop, line, peaks[0], fate);
+  write_packed(point, counts_of(peaks[0], fate, job.limits_of(task, line)),
+               launch.results.points + first_slot, launch.results.counts[blockIdx.x]);
 }
 
 }  // namespace

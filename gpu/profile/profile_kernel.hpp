@@ -5,6 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "core/profile/line/choose_peak.hpp"
 #include "core/profile/line/passage.hpp"
 #include "core/profile/profile_job.hpp"
 
@@ -39,14 +40,20 @@ struct ProfileLaunch {
   const FrameTask* tasks = nullptr;
   std::uint8_t* scratch = nullptr;
   ProfileResults results;
+  /// For a job that follows a path: kMaxPeaks of each for every line of the batch.
+  Peak* candidates = nullptr;
+  PathNode* nodes = nullptr;
 };
 
 /// One fused kernel: unpacks, subtracts, finds the peaks, undistorts, meets the sheet and applies the pose.
-/// When the job keeps pictures, it writes only the peaks.
+/// When the job keeps pictures it writes only the peaks, and when it follows a path only the candidates.
 void launch_profiling(const ProfileLaunch& launch, std::size_t task_count, cudaStream_t stream);
 
-/// Follows those peaks through the kept pictures, and writes their points.
-void launch_space_time(const ProfileLaunch& launch, const Passage* passages, std::size_t task_count,
-                       cudaStream_t stream);
+/// Writes the peaks that continuity keeps of the candidates.
+void launch_path_finding(const ProfileLaunch& launch, std::size_t task_count, cudaStream_t stream);
+
+/// Writes the points of those peaks, which it follows through the pictures if the job keeps any.
+void launch_placing(const ProfileLaunch& launch, const Passage* passages, std::size_t task_count,
+                    cudaStream_t stream);
 
 }  // namespace sheetlight::gpu

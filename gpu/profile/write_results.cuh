@@ -27,28 +27,42 @@ __device__ __forceinline__ PeakCounts<int> counts_of(const Peak& peak, PeakFate 
   return counts;
 }
 
-/// The sums over the block. `earlier_points` are those of the threads before this one.
+__device__ __forceinline__ unsigned sum_over_warp(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(kAllLanes, value);
+#else
+  for (int apart = 16; apart > 0; apart /= 2) value += __shfl_xor_sync(kAllLanes, value, apart);
+  return value;
+#endif
+}
+
+/// The sums over the block, of which only the first thread gets more than `points`. `earlier_points` are
+/// those of the threads before this one.
 __device__ __forceinline__ TileCounts sum_counts(const PeakCounts<int>& own, int& earlier_points) {
-  __shared__ uint4 warp_words[kWarps];
-  auto* of_warps = reinterpret_cast<TileCounts*>(warp_words);
+  static_assert(kMostTileLines < 256, "a count has one byte");
+  __shared__ uint2 of_warps[kWarps];
   const int warp = static_cast<int>(threadIdx.x) / 32;
   const unsigned lane = threadIdx.x % 32;
-  TileCounts of_warp{};
-  of_warp.with_each(own, [](std::uint16_t& sum, int count) {
-    sum = static_cast<std::uint16_t>(__popc(__ballot_sync(kAllLanes, count != 0)));
-  });
+  const uint2 of_warp{sum_over_warp(own.points | own.peaks << 8 | own.beyond_lens << 16 | own.faint << 24),
+                      sum_over_warp(own.clipped | own.followed << 8 | own.uncalibrated << 16)};
   earlier_points = __popc(__ballot_sync(kAllLanes, own.points != 0) & ((1U << lane) - 1));
   if (lane == 0) of_warps[warp] = of_warp;
   __syncthreads();
-  // No count reaches 2^16, so two are added at once.
-  uint4 sum{};
+  uint2 sum{};
   for (int i = 0; i < kWarps; ++i) {
-    const uint4 words = warp_words[i];
-    sum = {sum.x + words.x, sum.y + words.y, sum.z + words.z, sum.w + words.w};
-    earlier_points += i < warp ? of_warps[i].points : 0;
+    if (i == warp) earlier_points += static_cast<int>(sum.x & 0xFF);
+    sum = {sum.x + of_warps[i].x, sum.y + of_warps[i].y};
   }
-  TileCounts total;
-  memcpy(static_cast<void*>(&total), &sum, sizeof total);
+  const auto byte = [](unsigned word, int i) { return static_cast<std::uint16_t>(word >> 8 * i & 0xFF); };
+  TileCounts total{};
+  total.points = byte(sum.x, 0);
+  if (threadIdx.x != 0) return total;
+  total.peaks = byte(sum.x, 1);
+  total.beyond_lens = byte(sum.x, 2);
+  total.faint = byte(sum.x, 3);
+  total.clipped = byte(sum.y, 0);
+  total.followed = byte(sum.y, 1);
+  total.uncalibrated = byte(sum.y, 2);
   return total;
 }
 

@@ -1,4 +1,5 @@
 #include "core/geometry/evidence.hpp"
+#include "core/geometry/rig_file.hpp"
 #include "core/scan/scan_output.hpp"
 #include "core/scan/scanner.hpp"
 #include "tests/stripes/synthetic_stripe.hpp"
@@ -16,7 +17,10 @@ class Depths : public OnEachBackend {
     StripePicture picture;
     picture.stripes = {{.centre_px = [](int) { return 90.0; }, .height = 90},
                        {.centre_px = [row](int) { return row; }}};
-    const Image image = picture.render();
+    scan(picture.render(), options);
+  }
+
+  void scan(const Image& image, const ScanOptions& options = {}) {
     const auto deliver = [&](std::int64_t) {
       return Delivery{.frame = Frame{.image = image.view()}, .ended = true};
     };
@@ -47,6 +51,8 @@ TEST_P(Depths, BehindTheCameraHideNothing) {
 }
 
 TEST_P(Depths, AreTheUsersOrTheRigsWidened) {
+  scan(45);
+  EXPECT_EQ(points_at(400), 320);
   scan(60);
   EXPECT_EQ(points_at(1000), 320);
   scan(60, {.depth_mm = {{300, 980}}});
@@ -71,6 +77,22 @@ TEST_P(Depths, BeyondTheLensModelAreCounted) {
   EXPECT_TRUE(cloud_.size() > 100 && cloud_.size() < 300);
   EXPECT_CONTAINS(status_.warnings.at(0),
                   std::to_string(320 - cloud_.size()) + " peaks lie beyond the lens model");
+}
+
+TEST_P(Depths, AreThoseOfTheStripeWhoseColourWasCalibrated) {
+  StripePicture picture{.layout = ImageLayout::of(320, 120, PixelFormat::Rgb8)};
+  picture.stripes = {{.centre_px = [](int) { return 90.0; }, .height = 90, .tint = {0.1, 1, 0.15}},
+                     {.centre_px = [](int) { return 60.0; }}};
+  scan(picture.render());
+  EXPECT_EQ(points_at(1000), 320);
+
+  rig_.lasers[0].evidence = std::make_shared<calibration::Evidence>(
+      calibration::Evidence{.stripe = StripeLook{LaserColour::Green, 4.7}});
+  rig_ = rig_from_json(to_json(rig_));
+  scan(picture.render());
+  EXPECT_EQ(points_at(400), 320);
+  scan(picture.render(), {.profile = {.colour = LaserColour::Red}});
+  EXPECT_EQ(points_at(1000), 320);
 }
 
 TEST_P(Depths, FollowACurvedSheet) {

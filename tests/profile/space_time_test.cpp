@@ -53,7 +53,7 @@ class SpaceTimeScans : public OnEachBackend {
 };
 
 TEST_P(SpaceTimeScans, FlattenAPrintedPlate) {
-  const sim::Simulation plate = bench_simulation(printed_plate(), 5);
+  const sim::Simulation plate = bench_simulation(sim::printed_plate(), 5);
   const BenchScan bent = scan(plate, {.space_time = SpaceTime::Off});
   const BenchScan flat = scan(plate);
   RecordProperty("without", std::to_string(trimmed_range(bent.heights_mm(4.5))));
@@ -93,17 +93,13 @@ TEST_P(SpaceTimeScans, RoundABall) {
   };
   const auto [plain_form_mm, plain_size_mm] = form_and_size(scan(ball, {.space_time = SpaceTime::Off}));
   RecordProperty("without", std::to_string(plain_form_mm) + " " + std::to_string(plain_size_mm));
-  for (const SpaceTime mode : {SpaceTime::Off, SpaceTime::On}) {
-    const auto [a, b] = form_and_size(scan(ball, {.profile = {.threshold = 24}, .space_time = mode}));
-    RecordProperty(mode == SpaceTime::On ? "TMPon" : "TMPoff", std::to_string(a) + " " + std::to_string(b));
-  }
   const auto [form_mm, size_mm] = form_and_size(scan(ball));
   expect_below("form", form_mm, 0.12);
   expect_below("diameter", size_mm, 0.008);
 }
 
 TEST_P(SpaceTimeScans, WorkInAnyFormatDirectionAndSelection) {
-  sim::Simulation plate = bench_simulation(printed_plate(13), 2, 0.2);
+  sim::Simulation plate = bench_simulation(sim::printed_plate(1.3), 2, 0.2);
   for (const PixelFormat format : {PixelFormat::Mono12p, PixelFormat::Rgb8}) {
     plate.options.render.format = format;
     expect_below(std::string(name_of(format)), trimmed_range(scan(plate).heights_mm(1.3)), 0.25);
@@ -113,7 +109,7 @@ TEST_P(SpaceTimeScans, WorkInAnyFormatDirectionAndSelection) {
   expect_below("continuity", trimmed_range(chosen.heights_mm(1.3)), 0.2);
   EXPECT_TRUE(chosen.status.space_time());
 
-  plate.scene = printed_plate(13);
+  plate.scene = sim::printed_plate(1.3);
   plate.rig =
       sim::linear_rig({.aim_height_mm = 0, .stripe = StripeDirection::Down, .lead_mm = 2, .step_mm = 0.2});
   plate.options.render.region = {.x_px = 550, .y_px = 440};
@@ -122,8 +118,43 @@ TEST_P(SpaceTimeScans, WorkInAnyFormatDirectionAndSelection) {
   expect_below("down", trimmed_range(heights_mm), 0.2);
 }
 
+TEST_P(SpaceTimeScans, WorkThroughATiltedSensorAFisheyeAndABentSheet) {
+  for (const LensModel lens : {LensModel::Tilted, LensModel::Fisheye}) {
+    sim::Simulation plate = bench_simulation(sim::printed_plate(1.7, -38), 2, 0.2);
+    plate.rig.camera.lens = lens;
+    if (lens == LensModel::Tilted) plate.rig.camera.tilt_rad = {0.2, -0.05};
+    if (lens == LensModel::Fisheye) plate.rig.camera.distortion = {0.03, -0.01, 0.002};
+    plate.rig.lasers[0].bow = {0.04, 0.01, 0};
+    EXPECT_GT(trimmed_range(scan(plate, {.space_time = SpaceTime::Off}).heights_mm(1.2)), 0.6);
+    const std::vector<double> heights_mm = scan(plate).heights_mm(1.2);
+    expect_below("range" + std::to_string(static_cast<int>(lens)), trimmed_range(heights_mm), 0.2);
+    EXPECT_NEAR(median(heights_mm), 0, 0.005);
+  }
+}
+
+TEST_P(SpaceTimeScans, ChooseAmongReflectionsInEveryWay) {
+  sim::Simulation shiny = bench_simulation(sim::Scene().add(sim::table(0.7F)), 1);
+  shiny.options.render.reflection = {.offset_px = -25, .from = 0.4, .to = 0.6};
+  const auto strays = [&](PeakSelection selection, SpaceTime space_time) {
+    const BenchScan scanned = scan(shiny, {.profile = {.selection = selection}, .space_time = space_time});
+    return std::ranges::count_if(scanned.heights_mm(), [](double mm) { return std::abs(mm) > 1; });
+  };
+  for (const SpaceTime space_time : {SpaceTime::Off, SpaceTime::On}) {
+    EXPECT_EQ(strays(PeakSelection::Continuity, space_time), 0);
+    EXPECT_EQ(strays(PeakSelection::Last, space_time), 0);
+    EXPECT_GE(strays(PeakSelection::First, space_time), 20 * 38);
+    EXPECT_GE(strays(PeakSelection::All, space_time), 20 * 38);
+  }
+
+  // Two peaks in each of so many lines overflow the memory in which the GPU looks for the path at first.
+  shiny.options.render.region.x_px = shiny.options.render.width = 0;
+  shiny.options.render.reflection = {.offset_px = -25, .gain = 0.5, .from = 0.02, .to = 0.98};
+  shiny.options.frame_count = 3;
+  EXPECT_EQ(strays(PeakSelection::Continuity, SpaceTime::Off), 0);
+}
+
 TEST_P(SpaceTimeScans, SeeThroughRoomLightWithOrWithoutALaserOffPicture) {
-  sim::Simulation plate = bench_simulation(printed_plate(), 2, 0.2);
+  sim::Simulation plate = bench_simulation(sim::printed_plate(), 2, 0.2);
   plate.options.render.laser_level = 150;
   plate.options.render.ambient_level = 12;
   expect_below("lit", trimmed_range(scan(plate).heights_mm(1.3)), 0.25);
@@ -142,7 +173,7 @@ TEST_P(SpaceTimeScans, SeeThroughRoomLightWithOrWithoutALaserOffPicture) {
 }
 
 TEST_P(SpaceTimeScans, BearUnevenStepsLostFramesAHaltAndAReversal) {
-  sim::Simulation plate = bench_simulation(printed_plate(), 4);
+  sim::Simulation plate = bench_simulation(sim::printed_plate(), 4);
   plate.options.frame_count = 200;
   plate.options.adjust = [](sim::Shot& shot) {
     const auto frame = static_cast<double>(shot.frame);
@@ -157,13 +188,13 @@ TEST_P(SpaceTimeScans, BearUnevenStepsLostFramesAHaltAndAReversal) {
 }
 
 TEST_P(SpaceTimeScans, ReachAcrossTheSheetInVeryFineSteps) {
-  sim::Simulation plate = bench_simulation(printed_plate(13), 2, 0.01);
+  sim::Simulation plate = bench_simulation(sim::printed_plate(1.3), 2, 0.01);
   plate.options.render.width = 32;
   expect_below("range", trimmed_range(scan(plate).heights_mm(1.3)), 0.15);
 }
 
 TEST_P(SpaceTimeScans, FollowATurntableAndATableOfPoses) {
-  sim::Simulation turning{printed_plate(), sim::turntable_rig(), {.frame_count = 50, .step = 0.5}};
+  sim::Simulation turning{sim::printed_plate(), sim::turntable_rig(), {.frame_count = 50, .step = 0.5}};
   turning.scene = turning.scene.placed(Eigen::Isometry3d(Eigen::Translation3d(0, 0, 20)));
   turning.options.render = {
       .region = {.x_px = 540, .y_px = 420}, .width = 200, .height = 180, .laser_level = 900};
@@ -188,7 +219,7 @@ TEST_P(SpaceTimeScans, FollowATurntableAndATableOfPoses) {
 }
 
 TEST_P(SpaceTimeScans, SayWhichStepWouldAllowIt) {
-  const sim::Simulation coarse = bench_simulation(printed_plate(), 8, 0.8);
+  const sim::Simulation coarse = bench_simulation(sim::printed_plate(), 8, 0.8);
   const BenchScan scanned = scan(coarse);
   EXPECT_FALSE(scanned.status.space_time());
   EXPECT_TRUE(scanned.status.warnings.empty());
@@ -196,16 +227,9 @@ TEST_P(SpaceTimeScans, SayWhichStepWouldAllowIt) {
   EXPECT_GT(step_mm, 0.25);
   EXPECT_CONTAINS(scan(coarse, {.space_time = SpaceTime::On}).status.warnings.at(0), "too coarse");
 
-  const BenchScan fine = scan(bench_simulation(printed_plate(), 8, step_mm));
+  const BenchScan fine = scan(bench_simulation(sim::printed_plate(), 8, step_mm));
   EXPECT_FALSE(fine.status.space_time_step);
   expect_below("advised", trimmed_range(fine.heights_mm(7)), 0.25);
-}
-
-/// White where x is below the middle, and 4% of that beside it.
-sim::Scene dark_beside_white() {
-  return sim::Scene()
-      .add({.shape = sim::Box{{-20, -20, -1}, {0, 20, 0}}})
-      .add({.shape = sim::Box{{0, -20, -1}, {20, 20, 0}}, .surface = {.albedo = 0.036F}});
 }
 
 std::vector<double> heights_on_side(const BenchScan& scanned, int side) {
@@ -223,7 +247,7 @@ double rms_of(const std::vector<double>& values) {
 
 TEST_P(SpaceTimeScans, FindADarkPartBesideAWhiteOneAndSaySo) {
   for (const double step_mm : {0.1, 0.7}) {
-    const BenchScan scanned = scan(bench_simulation(dark_beside_white(), 3.5, step_mm));
+    const BenchScan scanned = scan(bench_simulation(sim::dark_beside_white(), 3.5, step_mm));
     const double found = static_cast<double>(heights_on_side(scanned, 1).size()) /
                          static_cast<double>(heights_on_side(scanned, -1).size());
     expect_below("missing" + std::to_string(step_mm), 1 - found, 0.2);
@@ -241,7 +265,7 @@ TEST_P(SpaceTimeScans, MakeNoPointOfNoise) {
 }
 
 TEST_P(SpaceTimeScans, MergeTwoExposuresPeakByPeak) {
-  sim::Simulation both = bench_simulation(dark_beside_white(), 3.5);
+  sim::Simulation both = bench_simulation(sim::dark_beside_white(), 3.5);
   both.options.adjust = [](sim::Shot& shot) { shot.exposure = shot.frame % 2 == 0 ? 1 : 16; };
   const BenchScan merged = scan(both, {.exposures_us = {100, 1600}});
   expect_below("dark", rms_of(heights_on_side(merged, 1)), 0.03);
@@ -258,7 +282,7 @@ TEST_P(SpaceTimeScans, MergeTwoExposuresPeakByPeak) {
 }
 
 TEST_P(SpaceTimeScans, SuggestExposuresForAClippedStripe) {
-  sim::Simulation burnt = bench_simulation(dark_beside_white(), 0.5);
+  sim::Simulation burnt = bench_simulation(sim::dark_beside_white(), 0.5);
   burnt.options.render.laser_level = 3000;
   const BenchScan scanned =
       scan(burnt, {}, [](Delivery& delivery) { delivery.frame->info.exposure_us = 800; });

@@ -31,20 +31,6 @@ inline sim::Simulation bench_simulation(const sim::Scene& scene, double reach_mm
            .frame_count = std::llround(2 * reach_mm / step_mm)}};
 }
 
-/// The plane z = 0, printed with tilted squares of which the dark ones give a fifth of the light.
-inline sim::Scene printed_plate(int square_px = 21) {
-  Image print(400, 400, PixelFormat::Mono8);
-  for (int y = 0; y < print.height(); ++y) {
-    for (int x = 0; x < print.width(); ++x)
-      print.row(y)[x] = (x / square_px + y / square_px) % 2 == 0 ? 255 : 28;
-  }
-  sim::Solid plate = sim::table(1);
-  plate.surface.texture = sim::bitmap_texture(print.view(), 0.1);
-  plate.scene_from_solid =
-      Eigen::AngleAxisd(0.3, Eigen::Vector3d::UnitZ()) * Eigen::Translation3d(-20, -20, 0);
-  return sim::Scene().add(plate);
-}
-
 struct BenchScan {
   ScanStatus status;
   PointCloud cloud;

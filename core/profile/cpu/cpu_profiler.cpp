@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.hpp"
 #include "core/profile/cpu/kernels.hpp"
+#include "core/profile/peak_selection.hpp"
 #include "core/profile/profiler.hpp"
 
 namespace sheetlight {
@@ -48,8 +49,8 @@ class CpuProfiler final : public Profiler {
     };
     // Frames are split only when there are too few to go round.
     const int lines = job_.line_count();
-    const int tiles =
-        std::clamp(worker_count() / static_cast<int>(tasks.size()), 1, std::max(lines / kLeastTileLines, 1));
+    const int most_tiles = job_.follows_path() ? 1 : std::max(lines / kLeastTileLines, 1);
+    const int tiles = std::clamp(worker_count() / static_cast<int>(tasks.size()), 1, most_tiles);
     results_ = {points_.data(), peaks_.data(), counts_.data(), (lines + tiles - 1) / tiles, tiles};
     parallel_for(tasks.size() * static_cast<std::size_t>(tiles), [&](std::size_t unit) {
       const std::size_t index = unit / static_cast<std::size_t>(tiles);
@@ -62,11 +63,11 @@ class CpuProfiler final : public Profiler {
       const int first = static_cast<int>(unit % static_cast<std::size_t>(tiles)) * results_.tile_lines;
       const cpu::LineRange range{first, std::min(results_.tile_lines, lines - first)};
       const std::size_t at =
-          index * job_.slots_per_frame() + static_cast<std::size_t>(first * job_.rules.peaks_per_line);
+          index * job_.slots_per_frame() + static_cast<std::size_t>(first * job_.points_per_line());
       // The cores take frames in turn, so this one's next is most likely a round ahead.
       const std::size_t next = index + static_cast<std::size_t>(worker_count());
-      cpu::find_peaks(frame, range, job_.rules, task.levels, job_.limits_of(task, first), &peaks_[at],
-                      next < tasks.size() ? picture(tasks[next].picture) : nullptr);
+      find_chosen_peaks(frame, range, task, &peaks_[at],
+                        next < tasks.size() ? picture(tasks[next].picture) : nullptr);
       const KeptPictures kept{
           {{job_.layout, kept_.get()}, nullptr, frame.ignored, frame.colour, frame.direction},
           job_.layout.size_bytes()};
@@ -79,6 +80,17 @@ class CpuProfiler final : public Profiler {
   ProfileResults finish(std::size_t /*lane*/) override { return results_; }
 
  private:
+  void find_chosen_peaks(const FrameSignal& frame, cpu::LineRange range, const FrameTask& task, Peak* peaks,
+                         const std::uint8_t* upcoming) const {
+    thread_local std::vector<Peak> several;
+    thread_local PeakSelector selector;
+    const bool chooses = job_.points_per_line() < job_.rules.peaks_per_line;
+    if (chooses) several.resize(static_cast<std::size_t>(range.count) * kMaxPeaks);
+    cpu::find_peaks(frame, range, job_.rules, task.levels, job_.limits_of(task, range.first),
+                    chooses ? several.data() : peaks, upcoming);
+    if (chooses) selector.copy_chosen(job_.selection, several, peaks);
+  }
+
   [[nodiscard]] std::uint8_t* slot(std::size_t index) const {
     return kept_.get() + index * job_.layout.size_bytes();
   }

@@ -128,8 +128,8 @@ void follow_chunk(const LensMap lens, const FramePose pose, const CropLimits cro
 TileCounts triangulate_tile_simd(const ProfileJob& job, const FrameTask& task, LineRange lines,
                                  const Peak* peaks, ScanPoint* points, const Passage* passage,
                                  const KeptPictures& pictures) {
-  const bool packed = job.rules.peaks_per_line == 1;
-  const int slots = lines.count * job.rules.peaks_per_line;
+  const bool packed = job.points_per_line() == 1;
+  const int slots = lines.count * job.points_per_line();
   const LineLimits* limits = job.limits_of(task, 0);
   PeakCounts<int> counts;
   Chunk chunk;

@@ -14,6 +14,9 @@ constexpr double kWidening = 2;
 /// A sheet that is known up to some depth is still known this share beyond it.
 constexpr double kCalibratedMargin = 0.1;
 constexpr calibration::DepthRange kAnyDepthMm{1e-3, 1e7};
+/// So many times the sheet's distance from the camera, a ray meets it at half a degree, and a pixel is worth
+/// several percent of the depth. It is the limit of a rig that knows no depths.
+constexpr double kFarthestInBaselines = 100;
 /// The limits bend so little that those of the lines in between are interpolated.
 constexpr int kLinesApart = 16;
 constexpr int kHalvings = 20;
@@ -79,6 +82,13 @@ std::optional<calibration::DepthRange> calibrated_depths(const Laser& laser) {
   return laser.evidence ? laser.evidence->depth_mm : std::nullopt;
 }
 
+StripeLook calibrated_look(const Laser& laser, const SensorRegion& region) {
+  if (!laser.evidence || !laser.evidence->stripe) return {};
+  StripeLook look = *laser.evidence->stripe;
+  look.width_px /= laser.stripe_direction() == StripeDirection::Across ? region.binning_y : region.binning_x;
+  return look;
+}
+
 void DepthLimits::prepare(const Rig& rig, const std::optional<calibration::DepthRange>& depth_mm,
                           const ImageLayout& layout, const SensorRegion& region) {
   if (!firsts_.empty() && layout == layout_ && region == region_) return;
@@ -88,8 +98,9 @@ void DepthLimits::prepare(const Rig& rig, const std::optional<calibration::Depth
   firsts_.clear();
   for (const Laser& laser : rig.lasers) {
     const auto [near_mm, far_mm] = calibrated_depths(laser).value_or(kAnyDepthMm);
-    const calibration::DepthRange allowed_mm =
-        depth_mm.value_or(calibration::DepthRange{near_mm / kWidening, far_mm * kWidening});
+    const calibration::DepthRange allowed_mm = depth_mm.value_or(calibration::DepthRange{
+        near_mm / kWidening,
+        calibrated_depths(laser) ? far_mm * kWidening : kFarthestInBaselines * laser.distance_mm});
     const calibration::DepthRange known_mm{near_mm * (1 - kCalibratedMargin),
                                            far_mm * (1 + kCalibratedMargin)};
     const bool across = laser.stripe_direction() == StripeDirection::Across;

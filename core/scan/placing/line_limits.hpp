@@ -37,4 +37,7 @@ class DepthLimits {
 /// The depths at which a laser was calibrated, when the rig says.
 std::optional<calibration::DepthRange> calibrated_depths(const Laser& laser);
 
+/// How its stripe looked then, in the pixels of frames of `region`.
+StripeLook calibrated_look(const Laser& laser, const SensorRegion& region);
+
 }  // namespace sheetlight

@@ -1,7 +1,11 @@
 #include "core/scan/stages/exposures.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
+
+#include "core/base/parallel.hpp"
 
 namespace sheetlight {
 namespace {
@@ -9,92 +13,123 @@ namespace {
 /// From this share of full scale on, speckle outweighs the sensor's noise, so more light would gain nothing.
 constexpr double kWellExposedShare = 0.2;
 
+/// The profiles of one round of the exposures.
+struct ExposureRound {
+  std::array<Profile, kMostExposures> shots;
+  std::size_t count = 0;
+};
+
+/// Higher is better.
+double exposure_merit(const Profile& shot, std::span<const ScanPoint> points) {
+  const int intensity = std::ranges::max(points, {}, &ScanPoint::intensity).intensity;
+  const double full_scale = shot.full_scale;
+  return intensity < kWellExposedShare * full_scale ? intensity / full_scale
+                                                    : 1 + 1 / shot.exposure_us.value_or(1);
+}
+
+/// Takes the points of `line` from the front of those that are left.
+std::span<const ScanPoint> take_line(std::span<const ScanPoint>& points, int line) {
+  std::size_t count = 0;
+  while (count < points.size() && points[count].column == line) ++count;
+  return std::exchange(points, points.subspan(count)).first(count);
+}
+
+int next_line(std::span<const Profile> shots) {
+  int line = UINT16_MAX + 1;
+  for (const Profile& shot : shots) {
+    if (!shot.points.empty()) line = std::min<int>(line, shot.points[0].column);
+  }
+  return line;
+}
+
+/// The result's points are those that it puts in `points`.
+Profile merge_round(ExposureRound round, std::vector<ScanPoint>& points) {
+  const std::span shots(round.shots.data(), round.count);
+  Profile merged = shots[0];
+  points.clear();
+  for (int line = next_line(shots); line <= UINT16_MAX; line = next_line(shots)) {
+    std::span<const ScanPoint> best;
+    double best_merit = -1;
+    const Profile* source = shots.data();
+    for (Profile& shot : shots) {
+      const std::span<const ScanPoint> seen = take_line(shot.points, line);
+      const double merit = seen.empty() ? -1 : exposure_merit(shot, seen);
+      if (merit <= best_merit) continue;
+      best = seen;
+      best_merit = merit;
+      source = &shot;
+    }
+    const Eigen::Vector3f shift_mm = (source->origin_mm - merged.origin_mm).cast<float>();
+    for (const ScanPoint& seen : best) {
+      ScanPoint& point = points.emplace_back(seen);
+      point.x_mm += shift_mm.x();
+      point.y_mm += shift_mm.y();
+      point.z_mm += shift_mm.z();
+    }
+  }
+  merged.exposure_us.reset();
+  merged.points = points;
+  return merged;
+}
+
 class ExposureMerger final : public ProfileStage {
  public:
   explicit ExposureMerger(std::size_t exposures) : exposures_(exposures) {}
 
-  void add(const Profile& profile, const ProfileSink& next) override {
-    if (cycles_.size() <= profile.laser) cycles_.resize(profile.laser + 1U);
-    Cycle& cycle = cycles_[profile.laser];
-    if (cycle.count > 0 && profile.frame / exposures_ != cycle.shots[0].profile.frame / exposures_)
-      merge(cycle, next);
-    cycle.shots.resize(exposures_);
-    Shot& shot = cycle.shots[cycle.count++];
-    shot.profile = profile;
-    shot.points.assign(profile.points.begin(), profile.points.end());
-    if (cycle.count == exposures_ || (profile.frame + 1) % exposures_ == 0) merge(cycle, next);
+  void add(std::span<const Profile> profiles, const BatchSink& next) override {
+    for (const Profile& profile : profiles) {
+      if (open_.size() <= profile.laser) open_.resize(profile.laser + 1U);
+      ExposureRound& round = open_[profile.laser].round;
+      if (profile.frame / exposures_ != round.shots[0].frame / exposures_) close(round);
+      round.shots[round.count++] = profile;
+      if (round.count == exposures_ || (profile.frame + 1) % exposures_ == 0) close(round);
+    }
+    merge_closed(next);
+    for (OpenRound& open : open_) open.hold_points();
   }
 
-  void flush(const ProfileSink& next) override {
-    for (Cycle& cycle : cycles_) {
-      if (cycle.count > 0) merge(cycle, next);
-    }
+  void flush(const BatchSink& next) override {
+    for (OpenRound& open : open_) close(open.round);
+    merge_closed(next);
   }
 
  private:
-  struct Shot {
-    Profile profile;
-    std::vector<ScanPoint> points;
-    std::size_t done = 0;
-  };
-  struct Cycle {
-    std::vector<Shot> shots;
-    std::size_t count = 0;
-  };
+  /// One that waits for the next batch needs a copy of its points.
+  struct OpenRound {
+    ExposureRound round;
+    std::array<std::vector<ScanPoint>, kMostExposures> held;
 
-  /// The points of `line` that come next in a shot.
-  static std::span<const ScanPoint> take_line(Shot& shot, int line) {
-    const std::size_t first = shot.done;
-    while (shot.done < shot.points.size() && shot.points[shot.done].column == line) ++shot.done;
-    return std::span(shot.points).subspan(first, shot.done - first);
-  }
-
-  /// Higher is better.
-  static double merit(const Profile& profile, std::span<const ScanPoint> points) {
-    const int intensity = std::ranges::max(points, {}, &ScanPoint::intensity).intensity;
-    const double share = static_cast<double>(intensity) / profile.full_scale;
-    return share < kWellExposedShare ? share : 1 + 1 / profile.exposure_us.value_or(1);
-  }
-
-  void merge(Cycle& cycle, const ProfileSink& next) {
-    const std::span shots(cycle.shots.data(), std::exchange(cycle.count, 0));
-    Profile merged = shots[0].profile;
-    points_.clear();
-    for (Shot& shot : shots) shot.done = 0;
-    for (int line = next_line(shots); line <= UINT16_MAX; line = next_line(shots)) {
-      std::span<const ScanPoint> best;
-      const Profile* source = nullptr;
-      for (Shot& shot : shots) {
-        const std::span<const ScanPoint> seen = take_line(shot, line);
-        if (seen.empty() || (source != nullptr && merit(shot.profile, seen) <= merit(*source, best)))
-          continue;
-        best = seen;
-        source = &shot.profile;
-      }
-      for (ScanPoint point : best) {
-        const Eigen::Vector3f place_mm = (source->place_mm(point) - merged.origin_mm).cast<float>();
-        point.x_mm = place_mm.x();
-        point.y_mm = place_mm.y();
-        point.z_mm = place_mm.z();
-        points_.push_back(point);
+    void hold_points() {
+      for (std::size_t i = 0; i < round.count; ++i) {
+        std::span<const ScanPoint>& points = round.shots[i].points;
+        if (points.data() != held[i].data()) held[i].assign(points.begin(), points.end());
+        points = std::span(held[i]).first(points.size());
       }
     }
-    merged.exposure_us.reset();
-    merged.points = points_;
-    next(merged);
+  };
+
+  void close(ExposureRound& round) {
+    if (round.count > 0) closed_.push_back(round);
+    round.count = 0;
   }
 
-  static int next_line(std::span<const Shot> shots) {
-    int line = UINT16_MAX + 1;
-    for (const Shot& shot : shots) {
-      if (shot.done < shot.points.size()) line = std::min<int>(line, shot.points[shot.done].column);
-    }
-    return line;
+  void merge_closed(const BatchSink& next) {
+    merged_.resize(closed_.size());
+    points_.resize(std::max(points_.size(), closed_.size()));
+    parallel_ranges(closed_.size(), kProfilesPerCore / kMostExposures,
+                    [&](std::size_t begin, std::size_t end) {
+                      for (std::size_t i = begin; i < end; ++i)
+                        merged_[i] = merge_round(closed_[i], points_[i]);
+                    });
+    closed_.clear();
+    if (!merged_.empty()) next(merged_);
   }
 
   std::size_t exposures_;
-  std::vector<Cycle> cycles_;  // for each laser
-  std::vector<ScanPoint> points_;
+  std::vector<OpenRound> open_;  // for each laser
+  std::vector<ExposureRound> closed_;
+  std::vector<Profile> merged_;
+  std::vector<std::vector<ScanPoint>> points_;
 };
 
 }  // namespace

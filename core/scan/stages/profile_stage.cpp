@@ -5,16 +5,19 @@
 
 namespace sheetlight {
 
-StageChain::StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink)
-    : sinks_{std::move(sink)} {
+StageChain::StageChain(const Rig& rig, const ScanOptions& options, BatchSink sink) : sinks_{std::move(sink)} {
   if (options.walls != Walls::Keep) prepend(make_wall_remover(rig, options));
   if (!options.exposures_us.empty()) prepend(make_exposure_merger(options));
 }
 
+StageChain::StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink)
+    : StageChain(rig, options, [sink = std::move(sink)](std::span<const Profile> profiles) {
+        for (const Profile& profile : profiles) sink(profile);
+      }) {}
+
 void StageChain::prepend(std::unique_ptr<ProfileStage> stage) {
-  sinks_.insert(sinks_.begin(), [own = stage.get(), next = sinks_.front()](const Profile& profile) {
-    own->add(profile, next);
-  });
+  sinks_.insert(sinks_.begin(), [own = stage.get(), next = sinks_.front()](
+                                    std::span<const Profile> profiles) { own->add(profiles, next); });
   stages_.insert(stages_.begin(), std::move(stage));
 }
 

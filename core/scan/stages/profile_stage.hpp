@@ -16,9 +16,9 @@ class ProfileStage {
  public:
   virtual ~ProfileStage() = default;
 
-  virtual void add(const Profile& profile, const ProfileSink& next) = 0;
+  virtual void add(std::span<const Profile> profiles, const BatchSink& next) = 0;
   /// Passes on what it holds back.
-  virtual void flush(const ProfileSink& /*next*/) {}
+  virtual void flush(const BatchSink& /*next*/) {}
   /// The options that the user changed during the scan.
   virtual void set_profile_options(const ProfileOptions& /*options*/) {}
   /// Adds what the user should know of its work so far, such as how many points it left out.
@@ -29,9 +29,11 @@ class ProfileStage {
 /// go through one, so that they show the same points.
 class StageChain {
  public:
+  StageChain(const Rig& rig, const ScanOptions& options, BatchSink sink);
   StageChain(const Rig& rig, const ScanOptions& options, ProfileSink sink);
 
-  void add(const Profile& profile) const { sinks_.front()(profile); }
+  void add_all(std::span<const Profile> profiles) const { sinks_.front()(profiles); }
+  void add(const Profile& profile) const { add_all({&profile, 1}); }
   void flush();
   void set_profile_options(const ProfileOptions& options);
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -40,7 +42,7 @@ class StageChain {
   void prepend(std::unique_ptr<ProfileStage> stage);
 
   std::vector<std::unique_ptr<ProfileStage>> stages_;
-  std::vector<ProfileSink> sinks_;  // into each stage, and then out of the last
+  std::vector<BatchSink> sinks_;  // into each stage, and then out of the last
 };
 
 }  // namespace sheetlight

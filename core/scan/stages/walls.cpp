@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 
 namespace sheetlight {
@@ -46,21 +47,17 @@ class WallRemover final : public ProfileStage {
       gap_mm_ = static_cast<float>(kGapShare * rig.motion->origin_mm->norm());
   }
 
-  void add(const Profile& profile, const ProfileSink& next) override {
+  void add(std::span<const Profile> profiles, const BatchSink& next) override {
     const bool user_chose = profile_options_.threshold || profile_options_.selection == PeakSelection::All;
-    if (!gap_mm_ || (walls_ == Walls::Auto && user_chose) || !find_walls(profile.points))
-      return next(profile);
-    kept_.clear();
-    std::size_t begin = 0;
-    for (const Piece& piece : pieces_) {
-      const auto points = profile.points.subspan(begin, piece.end - begin);
-      if (!is_wall(piece)) kept_.insert(kept_.end(), points.begin(), points.end());
-      begin = piece.end;
-    }
-    left_out_ += profile.points.size() - kept_.size();
-    Profile part = profile;
-    part.points = kept_;
-    next(part);
+    if (!gap_mm_ || (walls_ == Walls::Auto && user_chose)) return next(profiles);
+    parts_.assign(profiles.begin(), profiles.end());
+    kept_.resize(std::max(kept_.size(), parts_.size()));
+    parallel_ranges(parts_.size(), kProfilesPerCore, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) parts_[i].points = without_walls(parts_[i].points, kept_[i]);
+    });
+    for (std::size_t i = 0; i < parts_.size(); ++i)
+      left_out_ += profiles[i].points.size() - parts_[i].points.size();
+    next(parts_);
   }
 
   void set_profile_options(const ProfileOptions& options) override { profile_options_ = options; }
@@ -77,28 +74,36 @@ class WallRemover final : public ProfileStage {
   }
 
  private:
-  /// Fills `pieces_`, and says whether any is a wall.
-  bool find_walls(std::span<const ScanPoint> points) {
-    pieces_.clear();
-    brightest_ = 0;
+  /// The points themselves, or else those that it has put in `kept`.
+  std::span<const ScanPoint> without_walls(std::span<const ScanPoint> points,
+                                           std::vector<ScanPoint>& kept) const {
+    thread_local std::vector<Piece> pieces;
+    pieces.clear();
+    float brightest = 0;
     for (std::size_t begin = 0; begin < points.size();) {
-      const Piece& piece = pieces_.emplace_back(piece_from(points, begin, *gap_mm_));
-      if (piece.end - begin >= kLeastTellingPoints) brightest_ = std::max(brightest_, piece.mean_intensity);
+      const Piece& piece = pieces.emplace_back(piece_from(points, begin, *gap_mm_));
+      if (piece.end - begin >= kLeastTellingPoints) brightest = std::max(brightest, piece.mean_intensity);
       begin = piece.end;
     }
-    return std::ranges::any_of(pieces_, [&](const Piece& piece) { return is_wall(piece); });
-  }
-
-  [[nodiscard]] bool is_wall(const Piece& piece) const {
-    return piece.span_mm > *gap_mm_ && piece.lowest_mm > *gap_mm_ && 2 * piece.mean_intensity < brightest_;
+    const auto is_wall = [&](const Piece& piece) {
+      return piece.span_mm > *gap_mm_ && piece.lowest_mm > *gap_mm_ && 2 * piece.mean_intensity < brightest;
+    };
+    if (std::ranges::none_of(pieces, is_wall)) return points;
+    kept.clear();
+    std::size_t begin = 0;
+    for (const Piece& piece : pieces) {
+      const auto own = points.subspan(begin, piece.end - begin);
+      if (!is_wall(piece)) kept.insert(kept.end(), own.begin(), own.end());
+      begin = piece.end;
+    }
+    return kept;
   }
 
   Walls walls_;
   ProfileOptions profile_options_;
   std::optional<float> gap_mm_;  // only on a turntable
-  std::vector<Piece> pieces_;
-  float brightest_ = 0;
-  std::vector<ScanPoint> kept_;
+  std::vector<Profile> parts_;
+  std::vector<std::vector<ScanPoint>> kept_;
   std::size_t left_out_ = 0;
 };
 

@@ -11,10 +11,17 @@
 
 namespace sheetlight::bench {
 
+enum class BankScene {
+  Waves,       ///< Each picture has a wave of its own.
+  Reflection,  ///< The same, with a brighter reflection below a tenth of each.
+  Extrusion,   ///< One wave throughout, whose spots can be followed from frame to frame.
+};
+
 /// Speckled stripes side by side in more memory than any cache holds.
 class FrameBank {
  public:
-  FrameBank(FrameAllocator& allocator, const ImageLayout& layout, StripeDirection direction);
+  FrameBank(FrameAllocator& allocator, const ImageLayout& layout, StripeDirection direction,
+            BankScene scene = BankScene::Waves);
 
   [[nodiscard]] std::size_t count() const { return pool_.count(); }
   [[nodiscard]] std::size_t frame_bytes() const { return pool_.buffer_bytes(); }
@@ -24,18 +31,28 @@ class FrameBank {
 
   /// Fails the run unless these are the points of frame `index`, with the part at rest.
   void check(std::size_t index, std::span<const ScanPoint> points) const;
+  /// The same for a scan with `moving_rig`, in any mode.
+  void check(const Profile& profile, const Rig& moving_rig) const;
 
   Rig rig;
   ProfileJob job;
   FrameTask task;
 
  private:
+  [[nodiscard]] double miss_px(std::size_t index, const Camera& camera, const Eigen::Vector3d& point_mm,
+                               int line) const;
+
+  BankScene scene_;
   FramePool pool_;
   std::vector<test::StripePicture> pictures_;
 };
 
-/// Frames a second through a Scanner, from the bank to points in host memory, once it is under way.
+/// Frames a second through a Scanner, from the bank to points in host memory, once it is under way. `setup`
+/// has one pass, without a source, and its sink gets a few of the profiles.
+double scanner_rate(ScanSetup setup, const FrameBank& bank, std::size_t frames, bool from_allocator = true);
+
+/// The same with the bank's own rig and the part at rest.
 double scanner_rate(const std::shared_ptr<Backend>& backend, const FrameBank& bank, std::size_t frames,
-                    bool from_allocator, std::shared_ptr<ScanCloud> cloud = nullptr);
+                    bool from_allocator);
 
 }  // namespace sheetlight::bench

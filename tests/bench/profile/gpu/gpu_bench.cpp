@@ -9,6 +9,7 @@
 #include "tests/bench/bench.hpp"
 #include "tests/bench/profile/frame_bank.hpp"
 #include "tests/bench/profile/gpu/plain_scheme.hpp"
+#include "tests/bench/profile/modes.hpp"
 #include "tests/support/scripted_source.hpp"
 
 namespace sheetlight::bench {
@@ -76,15 +77,21 @@ void pipeline(Session& session, const BackendPointer& backend) {
   }
 }
 
+void gpu_modes(Session& session, const BackendPointer& backend) {
+  measure_modes(backend, 24, [&](const ScanMode& mode, const FrameBank& bank, double rate) {
+    const double ceiling = upload_rate(bank);
+    session.add({mode.name, rate, "profiles/s",
+                 fmt::format("the pinned upload, {:.1f} GB/s", gigabytes(bank, ceiling)), rate / ceiling,
+                 fmt::format(">= {}x", mode.gpu_target), rate >= mode.gpu_target * ceiling});
+  });
+}
+
 void small_frames(Session& session, const BackendPointer& backend) {
   const FrameBank bank(*backend->allocator(), kSmall, StripeDirection::Across);
   const double rate = scanner_rate(backend, bank, 24 * bank.count(), true);
   const double plain = plain_scheme_rate(bank);
   session.add({"Pinned frames to points, " + bank.name(), rate, "profiles/s",
                fmt::format("the plain scheme, {:.0f}/s", plain), rate / plain, ">= 7x", rate >= 7 * plain});
-  const double kept = scanner_rate(backend, bank, 24 * bank.count(), true, std::make_shared<ScanCloud>());
-  session.add({"The same, with every point kept in the cloud", kept, "profiles/s", "the pinned upload",
-               kept / upload_rate(bank)});
 
   const FrameBank pageable(*make_heap_allocator(), kSmall, StripeDirection::Across);
   const double direct = upload_rate(pageable);
@@ -188,6 +195,7 @@ void resident(Session& session, const BackendPointer& backend) {
 }
 
 const Registration kPipeline("profile-pipeline", on_gpu(pipeline));
+const Registration kGpuModes("profile-modes-gpu", on_gpu(gpu_modes));
 const Registration kSmallFrames("profile-baselines", on_gpu(small_frames));
 const Registration kLatency("profile-latency", on_gpu(latency));
 const Registration kResident("profile-resident", on_gpu(resident));
