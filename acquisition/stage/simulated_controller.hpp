@@ -46,7 +46,8 @@ struct ControllerOptions {
   PositionAnswer position_answer = PositionAnswer::Target;
   int fans = 1;
   bool soft_endstops = true;
-  double quick_stop_s = 1;  ///< What M410 takes.
+  bool pin_control = false;  ///< Built with DIRECT_PIN_CONTROL, so that it knows M42.
+  double quick_stop_s = 1;   ///< What M410 takes.
 
   // Horus
   double laser_timeout_s = 255;
@@ -59,6 +60,9 @@ struct ControllerState {
   double laser_power = 0;  ///< Of GRBL's spindle output, from 0 to 1.
   bool motor_powered = false;
   bool locked = false;
+  bool output = false;  ///< GRBL's coolant output, or the pin that Marlin's M42 sets.
+  int output_pulses = 0;
+  double lift = 0;  ///< How far Marlin has raised its Z axis in order to home.
 };
 
 /// The X axis of a GRBL, Marlin or Horus controller on a pseudo-terminal, moving in real time. Like an

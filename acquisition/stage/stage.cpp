@@ -102,6 +102,15 @@ class SerialStage final : public Stage {
     post({.kind = Request::Kind::Lasers, .lasers = lasers});
   }
 
+  void set_output(bool on) override {
+    if (!settings_.output) throw UsageError(phrase("{} was given no output to switch", name()));
+    const std::scoped_lock lock(mutex_);
+    const auto behind_edges = std::ranges::find_if_not(requests_, &Request::is_edge);
+    requests_.insert(behind_edges, {.kind = on ? Request::Kind::OutputOn : Request::Kind::OutputOff});
+    status_.busy = true;
+    changed_.notify_all();
+  }
+
   void stop() override {
     const std::scoped_lock lock(mutex_);
     requests_.clear();
@@ -121,10 +130,12 @@ class SerialStage final : public Stage {
 
  private:
   struct Request {
-    enum class Kind { Home, Move, Jog, Lasers };
+    enum class Kind { Home, Move, Jog, Lasers, OutputOn, OutputOff };
     Kind kind;
     double amount = 0;
     unsigned lasers = 0;
+
+    [[nodiscard]] bool is_edge() const { return kind == Kind::OutputOn || kind == Kind::OutputOff; }
   };
 
   void post(const Request& request) {
@@ -231,8 +242,9 @@ class SerialStage final : public Stage {
       controller_->halt();
     } else {
       controller_->switch_lasers(status().lasers, 0);
+      switch_output(false);
     }
-    unsettled_ = false;
+    unsettled_ = output_on_ = false;
     set(status_.lasers, 0U);
     poll();
   }
@@ -265,7 +277,13 @@ class SerialStage final : public Stage {
         controller_->switch_lasers(lit, request.lasers);
         return set(status_.lasers, request.lasers);
       }
+      case Request::Kind::OutputOn: return switch_output(true);
+      case Request::Kind::OutputOff: return switch_output(false);
     }
+  }
+
+  void switch_output(bool on) {
+    if (std::exchange(output_on_, on) != on) controller_->switch_output(on);
   }
 
   void move(double target) {
@@ -277,7 +295,16 @@ class SerialStage final : public Stage {
     controller_->begin_move(target * settings_.scale, settings_.speed_per_s * std::abs(settings_.scale));
     while (poll().moving) {
       std::unique_lock lock(mutex_);
-      if (changed_.wait_for(lock, kMovingPoll, [&] { return stopping_.load(); })) throw stage::Interrupted();
+      const auto edge_due = [&] {
+        return !requests_.empty() && requests_.front().is_edge() &&
+               controller_->switches_output_while_moving();
+      };
+      if (!changed_.wait_for(lock, kMovingPoll, [&] { return stopping_ || edge_due(); })) continue;
+      if (stopping_) throw stage::Interrupted();
+      const bool on = requests_.front().kind == Request::Kind::OutputOn;
+      requests_.pop_front();
+      lock.unlock();
+      switch_output(on);
     }
     const double reached = status().position;
     if (stands_at(reached, target)) return;
@@ -311,7 +338,8 @@ class SerialStage final : public Stage {
   std::unique_ptr<stage::Controller> controller_;
   const stage::LaserWatch watch_;
   bool unsettled_ = false;  // it may be moving, or owe an answer
-  bool given_up_ = false;   // it does not answer, and is waited for again only after a new request
+  bool output_on_ = false;
+  bool given_up_ = false;  // it does not answer, and is waited for again only after a new request
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

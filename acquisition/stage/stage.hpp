@@ -15,7 +15,7 @@ namespace sheetlight {
 /// Horus is the firmware of the Ciclop scanner.
 enum class Firmware { Grbl, Marlin, Horus };
 
-/// The G-code that switches one laser.
+/// The G-code that switches one laser, or another output.
 struct LaserSwitch {
   std::string on;
   std::string off;
@@ -40,6 +40,8 @@ struct StageSettings {
   bool unlock = false;   ///< A locked GRBL is freed without homing.
   /// A controller that is silent for this long has failed.
   double reply_timeout_s = 3;
+  /// What Stage::set_output() switches. A usual laser switch that is the same is given up for it.
+  std::optional<LaserSwitch> output;
 
   /// Throws UsageError.
   void validate() const;
@@ -91,6 +93,10 @@ class Stage {
   virtual void jog(double distance) = 0;
   /// Lights exactly the lasers whose bits are set. Throws UsageError for one that has no switch.
   virtual void set_lasers(unsigned lasers) = 0;
+  /// Switches StageSettings::output, ahead of what is waiting, and during a move too where the firmware can:
+  /// GRBL 1.1's M8 and M9, and Marlin's M42. Each edge is kept. The output goes off whenever the lasers are
+  /// put out by a stop, a fault or a crash. Throws UsageError when there is none.
+  virtual void set_output(bool on) = 0;
 
   /// Halts at once, ahead of all that is waiting, which it drops, and switches the lasers off.
   virtual void stop() = 0;

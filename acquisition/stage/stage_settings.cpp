@@ -125,6 +125,10 @@ void StageSettings::validate() const {
     require(is_one_command(laser.on) && is_one_command(laser.off), setting::kLaserSwitch,
             phrase("not plain G-code"), phrase("two short commands, such as \"M8/M9\""));
   }
+  if (output && !(is_one_command(output->on) && is_one_command(output->off)))
+    throw UsageError(phrase("the stage's output needs two short commands, such as \"M8/M9\""));
+  if (output && std::ranges::find(lasers, *output) != lasers.end())
+    throw UsageError(remedy("the stage's output is also a laser's {}", setting::kLaserSwitch));
 }
 
 void StageSettings::require_within_limits(double position) const {

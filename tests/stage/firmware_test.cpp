@@ -86,6 +86,17 @@ TEST(StockMarlin, RefusesAMovePastHomeOnceHomed) {
   EXPECT_EQ(controller.state().position, 3);
 }
 
+TEST(StockMarlin, IsHomedWithoutLiftingItsGantry) {
+  const SimulatedController plain({.firmware = Firmware::Marlin});
+  answers_to(plain, "G28 X\n", 1);
+  EXPECT_EQ(plain.state().lift, 5);
+  const SimulatedController controller({.firmware = Firmware::Marlin, .quick_stop_s = 0.02});
+  const auto stage = test::open(controller, kBrisk);
+  stage->home();
+  EXPECT_EQ(fault_of(*stage), "");
+  EXPECT_EQ(controller.state().lift, 0);
+}
+
 TEST(AnyMarlin, PlacesAContinuousScanWhateverItAnswersDuringTheMove) {
   using enum sim::PositionAnswer;
   for (const sim::PositionAnswer answer : {Target, Realtime, AfterTheMove}) {

@@ -1,5 +1,6 @@
 #include "acquisition/stage/controller/controller.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include <fmt/core.h>
@@ -60,6 +61,15 @@ Controller::Controller(SerialPort& port, const StageSettings& settings, std::str
       lasers_(std::move(usual_lasers)),
       name_(phrase("{} on {}", firmware, port.name())) {
   if (!settings.lasers.empty()) lasers_ = settings.lasers;
+  if (!settings.output) return;
+  // Lasers are numbered by their place, so only the last can be given up.
+  if (lasers_.back() == *settings.output) lasers_.pop_back();
+  const auto shared = [&](const LaserSwitch& laser) { return laser.off == settings.output->off; };
+  if (std::ranges::any_of(lasers_, shared)) {
+    throw UsageError(phrase("the output {}/{} of {} also switches a laser", settings.output->on,
+                            settings.output->off, name_),
+                     remedy("choose another, or name the lasers' with {}", setting::kLaserSwitch));
+  }
 }
 
 void Controller::switch_lasers(unsigned from, unsigned to) {
@@ -71,6 +81,8 @@ void Controller::switch_lasers(unsigned from, unsigned to) {
   }
 }
 
+void Controller::switch_output(bool on) { command(on ? settings_.output->on : settings_.output->off); }
+
 void Controller::halt_unheard() {
   for (const Utterance& utterance : last_words()) {
     port_.write(utterance.bytes);
@@ -81,6 +93,7 @@ void Controller::halt_unheard() {
 std::string Controller::off_lines() const {
   std::string lines;
   for (const LaserSwitch& laser : lasers_) lines += laser.off + '\n';
+  if (settings_.output) lines += settings_.output->off + '\n';
   return lines;
 }
 

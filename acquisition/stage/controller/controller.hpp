@@ -86,6 +86,10 @@ class Controller {
 
   /// Switches those that differ, the ones that go off first, and returns once the outputs have changed.
   virtual void switch_lasers(unsigned from, unsigned to);
+  /// Switches StageSettings::output to the state that it does not have.
+  virtual void switch_output(bool on);
+  /// Whether switch_output() can be called during the move that is under way.
+  [[nodiscard]] virtual bool switches_output_while_moving() const { return false; }
 
  protected:
   using Listener = std::function<void(std::string_view line)>;
@@ -102,7 +106,7 @@ class Controller {
   void check_for_trouble(std::string_view line) const;
   [[noreturn]] void fail_refused(std::string_view line, std::string_view reply) const;
   [[noreturn]] void fail_silent() const;
-  /// Each laser's command for off, a line each.
+  /// The command for off of each laser and of the output, a line each.
   [[nodiscard]] std::string off_lines() const;
 
   static constexpr double kHomingS = 180;

@@ -19,6 +19,7 @@ constexpr double kMotorAlwaysOn = 255;
 /// Among the letters of a build's options.
 constexpr char kHomesOneAxis = 'H';
 constexpr char kOriginAtHome = 'Z';
+constexpr std::string_view kToggleCoolant = "\xA0";
 
 /// In laser mode the spindle output lights only under G1, which needs a feed.
 LaserSwitch spindle_switch(double full_power) {
@@ -71,6 +72,17 @@ class Grbl final : public GrblFamily {
     }
     Controller::switch_lasers(from, to);
     if (to == 0 && owes_lock_) lock_again();
+  }
+
+  /// M8 and M9 would wait for the move's end, so the byte that toggles the coolant at once stands in.
+  void switch_output(bool on) override {
+    if (!target_) return Controller::switch_output(on);
+    port_.write(kToggleCoolant);
+    status();  // two toggles that it has not yet looked at would count as one
+  }
+
+  [[nodiscard]] bool switches_output_while_moving() const override {
+    return !built_with_.empty() && settings_.output == LaserSwitch{"M8", "M9"};
   }
 
   void home() override {

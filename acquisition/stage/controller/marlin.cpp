@@ -20,6 +20,7 @@ constexpr double kStartDelayS = 0.1;
 /// The fans' pins are written every 100 ms. The controller times the wait, so no delay on the way shortens
 /// it.
 constexpr std::string_view kAwaitFans = "G4 P110";
+constexpr auto kFansAwaited = 150ms;
 /// M410 takes a second, and takes it twice where Marlin has no emergency parser.
 constexpr double kQuickStopS = 2;
 /// A build that answers M114 during a move has done so by then.
@@ -47,10 +48,11 @@ class Marlin final : public Controller {
   }
 
   void halt() override {
-    move_.reset();
+    const bool moving = std::exchange(move_, std::nullopt).has_value();
     const LastWords words = last_words();
     port_.write(words.front().bytes);
-    std::this_thread::sleep_for(words.front().pause);
+    // At rest it may be waiting for its fans, and M410 would then hold the lasers' lines up.
+    std::this_thread::sleep_for(moving ? words.front().pause : kFansAwaited);
     port_.write(words.back().bytes);
     // The first word may be that line, and so proves only that M410 is over.
     catch_up();
@@ -72,6 +74,16 @@ class Marlin final : public Controller {
     if (from != to && std::ranges::any_of(lasers_, sets_a_fan)) command(kAwaitFans);
   }
 
+  void switch_output(bool on) override {
+    Controller::switch_output(on);
+    if (sets_a_fan(*settings_.output)) command(kAwaitFans);
+  }
+
+  /// A move keeps the fans as they were when it was planned, and an M114 that waits holds up what follows.
+  [[nodiscard]] bool switches_output_while_moving() const override {
+    return settings_.output && !sets_a_fan(*settings_.output) && move_ && move_->telling != Telling::Unknown;
+  }
+
   [[nodiscard]] std::vector<std::string> doubts(unsigned lasers, bool /*stepping*/) const override {
     if (!settings_.lasers.empty() || (lasers & 2U) == 0) return {};
     return {
@@ -82,7 +94,8 @@ class Marlin final : public Controller {
 
   void home() override {
     travel_.reset();
-    command(fmt::format("G28 {}", settings_.axis), {}, kHomingS);
+    // Without R0 it first lifts Z by some millimetres, and with it any camera that rides on the gantry.
+    command(fmt::format("G28 {} R0", settings_.axis), {}, kHomingS);
     std::optional<std::pair<double, double>> ends;
     bool enforced = true;
     try_command("M211", [&](std::string_view line) {

@@ -51,7 +51,10 @@ ControllerState Board::state() const {
           .lasers = lasers_,
           .laser_power = (lasers_ & 1U) != 0 ? laser_power_ : 0,
           .motor_powered = motor_held_ || carriage_.moving(),
-          .locked = locked_};
+          .locked = locked_,
+          .output = signal_,
+          .output_pulses = pulses_,
+          .lift = lift_};
 }
 
 std::optional<std::string> Board::take_line() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "acquisition/stage/simulated_controller.hpp"
 
@@ -62,6 +63,7 @@ class Board {
 
  protected:
   void set_output(int laser, bool on) { lasers_ = on ? lasers_ | 1U << laser : lasers_ & ~(1U << laser); }
+  void set_signal(bool on) { pulses_ += !std::exchange(signal_, on) && on ? 1 : 0; }
   /// Removes the first whole line from what was received.
   std::optional<std::string> take_line();
 
@@ -73,6 +75,9 @@ class Board {
   double laser_power_ = 0;
   bool motor_held_ = false;
   bool locked_ = false;
+  bool signal_ = false;
+  int pulses_ = 0;
+  double lift_ = 0;
 };
 
 std::unique_ptr<Board> make_grbl_board(const ControllerOptions& options, Board::Voice say);

@@ -31,6 +31,8 @@ class GrblBoard final : public Board {
       if (lost) say_(homing_ ? "ALARM:6" : "ALARM:3");
       locked_ = locked_ || lost || asleep_ || options_.locks_at_reset;
       reset();
+    } else if (byte == '\xA0') {
+      if (!locked_ && !homing_) set_coolant(!signal_);
     } else {
       received_ += byte;
     }
@@ -58,8 +60,14 @@ class GrblBoard final : public Board {
   }
 
  private:
+  void set_coolant(bool on) {
+    set_output(1, on);
+    set_signal(on);
+  }
+
   void reset() {
     carriage_.stop();
+    set_signal(false);
     lasers_ = 0;
     held_ = homing_ = asleep_ = false;
     received_.clear();
@@ -127,7 +135,7 @@ class GrblBoard final : public Board {
       laser_power_ = std::min(1.0, value_of(line, 'S').value_or(0) / options_.full_power);
       set_output(0, line != "M5");
     } else if (line == "M8" || line == "M9") {
-      set_output(1, line == "M8");
+      set_coolant(line == "M8");
     } else {
       return say_("error:20");
     }

@@ -14,6 +14,7 @@ constexpr std::size_t kQueuedLines = 4;
 constexpr double kFanPeriodS = 0.1;
 constexpr double kFirstMoveDelayS = 0.1;
 constexpr double kKeepaliveS = 2;
+constexpr double kHomingLift = 5;
 
 /// Marlin 2.
 class MarlinBoard final : public Board {
@@ -35,7 +36,7 @@ class MarlinBoard final : public Board {
   void restart() override {
     carriage_.count_from_here();
     lasers_ = fans_ = 0;
-    homed_ = begun_ = false;
+    homed_ = begun_ = signal_ = false;
     stop_line_.reset();
     received_.clear();
     queue_.clear();
@@ -97,6 +98,9 @@ class MarlinBoard final : public Board {
       move(line);
     } else if (word == "G28") {
       homed_ = true;
+      lift_ = std::max(lift_, value_of(line, 'R').value_or(kHomingLift));
+    } else if (word == "M42" && options_.pin_control) {
+      set_signal(value_of(line, 'S').value_or(0) != 0);
     } else if (word == "M106" || word == "M107") {
       const int fan = static_cast<int>(value_of(line, 'P').value_or(0));
       if (fan >= 0 && fan < options_.fans) fans_ = word == "M106" ? fans_ | 1U << fan : fans_ & ~(1U << fan);
