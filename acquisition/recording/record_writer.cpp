@@ -10,7 +10,8 @@
 namespace sheetlight::recording {
 namespace {
 
-constexpr int kMostWorkers = 6;
+/// Each compresses about 300 MB of noisy pixels a second, so these serve more than 10 GigE.
+constexpr int kMostWorkers = 10;
 
 /// A closed pipe or a limit on file size then fails a write, and does not end the program with its scan.
 void block_write_signals() {

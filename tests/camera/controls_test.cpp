@@ -16,7 +16,9 @@ class CameraControls : public Loopback {
   /// Scans the table, and checks each frame's travel along the belt against the first frame's.
   template <class Truth>
   void expect_travel(const Positioning& positioning, const Truth& travel_mm_at) {
-    const LiveScan scan(source_, table_.rig, {.positioning = positioning, .frame_limit = 120});
+    ScanOptions options{.positioning = positioning, .frame_limit = 120};
+    options.space_time = SpaceTime::Off;  // which would place points between the frames
+    const LiveScan scan(source_, table_.rig, options);
     ASSERT_EQ(scan.finish().error, "");
     const PointCloud cloud = scan.points();
     expect_on_table(cloud);

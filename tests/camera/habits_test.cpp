@@ -1,5 +1,6 @@
 // How real cameras differ from an ideal one, as far as the loopback camera's own description shows it.
 
+#include "acquisition/camera/camera_output.hpp"
 #include "acquisition/camera/chunks.hpp"
 #include "acquisition/camera/kept_settings.hpp"
 #include "acquisition/sources/saved_pictures.hpp"
@@ -18,6 +19,7 @@ class CameraHabits : public Loopback {
   /// As a user's scan of the table is prepared.
   ScanSetup prepare(const Rig& rig) {
     ScanSettings settings{.options = {.frame_limit = 20}};
+    settings.options.space_time = SpaceTime::Off;  // so that each point comes from one picture
     settings.set_travel(TravelBy::Frame, 0.5);
     return prepare_scan({.source = source_, .rig = rig}, settings, make_cpu_backend());
   }
@@ -218,6 +220,24 @@ TEST_F(CameraHabits, ALeaderThatComesBeforeItsTriggerIsWaitedForButALostPacketIs
     expect_in_place(frames);
     EXPECT_EQ(frames.lost, FrameLosses{.damaged = 2});
   }
+}
+
+TEST_F(CameraHabits, AnOutputIsSwitchedWhileFramesFlowAndIsLeftLow) {
+  serve(numbered_camera()).start(make_heap_allocator());
+  EXPECT_CONTAINS(error_of([&] { const CameraOutput absent(control(), "Line7"); }), "it has Line1, Line2");
+  EXPECT_CONTAINS(error_of([&] { const CameraOutput input(control(), "Line1"); }), "cannot be an output");
+  {
+    CameraOutput output(control(), "line2");
+    for (const bool high : {true, false, true}) {
+      output.set(high);
+      EXPECT_EQ(camera_->output(), high);
+    }
+  }
+  EXPECT_FALSE(camera_->output());
+  EXPECT_EQ(camera_->output_pulses(), 2);
+  Harvest frames;
+  wait_until([&] { return frames.take(*source_), frames.pictures.size() > 5; });
+  expect_in_place(frames);
 }
 
 TEST_F(CameraHabits, ARegionIsSetOnACameraThatCentresIt) {

@@ -72,7 +72,8 @@ struct LiveScan {
 
 inline void expect_on_table(const PointCloud& cloud, float tolerance_mm = 0.03F) {
   ASSERT_FALSE(cloud.empty());
-  for (const Eigen::Vector3f& point : cloud.points_mm) ASSERT_NEAR(point.z(), 0, tolerance_mm);
+  for (std::size_t i = 0; i < cloud.size(); ++i)
+    ASSERT_NEAR(cloud.points_mm[i].z(), 0, tolerance_mm) << "frame " << cloud.grid.at(i).frame;
 }
 
 class Loopback : public testing::Test {
@@ -109,7 +110,8 @@ class Loopback : public testing::Test {
       const CameraFeature feature = std::move(features.back());
       features.pop_back();
       features.insert(features.end(), feature.children.begin(), feature.children.end());
-      if (feature.readable) values[feature.name] = feature.value;
+      // Each stream has a port of its own.
+      if (feature.readable && feature.name != "GevSCPHostPort") values[feature.name] = feature.value;
     }
     return values;
   }

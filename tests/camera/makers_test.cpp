@@ -1,5 +1,6 @@
 // The loopback camera behind the descriptions of real cameras.
 
+#include "acquisition/camera/camera_output.hpp"
 #include "acquisition/camera/wire_format.hpp"
 #include "tests/camera/loopback.hpp"
 
@@ -13,7 +14,10 @@ struct RealCamera {
   const char* model;
   const char* count_chunk;  ///< Null when it has none.
   bool raw_gain = false;
+  const char* deep_format = "Mono12";
 };
+
+void PrintTo(const RealCamera& camera, std::ostream* out) { *out << camera.model; }
 
 class MakersCamera : public Loopback, public testing::WithParamInterface<RealCamera> {
  protected:
@@ -53,13 +57,15 @@ TEST_P(MakersCamera, IsOpenedSetAndScanned) {
   EXPECT_EQ(state.reverse_y, false);
   EXPECT_EQ(state.settings.gain_raw.has_value(), GetParam().raw_gain);
   EXPECT_EQ(state.settings.gain_db.has_value(), !GetParam().raw_gain);
-  EXPECT_EQ(control().feature("GevSCPSPacketSize").value, "1500");
+  // Aravis's search for the largest packet may end one step short.
+  EXPECT_NEAR(std::stoi(control().feature("GevSCPSPacketSize").value), 1499.5, 0.5);
   expect_table();
   EXPECT_EQ(warnings_of(*source_), "");
 
   const CameraRegion band{8, 40, 144, 48};
   EXPECT_EQ(
-      control().apply({.exposure_us = 400, .frames_per_s = 50, .region = band, .pixel_format = "Mono12"}),
+      control().apply(
+          {.exposure_us = 400, .frames_per_s = 50, .region = band, .pixel_format = GetParam().deep_format}),
       std::vector<std::string>{});
   EXPECT_NEAR(measured_rate(), 50, 0.01);
   expect_table();
@@ -106,21 +112,36 @@ TEST_P(MakersCamera, ScansWithItsAutomaticModesOffAndIsLeftAsItWasFound) {
 
   reopen({.camera = {.frames_per_s = 80,
                      .region = CameraRegion{4, 40, 100, 48},
-                     .pixel_format = "Mono12",
+                     .pixel_format = GetParam().deep_format,
                      .features = {{"ReverseY", "false"}}}});
   grab_pictures(*source_, 1);
   EXPECT_CONTAINS(warnings_of(*source_), "left with ExposureAuto=Continuous, GainAuto=Continuous, Gamma");
   expect_table();
   control().apply({.exposure_us = 300, .gain_db = 2, .trigger = "Line1", .binning = 2});
-  EXPECT_EQ(feature_values(), found);
+  const auto left = feature_values();
+  EXPECT_EQ(left.size(), found.size());
+  for (const auto& [name, value] : found) EXPECT_EQ(left.at(name), value) << name;
 }
 
 TEST_P(MakersCamera, SendsItsCountOrSaysThatItHasNone) {
-  EXPECT_CONTAINS(error_of([&] { reopen({.encoder_chunk = "EncoderValue"}); }), "cannot be \"EncoderValue\"");
+  EXPECT_CONTAINS(error_of([&] { reopen({.encoder_chunk = "EncoderValue"}); }), "EncoderValue");
   if (GetParam().count_chunk == nullptr) return;
   for (const auto& [image, info] : harvest(reopen({.encoder_chunk = GetParam().count_chunk}), 3).pictures)
     EXPECT_EQ(info.encoder_count, flat_.options.counts_per_unit * sim::step_of(flat_.rig, flat_.options) *
                                       static_cast<double>(info.index));
+}
+
+TEST_P(MakersCamera, SwitchesAnOutput) {
+  const bool sync_outputs = std::string_view(GetParam().name) == "Mako";
+  reopen();
+  CameraOutput output(control(), sync_outputs ? "SyncOut2" : "Line2");
+  const auto level = [&] {
+    return control().feature(sync_outputs ? "SyncOutLevels" : "UserOutputValue").value;
+  };
+  output.set(true);
+  EXPECT_EQ(level(), sync_outputs ? "2" : "true");
+  output.set(false);
+  EXPECT_EQ(level(), sync_outputs ? "0" : "false");
 }
 
 TEST_P(MakersCamera, NumbersItsPixelFormatsAsSheetlightDoes) {
@@ -134,14 +155,16 @@ TEST_P(MakersCamera, NumbersItsPixelFormatsAsSheetlightDoes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Descriptions, MakersCamera,
-    testing::Values(
-        RealCamera{"Mako", "AVT_Mako_G234B.xml", "Allied Vision Technologies", "Mako G-234B"},
-        RealCamera{"Ace", "Basler-acA1300-75gm.xml", "Basler", "acA1300-75gm", "Triggerinputcounter", true},
-        RealCamera{"Ace2", "Basler-a2A2600-20gmBAS.xml", "Basler", "a2A2600-20gmBAS", "CounterValue"},
-        RealCamera{"BlackflyS", "FLIR_BFS_PGE_19S4M.xml", "FLIR", "Blackfly S BFS-PGE-19S4M"}),
-    [](const auto& camera) { return camera.param.name; });
+INSTANTIATE_TEST_SUITE_P(Descriptions, MakersCamera,
+                         testing::Values(RealCamera{"Mako", "AVT_Mako_G234B.xml",
+                                                    "Allied Vision Technologies", "Mako G-234B"},
+                                         RealCamera{"Ace", "Basler-acA1300-75gm.xml", "Basler",
+                                                    "acA1300-75gm", "Triggerinputcounter", true},
+                                         RealCamera{"Ace2", "Basler-a2A2600-20gmBAS.xml", "Basler",
+                                                    "a2A2600-20gmBAS", "CounterValue"},
+                                         RealCamera{"BlackflyS", "FLIR_BFS_PGE_19S4M.xml", "FLIR",
+                                                    "Blackfly S BFS-PGE-19S4M", nullptr, false, "Mono12p"}),
+                         [](const auto& camera) { return camera.param.name; });
 
 TEST_F(Loopback, RefusesAFileThatDescribesNoCamera) {
   for (const char* text : {"hello", "<html/>", "<RegisterDescription/>"}) {

@@ -56,12 +56,10 @@ void ChunkReader::redirect_chunk_registers(ArvDomNode* parent) {
       arv_dom_node_append_child(child, ARV_DOM_NODE(address));
       arv_gc_property_node_set_int64(ARV_GC_PROPERTY_NODE(address), std::ssize(ids_) << kChunkAddressBits,
                                      nullptr);
-      ArvDomNode* port = ARV_DOM_NODE(property_of(ARV_GC_NODE(child), ARV_GC_PROPERTY_NODE_TYPE_P_PORT));
-      const char* name = kChunkPort;
-      for (ArvDomNode* text = arv_dom_node_get_first_child(port); text != nullptr;
-           text = arv_dom_node_get_next_sibling(text)) {
-        arv_dom_character_data_set_data(ARV_DOM_CHARACTER_DATA(text), std::exchange(name, ""));
-      }
+      // Of its ports, the last counts.
+      ArvGcNode* port = arv_gc_property_node_new_p_port();
+      arv_dom_node_append_child(child, ARV_DOM_NODE(port));
+      arv_gc_property_node_set_string(ARV_GC_PROPERTY_NODE(port), kChunkPort, nullptr);
     }
   }
 }

@@ -21,6 +21,13 @@ namespace {
 /// up to 0.1 s while packets are resent; the rest bridge the consumer's stalls.
 constexpr std::size_t kPoolBytes = std::size_t{256} << 20;
 constexpr std::size_t kFewestBuffers = 12;
+constexpr std::size_t kUsualMostBuffers = 1024;
+/// A faster camera gets this long a stretch of frames, so that Aravis's third still outlasts a resend.
+constexpr double kFastPoolS = 0.5;
+constexpr std::size_t kLargestPoolBytes = std::size_t{1} << 30;
+/// How long the kernel should be able to keep packets while the receiving thread does not run.
+constexpr double kSocketS = 0.1;
+constexpr double kLargestSocketBytes = 256 << 20;
 constexpr double kFastBytesPerS = 100e6;
 constexpr std::size_t kPageBytes = 4096;
 /// Put in a buffer before it is filled. It is still there when the frame's first packet was lost.
@@ -73,7 +80,7 @@ Stream::Stream(std::shared_ptr<Connection> connection, FrameAllocator& allocator
     throw DeviceError(phrase("{} refused to open a stream; run {}", connection_->name(), task::kDoctor));
   try {
     if (connection_->is_gige()) {
-      tune_socket();
+      tune_socket(frames_per_s.value_or(0));
       patience_.attend(stream_.get());
     }
     for (std::size_t i = 0; i < pool_->count() / 3; ++i) give_to_aravis(*pool_->take());
@@ -144,8 +151,10 @@ void Stream::expect(std::optional<double> frames_per_s) { watchdog_->expect(fram
 bool Stream::fits() { return read_payload_bytes(*connection_) == payload_bytes_; }
 
 void Stream::create_buffers(FrameAllocator& allocator, double frames_per_s) {
-  pool_ = std::make_shared<FramePool>(allocator, slot_bytes_,
-                                      std::clamp(kPoolBytes / slot_bytes_, kFewestBuffers, kMostBuffers));
+  const std::size_t usual = std::clamp(kPoolBytes / slot_bytes_, kFewestBuffers, kUsualMostBuffers);
+  const std::size_t fast = std::min(
+      {static_cast<std::size_t>(kFastPoolS * frames_per_s), kLargestPoolBytes / slot_bytes_, kMostBuffers});
+  pool_ = std::make_shared<FramePool>(allocator, slot_bytes_, std::max(usual, fast));
   // Page faults on the receiving thread would cost a fast camera packets in its first second.
   if (frames_per_s * static_cast<double>(payload_bytes_) > kFastBytesPerS) {
     for (std::size_t slot = 0; slot < pool_->count(); ++slot) {
@@ -158,17 +167,21 @@ void Stream::create_buffers(FrameAllocator& allocator, double frames_per_s) {
   }
 }
 
-void Stream::tune_socket() {
-  g_object_set(stream_.get(), "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
-               kWantedSocketBytes, nullptr);
-  // Aravis applies that size only once the first frame is arriving, too late for that frame, and does not
-  // tell what the kernel granted.
+void Stream::tune_socket(double frames_per_s) {
+  const auto wanted =
+      static_cast<int>(std::clamp<double>(kSocketS * frames_per_s * static_cast<double>(payload_bytes_),
+                                          kWantedSocketBytes, kLargestSocketBytes));
+  // Aravis would apply a size only once the first frame is arriving, too late for that frame, and does not
+  // tell what the kernel granted. With a size of 0 it leaves the socket alone.
   const int socket = find_socket(arv_gv_stream_get_port(ARV_GV_STREAM(stream_.get())));
-  if (socket < 0) return;
-  if (const int granted = enlarge_socket_buffer(socket); granted < kEnoughSocketBytes) {
+  g_object_set(stream_.get(), "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
+               socket < 0 ? wanted : 0, nullptr);
+  if (socket < 0 || force_socket_buffer(socket, wanted)) return;
+  const int enough = wanted > kWantedSocketBytes ? kWantedSocketBytes : kEnoughSocketBytes;
+  if (const int granted = enlarge_socket_buffer(socket, wanted); granted < enough) {
     socket_advice_ =
         phrase("{} loses packets, and the kernel grants it a socket buffer of only {} KiB; run: {}",
-               connection_->name(), granted / 1024, socket_buffer_fix());
+               connection_->name(), granted / 1024, socket_buffer_fix(wanted));
   }
 }
 

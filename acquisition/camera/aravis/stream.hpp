@@ -15,7 +15,7 @@
 
 namespace sheetlight::aravis {
 
-inline constexpr std::size_t kMostBuffers = 1024;
+inline constexpr std::size_t kMostBuffers = 8192;
 
 /// What carries on from one stream to the next when a setting makes the stream restart.
 struct Reception {
@@ -48,7 +48,7 @@ class Stream {
 
  private:
   void create_buffers(FrameAllocator& allocator, double frames_per_s);
-  void tune_socket();
+  void tune_socket(double frames_per_s);
   void close();
   void give_to_aravis(FramePool::Buffer buffer);
   void receive(ArvBuffer* buffer);

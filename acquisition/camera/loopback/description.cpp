@@ -80,11 +80,11 @@ class Description {
   }
 
   void enumeration(std::string_view name, std::string_view meaning, std::uint32_t address,
-                   const Entries& entries) {
+                   const Entries& entries, bool writable = true) {
     std::string body;
     for (const auto& [entry, value] : entries)
       body += fmt::format(R"(<EnumEntry Name="{}">{}</EnumEntry>)", entry, tag("Value", value));
-    feature("Enumeration", name, meaning, body + tag("pValue", word(name, address)));
+    feature("Enumeration", name, meaning, body + tag("pValue", word(name, address, writable)));
   }
 
   void command(std::string_view name, std::string_view meaning, const std::string& register_name, int value) {
@@ -180,6 +180,19 @@ void describe_acquisition(Description& camera, const LoopbackOptions& options) {
   camera.real("Gamma", "The power to which brightness is raised.", kGamma, kLeastGamma, kMostGamma, "");
 }
 
+void describe_lines(Description& camera) {
+  camera.category("DigitalIOControl");
+  camera.enumeration("LineSelector", "The line that LineMode describes.", kLineSelector,
+                     {{"Line1", 0}, {"Line2", 1}});
+  // Each line has one direction, so the selector's own word tells it.
+  camera.enumeration("LineMode", "Which way the line works.", kLineSelector, {{"Input", 0}, {"Output", 1}},
+                     false);
+  camera.enumeration("LineSource", "What drives Line2.", kLineSource, {{"Off", 0}, {"UserOutput1", 1}});
+  camera.enumeration("UserOutputSelector", "The output that UserOutputValue sets.", kUserOutputSelector,
+                     {{"UserOutput1", 0}});
+  camera.boolean("UserOutputValue", "The output's level.", kUserOutputValue);
+}
+
 void describe_transport(Description& camera, const LoopbackOptions& options) {
   camera.category("ChunkDataControl");
   camera.boolean("ChunkModeActive", "Whether frames carry chunks.", kChunkMode);
@@ -214,6 +227,7 @@ std::string describe_camera(const LoopbackOptions& options) {
   camera.feature("StringReg", "DeviceUserID", "A name of your own for it.", place(kUserId, 16, true));
   describe_picture(camera, options.region_step_px);
   describe_acquisition(camera, options);
+  describe_lines(camera);
   describe_transport(camera, options);
   return camera.text();
 }

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "acquisition/camera/loopback/maker_registers.hpp"
@@ -80,12 +81,15 @@ class LoopbackCamera::Device {
   std::atomic<bool> plugged = true;
   std::atomic<bool> lost_power = false;
   std::atomic<int> pulses = 0;
+  std::atomic<bool> output = false;
+  std::atomic<std::int64_t> output_pulses = 0;
   std::atomic<std::int64_t> frames_sent = 0;
   std::atomic<std::int64_t> requests_received = 0;
 
  private:
   void power_on() {
     registers_ = Registers(options_);
+    output = false;
     if (!options_.description.empty())
       maker_ = make_maker_registers(options_, registers_, [this](std::uint32_t address, Bytes bytes) {
         return write_own(address, bytes);
@@ -94,6 +98,9 @@ class LoopbackCamera::Device {
   }
 
   void run(const std::stop_token& stop) {
+    ::prctl(PR_SET_NAME, kLoopbackThreadName);
+    // The usual 50 us by which a sleep may overrun are a quarter of a frame at 10 Gbit/s.
+    ::prctl(PR_SET_TIMERSLACK, 1000UL);
     const std::stop_callback on_stop(stop, [this] { wake(); });
     while (!stop.stop_requested()) {
       wait_until(free_running() ? std::min(next_frame_at(), Clock::now() + 1s)
@@ -242,6 +249,7 @@ class LoopbackCamera::Device {
     const bool was_acquiring = registers_.word(kAcquiring) != 0;
     if (const Status status = registers_.write(address, bytes); status != Status::Success) return status;
 
+    if (!output.exchange(registers_.output()) && output) ++output_pulses;
     if (address == kPrivilege) {
       controller_port_ = asker_port_;
       if (registers_.word(kPrivilege) == 0) release_control();
@@ -293,6 +301,10 @@ void LoopbackCamera::pulse() {
   ++device_->pulses;
   device_->wake();
 }
+
+bool LoopbackCamera::output() const { return device_->output; }
+
+std::int64_t LoopbackCamera::output_pulses() const { return device_->output_pulses; }
 
 std::int64_t LoopbackCamera::frames_sent() const { return device_->frames_sent; }
 

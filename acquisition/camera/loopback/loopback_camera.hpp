@@ -12,8 +12,9 @@
 namespace sheetlight {
 
 inline constexpr const char* kLoopbackSource = "gige:127.0.0.1";
+inline constexpr const char* kLoopbackThreadName = "loopback camera";
 inline constexpr double kLoopbackLowestRate = 0.1;  ///< In frames a second.
-inline constexpr double kLoopbackHighestRate = 1e4;
+inline constexpr double kLoopbackHighestRate = 5e4;
 
 /// The payload types in which cameras send chunks.
 enum class ChunkPayload : std::uint16_t { ImageWithChunks = 0x4001, ChunksAlone = 4, ExtendedChunks = 5 };
@@ -56,8 +57,8 @@ struct LoopbackOptions {
   std::string model;  ///< Otherwise the description's.
 
   // How real cameras differ.
-  double fastest_frames_per_s = kLoopbackHighestRate;  ///< What its readout allows, whatever rate is set.
-  bool limits_rate = true;                             ///< AcquisitionFrameRateEnable at power-on.
+  double fastest_frames_per_s = 1e4;  ///< What its readout allows, whatever rate is set.
+  bool limits_rate = true;            ///< AcquisitionFrameRateEnable at power-on.
   /// As Allied Vision's, it starts on the trigger Freerun, in which it ignores its rate.
   bool starts_in_freerun = false;
   bool raw_gain = false;    ///< It has only GainRaw, as a classic Basler ace.
@@ -85,6 +86,9 @@ class LoopbackCamera {
   void set_plugged(bool plugged);
   /// One pulse on the trigger input Line1.
   void pulse();
+  /// The level of the output Line2, and how often it has risen.
+  [[nodiscard]] bool output() const;
+  [[nodiscard]] std::int64_t output_pulses() const;
 
   /// Since the latest start of acquisition, lost ones included.
   [[nodiscard]] std::int64_t frames_sent() const;

@@ -79,6 +79,7 @@ class LinkedRegisters final : public MakerRegisters {
         throw InputError(
             fmt::format("the description has no feature {}; give a GigE Vision camera's", needed));
     }
+    offer_triggers_off();
     choose("TriggerSelector", "FrameStart");
     choose("AcquisitionMode", "Continuous");
     link_settings();
@@ -86,6 +87,7 @@ class LinkedRegisters final : public MakerRegisters {
     for (const Link& link : links_) memory_.claim([&] { return link.value(); });
     for (const Link& link : links_) offer_link(link);
     link_commands();
+    offer_output();
     name_camera(options.model);
     add_gauges(options.region_step_px);
     publish();
@@ -232,6 +234,29 @@ class LinkedRegisters final : public MakerRegisters {
       // It has no switch for its rate. Any write makes the camera work its rate out again.
       write_own_word(kRateEnable, 1);
     }
+  }
+
+  /// A program switches every trigger off before it sets one.
+  void offer_triggers_off() {
+    ArvGcNode* selector = node("TriggerSelector");
+    if (!ARV_IS_GC_ENUMERATION(selector)) return;
+    for (const GSList* entry = arv_gc_enumeration_get_entries(ARV_GC_ENUMERATION(selector)); entry != nullptr;
+         entry = entry->next) {
+      const char* name = arv_gc_feature_node_get_name(ARV_GC_FEATURE_NODE(entry->data));
+      if (arv_gc_enumeration_set_string_value(ARV_GC_ENUMERATION(selector), name, nullptr) != 0)
+        offer_entries(node("TriggerMode"), [](std::string_view mode) { return mode == "Off"; });
+    }
+  }
+
+  /// Line2 and the user outputs are there, and remember what they are given.
+  void offer_output() {
+    offer(node("SyncOutLevels"));
+    if (choose("SyncOutSelector", "SyncOut2")) choose("SyncOutSource", "GPO");
+    if (!choose("LineSelector", "Line2")) return;
+    choose("LineMode", "Output");
+    choose("LineSource", "UserOutput1");
+    choose("UserOutputSelector", "UserOutput1");
+    offer(node("UserOutputValue"));
   }
 
   void link_count_chunk() {

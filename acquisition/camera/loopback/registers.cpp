@@ -178,6 +178,7 @@ Status Registers::check_word(std::uint32_t address, std::uint32_t value) const {
     case kHeartbeatMs: return valid(value >= 500);
     case kAcquisitionMode:
     case kTriggerSelector:
+    case kUserOutputSelector:
     case kChunkSelector: return valid(value == 0);
     case kAcquiring:
     case kTriggerMode:
@@ -187,6 +188,9 @@ Status Registers::check_word(std::uint32_t address, std::uint32_t value) const {
     case kGainAuto:
     case kGammaEnable:
     case kRateEnable:
+    case kLineSelector:
+    case kLineSource:
+    case kUserOutputValue:
     case kTriggerSoftware: return valid(value <= 1);
     case kPrivilege:
     case kStreamPort:

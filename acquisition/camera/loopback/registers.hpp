@@ -66,7 +66,12 @@ enum Register : std::uint32_t {
   kGainRaw = 0x10B4,
   kRateEnable = 0x10B8,
 
-  kRegistersEnd = 0x10BC,
+  kLineSelector = 0x10BC,
+  kLineSource = 0x10C0,
+  kUserOutputSelector = 0x10C4,
+  kUserOutputValue = 0x10C8,
+
+  kRegistersEnd = 0x10CC,
   kDescription = 0xC0000000,  ///< Where no maker has registers.
   kDescriptionEnd = 0xC1000000,
 };
@@ -141,6 +146,9 @@ class Registers {
   [[nodiscard]] bool waits_for_trigger() const {
     return word(kTriggerMode) != 0 && word(kTriggerSource) < kTriggerFreerun;
   }
+
+  /// The level of Line2.
+  [[nodiscard]] bool output() const { return word(kLineSource) != 0 && word(kUserOutputValue) != 0; }
 
   CountChunk count_chunk;
 

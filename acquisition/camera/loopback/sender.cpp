@@ -21,6 +21,8 @@ constexpr std::size_t kRememberedFrames = 1024;
 constexpr std::size_t kBurstBytes = 132 << 10;
 constexpr std::size_t kBurstPackets = 64;
 constexpr std::chrono::nanoseconds kLongestPause = std::chrono::milliseconds(1);
+/// A sleep that is shorter than this costs more than it lasts.
+constexpr std::chrono::nanoseconds kShortestPause = std::chrono::microseconds(50);
 
 enum PacketKind : std::uint8_t { kLeader = 1, kTrailer = 2, kPayload = 3, kLongIds = 0x80 };
 constexpr std::uint16_t kImagePayload = 1;
@@ -171,7 +173,7 @@ void Sender::transmit(const Exposure& exposure, std::uint32_t first_packet, std:
       ++count;
     }
     ::sendmmsg(socket_.get(), messages.data(), count, 0);
-    if (packet <= last_packet) std::this_thread::sleep_until(began + pause);
+    if (packet <= last_packet && pause >= kShortestPause) std::this_thread::sleep_until(began + pause);
   }
 }
 

@@ -24,6 +24,7 @@ LoopbackOptions loopback_options_for(const sim::Simulation& simulation, const Pr
       .encoder = [=](std::int64_t frame) {
         return static_cast<std::uint32_t>(std::llround(static_cast<double>(frame) * counts_per_frame));
       }};
+  options.fastest_frames_per_s = std::max(options.fastest_frames_per_s, source.frames_per_s);
 
   const sim::Renderer renderer(simulation.rig, source.render);
   std::atomic<int> done = 0;
