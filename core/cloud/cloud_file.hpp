@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,8 @@ struct LoadedCloud {
   PointCloud cloud;
   std::size_t points_in_file = 0;     ///< Before those without a finite position were left out.
   std::vector<std::string> warnings;  ///< One line each.
+  /// The points to all the digits that the file has, for one with few enough to come from a probe; else null.
+  std::shared_ptr<const std::vector<Eigen::Vector3d>> exact_points_mm;
 
   /// Throws InputError, naming `path`, when the cloud is empty.
   void require_points(const Path& path) const;

@@ -28,6 +28,14 @@ const ItemResult* feature_at(const Inspection& inspection, const Eigen::Vector3d
   return nearest;
 }
 
+std::string last_frame_in(const Plan& plan, const MeasureKind& frame) {
+  const auto found = std::find_if(plan.items.rbegin(), plan.items.rend(),
+                                  [&](const PlanItem& item) { return &item.kind() == &frame; });
+  if (found == plan.items.rend())
+    throw InputError(phrase("this is measured from datums; choose them first, with {}", frame.label.text()));
+  return found->name;
+}
+
 }  // namespace
 
 std::string add_item(Plan& plan, PlanItem item) {
@@ -45,6 +53,8 @@ std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item) {
   const MeasureKind& kind = item.kind();
   std::vector<Eigen::Vector3d>& clicks = item.request.at_mm;
   const Eigen::Isometry3d plan_from_scan = so_far.plan_from_scan();
+  if (kind.ends_in_frame() && item.between.empty() && !kind.ends[0].optional)
+    item.between = {last_frame_in(plan, *kind.ends[0].usual)};
   for (std::size_t i = kind.places.size(); i < clicks.size(); ++i) {
     const MeasureEnd& end = kind.ends.at(item.between.size());
     const ItemResult* known = feature_at(so_far, clicks[i], end);
@@ -67,7 +77,8 @@ void follow_edges(Plan& plan, const PointCloud& cloud, Vision& vision, std::size
     for (const std::string& name : item.between)
       requests.push_back(&std::ranges::find(plan.items, name, &PlanItem::name)->request);
     if (std::ranges::none_of(
-            requests, [](const MeasureRequest* end) { return end->kind->follows_edges && !end->edge; }))
+            requests, [](const MeasureRequest* end) { return end->kind->follows_edges && !end->edge; }) ||
+        std::ranges::any_of(requests, [](const MeasureRequest* end) { return !end->kind->ends.empty(); }))
       continue;
     std::vector<Measurement> ends;
     for (const MeasureRequest* request : requests) ends.push_back(measure(cloud, *request, vision));
@@ -100,9 +111,12 @@ void rename_item(Plan& plan, const std::string& name, const std::string& new_nam
 }
 
 void remove_item(Plan& plan, const std::string& name) {
-  std::erase_if(plan.items, [&](const PlanItem& item) {
-    return item.name == name || std::ranges::count(item.between, name) > 0;
-  });
+  std::vector<std::string> gone{name};
+  const auto is_gone = [&](const std::string& other) { return std::ranges::count(gone, other) > 0; };
+  for (const PlanItem& item : plan.items) {
+    if (std::ranges::any_of(item.between, is_gone)) gone.push_back(item.name);
+  }
+  std::erase_if(plan.items, [&](const PlanItem& item) { return is_gone(item.name); });
   if (plan.items.empty()) plan.anchor.reset();
 }
 

@@ -12,7 +12,8 @@ std::string add_item(Plan& plan, PlanItem item);
 
 /// The same for an item whose request is in the frame of the scan that `so_far` is of. Its places may be
 /// followed by one for each end that `between` does not name, which means the measured feature there or else
-/// adds one. Throws InputError when the scan does not show the plan's part.
+/// adds one. A datum frame that is not named is the plan's last. Throws InputError when the scan does not
+/// show the plan's part.
 std::string add_pointed(Plan& plan, const Inspection& so_far, PlanItem item);
 
 /// Lets each point that ends a distance follow the edge beside which it was chosen, if there is one and it
@@ -23,7 +24,7 @@ void follow_edges(Plan& plan, const PointCloud& cloud, Vision& vision, std::size
 /// Distances and angles follow. Throws InputError for a name that is empty or taken.
 void rename_item(Plan& plan, const std::string& name, const std::string& new_name);
 
-/// The distances and angles that are taken from it go too. An emptied plan loses its anchor.
+/// Whatever is taken from it goes too. An emptied plan loses its anchor.
 void remove_item(Plan& plan, const std::string& name);
 
 /// Replaces the item's limits on one quantity. A check with neither a min nor a max removes them.

@@ -26,7 +26,14 @@ struct CheckResult {
   /// Nothing when it was not seen.
   std::optional<double> value;
   bool doubted = false;
+  std::optional<ValueUncertainty> uncertainty;
 
+  /// From the nominal.
+  [[nodiscard]] std::optional<double> deviation() const {
+    return value && check.nominal ? std::optional(*value - *check.nominal) : std::nullopt;
+  }
+  /// Whether the check is guarded, and its value too near to a limit or of unknown uncertainty.
+  [[nodiscard]] bool in_guard_band() const;
   [[nodiscard]] PartVerdict verdict() const;
   [[nodiscard]] bool passed() const { return verdict() == PartVerdict::Pass; }
 };

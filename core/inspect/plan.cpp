@@ -1,6 +1,7 @@
 #include "core/inspect/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -60,11 +61,12 @@ Json rounded(const Eigen::Vector3d& vector, double per_unit) {
 }
 
 Tolerance check_from_json(const Json& json, const MeasureKind& kind) {
-  require_known_keys(json, {"quantity", "nominal", "tolerance", "min", "max"});
+  require_known_keys(json, {"quantity", "nominal", "tolerance", "min", "max", "guard"});
   std::vector<std::string> known;
   for (const Quantity& quantity : kind.quantities) known.emplace_back(quantity.key);
   Tolerance check{json.has("quantity") ? json["quantity"].text() : known[0], number_if(json, "nominal"),
-                  number_if(json, "min"), number_if(json, "max")};
+                  number_if(json, "min"), number_if(json, "max"),
+                  json.has("guard") && json["guard"].boolean()};
   if (kind.find(check.quantity) == nullptr) json["quantity"].reject(phrase("one of {}", joined(known)));
   if (const auto tolerance = number_if(json, "tolerance")) {
     if (*tolerance < 0) json["tolerance"].reject(phrase("0 or more"));
@@ -81,6 +83,7 @@ Tolerance check_from_json(const Json& json, const MeasureKind& kind) {
 
 Json to_json(const Tolerance& check) {
   Json json = Json::object({{"quantity", check.quantity}});
+  if (check.guarded) json.set("guard", true);
   if (check.nominal) json.set("nominal", *check.nominal);
   if (const auto tolerance = check.even_tolerance()) return json.set("tolerance", *tolerance);
   if (check.min) json.set("min", *check.min);
@@ -137,14 +140,15 @@ PlanItem item_from_json(const Json& json, const Plan& earlier, const Path& folde
   read_request(json, folder, item.request);
   if (json.has("note")) item.note = json["note"].text();
   if (!kind.ends.empty()) {
-    for (const Json& name : json["between"].items()) {
+    const bool left_out = !json.has("between") && kind.takes_ends(0);
+    for (const Json& name : left_out ? std::vector<Json>() : json["between"].items()) {
       const PlanItem* other = earlier.find(name.text());
       if (other == nullptr || !other->kind().gives_datum())
         name.reject(
             phrase("the name of an earlier measurement of one of these types: {}", measure_kind_names(true)));
       item.between.push_back(other->name);
     }
-    if (item.between.size() != kind.ends.size()) json["between"].reject(phrase("{} names", kind.ends.size()));
+    if (!kind.takes_ends(item.between.size())) json["between"].reject(phrase("{} names", kind.ends.size()));
   }
   for (const Json& check : json.has("checks") ? json["checks"].items() : std::vector<Json>()) {
     item.checks.push_back(check_from_json(check, kind));
@@ -177,6 +181,14 @@ Json to_json(const PartAnchor& anchor) {
     points.push(point);
   }
   return Json::object({{"up", rounded(anchor.up, 1e4)}, {"points", points}});
+}
+
+bool is_of_version_1(const PlanItem& item) {
+  constexpr std::array<std::string_view, 11> kFirstKinds{"plane",    "step",   "point",  "sphere",
+                                                         "cylinder", "hole",   "holes",  "distance",
+                                                         "angle",    "volume", "compare"};
+  return std::ranges::count(kFirstKinds, item.kind().name) > 0 && !item.request.edge &&
+         !item.request.drawing.fit && std::ranges::none_of(item.checks, &Tolerance::guarded);
 }
 
 Path folder_of(const Path& file) { return std::filesystem::absolute(file).lexically_normal().parent_path(); }
@@ -253,11 +265,10 @@ Json to_json(const PlanItem& item, const Path& folder) {
 
 Json to_json(const Plan& plan, const Path& folder) {
   const bool has_master = plan.anchor && plan.master;
-  const bool follows_edges =
-      std::ranges::any_of(plan.items, [](const PlanItem& item) { return item.request.edge.has_value(); });
-  Json json = Json::object({{"format", kFormat},
-                            {"version", has_master || follows_edges ? kPlanVersion : 1},
-                            {"name", plan.name}});
+  Json json = Json::object(
+      {{"format", kFormat},
+       {"version", has_master || !std::ranges::all_of(plan.items, is_of_version_1) ? kPlanVersion : 1},
+       {"name", plan.name}});
   if (!plan.note.empty()) json.set("note", plan.note);
   Json items = Json::array();
   for (const PlanItem& item : plan.items) items.push(to_json(item, folder));

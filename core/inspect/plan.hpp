@@ -11,7 +11,7 @@
 /// What to measure on each part, and what to accept. docs/formats/plan.md describes the file.
 namespace sheetlight {
 
-/// The newest. A plan without a master or a followed edge is still written as version 1.
+/// The newest. A plan that the first release can read is still written as version 1.
 inline constexpr int kPlanVersion = 2;
 
 /// Limits on one quantity, which count as within. At least one is set.
@@ -20,6 +20,8 @@ struct Tolerance {
   std::optional<double> nominal;
   std::optional<double> min;
   std::optional<double> max;
+  /// After ISO 14253-1: a value that lies nearer to a limit than its expanded uncertainty proves nothing.
+  bool guarded = false;
 
   [[nodiscard]] bool accepts(double value) const {
     return (!min || value >= *min) && (!max || value <= *max);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/phrase.hpp"
 #include "core/inspect/inspection.hpp"
@@ -9,7 +10,16 @@ std::string_view name_of(PartVerdict verdict) {
   return verdict == PartVerdict::Pass ? "pass" : verdict == PartVerdict::Fail ? "fail" : "invalid";
 }
 
+bool CheckResult::in_guard_band() const {
+  if (!check.guarded || !value || quantity_unit(check.quantity).empty()) return false;
+  const auto near = [&](const std::optional<double>& limit) {
+    return limit && std::abs(*value - *limit) < uncertainty->expanded();
+  };
+  return !uncertainty || near(check.min) || near(check.max);
+}
+
 PartVerdict CheckResult::verdict() const {
+  if (in_guard_band()) return PartVerdict::Invalid;
   if (value && !check.accepts(*value)) return PartVerdict::Fail;
   return value && !doubted ? PartVerdict::Pass : PartVerdict::Invalid;
 }
@@ -30,6 +40,11 @@ std::string ItemResult::doubt() const {
         }))
       return each.why;
   }
+  if (const auto near = std::ranges::find_if(checks, &CheckResult::in_guard_band); near != checks.end()) {
+    const std::string label = item.kind().quantity(near->check.quantity).label.text();
+    return near->uncertainty ? phrase("{} lies within its uncertainty of a limit", label)
+                             : phrase("{} is guarded, but its uncertainty is not known", label);
+  }
   const auto unseen = std::ranges::find_if(checks, [](const CheckResult& check) { return !check.value; });
   return phrase("{} was not seen", item.kind().quantity(unseen->check.quantity).label.text());
 }
@@ -41,10 +56,11 @@ ItemResult judge(PlanItem item, Measurement measurement) {
     CheckResult& judged = result.checks.emplace_back(check, measured.quantity(check.quantity));
     judged.doubted = std::ranges::any_of(measured.doubts,
                                          [&](const Doubt& doubt) { return doubt.bears_on(check.quantity); });
+    if (const ValueUncertainty* known = measured.uncertainty(check.quantity)) judged.uncertainty = *known;
     for (const std::string_view key : result.item.kind().quantity(check.quantity).extremes) {
-      const std::optional<double> extreme = measured.quantity(key);
-      if (judged.value && check.accepts(*judged.value) && extreme && !check.accepts(*extreme))
-        judged.value = extreme;
+      CheckResult extreme = judged;
+      extreme.value = measured.quantity(key);
+      if (judged.value && extreme.value && extreme.verdict() > judged.verdict()) judged = extreme;
     }
   }
   return result;

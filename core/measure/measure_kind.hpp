@@ -41,6 +41,7 @@ struct MeasureEnd {
   Words prompt;              ///< Asks for a click on it.
   const MeasureKind* usual;  ///< What a bare place stands for.
   Datum::Kind passed_over;   ///< A click never means a measured feature with such a datum.
+  bool optional = false;     ///< Only a kind's last end may be.
 };
 
 /// What a fit is given of a designed mesh, whose corners lie only on the edges of its flat faces.
@@ -72,18 +73,23 @@ struct SettingConflict {
   std::string must_be;
 };
 
+/// The window shows one set of tools at a time.
+enum class ToolSet { Shapes, Sizes, Tolerances };
+
 struct MeasureKind {
   std::string_view name;              ///< In commands and plans.
   Words label;                        ///< The tool's title, and the stem of its results' names.
   Words summary;                      ///< For --help and the tool's tooltip.
   std::string_view icon = "measure";  ///< A file in resources/icons.
   bool is_tool = true;                ///< False for a kind whose command and controls are written by hand.
+  ToolSet tool_set = ToolSet::Shapes;
 
   /// A prompt for each place that it takes. A request gives all of them, or none unless they are needed.
   std::vector<Words> places;
   bool needs_places = false;
   bool follows_edges = false;  ///< Whether its fit heeds the request's `edge`.
   std::vector<MeasureEnd> ends;
+  bool needs_cloud = false;  ///< For one that reads the cloud although it has ends and no places.
   /// Binds its options, in the order in which a plan lists them.
   Bindings (*settings)(MeasureRequest& request) = nullptr;
   std::optional<SettingConflict> (*conflict)(const MeasureRequest& request) = nullptr;
@@ -98,7 +104,12 @@ struct MeasureKind {
   /// Whether it can be an end of another measurement.
   [[nodiscard]] bool gives_datum() const { return gap_mm != nullptr; }
   /// False for one that is taken from its ends alone.
-  [[nodiscard]] bool reads_cloud() const { return ends.empty() || !places.empty(); }
+  [[nodiscard]] bool reads_cloud() const { return ends.empty() || !places.empty() || needs_cloud; }
+  /// Whether its first end is a datum frame, which no one click can mean.
+  [[nodiscard]] bool ends_in_frame() const { return !ends.empty() && !ends[0].usual->ends.empty(); }
+  [[nodiscard]] bool takes_ends(std::size_t count) const {
+    return count == ends.size() || (count + 1 == ends.size() && ends.back().optional);
+  }
   /// Null when it has none under that key.
   [[nodiscard]] const Quantity* find(std::string_view key) const;
   /// Throws UsageError when it has none under that key.

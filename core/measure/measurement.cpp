@@ -4,6 +4,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/fitting/tools.hpp"
+#include "core/measure/drawing/uncertainty.hpp"
 #include "core/measure/measure_kind.hpp"
 #include "core/measure/relief/master.hpp"
 #include "core/surface/mesh.hpp"
@@ -61,6 +62,22 @@ bool Datum::moves_along(const Eigen::Vector3d& way) const {
   });
 }
 
+Datum Datum::as_wall() const {
+  return is_edge() ? Datum{.kind = Kind::Plane, .point_mm = point_mm, .direction = *across, .sways = sways}
+                   : *this;
+}
+
+void Datum::move(const Eigen::Isometry3d& new_from_old) {
+  point_mm = new_from_old * point_mm;
+  direction = new_from_old.linear() * direction;
+  if (across) across = new_from_old.linear() * *across;
+  if (held) {
+    for (Eigen::Vector3d& way : *held) way = new_from_old.linear() * way;
+  }
+  for (Sway& sway : sways)
+    sway = {new_from_old.linear() * sway.shift_mm, new_from_old.linear() * sway.turn_rad};
+}
+
 bool Doubt::bears_on(std::string_view key) const {
   return quantities.empty() || std::ranges::count(quantities, key) > 0;
 }
@@ -74,13 +91,7 @@ std::optional<double> Measurement::quantity(std::string_view key) const {
 }
 
 void Measurement::move(const Eigen::Isometry3d& new_from_old) {
-  if (datum) {
-    datum->point_mm = new_from_old * datum->point_mm;
-    datum->direction = new_from_old.linear() * datum->direction;
-    if (datum->held) {
-      for (Eigen::Vector3d& way : *datum->held) way = new_from_old.linear() * way;
-    }
-  }
+  if (datum) datum->move(new_from_old);
   if (label_mm) label_mm = new_from_old * *label_mm;
   for (Polyline& outline : outlines_mm) {
     for (Eigen::Vector3d& point : outline) point = new_from_old * point;
@@ -91,11 +102,12 @@ Measurement measure(const PointCloud& cloud, const MeasureRequest& request, Visi
                     const Progress& progress, std::vector<Measurement> ends) {
   require_valid(request);
   const MeasureKind& kind = *request.kind;
-  if (ends.size() != kind.ends.size())
+  if (!kind.takes_ends(ends.size()))
     throw UsageError(
         phrase("a {} measurement has {} ends, not {}", kind.name, kind.ends.size(), ends.size()));
   progress.throw_if_cancelled();
-  if (!kind.reads_cloud()) return kind.fit({cloud, request, ends, Eigen::Vector3d::Zero(), vision, progress});
+  if (!kind.reads_cloud())
+    return fit_with_sways({cloud, request, ends, Eigen::Vector3d::Zero(), vision, progress});
 
   const Eigen::Isometry3d local_from_true(Eigen::Translation3d(-cloud.origin_mm));
   MeasureRequest local = request;

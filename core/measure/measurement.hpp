@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 #include <Eigen/Geometry>
 
 #include "core/base/json.hpp"
+#include "core/fitting/figure.hpp"
 #include "core/measure/compare/compare.hpp"
 #include "core/measure/holes/holes.hpp"
 
@@ -23,6 +25,16 @@ struct MeasureKind;
 struct FollowedEdge {
   Eigen::Vector3d outward = Eigen::Vector3d::UnitX();  ///< Along the face and over the edge.
   double inset_mm = 0;                                 ///< How far behind the edge the point lies.
+};
+
+/// What a drawing says of a measurement.
+struct DrawingOptions {
+  std::optional<fitting::Criterion> fit;  ///< With one, every point counts and none is a stray.
+  std::optional<double> filter_mm;        ///< The cutoff of the filter on a scan's noise; 0 for none.
+  std::optional<double> angle_deg;        ///< For an angularity.
+  /// For a true position, in the frame of its datums.
+  std::optional<std::array<double, 2>> nominal_mm;
+  std::optional<double> nominal_z_mm;
 };
 
 /// What to measure, and where.
@@ -46,12 +58,23 @@ struct MeasureRequest {
   std::shared_ptr<const Master> master;
   std::optional<double> largest_size_mm;
 
+  DrawingOptions drawing;
+  /// The cloud's points in true coordinates, where they are known to more digits than its floats keep. May be
+  /// null.
+  std::shared_ptr<const fitting::PlaceList> exact_points_mm;
+
   /// Moves the box, the places and the directions, but not the master.
   void move(const Eigen::Isometry3d& new_from_old);
 };
 
 /// Throws UsageError for the wrong number of places, or a setting that is out of range.
 void require_valid(MeasureRequest request);
+
+/// One standard deviation of one of the independent ways in which a datum varies from scan to scan.
+struct Sway {
+  Eigen::Vector3d shift_mm = Eigen::Vector3d::Zero();
+  Eigen::Vector3d turn_rad = Eigen::Vector3d::Zero();  ///< About the datum's point.
+};
 
 /// What distances and angles are taken from.
 struct Datum {
@@ -63,8 +86,16 @@ struct Datum {
   /// normal, and over the edge that it follows. Nothing for a fitted feature, which moves with it in every
   /// way.
   std::optional<std::vector<Eigen::Vector3d>> held;
+  /// Of a line that is an edge, the way along its face and over it. Of a plane that is a datum frame, its x.
+  std::optional<Eigen::Vector3d> across;
+  std::vector<Sway> sways;
 
   [[nodiscard]] bool moves_along(const Eigen::Vector3d& way) const;
+  [[nodiscard]] bool is_edge() const { return kind == Kind::Line && across; }
+  [[nodiscard]] bool is_frame() const { return kind == Kind::Plane && across; }
+  /// An edge as the plane of the wall beneath it; anything else as it is.
+  [[nodiscard]] Datum as_wall() const;
+  void move(const Eigen::Isometry3d& new_from_old);
 };
 
 /// Why a value that was measured may still not be trusted.
@@ -73,6 +104,17 @@ struct Doubt {
   std::vector<std::string_view> quantities;  ///< Their keys; empty for the whole measurement.
 
   [[nodiscard]] bool bears_on(std::string_view key) const;
+};
+
+/// A value's standard uncertainty, in the value's unit.
+struct ValueUncertainty {
+  std::string key;
+  double scan = 0;                    ///< How the value varies from one scan of the part to the next.
+  std::optional<double> calibration;  ///< Nothing when the rig is not known.
+
+  [[nodiscard]] double combined() const;
+  /// Twice that, which holds the error 95 times in 100.
+  [[nodiscard]] double expanded() const { return 2 * combined(); }
 };
 
 using Polyline = std::vector<Eigen::Vector3d>;
@@ -88,6 +130,8 @@ struct Measurement {
   std::shared_ptr<const Comparison> comparison;  ///< Each point's deviation, for a kind that has them.
   std::vector<std::string> warnings;
   std::vector<Doubt> doubts;
+  std::vector<ValueUncertainty> uncertainties;
+  std::string method;  ///< How a tolerance was evaluated, which a report must say.
 
   static Measurement failed(std::string why) { return {.failure = std::move(why)}; }
 
@@ -95,6 +139,12 @@ struct Measurement {
   [[nodiscard]] bool doubted_wholly() const;
   /// Nothing when it failed or, like a through hole's depth, was not seen.
   [[nodiscard]] std::optional<double> quantity(std::string_view key) const;
+  /// Null for a value that has none, such as a count.
+  [[nodiscard]] const ValueUncertainty* uncertainty(std::string_view key) const;
+  /// Replaces the value's uncertainty, and tells it among the values: that of "length_mm" under
+  /// "length_uncertainty_mm", and the calibration's share under "length_calibration_mm". It does nothing when
+  /// there is no such value.
+  void state(const ValueUncertainty& uncertainty);
   /// Moves the datum, label and outlines, but not the values.
   void move(const Eigen::Isometry3d& new_from_old);
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@ namespace {
 
 /// A number or a list of them, with the unit that its key ends in.
 std::string figure_text(std::string_view key, const Json& value) {
+  if (value.is_text()) return value.text();
   const std::string_view unit = quantity_unit(key);
   const int decimals = unit == "mm" ? 4 : value.is_array() && unit.empty() ? 6 : quantity_decimals(key);
   std::string text;
@@ -19,14 +21,18 @@ std::string figure_text(std::string_view key, const Json& value) {
 }
 
 /// The quantities, then the places and directions, then a line for each entry of a list such as "holes".
-std::string text_of(const MeasureKind& kind, const Json& values) {
+std::string text_of(const MeasureKind& kind, const Measurement& result) {
+  const Json& values = result.values;
   std::string text;
   const auto add = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<14} {}\n", label, value);
   };
   for (const Quantity& quantity : kind.quantities) {
-    if (values.has(quantity.key) && quantity.role != Quantity::Role::Synonym)
-      add(quantity.label.text(), figure_text(quantity.key, values[quantity.key]));
+    if (!values.has(quantity.key) || quantity.role == Quantity::Role::Synonym) continue;
+    const ValueUncertainty* known = result.uncertainty(quantity.key);
+    add(quantity.label.text(),
+        figure_text(quantity.key, values[quantity.key]) +
+            (known != nullptr ? fmt::format("  (U {})", figure_text(quantity.key, known->expanded())) : ""));
   }
   std::vector<Json> entries;
   for (const std::string& key : values.keys()) {
@@ -46,6 +52,7 @@ std::string text_of(const MeasureKind& kind, const Json& values) {
     }
     add(fmt::format("No. {}", number++), line);
   }
+  if (!result.method.empty()) add("Method", result.method);
   return text;
 }
 
@@ -53,7 +60,7 @@ std::string text_of(const MeasureKind& kind, const Json& values) {
 MeasureRequest parse_feature(const std::string& text, const MeasureKind* usual) {
   const std::size_t colon = text.find(':');
   MeasureRequest request{colon == std::string::npos ? usual : measure_kind_named(text.substr(0, colon))};
-  if (request.kind == nullptr || !request.kind->gives_datum())
+  if (request.kind == nullptr || !request.kind->gives_datum() || !request.kind->ends.empty())
     throw UsageError(fmt::format("must start with one of {}, and a colon", measure_kind_names(true)));
   const std::string numbers = text.substr(colon + 1);
   if (std::ranges::count(numbers, ',') == 5 && !request.kind->needs_places) {
@@ -66,7 +73,7 @@ MeasureRequest parse_feature(const std::string& text, const MeasureKind* usual) 
 
 class Measure : public Command {
  public:
-  explicit Measure(const MeasureKind& kind) : kind_(kind), request_{&kind}, ends_(kind.ends.size()) {}
+  explicit Measure(const MeasureKind& kind) : kind_(kind), request_{&kind} {}
 
   void describe(Arguments& arguments) override {
     arguments.add("cloud", "CLOUD", path_, "A cloud or a mesh").required();
@@ -80,46 +87,64 @@ class Measure : public Command {
           [this](const std::string& text) { request_.at_mm.emplace_back(parse_numbers(text, 3).data()); });
       kind_.needs_places ? at.repeated().required() : at.repeated();
     }
-    for (std::size_t i = 0; const MeasureEnd& end : kind_.ends) {
-      arguments
-          .custom(fmt::format("--{}", end.name), "KIND:X,Y,Z",
-                  fmt::format(
-                      "A feature at X,Y,Z or in a box of six numbers. KIND is one of {}; a {} unless named",
-                      measure_kind_names(true), end.usual->name),
-                  [&feature = ends_[i++], &end](const std::string& text) {
-                    feature = parse_feature(text, end.usual);
-                  })
-          .required();
-    }
+    describe_ends(arguments, kind_, true);
     arguments.add(bind_settings(request_));
     if (kind_.settings == kinds::hole().settings) describe_diameters(arguments);
     input_.describe(arguments);
   }
 
   Outcome run(Context& context) override {
-    const PointCloud cloud = input_.points(path_, context);
-    const auto vision = context.backend()->make_vision();
-    const auto measured = [&](const MeasureRequest& request, const std::vector<Measurement>& ends) {
-      Measurement result = measure(cloud, request, *vision, context.progress(), ends);
-      if (!result.ok()) {
-        throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}",
-                                     path_.string(), kind_.name, result.failure, placing_flags()));
-      }
-      pass_on(result.warnings, context);
-      for (const Doubt& doubt : result.doubts) {
-        if (doubt.quantities.empty()) context.warn(doubt.why);
-      }
-      return result;
-    };
-    std::vector<Measurement> ends;
-    for (const MeasureRequest& end : ends_) ends.push_back(measured(end, {}));
-    const Json values = measured(request_, ends).values;
-    Outcome outcome{values, text_of(kind_, values)};
-    for (std::size_t i = 0; i < ends.size(); ++i) outcome.json.set(kind_.ends[i].name, ends[i].values);
-    return outcome;
+    const OpenedCloud opened = input_.load(path_, context);
+    opened.require_points(path_);
+    request_.exact_points_mm = opened.exact_points_mm;
+    Json ends = Json::object();
+    const Measurement result = measure_with_ends(request_, opened.cloud, context, ends);
+    return {Json(result.values).add_missing(ends), text_of(kind_, result)};
   }
 
  private:
+  /// An end that has ends of its own, as a datum frame does, is given by those.
+  void describe_ends(Arguments& arguments, const MeasureKind& kind, bool required) {
+    for (const MeasureEnd& end : kind.ends) {
+      if (!end.usual->ends.empty()) {
+        describe_ends(arguments, *end.usual, required && !end.optional);
+        continue;
+      }
+      Option option = arguments.custom(
+          fmt::format("--{}", end.name), "KIND:X,Y,Z",
+          fmt::format("A feature at X,Y,Z or in a box of six numbers. KIND is one of {}; a {} unless named",
+                      measure_kind_names(true), end.usual->name),
+          [this, &end](const std::string& text) { features_[end.name] = parse_feature(text, end.usual); });
+      if (required) option.required();
+      end_flags_ += fmt::format("{}--{}", end_flags_.empty() ? "" : " and ", end.name);
+    }
+  }
+
+  /// Puts the values of each end under its name in `told`.
+  Measurement measure_with_ends(const MeasureRequest& request, const PointCloud& cloud, Context& context,
+                                Json& told) const {
+    std::vector<Measurement> ends;
+    for (const MeasureEnd& end : request.kind->ends) {
+      if (end.optional && features_.empty()) continue;
+      const auto given = features_.find(end.name);
+      if (given == features_.end() && end.usual->ends.empty())
+        throw UsageError(fmt::format("give all of {}, or none", end_flags_));
+      ends.push_back(measure_with_ends(given == features_.end() ? MeasureRequest{end.usual} : given->second,
+                                       cloud, context, told));
+      told.set(end.name, ends.back().values);
+    }
+    Measurement result = measure(cloud, request, *context.backend()->make_vision(), context.progress(), ends);
+    if (!result.ok()) {
+      throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}",
+                                   path_.string(), kind_.name, result.failure, placing_flags()));
+    }
+    pass_on(result.warnings, context);
+    for (const Doubt& doubt : result.doubts) {
+      if (doubt.quantities.empty()) context.warn(doubt.why);
+    }
+    return result;
+  }
+
   void describe_diameters(Arguments& arguments) {
     arguments.custom("--diameter", "MIN:MAX", "Both of those sizes at once, in mm",
                      [this](const std::string& text) {
@@ -132,15 +157,13 @@ class Measure : public Command {
   }
 
   [[nodiscard]] std::string placing_flags() const {
-    std::string flags = !kind_.places.empty() ? "--at or --box" : kind_.reads_cloud() ? "--box" : "";
-    for (const MeasureEnd& end : kind_.ends)
-      flags += fmt::format("{}--{}", flags.empty() ? "" : " and ", end.name);
-    return flags;
+    return !kind_.places.empty() ? "--at or --box" : end_flags_.empty() ? "--box" : end_flags_;
   }
 
   const MeasureKind& kind_;
   MeasureRequest request_;
-  std::vector<MeasureRequest> ends_;
+  std::map<std::string_view, MeasureRequest> features_;
+  std::string end_flags_;
   CloudInput input_;
   Path path_;
 };

@@ -186,6 +186,9 @@ void CloudBuilder::finish_places() {
     for (const Eigen::Vector3f& place : cloud.viewpoints_mm)
       wide_viewpoints_.emplace_back(place.cast<double>());
   }
+  constexpr std::size_t kMostExactPoints = 100'000;
+  if (!wide_points_.empty() && wide_points_.size() <= kMostExactPoints)
+    loaded_.exact_points_mm = std::make_shared<const std::vector<Eigen::Vector3d>>(wide_points_);
   narrow(wide_points_, cloud.points_mm);
   narrow(wide_viewpoints_, cloud.viewpoints_mm);
 }

@@ -159,32 +159,53 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
       fmt::format(R"(<td class="number">{}</td><td>{}</td>)", number, escaped(result.item.name));
   if (!result.measurement.ok()) {
     return fmt::format(
-        R"(<tr class="{0}">{1}<td colspan="5">Not measured: {2}</td><td class="{0}">{3}</td></tr>)",
+        R"(<tr class="{0}">{1}<td colspan="6">Not measured: {2}</td><td class="{0}">{3}</td></tr>)",
         name_of(result.verdict()), name, escaped(result.measurement.failure), verdict_text(result.verdict()));
   }
   std::string html;
   const auto add = [&](std::string_view quantity, const CheckResult* judged) {
     const auto value = judged != nullptr ? judged->value : result.measurement.quantity(quantity);
     const auto nominal = judged != nullptr ? judged->check.nominal : std::nullopt;
+    const ValueUncertainty* known = result.measurement.uncertainty(quantity);
     const PartVerdict verdict =
         judged == nullptr ? PartVerdict::Pass : std::min(judged->verdict(), result.verdict());
     html += fmt::format(
         R"(<tr class="{0}">{1}<td>{2}</td><td class="number">{3}</td><td class="number">{4}</td>)"
-        R"(<td class="number">{5}</td><td class="number">{6}</td><td class="{0}">{7}</td></tr>)"
+        R"(<td class="number">{5}</td><td class="number">{6}</td><td class="number">{8}</td><td class="{0}">{7}</td></tr>)"
         "\n",
         name_of(verdict), html.empty() ? name : "<td></td><td></td>",
         escaped(result.item.kind().quantity(quantity).label.text()),
         value ? fmt::format("{} {}", value_text(quantity, *value), quantity_unit(quantity)) : "not seen",
-        nominal ? value_text(quantity, *nominal) : "",
-        nominal && value ? fmt::format("{:+.{}f}", *value - *nominal, quantity_decimals(quantity)) : "",
-        judged != nullptr ? limits_text(judged->check) : "",
+        nominal ? value_text(quantity, *nominal) : "", judged != nullptr ? deviation_text(*judged) : "",
+        judged != nullptr ? limits_text(judged->check) + (judged->check.guarded ? ", guarded" : "") : "",
         judged == nullptr              ? ""
         : verdict == PartVerdict::Pass ? "pass"
-                                       : verdict_text(verdict));
+                                       : verdict_text(verdict),
+        known != nullptr ? "&plusmn;" + uncertainty_text(*known) : "");
   };
   if (result.checks.empty()) add(result.item.kind().quantities[0].key, nullptr);
   for (const CheckResult& judged : result.checks) add(judged.check.quantity, &judged);
+  if (!result.measurement.method.empty())
+    html += fmt::format(R"(<tr><td></td><td></td><td colspan="7" class="muted">Evaluated {}.</td></tr>)",
+                        escaped(result.measurement.method));
   return html;
+}
+
+std::string uncertainty_note(const Inspection& inspection) {
+  bool calibrated = false;
+  bool guarded = false;
+  for (const ItemResult& result : inspection.items) {
+    for (const ValueUncertainty& each : result.measurement.uncertainties)
+      calibrated |= each.calibration.has_value();
+    guarded |= std::ranges::any_of(result.item.checks, &Tolerance::guarded);
+  }
+  return fmt::format(
+      "<p class=\"muted\">Each uncertainty is expanded by 2, for about 95%. It covers the scan's scatter{}.{}</p>\n",
+      calibrated ? " and the rig's calibration"
+                 : ", and not the rig's calibration, whose uncertainty was not known",
+      guarded
+          ? " A guarded value passes or fails only when it lies farther than that from each limit, after ISO 14253-1."
+          : "");
 }
 
 std::string facts(const Inspection& inspection, const Traceability& trace) {
@@ -245,9 +266,10 @@ std::string html_report(const Inspection& inspection, const Traceability& trace,
   if (!cloud.empty()) html += "<h2>The scan</h2>" + pictures(inspection, cloud);
   html +=
       R"(<h2>Measurements</h2><table><tr><th></th><th>Name</th><th>Quantity</th><th class="number">Measured</th>)"
-      R"(<th class="number">Nominal</th><th class="number">Deviation</th><th class="number">Limits</th><th>Result</th></tr>)"
+      R"(<th class="number">Nominal</th><th class="number">Deviation</th><th class="number">Limits</th>)"
+      R"(<th class="number">Uncertainty</th><th>Result</th></tr>)"
       "\n";
-  std::string notes;
+  std::string notes = uncertainty_note(inspection);
   for (std::size_t i = 0; i < count; ++i) {
     const ItemResult& result = inspection.items[i];
     html += rows_of(result, i + 1);

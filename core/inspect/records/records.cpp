@@ -1,6 +1,7 @@
 #include "core/inspect/records/records.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 
 #include <fmt/core.h>
@@ -19,13 +20,18 @@ Json number_or_null(const std::optional<double>& value) { return value ? Json(*v
 Json to_json(const ItemResult& result) {
   Json checks = Json::array();
   for (const CheckResult& check : result.checks) {
-    checks.push(Json::object({{"quantity", check.check.quantity},
-                              {"value", number_or_null(check.value)},
-                              {"nominal", number_or_null(check.check.nominal)},
-                              {"min", number_or_null(check.check.min)},
-                              {"max", number_or_null(check.check.max)},
-                              {"pass", check.passed()},
-                              {"verdict", name_of(check.verdict())}}));
+    checks.push(Json::object(
+        {{"quantity", check.check.quantity},
+         {"value", number_or_null(check.value)},
+         {"nominal", number_or_null(check.check.nominal)},
+         {"min", number_or_null(check.check.min)},
+         {"max", number_or_null(check.check.max)},
+         {"deviation", number_or_null(check.deviation())},
+         {"uncertainty", check.uncertainty ? Json(check.uncertainty->combined()) : Json()},
+         {"expanded_uncertainty", check.uncertainty ? Json(check.uncertainty->expanded()) : Json()},
+         {"guard", check.check.guarded},
+         {"pass", check.passed()},
+         {"verdict", name_of(check.verdict())}}));
   }
   Json json = Json::object({{"name", result.item.name},
                             {"type", result.item.kind().name},
@@ -70,14 +76,20 @@ std::string item_lines(const ItemResult& result, std::size_t width) {
   }
   const auto line = [&](const char* verdict, std::string_view quantity, const std::optional<double>& value,
                         const std::string& limits) {
-    return fmt::format("{:<4}  {:<{}}  {:<14} {:>10} {:<3}  {}\n", verdict, result.item.name, width,
+    const ValueUncertainty* known = result.measurement.uncertainty(quantity);
+    return fmt::format("{:<4}  {:<{}}  {:<16} {:>10} {:<3}  {:<9} {}\n", verdict, result.item.name, width,
                        result.item.kind().quantity(quantity).label.text(),
-                       value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity), limits);
+                       value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity),
+                       known != nullptr ? "U " + uncertainty_text(*known) : "", limits);
   };
   const std::string_view main = result.item.kind().quantities[0].key;
   std::string text = result.checks.empty() ? line("", main, result.measurement.quantity(main), "") : "";
   for (const CheckResult& check : result.checks)
-    text += line(mark(check.verdict()), check.check.quantity, check.value, limits_text(check.check));
+    text += line(mark(check.verdict()), check.check.quantity, check.value,
+                 limits_text(check.check) +
+                     (check.deviation() ? fmt::format("; {} from {}", deviation_text(check),
+                                                      value_text(check.check.quantity, *check.check.nominal))
+                                        : ""));
   return text;
 }
 
@@ -139,6 +151,21 @@ std::string limits_text(const Tolerance& check) {
   if (!check.max) return "at least " + text(*check.min);
   return *check.min == *check.max ? "exactly " + text(*check.min)
                                   : text(*check.min) + " to " + text(*check.max);
+}
+
+std::string deviation_text(const CheckResult& judged) {
+  if (!judged.deviation()) return {};
+  const std::string text = value_text(judged.check.quantity, *judged.deviation());
+  return text.starts_with('-') ? text : "+" + text;
+}
+
+double shown_uncertainty(const ValueUncertainty& uncertainty) {
+  const double per_unit = std::pow(10, quantity_decimals(uncertainty.key));
+  return std::ceil(uncertainty.expanded() * per_unit) / per_unit;
+}
+
+std::string uncertainty_text(const ValueUncertainty& uncertainty) {
+  return value_text(uncertainty.key, shown_uncertainty(uncertainty));
 }
 
 std::string to_text(const Inspection& inspection) {

@@ -29,6 +29,11 @@ Json to_json(const Inspection& inspection, const Traceability& trace);
 /// "8.000" or "3", and "7.900 to 8.100" or "at most 0.200"; the same in every locale.
 std::string value_text(std::string_view quantity, double value);
 std::string limits_text(const Tolerance& check);
+/// "+0.012"; empty without a nominal or a value.
+std::string deviation_text(const CheckResult& judged);
+/// The expanded uncertainty, rounded up to the value's decimals.
+double shown_uncertainty(const ValueUncertainty& uncertainty);
+std::string uncertainty_text(const ValueUncertainty& uncertainty);
 
 /// "PASS", "FAIL" or "INVALID".
 std::string verdict_text(PartVerdict verdict);

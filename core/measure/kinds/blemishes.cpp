@@ -68,9 +68,9 @@ void tell(const Survey& survey, const MeasureInput& input, Measurement& remarks)
 }
 
 template <class Result>
-void survey_fit(const MeasureInput& input, Points surface, const std::optional<Eigen::Vector3d>& place_mm,
-                SurfaceKind kind, Result (*fit_to)(Points), const Eigen::Vector3d& outward, Result& fit,
-                Measurement& remarks) {
+Survey survey_fit(const MeasureInput& input, Points surface, const std::optional<Eigen::Vector3d>& place_mm,
+                  SurfaceKind kind, Result (*fit_to)(Points), const Eigen::Vector3d& outward, Result& fit,
+                  Measurement& remarks) {
   const MeasureRequest& request = input.request;
   SurveyRequest survey{.cloud = input.cloud,
                        .surface = surface,
@@ -86,31 +86,33 @@ void survey_fit(const MeasureInput& input, Points surface, const std::optional<E
     const Result taught = fit_to(place_mm ? surface_at(points, *place_mm, kind) : points);
     if (taught.ok()) survey.master_model = model_of(taught, outward);
   }
-  const Survey found = survey_surface(survey);
+  Survey found = survey_surface(survey);
   fit.form_mm = std::max(fit.form_mm, found.form_mm);
   fit.rms_mm = std::max(fit.rms_mm, found.rms_mm);
   tell(found, input, remarks);
+  return found;
 }
 
 }  // namespace
 
-void count_blemishes(const MeasureInput& input, Points surface,
-                     const std::optional<Eigen::Vector3d>& place_mm, PlaneFit& fit, Measurement& remarks) {
+Survey count_blemishes(const MeasureInput& input, Points surface,
+                       const std::optional<Eigen::Vector3d>& place_mm, PlaneFit& fit, Measurement& remarks) {
   const Eigen::Vector3d outward = outward_normal(input.cloud, {fit.normal, fit.centre_mm}, fit.band_mm)
                                       .value_or(input.request.master ? input.request.master->up : fit.normal);
-  survey_fit(input, surface, place_mm, SurfaceKind::Plane, fit_plane, outward, fit, remarks);
+  return survey_fit(input, surface, place_mm, SurfaceKind::Plane, fit_plane, outward, fit, remarks);
 }
 
-void count_blemishes(const MeasureInput& input, Points surface,
-                     const std::optional<Eigen::Vector3d>& place_mm, SphereFit& fit, Measurement& remarks) {
-  survey_fit(input, surface, place_mm, SurfaceKind::Sphere, fit_sphere, Eigen::Vector3d::Zero(), fit,
-             remarks);
+Survey count_blemishes(const MeasureInput& input, Points surface,
+                       const std::optional<Eigen::Vector3d>& place_mm, SphereFit& fit, Measurement& remarks) {
+  return survey_fit(input, surface, place_mm, SurfaceKind::Sphere, fit_sphere, Eigen::Vector3d::Zero(), fit,
+                    remarks);
 }
 
-void count_blemishes(const MeasureInput& input, Points surface,
-                     const std::optional<Eigen::Vector3d>& place_mm, CylinderFit& fit, Measurement& remarks) {
-  survey_fit(input, surface, place_mm, SurfaceKind::Cylinder, fit_cylinder, Eigen::Vector3d::Zero(), fit,
-             remarks);
+Survey count_blemishes(const MeasureInput& input, Points surface,
+                       const std::optional<Eigen::Vector3d>& place_mm, CylinderFit& fit,
+                       Measurement& remarks) {
+  return survey_fit(input, surface, place_mm, SurfaceKind::Cylinder, fit_cylinder, Eigen::Vector3d::Zero(),
+                    fit, remarks);
 }
 
 }  // namespace sheetlight::kinds

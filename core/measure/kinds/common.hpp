@@ -12,6 +12,9 @@ inline constexpr Quantity kHeight{"height_mm", Words("Height"), Quantity::Role::
 inline constexpr Quantity kForm{"form_mm", Words("Form"), Quantity::Role::Error};
 inline constexpr Quantity kRms{"rms_mm", Words("RMS"), Quantity::Role::Error};
 
+/// Only a fit by a criterion gives it.
+inline constexpr Quantity kZone{"zone_mm", Words("Zone"), Quantity::Role::Error};
+
 Polyline ring(const Eigen::Vector3d& centre_mm, const Eigen::Vector3d& normal, double diameter_mm);
 
 /// `values` come first, and the figures that every fit has after them.

@@ -1,13 +1,15 @@
 #include "core/cloud/cloud_file.hpp"
 #include "core/measure/compare/compare_settings.hpp"
 #include "core/measure/kinds/common.hpp"
+#include "core/measure/kinds/scatter.hpp"
 
 namespace sheetlight::kinds {
 namespace {
 
 constexpr Setting kReferenceFile{.name = "reference",
                                  .label = Words("Reference"),
-                                 .help = Words("A mesh or cloud of what the part should be")};
+                                 .help = Words("A mesh or cloud of what the part should be"),
+                                 .shape = "FILE"};
 
 Bindings comparison_settings(MeasureRequest& request) {
   return Bindings{{kReferenceFile, request.reference}} + bind_settings(request.comparison);
@@ -32,6 +34,7 @@ Measurement measure_deviation(const MeasureInput& input) {
                       .set("within_percent", 100 * result.comparison->conforming_share())
                       .set("missing_percent", 100 * result.comparison->missing_share);
   result.warnings = result.comparison->warnings;
+  state_scatter(result, *result.comparison);
   return result;
 }
 

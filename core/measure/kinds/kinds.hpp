@@ -19,10 +19,36 @@ const MeasureKind& angle();
 const MeasureKind& volume();
 const MeasureKind& comparison();
 
+const MeasureKind& size();
+const MeasureKind& line();
+const MeasureKind& slot();
+const MeasureKind& boss();
+const MeasureKind& circle();
+const MeasureKind& radius();
+const MeasureKind& countersink();
+const MeasureKind& cone();
+const MeasureKind& defects();
+const MeasureKind& frame();
+const MeasureKind& position();
+const MeasureKind& straightness();
+const MeasureKind& flatness();
+const MeasureKind& roundness();
+const MeasureKind& cylindricity();
+const MeasureKind& parallelism();
+const MeasureKind& perpendicularity();
+const MeasureKind& angularity();
+const MeasureKind& surface_profile();
+
 /// In the order of the window's tools.
 inline std::vector<const MeasureKind*> all() {
-  return {&plane(), &step(),     &point(), &sphere(), &cylinder(),  &hole(),
-          &holes(), &distance(), &angle(), &volume(), &comparison()};
+  return {&plane(),      &step(),           &point(),        &sphere(),
+          &cylinder(),   &hole(),           &holes(),        &distance(),
+          &angle(),      &volume(),         &comparison(),   &size(),
+          &line(),       &slot(),           &boss(),         &circle(),
+          &radius(),     &countersink(),    &cone(),         &defects(),
+          &frame(),      &position(),       &straightness(), &flatness(),
+          &roundness(),  &cylindricity(),   &parallelism(),  &perpendicularity(),
+          &angularity(), &surface_profile()};
 }
 
 }  // namespace sheetlight::kinds

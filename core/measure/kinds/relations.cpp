@@ -14,12 +14,19 @@ Eigen::Vector3d nearest_on(const Datum& datum, const Eigen::Vector3d& point) {
   return datum.kind == Kind::Line ? Eigen::Vector3d(datum.point_mm + along) : datum.point_mm;
 }
 
+/// A drawing dimensions an edge in plan, as the wall beneath it. Only from a level face is it a height.
+Datum seen_from(const Datum& datum, const Datum& other) {
+  const bool above_face = datum.is_edge() && other.kind == Kind::Plane &&
+                          fitting::acute_deg(*datum.across, other.direction) >= kAsParallelDeg;
+  return above_face ? datum : datum.as_wall();
+}
+
 }  // namespace
 
 Measurement distance_between(const Measurement& from, const Measurement& to) {
   if (!from.datum || !to.datum) return Measurement::failed(phrase("one of its two ends was not measured"));
-  Datum simpler = *from.datum;
-  Datum other = *to.datum;
+  Datum simpler = seen_from(*from.datum, *to.datum);
+  Datum other = seen_from(*to.datum, *from.datum);
   if (simpler.kind > other.kind) std::swap(simpler, other);
   Eigen::Vector3d start = simpler.point_mm;
   if (simpler.kind == other.kind && other.kind != Kind::Point) {

@@ -4,6 +4,7 @@
 #include "core/cloud/cloud_settings.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/measure/kinds/common.hpp"
+#include "core/measure/kinds/scatter.hpp"
 
 namespace sheetlight::kinds {
 namespace {
@@ -97,6 +98,7 @@ Measurement measure_holes(const MeasureInput& input) {
       .set("rms_mm", largest(&HoleFit::rms_mm))
       .set("form_mm", largest(&HoleFit::form_mm));
   result.label_mm = found.holes[0].centre_mm;
+  state_scatter(result, found.holes[0], input.cloud.points_mm);
   return result;
 }
 
@@ -156,6 +158,7 @@ Measurement measure_hole(const MeasureInput& input) {
   result.datum = {Datum::Kind::Line, hole->centre_mm, hole->normal};
   result.label_mm = hole->centre_mm;
   result.outlines_mm = {ring(hole->centre_mm, hole->normal, hole->diameter_mm)};
+  state_scatter(result, *hole, input.cloud.points_mm);
   return result;
 }
 

@@ -1,4 +1,5 @@
 #include "core/measure/kinds/common.hpp"
+#include "core/measure/kinds/scatter.hpp"
 #include "core/measure/volume.hpp"
 
 namespace sheetlight::kinds {
@@ -29,6 +30,7 @@ Measurement measure_solid(const MeasureInput& input) {
       .set("base_found", volume.base_found)
       .set("base_mm", input.place_json(volume.base_mm))
       .set("normal", Json::array_of(volume.normal));
+  state_scatter(result, volume, input.cloud.points_mm);
   if (!volume.doubt.empty())
     result.warnings.push_back(phrase("{}; {} gives another base", volume.doubt, kVolumeBase));
   if (volume.unseen_share > kNotableUnseenShare) {

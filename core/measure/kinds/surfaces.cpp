@@ -2,6 +2,8 @@
 #include "core/fitting/tools.hpp"
 #include "core/measure/edge.hpp"
 #include "core/measure/kinds/blemishes.hpp"
+#include "core/measure/kinds/figures.hpp"
+#include "core/measure/kinds/scatter.hpp"
 #include "core/measure/step.hpp"
 
 namespace sheetlight::kinds {
@@ -74,6 +76,7 @@ Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
                 label);
   result.datum = {Datum::Kind::Plane, fit.centre_mm, fit.normal};
   result.outlines_mm = {rectangle_round(fit, surfaces[0])};
+  state_scatter(result, fit, surfaces[0]);
   return with_remarks(std::move(result), remarks);
 }
 
@@ -100,6 +103,7 @@ Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
                                                {"levels_mm", Json::array_of(fit.levels_mm)}}),
                                  (ends[0] + corner) / 2);
   result.outlines_mm = {{ends[0], corner, ends[1]}};
+  state_scatter(result, fit, surfaces.front(), surfaces.back());
   if (fit.levels_mm.size() > 2) {
     result.warnings.push_back(
         phrase("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
@@ -118,6 +122,7 @@ Measurement point_result(const MeasureInput& input, const Eigen::Vector3d& point
       result.doubts.push_back(
           {phrase("the point was chosen along the surface, so that coordinate cannot change"), {key}});
   }
+  state_point_scatter(result, input.cloud.points_mm);
   return result;
 }
 
@@ -153,6 +158,7 @@ Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
                                                {"centre_mm", input.place_json(fit.centre_mm)}}),
                                  fit.centre_mm);
   result.datum = {Datum::Kind::Point, fit.centre_mm};
+  state_scatter(result, fit, surfaces[0]);
   for (int axis = 0; axis < 3; ++axis) {
     result.outlines_mm.push_back(ring(fit.centre_mm, Eigen::Vector3d::Unit(axis), fit.diameter_mm));
   }
@@ -172,6 +178,7 @@ Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
                                                {"axis", Json::array_of(fit.axis)}}),
                                  fit.centre_mm);
   result.datum = {Datum::Kind::Line, fit.centre_mm, fit.axis};
+  state_scatter(result, fit, surfaces[0]);
   const Polyline ends{fit.centre_mm - fit.axis * fit.length_mm / 2,
                       fit.centre_mm + fit.axis * fit.length_mm / 2};
   result.outlines_mm = {ends, ring(ends[0], fit.axis, fit.diameter_mm),
@@ -198,16 +205,19 @@ double gap_to_cylinder_mm(const Measurement& cylinder, const Eigen::Vector3d& pl
 }  // namespace
 
 const MeasureKind& plane() {
-  static const MeasureKind kind{.name = "plane",
-                                .label = Words("Plane"),
-                                .summary = Words("A face's normal and flatness"),
-                                .icon = "plane",
-                                .places = {Words("Click a flat face")},
-                                .quantities = {{"flatness_mm", Words("Flatness"), Quantity::Role::Error},
-                                               {kForm.key, kForm.label, Quantity::Role::Synonym},
-                                               kRms},
-                                .fit = on_surfaces<SurfaceKind::Plane, plane_on>,
-                                .gap_mm = gap_to_plane_mm};
+  static const MeasureKind kind{
+      .name = "plane",
+      .label = Words("Plane"),
+      .summary = Words("A face's normal and flatness"),
+      .icon = "plane",
+      .places = {Words("Click a flat face")},
+      .settings = fit_settings,
+      .quantities = {{"flatness_mm", Words("Flatness"), Quantity::Role::Error},
+                     {kForm.key, kForm.label, Quantity::Role::Synonym},
+                     kRms,
+                     kZone},
+      .fit = or_by_criterion<fitting::Element::Plane, on_surfaces<SurfaceKind::Plane, plane_on>>,
+      .gap_mm = gap_to_plane_mm};
   return kind;
 }
 
@@ -239,26 +249,30 @@ const MeasureKind& point() {
 }
 
 const MeasureKind& sphere() {
-  static const MeasureKind kind{.name = "sphere",
-                                .label = Words("Sphere"),
-                                .summary = Words("A ball's diameter, centre and form"),
-                                .icon = "sphere",
-                                .places = {Words("Click the ball")},
-                                .quantities = {kDiameter, kForm, kRms},
-                                .fit = on_surfaces<SurfaceKind::Sphere, sphere_on>,
-                                .gap_mm = gap_to_ball_mm};
+  static const MeasureKind kind{
+      .name = "sphere",
+      .label = Words("Sphere"),
+      .summary = Words("A ball's diameter, centre and form"),
+      .icon = "sphere",
+      .places = {Words("Click the ball")},
+      .settings = fit_settings,
+      .quantities = {kDiameter, kForm, kRms, kZone},
+      .fit = or_by_criterion<fitting::Element::Sphere, on_surfaces<SurfaceKind::Sphere, sphere_on>>,
+      .gap_mm = gap_to_ball_mm};
   return kind;
 }
 
 const MeasureKind& cylinder() {
-  static const MeasureKind kind{.name = "cylinder",
-                                .label = Words("Cylinder"),
-                                .summary = Words("A cylinder's diameter, axis and form"),
-                                .icon = "cylinder",
-                                .places = {Words("Click the cylinder's side")},
-                                .quantities = {kDiameter, kLength, kForm, kRms},
-                                .fit = on_surfaces<SurfaceKind::Cylinder, cylinder_on>,
-                                .gap_mm = gap_to_cylinder_mm};
+  static const MeasureKind kind{
+      .name = "cylinder",
+      .label = Words("Cylinder"),
+      .summary = Words("A cylinder's diameter, axis and form"),
+      .icon = "cylinder",
+      .places = {Words("Click the cylinder's side")},
+      .settings = fit_settings,
+      .quantities = {kDiameter, kLength, kForm, kRms, kZone},
+      .fit = or_by_criterion<fitting::Element::Cylinder, on_surfaces<SurfaceKind::Cylinder, cylinder_on>>,
+      .gap_mm = gap_to_cylinder_mm};
   return kind;
 }
 

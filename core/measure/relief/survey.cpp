@@ -293,6 +293,7 @@ class SurfaceView {
                                   request_.model.offset_of(worst.place.cast<double>()).normal,
                                   worst.along.z()});
       for (const std::size_t i : group) distances_mm.push_back(around[i].along.z());
+      for (const std::size_t i : group) survey.blemishes.back().points_mm.push_back(around[i].place);
     }
     for (const Blemish& blemish : survey.blemishes) {
       valley_mm = std::min(valley_mm, blemish.distance_mm);

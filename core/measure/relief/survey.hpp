@@ -39,6 +39,7 @@ struct Blemish {
   Eigen::Vector3d place_mm;  ///< Of its farthest point.
   Eigen::Vector3d normal;
   double distance_mm = 0;
+  std::vector<Eigen::Vector3f> points_mm;  ///< Those that lie beyond the band.
 };
 
 struct Survey {
