@@ -18,6 +18,8 @@ target_link_libraries(sheetlight_kernels INTERFACE sheetlight_scan)
 foreach(layer base profile scan)
   target_compile_options(sheetlight_${layer} PRIVATE -ffp-contract=off)
 endforeach()
+# The kernels keep vectors in arrays and structs, which those of no fixed length do not allow.
+target_compile_definitions(sheetlight_profile PRIVATE "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 file(GLOB tile_sources profile/cpu/*.cpp)
 set_source_files_properties(${tile_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 

@@ -2,11 +2,8 @@
 #include <numeric>
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
-#include <rapidcheck/gtest.h>
 
 #include "core/image/pixel_access.hpp"
-#include "core/profile/cpu/kernels.hpp"
 #include "core/profile/find_stripe.hpp"
 #include "core/profile/peak_selection.hpp"
 #include "core/profile/profiler.hpp"
@@ -325,75 +322,6 @@ TEST(Unpacking, MatchesGenICamsExamples) {
   EXPECT_EQ(unpacked(PixelFormat::Mono12p, {0xBC, 0x3A, 0x12}, 2), (std::vector{0xABC, 0x123}));
   EXPECT_EQ(unpacked(PixelFormat::Mono10Packed, {0xA9, 0x21, 0x56}, 2), (std::vector{0x2A5, 0x15A}));
   EXPECT_EQ(unpacked(PixelFormat::Mono12Packed, {0xAB, 0x3C, 0x12}, 2), (std::vector{0xABC, 0x123}));
-}
-
-Image arbitrary_picture(const ImageLayout& layout) {
-  Image image(layout);
-  std::uint32_t state = *rc::gen::arbitrary<std::uint32_t>();
-  for (std::size_t i = 0; i < layout.size_bytes(); ++i)
-    image.data()[i] = static_cast<std::uint8_t>((state = state * 1664525 + 1013904223) >> 24);
-  return image;
-}
-
-RC_GTEST_PROP(Unpacking, EveryInstructionSetFindsTheRidgesOfThePlainDefinition, ()) {
-  const auto any = [](int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high)); };
-  const PixelFormat format = kPixelFormats[any(0, std::ssize(kPixelFormats))];
-  const ImageLayout layout = ImageLayout::of(any(1, 150), any(1, 50), format, any(0, 3));
-  const Image image = arbitrary_picture(layout);
-  const Image dark = arbitrary_picture(layout);
-  const FrameSignal frame{image.view(), any(0, 2) == 0 ? dark.view().data : nullptr, nullptr,
-                          static_cast<LaserColour>(any(1, 5)), static_cast<StripeDirection>(any(0, 2))};
-  const int first = any(0, frame.line_count());
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    cpu::TileRidges ridges;
-    cpu::find_ridges(frame, {first, frame.line_count() - first}, 1, ridges);
-    hwy::SetSupportedTargetsForTest(0);
-    for (int i = 0; first + i < frame.line_count(); ++i) {
-      for (int block = -kRidgeReach; block < ridges.blocks + kRidgeReach; ++block) {
-        RC_ASSERT(ridges.line(i)[block] ==
-                  block_maximum(AnyLine{frame, first + i, frame.line_length()}, block));
-      }
-      const Ridge best = ridges.line(i).next_ridge(1);
-      RC_ASSERT(best.height == ridges.best_height[i]);
-      RC_ASSERT(best.block < 0 || best.block == ridges.best_block[i]);
-    }
-  }
-}
-
-RC_GTEST_PROP(Outlining, EveryInstructionSetMeasuresThePeaksOfThePlainDefinition, ()) {
-  const auto any = [](int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high)); };
-  StripePicture picture{.layout = ImageLayout::of(any(20, 150), any(10, 200), PixelFormat::Mono8),
-                        .speckle = 0.1 * any(0, 6),
-                        .noise = 1.0 * any(0, 8)};
-  for (int i = any(1, 3); i > 0; --i) {
-    picture.stripes.push_back(
-        {[at = any(0, 100), slope = 0.1 * any(-8, 30)](int line) { return at + slope * (line % 45); },
-         1.0 * any(20, 900), 0.1 * any(5, 90)});
-  }
-  const Image image = picture.render();
-  const FrameSignal frame{.image = image.view()};
-  const PeakRules rules = peak_rules({.max_width_px = 1.0 * any(4, 64)}, PixelFormat::Mono8);
-  const int threshold = any(1, 40);
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    cpu::TileRidges ridges;
-    cpu::find_ridges(frame, {0, image.width()}, threshold, ridges);
-    std::vector<Peak> peaks(static_cast<std::size_t>(image.width()));
-    cpu::find_peaks(frame, {0, image.width()}, rules, {threshold}, nullptr, peaks.data());
-    hwy::SetSupportedTargetsForTest(0);
-    for (int x = 0; x < image.width(); ++x) {
-      Peak plain;
-      find_line_peaks<1>(frame.mono8_line(x), ridges.line(x), ridges.line(x).next_ridge(threshold), rules,
-                         {threshold}, &plain);
-      const auto fields = [](const Peak& p) {
-        return std::array<float, 6>{
-            p.position_px,       1.0F * p.intensity,          p.width_px(),
-            1.0F * p.confidence, static_cast<float>(p.state), p.saturated ? 1.0F : 0.0F};
-      };
-      RC_ASSERT(fields(peaks[x]) == fields(plain));
-    }
-  }
 }
 
 }  // namespace

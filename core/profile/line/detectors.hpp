@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 
 #include "core/profile/line/signal.hpp"
 
@@ -27,42 +28,83 @@ struct PeakExtent {
   }
 };
 
-/// A parabola through ln(level), weighted by the level, over the pixels that have not clipped.
-/// Gives `fallback` when they do not form a hump.
+/// The natural logarithm of a positive number, to 1e-7. The CPU's compiler can vectorise it, unlike logf().
+SHEETLIGHT_HOST_DEVICE float plain_log(float value) {
+  constexpr std::int32_t kRootOfHalfBits = 0x3F3504F3;
+  constexpr std::int32_t kExponentUnit = 1 << 23;
+  std::int32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  const std::int32_t exponent = (bits - kRootOfHalfBits) >> 23;
+  bits -= exponent * kExponentUnit;
+  std::memcpy(&value, &bits, sizeof(bits));
+  const float s = (value - 1) / (value + 1);
+  const float s2 = s * s;
+  return s * (2 + s2 * (2.0F / 3 + s2 * (2.0F / 5 + s2 * (2.0F / 7)))) +
+         0.69314718F * static_cast<float>(exponent);
+}
+
+/// For each of N peaks side by side, a parabola through ln(level), weighted by the level. It has no branches,
+/// so that the CPU's loops over the peaks vectorise.
+template <int N>
+struct GaussianFits {
+  /// Sums of w t^n and of w t^n ln(w), with t scaled to about -1..1 for float's sake.
+  float s0[N], s1[N], s2[N], s3[N], s4[N], l0[N], l1[N], l2[N];
+  int before[N], after[N];
+
+  /// Half the distance between its valleys.
+  SHEETLIGHT_HOST_DEVICE static float span(int first, int last) {
+    return 0.5F * static_cast<float>(last - first + 1);
+  }
+  /// Lower levels are too noisy for a logarithm.
+  SHEETLIGHT_HOST_DEVICE static int takes(int level, int height) { return int{16 * level >= height}; }
+
+  /// A pixel `level` above the ambient light; it adds nothing unless it `counts`.
+  SHEETLIGHT_HOST_DEVICE void add(int i, float t, int level, int height, int counts) {
+    const float share = static_cast<float>(greater(level, 1)) / static_cast<float>(height);
+    const float w = counts != 0 ? share : 0;
+    const float wl = w * plain_log(share);
+    s0[i] += w;
+    s1[i] += w * t;
+    s2[i] += w * t * t;
+    s3[i] += w * t * t * t;
+    s4[i] += w * t * t * t * t;
+    l0[i] += wl;
+    l1[i] += wl * t;
+    l2[i] += wl * t * t;
+    before[i] += counts & int{t < 0};
+    after[i] += counts & int{t >= 0};
+  }
+
+  /// Its top, where t counts spans from `fallback`. That is returned when the pixels do not form a hump.
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE float top(int i, float span, float fallback) const {
+    const float a11 = s2[i] - s1[i] * s1[i] / s0[i];
+    const float a12 = s3[i] - s1[i] * s2[i] / s0[i];
+    const float a22 = s4[i] - s2[i] * s2[i] / s0[i];
+    const float b1 = l1[i] - s1[i] * l0[i] / s0[i];
+    const float b2 = l2[i] - s2[i] * l0[i] / s0[i];
+    const float slope = b1 * a22 - b2 * a12;
+    const float curvature = b2 * a11 - b1 * a12;
+    const int hump = int{before[i] > 0} & int{after[i] > 0} & int{before[i] + after[i] >= 3} &
+                     int{curvature < 0} & int{fabsf(slope) <= -curvature};
+    const float fitted = fallback - 0.5F * span * slope / curvature;
+    return hump != 0 ? fitted : fallback;
+  }
+};
+
+/// The fit over a peak's pixels that have not clipped.
 template <class Line>
 SHEETLIGHT_HOST_DEVICE float gaussian_fit(const Line& line, const PeakExtent& extent, int saturation,
                                           float fallback) {
-  // Sums of w t^n and of w t^n ln(level), with t scaled to about -1..1 for float's sake.
-  float s0 = 0, s1 = 0, s2 = 0, s3 = 0, s4 = 0, l0 = 0, l1 = 0, l2 = 0;
-  int before = 0;
-  int after = 0;
-  const float span = 0.5F * static_cast<float>(extent.last - extent.first + 1);
+  GaussianFits<1> fit{};
+  const float span = GaussianFits<1>::span(extent.first, extent.last);
   for (int i = extent.first; i <= extent.last; ++i) {
     const int level = line.value(i) - extent.ambient;
-    if (16 * level < extent.height() || (!line.coloured() && line.raw(i) >= saturation)) continue;
-    const float t = (static_cast<float>(i - extent.top_at) - fallback) / span;
-    const float w = static_cast<float>(level) / static_cast<float>(extent.height());
-    const float wl = w * logf(w);
-    s0 += w;
-    s1 += w * t;
-    s2 += w * t * t;
-    s3 += w * t * t * t;
-    s4 += w * t * t * t * t;
-    l0 += wl;
-    l1 += wl * t;
-    l2 += wl * t * t;
-    ++(t < 0 ? before : after);
+    if (GaussianFits<1>::takes(level, extent.height()) == 0 ||
+        (!line.coloured() && line.raw(i) >= saturation))
+      continue;
+    fit.add(0, (static_cast<float>(i - extent.top_at) - fallback) / span, level, extent.height(), 1);
   }
-  if (before == 0 || after == 0 || before + after < 3) return fallback;
-  const float a11 = s2 - s1 * s1 / s0;
-  const float a12 = s3 - s1 * s2 / s0;
-  const float a22 = s4 - s2 * s2 / s0;
-  const float b1 = l1 - s1 * l0 / s0;
-  const float b2 = l2 - s2 * l0 / s0;
-  const float slope = b1 * a22 - b2 * a12;
-  const float curvature = b2 * a11 - b1 * a12;
-  if (!(curvature < 0) || fabsf(slope) > -curvature) return fallback;
-  return fallback - 0.5F * span * slope / curvature;
+  return fit.top(0, span, fallback);
 }
 
 /// Where a derivative filter as long as the peak is wide changes sign, nearest to `fallback`. Its taps

@@ -33,12 +33,15 @@ struct StripeLevels {
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int least() const { return lesser(threshold, faint_threshold); }
 };
 
+/// In colour, three pixels this far apart are asked on each side of a peak.
+inline constexpr int kSurroundingsStepPx = 12;
+
 /// What lies around a peak, roughly: enough to find its half height.
 template <class Line>
 SHEETLIGHT_HOST_DEVICE int surroundings(const Line& line, const PeakExtent& extent, Ridge ridge) {
   if (!line.coloured()) return greater(extent.top - ridge.height, 0);
   int level = 0;
-  for (int step = -12; step <= 12; step += 24) {
+  for (int step = -kSurroundingsStepPx; step <= kSurroundingsStepPx; step += 2 * kSurroundingsStepPx) {
     const auto at = [&](int n) {
       return line.value(lesser(greater(extent.top_at + n * step, 0), line.length - 1));
     };
