@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include <expat.h>
 #include <fmt/core.h>
+#include <opencv2/core.hpp>
 #include <yaml-cpp/yaml.h>
 
 #include "core/base/error.hpp"
@@ -55,16 +57,14 @@ Field from_yaml(const YAML::Node& node, int depth, int& budget) {
   return field;
 }
 
-/// Legal YAML, line for line, from what OpenCV writes ("%YAML:1.0", a marker before each appended part) and
-/// what editors add (tabs, no-break spaces).
-std::string plain_yaml(std::string_view text) {
+/// YAML forbids what editors and web pages put in place of spaces and line ends.
+std::string with_plain_spaces(std::string_view text) {
   const auto lines = split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n');
   const auto indented =
       std::ranges::find_if(lines, [](auto line) { return line.starts_with(' ') && !trim(line).empty(); });
   const std::size_t indent = indented == lines.end() ? 2 : indented->find_first_not_of(' ');
   std::string plain;
   for (std::string_view line : lines) {
-    if (line.starts_with("%YAML") || trim(line) == "---" || trim(line) == "...") line = {};
     for (; line.starts_with('\t'); line.remove_prefix(1)) plain.append(std::min<std::size_t>(indent, 8), ' ');
     for (; !line.empty(); line.remove_prefix(1)) {
       const bool no_break_space = line.starts_with("\u00A0");
@@ -76,11 +76,41 @@ std::string plain_yaml(std::string_view text) {
   return plain;
 }
 
-Field parse_yaml(std::string_view text, const std::string& origin) {
+Field from_storage(const cv::FileNode& node) {
+  Field field{.name = node.isNamed() ? node.name() : std::string()};
+  if (node.isString()) field.text = node.string();
+  if (node.isInt() || node.isReal()) field.text = fmt::format("{}", node.real());
+  if (!node.isMap() && !node.isSeq()) return field;
+  for (const cv::FileNode& child : node) field.children.push_back(from_storage(child));
+  return field;
+}
+
+/// OpenCV's own parser takes more than YAML allows, such as "PointSize:2". Nothing when it refuses too.
+std::optional<Field> parse_opencv_storage(const std::string& text) {
+  // It recurses at each of these without a limit. A settings file has a few hundred.
+  constexpr std::ptrdiff_t kMostOpenings = 3000;
+  const auto opens = [](char c) { return c == '[' || c == '{' || c == ':' || c == '-'; };
+  if (!text.starts_with("%YAML") || std::ranges::count_if(text, opens) > kMostOpenings) return std::nullopt;
   try {
+    const cv::FileStorage storage(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
+    return from_storage(storage.root());
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+Field parse_yaml(std::string_view text, const std::string& origin) {
+  const std::string plain = with_plain_spaces(text);
+  try {
+    // OpenCV starts a document for each part that it appends, and ROS one for each message.
+    Field all;
     int budget = kMostFields;
-    return from_yaml(YAML::Load(plain_yaml(text)), 0, budget);
+    for (const YAML::Node& document : YAML::LoadAll(plain)) {
+      for (Field& field : from_yaml(document, 0, budget).children) all.children.push_back(std::move(field));
+    }
+    return all.children.empty() ? parse_opencv_storage(plain).value_or(all) : all;
   } catch (const YAML::Exception& error) {
+    if (std::optional<Field> stored = parse_opencv_storage(plain)) return std::move(*stored);
     reject_syntax(origin, "YAML", error.mark.line + 1, error.msg);
   }
 }

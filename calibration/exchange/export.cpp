@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
+
 namespace sheetlight::calibration {
 namespace {
 
@@ -53,10 +56,20 @@ std::optional<CameraFormat> camera_format_for(const Path& path) {
 std::string export_camera(const Camera& camera, CameraFormat format, std::string_view name) {
   const auto& k = camera.distortion;
   const bool rational = k[5] != 0 || k[6] != 0 || k[7] != 0;
+  const bool fisheye = camera.lens == LensModel::Fisheye;
+  std::vector<double> terms(k.begin(), k.begin() + (fisheye ? 4 : rational ? 8 : 5));
+  if (camera.lens == LensModel::Tilted) {
+    if (format == CameraFormat::Ros)
+      throw InputError(phrase("ROS has no model for a tilted sensor; export it for OpenCV, as .yml or .xml"));
+    terms.resize(12);  // the four thin-prism terms come first
+    terms.insert(terms.end(), camera.tilt_rad.begin(), camera.tilt_rad.end());
+  }
   const std::string intrinsics =
       matrix(format, "camera_matrix", 3, {camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1});
-  const std::string distortion =
-      matrix(format, "distortion_coefficients", 1, {k.begin(), k.begin() + (rational ? 8 : 5)});
+  std::string distortion = matrix(format, "distortion_coefficients", 1, terms);
+  // As OpenCV's calibration tutorial marks it.
+  if (fisheye && format == CameraFormat::OpenCvXml) distortion += "<fisheye_model>1</fisheye_model>\n";
+  if (fisheye && format == CameraFormat::OpenCvYaml) distortion += "fisheye_model: 1\n";
   if (format == CameraFormat::OpenCvXml) {
     return fmt::format(
         "<?xml version=\"1.0\"?>\n<opencv_storage>\n<image_width>{}</image_width>\n"
@@ -66,8 +79,11 @@ std::string export_camera(const Camera& camera, CameraFormat format, std::string
   const std::string size = fmt::format("image_width: {}\nimage_height: {}\n", camera.width, camera.height);
   if (format == CameraFormat::OpenCvYaml) return "%YAML:1.0\n---\n" + size + intrinsics + distortion;
   return fmt::format("{}camera_name: \"{}\"\n{}distortion_model: {}\n{}{}{}", size, ros_name(name),
-                     intrinsics, rational ? "rational_polynomial" : "plumb_bob", distortion,
-                     matrix(format, "rectification_matrix", 3, {1, 0, 0, 0, 1, 0, 0, 0, 1}),
+                     intrinsics,
+                     fisheye    ? "equidistant"
+                     : rational ? "rational_polynomial"
+                                : "plumb_bob",
+                     distortion, matrix(format, "rectification_matrix", 3, {1, 0, 0, 0, 1, 0, 0, 0, 1}),
                      matrix(format, "projection_matrix", 3,
                             {camera.fx, 0, camera.cx, 0, 0, camera.fy, camera.cy, 0, 0, 0, 1, 0}));
 }

@@ -1,11 +1,8 @@
-#include "calibration/exchange/intrinsics.hpp"
-
+// What OpenCV's samples, and the scripts that people write after them, store.
 #include <algorithm>
-#include <cmath>
 
-#include "core/base/limits.hpp"
+#include "calibration/exchange/dialects/terms.hpp"
 #include "core/base/phrase.hpp"
-#include "core/base/setting.hpp"
 #include "core/base/text.hpp"
 
 namespace sheetlight::calibration {
@@ -74,44 +71,16 @@ Fields camera_matrices(const Fields& fields) {
   return found;
 }
 
-Camera from_matrix(const Field& field, const std::string& origin, std::vector<std::string>& warnings) {
-  std::vector<double> m = numbers_of(field, origin);
-  if (m.empty()) {
-    throw InputError(
-        phrase("{}: {} is empty, so that scanner was never calibrated; calibrate it first, "
-               "or run {}",
-               origin, field.name, task::kCalibrateCamera));
-  }
-  if (m.size() == 4) return {.fx = m[0], .fy = m[1], .cx = m[2], .cy = m[3]};
-  if (m.size() != 9) {
-    throw InputError(phrase("{}: {} holds {} numbers, but must be a 3x3 matrix or fx, fy, cx, cy", origin,
-                            field.name, m.size()));
-  }
-  if (m[2] == 0 && m[5] == 0 && m[6] != 0 && m[7] != 0) {
-    m = {m[0], m[3], m[6], m[1], m[4], m[7], m[2], m[5], m[8]};
-    warnings.push_back(
-        phrase("{} is stored by columns and was transposed; if it comes from MATLAB, "
-               "which counts pixels from 1, take 1 from cx and cy",
-               field.name));
-  }
-  if (m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1) {
-    throw InputError(phrase("{}: {} ends in the row {} {} {}, but must be fx 0 cx, 0 fy cy, 0 0 1", origin,
-                            field.name, m[6], m[7], m[8]));
-  }
-  if (m[1] != 0) warnings.push_back(phrase("the skew of {} in {} is left out", m[1], field.name));
-  return {.fx = m[0], .fy = m[4], .cx = m[2], .cy = m[5]};
-}
-
 Camera from_scalars(const Fields& fields, const std::string& origin) {
   const Field* fx = find_value(fields, {"fx", "fu", "focallengthx"});
   const Field* fy = find_value(fields, {"fy", "fv", "focallengthy"});
   const Field* cx = find_value(fields, {"cx", "ppx", "u0", "principalpointx"});
   const Field* cy = find_value(fields, {"cy", "ppy", "v0", "principalpointy"});
   if (!fx || !fy || !cx || !cy) {
-    throw InputError(
-        phrase("{} has no camera matrix (camera_matrix, K, mtx, or fx, fy, cx and cy); name a "
-               "calibration from OpenCV, ROS or FabScan",
-               origin));
+    throw InputError(phrase(
+        "{} has no camera matrix (camera_matrix, K, mtx, or fx, fy, cx and cy); name a "
+        "calibration from OpenCV, ROS, Kalibr, ORB-SLAM, VINS, MATLAB, mrcal, COLMAP, FabScan or Horus",
+        origin));
   }
   return {.fx = number_of(*fx, origin),
           .fy = number_of(*fy, origin),
@@ -119,18 +88,21 @@ Camera from_scalars(const Fields& fields, const std::string& origin) {
           .cy = number_of(*cy, origin)};
 }
 
-void refuse_other_lens_models(const Fields& fields, const std::string& origin) {
+/// What the file says of its lens, with a switch such as OpenCV's "fisheye_model: 1" put into words.
+std::optional<Field> stated_lens_model(const Fields& fields) {
+  std::optional<Field> pinhole;
   for (const Field* field : fields) {
     const std::string value = to_lower(field->text);
-    const bool flagged = mentions(field->key(), {"fisheye"}) && (value == "1" || value == "true");
-    const bool named = mentions(field->key(), {"model", "type"}) &&
-                       mentions(value, {"fisheye", "equi", "kannala", "omni", "fov", "inverse"});
-    if (!flagged && !named) continue;
-    throw InputError(
-        phrase("{}: {} is {}, but only the pinhole model with radial and tangential "
-               "distortion can be used; run {}",
-               origin, field->name, field->text, task::kCalibrateCamera));
+    if (mentions(field->key(), {"fisheye"})) {
+      if (value == "1" || value == "true") return Field{field->name, "fisheye"};
+      if (value == "0" || value == "false") pinhole = Field{field->name, "pinhole"};
+    }
+    if (!mentions(field->key(), {"model", "type"})) continue;
+    if (mentions(value, {"fisheye", "equi", "kannala", "kb4", "omni", "fov", "inverse", "scaramuzza"}))
+      return *field;
+    if (mentions(value, {"plumb", "radtan", "radial", "brown", "rational"})) pinhole = *field;
   }
+  return pinhole;
 }
 
 /// "2" for "M2", "right" for "cameraMatrixRight": what pairs a stereo file's matrix with its distortion.
@@ -145,7 +117,9 @@ std::string side_of(const Field& field) {
 const Field* find_distortion(const Fields& fields, const std::string& side) {
   for (const Field* field : fields) {
     const std::string key = field->key();
-    if (is_section(*field) || side_of(*field) != side) continue;
+    // A single value, such as a tracker's min_dist, is no list of terms.
+    const bool single = field->children.empty() && field->text.find_first_of(" ,\t\n") == std::string::npos;
+    if (single || is_section(*field) || side_of(*field) != side) continue;
     if (mentions(key, {"model", "type", "cameramatrix", "distance", "undist", "std", "err", "fix", "zero"})) {
       continue;
     }
@@ -155,33 +129,38 @@ const Field* find_distortion(const Fields& fields, const std::string& side) {
   return nullptr;
 }
 
-std::vector<double> distortion_of(const Fields& fields, const std::string& side, const std::string& origin) {
+struct StoredTerms {
+  std::string label;
+  std::vector<double> values;
+  bool listed = false;  ///< Nothing but their order says what they mean.
+};
+
+StoredTerms distortion_of(const Fields& fields, const std::string& side, const std::string& origin) {
   const Field* radial = find_value(fields, {"radialdistortion"});
   const Field* tangential = find_value(fields, {"tangentialdistortion"});
   if (radial) {
     std::vector<double> k = numbers_of(*radial, origin);
     std::vector<double> p = tangential ? numbers_of(*tangential, origin) : std::vector<double>{};
-    k.resize(std::max<std::size_t>(k.size(), 2));
+    k.resize(std::max<std::size_t>(k.size(), 6));
     p.resize(2);
     k.insert(k.begin() + 2, p.begin(), p.end());
-    return k;
+    return {radial->name, k};
   }
-  if (const Field* list = find_distortion(fields, side)) {
-    std::vector<double> k = numbers_of(*list, origin);
-    constexpr std::size_t kCounts[] = {0, 4, 5, 8, 12, 14};
-    if (std::ranges::find(kCounts, k.size()) == std::end(kCounts)) {
-      throw InputError(phrase("{}: {} holds {} numbers, but must hold 4, 5 or 8 (k1 k2 p1 p2 k3 k4 k5 k6)",
-                              origin, list->name, k.size()));
+  if (const Field* list = find_distortion(fields, side)) return {list->name, numbers_of(*list, origin), true};
+  if (find_value(fields, {"k1"}) == nullptr) return {};
+  const auto terms = [&](Keys names) {
+    std::vector<double> k;
+    for (const std::string_view name : names) {
+      const Field* term = find_value(fields, {name});
+      k.push_back(term && numbers_if_any(*term).size() < 9 ? number_of(*term, origin) : 0);
     }
     return k;
-  }
-  std::vector<double> k;
-  for (const std::string_view name : {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"}) {
-    const Field* term = find_value(fields, {name});
-    if (!term && k.empty()) break;
-    k.push_back(term && numbers_if_any(*term).size() < 9 ? number_of(*term, origin) : 0);
-  }
-  return k;
+  };
+  const std::vector<double> pinhole = terms({"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"});
+  const bool four_radial = find_value(fields, {"k4"}) != nullptr && pinhole[2] == 0 && pinhole[3] == 0 &&
+                           find_value(fields, {"k5"}) == nullptr;
+  return four_radial ? StoredTerms{"k1 to k4", terms({"k1", "k2", "k3", "k4"})}
+                     : StoredTerms{"k1 to k6", pinhole};
 }
 
 /// The section that holds `field`, where its distortion is looked for first.
@@ -193,46 +172,45 @@ const Field& section_of(const Field& field, const Fields& fields) {
   return found == fields.end() ? field : **found;
 }
 
-int side_px(double value, const Field& field, const std::string& origin) {
-  if (value != std::floor(value) || value < 0 || value > limits::kPictureSidePx) {
-    throw InputError(phrase("{}: {} is {}, but must be a whole number of pixels up to {}", origin, field.name,
-                            value, limits::kPictureSidePx));
-  }
-  return static_cast<int>(value);
-}
-
 }  // namespace
 
-Camera find_intrinsics(const Field& document, const std::string& origin, std::vector<std::string>& warnings) {
-  const Fields fields = document.descendants();
-  refuse_other_lens_models(fields, origin);
+std::optional<ImportedRig> read_opencv(const CameraFile& file) {
+  const std::string& origin = file.origin;
+  const Fields fields = file.document.descendants();
   const Fields matrices = camera_matrices(fields);
-  Camera camera =
-      matrices.empty() ? from_scalars(fields, origin) : from_matrix(*matrices[0], origin, warnings);
-  if (!(camera.fx > 0 && camera.fy > 0)) {
-    throw InputError(phrase("{}: the focal lengths are {} and {}, but must be above 0; calibrate the camera",
-                            origin, camera.fx, camera.fy));
-  }
+  const Fields beside = matrices.empty() ? fields : section_of(*matrices[0], fields).descendants();
+  std::optional<Field> model = stated_lens_model(beside);
+  if (!model) model = stated_lens_model(fields);
+  // Another model has other intrinsics, and its name is the better reason to refuse it.
+  const bool fisheye =
+      model && !mentions(to_lower(model->text), {"inverse"}) && names_fisheye(*model, origin);
+  ImportedRig imported = matrices.empty() ? ImportedRig{.rig = {.camera = from_scalars(fields, origin)}}
+                                          : from_camera_matrix(*matrices[0], origin);
   if (matrices.size() > 1 && numbers_if_any(*matrices[1]) != numbers_if_any(*matrices[0])) {
-    warnings.push_back(phrase("the file holds more than one camera matrix; the first {} is used, not {}",
-                              matrices[0]->name, matrices[1]->name));
+    imported.warnings.push_back(
+        phrase("the file holds more than one camera matrix; the first {} is used, not {}", matrices[0]->name,
+               matrices[1]->name));
   }
 
   const std::string side = matrices.empty() ? "" : side_of(*matrices[0]);
-  std::vector<double> k;
-  if (!matrices.empty()) k = distortion_of(section_of(*matrices[0], fields).descendants(), side, origin);
-  if (k.empty()) k = distortion_of(fields, side, origin);
-  if (k.empty())
-    warnings.push_back(phrase("the file holds no distortion, so the lens is taken to have none"));
-  while (k.size() > camera.distortion.size() && k.back() == 0) k.pop_back();
-  if (k.size() > camera.distortion.size()) {
-    throw InputError(
-        phrase("{}: distortion term {} is {}, but thin-prism and tilt terms cannot be used; "
-               "calibrate again without them",
-               origin, k.size(), k.back()));
+  StoredTerms terms = distortion_of(beside, side, origin);
+  if (terms.values.empty()) terms = distortion_of(fields, side, origin);
+  if (terms.values.empty()) {
+    terms.label = "the distortion";
+    imported.warnings.push_back(phrase("the file holds no distortion, so the lens is taken to have none"));
   }
-  std::ranges::copy(k, camera.distortion.begin());
-  return camera;
+  if (std::vector<double>& k = terms.values; !fisheye && !terms.listed && k.size() == 4) {
+    // A pinhole's k4 comes with k5 and k6.
+    if (k[3] != 0 && !model) {
+      model = Field{terms.label, "fisheye"};
+      imported.warnings.push_back(phrase("k1 to k4 without p1, p2 or k5 are taken for a fisheye's terms"));
+    } else {
+      k = {k[0], k[1], 0, 0, k[2], k[3], 0, 0};
+    }
+  }
+  set_terms(imported.rig.camera, model ? &*model : nullptr, terms.values, terms.label, origin);
+  imported.may_be_fisheye = !model && terms.listed && terms.values.size() == 4;
+  return imported;
 }
 
 std::optional<PictureSize> find_picture_size(const Field& document, const std::string& origin) {
@@ -254,10 +232,9 @@ std::optional<PictureSize> find_picture_size(const Field& document, const std::s
                             "imagedimension", "imagedimensions", "dim", "size"});
     PictureSize size;
     if (width && height) {
-      size = {side_px(number_of(*width, origin), *width, origin),
-              side_px(number_of(*height, origin), *height, origin)};
+      size = picture_size(number_of(*width, origin), number_of(*height, origin), origin);
     } else if (const auto pair = both ? numbers_if_any(*both) : std::vector<double>{}; pair.size() == 2) {
-      size = {side_px(pair[0], *both, origin), side_px(pair[1], *both, origin)};
+      size = picture_size(pair[0], pair[1], origin);
     }
     if (size.width > 0 && size.height > 0) return size;
   }
