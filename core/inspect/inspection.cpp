@@ -55,6 +55,7 @@ class PartJudge {
                               const Inspection* earlier = nullptr) const {
     Inspection inspection{.plan_name = plan_.name,
                           .plan_hash = hash_,
+                          .drawing = plan_.drawing,
                           .pose = pose,
                           .tolerance_mm = master_ ? master_->tolerance_mm : 0};
     if (!inspection.part_found()) {

@@ -56,6 +56,7 @@ ItemResult judge(PlanItem item, Measurement measurement);
 struct Inspection {
   std::string plan_name;
   std::string plan_hash;
+  PartDrawing drawing;
   std::optional<PartPose> pose;  ///< For a plan with an anchor.
   std::vector<ItemResult> items;
   /// Where the part differs from its master. The places lie on the scan.

@@ -211,10 +211,13 @@ const PlanItem* Plan::find(std::string_view item_name) const {
 
 Plan plan_from_json(const Json& json, const Path& folder) {
   json.require_format(kFormat, kPlanVersion);
-  require_known_keys(json, {"format", "version", "name", "note", "measurements", "anchor", "master"});
+  require_known_keys(json, {"format", "version", "name", "note", "part_number", "revision", "measurements",
+                            "anchor", "master"});
   Plan plan;
   if (json.has("name")) plan.name = json["name"].text();
   if (json.has("note")) plan.note = json["note"].text();
+  if (json.has("part_number")) plan.drawing.part_number = json["part_number"].text();
+  if (json.has("revision")) plan.drawing.revision = json["revision"].text();
   for (const Json& item : json["measurements"].items())
     plan.items.push_back(item_from_json(item, plan, folder));
   if (json.has("anchor")) plan.anchor = anchor_from_json(json["anchor"]);
@@ -270,6 +273,9 @@ Json to_json(const Plan& plan, const Path& folder) {
        {"version", has_master || !std::ranges::all_of(plan.items, is_of_version_1) ? kPlanVersion : 1},
        {"name", plan.name}});
   if (!plan.note.empty()) json.set("note", plan.note);
+  if (plan.drawing != PartDrawing()) json.set("version", kPlanVersion);
+  if (!plan.drawing.part_number.empty()) json.set("part_number", plan.drawing.part_number);
+  if (!plan.drawing.revision.empty()) json.set("revision", plan.drawing.revision);
   Json items = Json::array();
   for (const PlanItem& item : plan.items) items.push(to_json(item, folder));
   json.set("measurements", items);

@@ -40,12 +40,21 @@ struct PlanItem {
   [[nodiscard]] const MeasureKind& kind() const { return *request.kind; }
 };
 
+/// Which part a plan is for, as its drawing names it. Either may be empty.
+struct PartDrawing {
+  std::string part_number;
+  std::string revision;
+
+  bool operator==(const PartDrawing&) const = default;
+};
+
 struct Plan {
   std::string name;
   std::string note;
   std::optional<PartAnchor> anchor;  ///< Without one, every part must lie in the same place.
   std::vector<PlanItem> items;
   std::shared_ptr<const Master> master;  ///< May be null, and counts only beside an anchor.
+  PartDrawing drawing;
 
   [[nodiscard]] bool has_checks() const;
   /// Null when there is none.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <exception>
+
+#include "core/inspect/records/report_file.hpp"
 
 namespace sheetlight {
 namespace {
@@ -9,7 +12,7 @@ namespace {
 /// Leaves room for the date within a file name's 255 bytes.
 constexpr std::size_t kMostSerialBytes = 180;
 
-Path new_report_in(const Path& folder, const Traceability& trace) {
+Path new_report_in(const Path& folder, const Traceability& trace, const char* extension) {
   std::string stem;
   for (const char c : trace.serial) {
     const auto byte = static_cast<unsigned char>(c);
@@ -21,10 +24,10 @@ Path new_report_in(const Path& folder, const Traceability& trace) {
   std::ranges::replace(time, ':', '-');
   std::ranges::replace(time, 'T', ' ');
   stem.append(stem.empty() ? "" : " ").append(time);
-  Path path = folder / (stem + ".html");
+  Path path = folder / (stem + extension);
   std::error_code unreadable;  // then writing the report says so
   for (int number = 2; std::filesystem::exists(path, unreadable); ++number)
-    path = folder / fmt::format("{} ({}).html", stem, number);
+    path = folder / fmt::format("{} ({}){}", stem, number, extension);
   return path;
 }
 
@@ -41,6 +44,7 @@ Traceability record_verdict(const Inspection& inspection, const Scan& scan, cons
     std::filesystem::create_directories(request.report_folder, refused);
   }
   Traceability trace = trace_now(request.rig ? &*request.rig : nullptr);
+  if (request.rig) trace.rig_name = request.rig_name;
   if (const std::string made_by = rig_hash_of(scan); !made_by.empty() && made_by != trace.rig_hash) {
     trace = trace_now(nullptr);
     trace.rig_hash = made_by;
@@ -48,8 +52,17 @@ Traceability record_verdict(const Inspection& inspection, const Scan& scan, cons
   trace.serial = request.serial;
   trace.operator_name = request.operator_name;
   trace.source = scan.name;
-  keep_records(inspection, trace, *scan.cloud, request.log,
-               request.report_folder.empty() ? request.report : new_report_in(request.report_folder, trace));
+  const Path report = request.report_folder.empty()
+                          ? request.report
+                          : new_report_in(request.report_folder, trace, request.pdf ? ".pdf" : ".html");
+  std::exception_ptr logo_failure;
+  try {
+    if (!request.logo.empty() && !report.empty()) trace.logo_html = logo_html(request.logo);
+  } catch (const Error&) {
+    logo_failure = std::current_exception();
+  }
+  keep_records(inspection, trace, *scan.cloud, request.log, report);
+  if (logo_failure) std::rethrow_exception(logo_failure);
   return trace;
 }
 

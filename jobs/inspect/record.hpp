@@ -19,13 +19,16 @@ struct RecordRequest {
   std::string operator_name;
   /// The rig that is said to have made the scan. A scan that names another is recorded under that one's hash.
   std::optional<Rig> rig;
+  std::string rig_name;  ///< Of that rig, such as its file's.
+  Path logo;             ///< A picture for the report's head.
+  bool pdf = false;      ///< Whether `report_folder` gets PDF in place of HTML.
 };
 
 /// Of the rig that made the scan; empty when that is not known.
 std::string rig_hash_of(const Scan& scan);
 
 /// Writes the log's row and the report, dated now, and returns what they say of the circumstances. Throws as
-/// keep_records() does.
+/// keep_records() does; a logo that cannot be read is told only after both are written without it.
 Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request);
 
 /// "A-0100" after "A-0099"; unchanged when it does not end in a digit.

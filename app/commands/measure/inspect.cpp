@@ -13,6 +13,8 @@ class Inspect : public Command {
     arguments.add("cloud", "CLOUD", path_, "The scan of the part").required();
     arguments.add("--plan", "PLAN", plan_, "What to measure and accept").required();
     records_.describe(arguments);
+    arguments.add("--part-number", "TEXT", part_number_, "For the report, in place of the plan's");
+    arguments.add("--revision", "TEXT", revision_, "Of the part's drawing, likewise");
     input_.describe(arguments);
   }
 
@@ -30,7 +32,10 @@ class Inspect : public Command {
       context.warn(
           "the plan has no master, so it misses smaller faults; run `sheetlight anchor` on a good part");
     pass_on(run->warnings(), context);
-    return records_.write(run->inspection, scan);
+    Inspection inspection = run->inspection;
+    inspection.drawing = {part_number_.value_or(plan.drawing.part_number),
+                          revision_.value_or(plan.drawing.revision)};
+    return records_.write(inspection, scan);
   }
 
  private:
@@ -38,6 +43,8 @@ class Inspect : public Command {
   Path path_;
   Path plan_;
   RecordArguments records_;
+  std::optional<std::string> part_number_;
+  std::optional<std::string> revision_;
 };
 
 class AnchorPlan : public Command {

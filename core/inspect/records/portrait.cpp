@@ -10,12 +10,13 @@
 namespace sheetlight {
 namespace {
 
-using Ramp = std::array<Eigen::Vector3f, 3>;
-
 constexpr float kUnseen = -1e30F;
 constexpr int kMarginPx = 24;
 
-Eigen::Vector3f colour_at(const Ramp& ramp, double share) {
+Eigen::Vector3f ramp_colour(bool deviation, double share) {
+  using Ramp = std::array<Eigen::Vector3f, 3>;
+  const Ramp ramp = deviation ? Ramp{{{40, 100, 210}, {240, 240, 235}, {210, 50, 40}}}
+                              : Ramp{{{226, 231, 238}, {170, 192, 218}, {236, 222, 178}}};
   const float at = std::isnan(share) ? 1 : static_cast<float>(2 * std::clamp(share, 0.0, 1.0));
   return at < 1 ? ramp[0] + at * (ramp[1] - ramp[0]) : ramp[1] + (at - 1) * (ramp[2] - ramp[1]);
 }
@@ -44,6 +45,11 @@ float light_at(const std::vector<float>& depths, int width, int height, int x, i
 
 }  // namespace
 
+Rgb Portrait::colour_at(double share) const {
+  const Eigen::Vector3<std::uint8_t> colour = ramp_colour(shows_deviation, share).cast<std::uint8_t>();
+  return {colour[0], colour[1], colour[2]};
+}
+
 Portrait draw_portrait(Points points, const PortraitOptions& options) {
   const fitting::PointList sample = fitting::sample_of(points, 20'000);
   Portrait portrait;
@@ -59,6 +65,9 @@ Portrait draw_portrait(Points points, const PortraitOptions& options) {
   const double scale = (width - 2 * kMarginPx) / std::max(right - left, top - bottom);
   const int height = std::max(static_cast<int>((top - bottom) * scale) + 2 * kMarginPx, width / 5);
   portrait.pixels_per_mm = scale;
+  portrait.shows_deviation = !options.deviation_mm.empty();
+  portrait.lowest_mm = portrait.shows_deviation ? -options.deviation_range_mm : 0;
+  portrait.highest_mm = portrait.shows_deviation ? options.deviation_range_mm : highest - lowest;
   portrait.pixel_from_cloud.linear() = Eigen::Vector3d(scale, -scale, scale).asDiagonal() * view;
   portrait.pixel_from_cloud.translation() << (width - scale * (left + right)) / 2,
       (height + scale * (bottom + top)) / 2, 0;
@@ -85,8 +94,6 @@ Portrait draw_portrait(Points points, const PortraitOptions& options) {
     }
   }
 
-  const Ramp ramp = options.deviation_mm.empty() ? Ramp{{{226, 231, 238}, {170, 192, 218}, {236, 222, 178}}}
-                                                 : Ramp{{{40, 100, 210}, {240, 240, 235}, {210, 50, 40}}};
   portrait.picture = Image(width, height, PixelFormat::Rgb8);
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
@@ -95,7 +102,7 @@ Portrait draw_portrait(Points points, const PortraitOptions& options) {
       if (depths[pixel] != kUnseen) {
         constexpr float kIgnoredGrey = 150;
         colour = std::isnan(shares[pixel]) ? Eigen::Vector3f::Constant(kIgnoredGrey)
-                                           : colour_at(ramp, shares[pixel]);
+                                           : ramp_colour(portrait.shows_deviation, shares[pixel]);
         colour *= light_at(depths, width, height, x, y);
       }
       // Fewer levels make a much smaller PNG, and the eye does not miss them.

@@ -24,6 +24,13 @@ struct Portrait {
   Image picture;
   Eigen::Affine3d pixel_from_cloud = Eigen::Affine3d::Identity();  ///< z comes toward the eye, in pixels.
   double pixels_per_mm = 1;
+  /// The heights or deviations at the two ends of the colours. Heights count from the lowest surface.
+  double lowest_mm = 0;
+  double highest_mm = 1;
+  bool shows_deviation = false;
+
+  /// Before shading, from 0 at the lowest to 1 at the highest.
+  [[nodiscard]] Rgb colour_at(double share) const;
 };
 
 /// The picture is empty when there are too few points to frame.

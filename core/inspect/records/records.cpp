@@ -10,6 +10,7 @@
 #include "core/geometry/pose_json.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/records/html_report.hpp"
+#include "core/inspect/records/report_file.hpp"
 #include "core/inspect/records/results_csv.hpp"
 
 namespace sheetlight {
@@ -130,6 +131,9 @@ Json to_json(const Inspection& inspection, const Traceability& trace) {
       .set("date", trace.date)
       .set("serial", trace.serial)
       .set("operator", trace.operator_name)
+      .set("part_number", inspection.drawing.part_number)
+      .set("revision", inspection.drawing.revision)
+      .set("rig_name", trace.rig_name)
       .set("rig_hash", trace.rig_hash)
       .set("rig_verified", trace.rig_verified)
       .set("parts", parts);
@@ -187,7 +191,7 @@ void keep_records(const Inspection& inspection, const Traceability& trace, const
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  if (!report.empty()) write_file(report, html_report(inspection, trace, cloud));
+  if (!report.empty()) write_report(report, html_report(inspection, trace, cloud));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -19,6 +19,8 @@ struct Traceability {
   std::string rig_hash = "unknown";
   /// A date if the rig was verified as it is now, and "never" if it was not.
   std::string rig_verified = "unknown";
+  std::string rig_name;
+  std::string logo_html;  ///< For the report's head, from logo_html(); or empty.
 };
 
 /// Dated now. `rig` may be null.
@@ -43,8 +45,8 @@ std::string grounds_text(const Inspection& part, std::string_view separator);
 /// A table for the terminal, with a line for each check and the verdict last.
 std::string to_text(const Inspection& inspection);
 
-/// Adds a row for each part to `log` and writes the HTML `report`; an empty path asks for none. When one of
-/// the two fails, the other is still kept before the Error is thrown.
+/// Adds a row for each part to `log` and writes the `report`, as write_report() does; an empty path asks for
+/// none. When one of the two fails, the other is still kept before the Error is thrown.
 void keep_records(const Inspection& inspection, const Traceability& trace, const PointCloud& cloud,
                   const Path& log, const Path& report);
 
