@@ -68,7 +68,9 @@ std::size_t remove_strays(PointCloud& cloud, const Progress& progress) {
   for (const Triangle& face : cloud.faces) {
     for (const std::uint32_t corner : face) keep[corner] = 1;
   }
-  return remove_unless(cloud, keep);
+  const std::size_t strays = remove_unless(cloud, keep);
+  // Only now, since strays would join a streak to the part.
+  return strays + (cloud.faces.empty() ? remove_unless(cloud, find_points_outside_streaks(cloud)) : 0);
 }
 
 /// Keeps a measured point rather than a mean, so that every attribute stays true of it.

@@ -68,6 +68,38 @@ PointCloud samples_of(const PointCloud& points, float cell_mm, const Progress& p
   return samples;
 }
 
+/// Where profiles lie several cells apart, the surface would sag between them, and swing from one laser's to
+/// the other's. So each laser's neighbouring profiles are joined, and `samples` become the mean of those
+/// sheets.
+void fill_between_profiles(const PointCloud& points, float cell_mm, PointCloud& samples,
+                           const Progress& progress) {
+  constexpr float kWidestHarmlessGap = 1.5F;  // in cells
+  constexpr double kPointsPerCell = 6;        // so that few cells go without one of each sheet
+  constexpr std::size_t kTrialFaces = 2000;   // enough for a median
+  if (points.grid.empty()) return;
+  const PointCloud sheets = mesh_grid(points, {}, progress);
+  std::vector<float> gaps_mm;
+  for (const std::uint32_t i : spread_indices(sheets.faces.size(), kTrialFaces)) {
+    const auto corner = [&](std::size_t n) { return sheets.points_mm[sheets.faces[i][n]]; };
+    gaps_mm.push_back(std::max((corner(0) - corner(1)).norm(), (corner(1) - corner(2)).norm()));
+  }
+  if (gaps_mm.empty() || median(std::move(gaps_mm)) < kWidestHarmlessGap * cell_mm) return;
+  const double count = kPointsPerCell * topology_of(sheets).area_mm2 / (cell_mm * cell_mm);
+  PointCloud all = sample_faces(sheets, static_cast<std::size_t>(std::min<double>(count, 3 * kMostCells)));
+  // A face knows its outside less surely than the measured points around it do.
+  const NeighbourIndex measured(samples.points_mm);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all.normals[i].dot(samples.normals[measured.nearest(all.points_mm[i])->index]) < 0)
+      all.normals[i] *= -1;
+  }
+  all.points_mm.insert(all.points_mm.end(), samples.points_mm.begin(), samples.points_mm.end());
+  all.normals.insert(all.normals.end(), samples.normals.begin(), samples.normals.end());
+  const Voxels voxels(all.points_mm, cell_mm);
+  samples.points_mm = voxels.means(all.points_mm);
+  samples.normals = voxels.means(all.normals);
+  for (Eigen::Vector3f& normal : samples.normals) normal.normalize();
+}
+
 /// A scan from above shows few walls, so a part without its table is a set of loose faces. If `samples` are
 /// such a part, this adds what joins them to the table, and returns the table as their lid.
 std::optional<Lid> stand_on_table(const PointCloud& cloud, PointCloud& samples) {
@@ -101,6 +133,8 @@ PointCloud mesh_watertight(const PointCloud& cloud, const WatertightOptions& opt
 
   progress.report(phrase("Closing open sides"), 0);
   PointCloud samples{.points_mm = measured.points_mm, .normals = measured.normals};
+  // A scan that had to be thinned is dense enough.
+  if (cloud.size() <= 8 * kUsualCells) fill_between_profiles(points, cell_mm, samples, progress);
   const std::optional<Lid> table = stand_on_table(cloud, samples);
   const std::vector<Lid> lids = table ? std::vector{*table} : add_lids(samples, cell_mm, progress);
   const float size_mm = bounds(table ? samples : measured).diagonal().norm();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
@@ -91,6 +92,26 @@ bool floats(std::span<const Eigen::Vector3f> points, const NeighbourIndex& index
   return ratio > kMostRatio || flat < kFewestFlat;
 }
 
+/// Calls `take` with the voxels of each piece, which touch one another and no others.
+template <class Take>
+void visit_pieces(const Voxels& voxels, const Take& take) {
+  std::vector<bool> met(voxels.size());
+  for (std::uint32_t seed = 0; seed < voxels.size(); ++seed) {
+    if (met[seed]) continue;
+    std::vector<std::uint32_t> piece{seed};
+    met[seed] = true;
+    for (std::size_t at = 0; at < piece.size(); ++at) {
+      for (int side = 0; side < 27; ++side) {
+        const std::uint32_t next = voxels.beside(piece[at], {side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1});
+        if (next == Voxels::kNone || met[next]) continue;
+        met[next] = true;
+        piece.push_back(next);
+      }
+    }
+    take(piece);
+  }
+}
+
 void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std::vector<std::uint8_t>& keep) {
   constexpr std::size_t kPointsPerClumpPoint = 100;  // more than a hundredth is a piece of the part
   constexpr float kApartInSpacings = 4;              // wider than any gap between profiles
@@ -107,28 +128,16 @@ void drop_clumps(std::span<const Eigen::Vector3f> points, float spacing_mm, std:
   std::vector<std::size_t> counts(voxels.size());
   for (std::size_t i = 0; i < kept.size(); ++i) ++counts[voxels.of_point(i)];
 
-  enum class Kind { Unknown, Surface, Clump };
-  std::vector<Kind> kinds(voxels.size(), Kind::Unknown);
-  for (std::uint32_t seed = 0; seed < voxels.size(); ++seed) {
-    if (kinds[seed] != Kind::Unknown) continue;
-    std::vector<std::uint32_t> piece{seed};
-    kinds[seed] = Kind::Surface;
+  std::vector<bool> in_clump(voxels.size());
+  visit_pieces(voxels, [&](const std::vector<std::uint32_t>& piece) {
     std::size_t count = 0;
-    for (std::size_t at = 0; at < piece.size(); ++at) {
-      count += counts[piece[at]];
-      for (int side = 0; side < 27; ++side) {
-        const std::uint32_t next = voxels.beside(piece[at], {side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1});
-        if (next == Voxels::kNone || kinds[next] != Kind::Unknown) continue;
-        kinds[next] = Kind::Surface;
-        piece.push_back(next);
-      }
-    }
-    if (count > most || piece.size() > kMostClumpVoxels) continue;
-    for (const std::uint32_t voxel : piece) kinds[voxel] = Kind::Clump;
-  }
+    for (const std::uint32_t voxel : piece) count += counts[voxel];
+    for (const std::uint32_t voxel : piece)
+      in_clump[voxel] = count <= most && piece.size() <= kMostClumpVoxels;
+  });
   std::size_t at = 0;
   for (std::uint8_t& flag : keep) {
-    if (flag != 0 && kinds[voxels.of_point(at++)] == Kind::Clump) flag = 0;
+    if (flag != 0 && in_clump[voxels.of_point(at++)]) flag = 0;
   }
 }
 
@@ -164,6 +173,33 @@ std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> p
     }
   });
   drop_clumps(points_mm, index.spacing_mm(), keep);
+  return keep;
+}
+
+std::vector<std::uint8_t> find_points_outside_streaks(const PointCloud& cloud) {
+  constexpr std::size_t kMostStreakProfiles = 4;  // too few to show a shape
+  constexpr std::size_t kFewestProfiles = 40;     // in a shorter scan, four are a good share of the part
+  constexpr float kApartInSizes = 0.04F;          // and so wider than any gap between that many profiles
+  std::vector<std::uint8_t> keep(cloud.size(), 1);
+  if (cloud.grid.empty()) return keep;
+  const Voxels voxels(cloud.points_mm, kApartInSizes * robust_bounds(cloud.points_mm).diagonal().norm());
+  std::vector<std::size_t> piece_of_voxel(voxels.size());
+  std::vector<std::set<std::pair<std::uint64_t, int>>> profiles_of_piece;
+  visit_pieces(voxels, [&](const std::vector<std::uint32_t>& piece) {
+    for (const std::uint32_t voxel : piece) piece_of_voxel[voxel] = profiles_of_piece.size();
+    profiles_of_piece.emplace_back();
+  });
+  const auto profiles_at = [&](std::size_t i) -> auto& {
+    return profiles_of_piece[piece_of_voxel[voxels.of_point(i)]];
+  };
+  bool any_surface = false;
+  for (std::size_t i = 0; i < cloud.size(); ++i) {
+    auto& profiles = profiles_at(i);
+    if (profiles.size() < kFewestProfiles) profiles.emplace(cloud.grid[i].frame, cloud.grid[i].laser);
+    any_surface = any_surface || profiles.size() == kFewestProfiles;
+  }
+  for (std::size_t i = 0; any_surface && i < cloud.size(); ++i)
+    keep[i] = profiles_at(i).size() > kMostStreakProfiles ? 1 : 0;
   return keep;
 }
 

@@ -17,6 +17,10 @@ namespace sheetlight {
 std::vector<std::uint8_t> find_surface_points(std::span<const Eigen::Vector3f> points_mm,
                                               const Progress& progress = {});
 
+/// 0 for each point of a streak: a piece far from all else that only a few of a scan's profiles saw, as when
+/// the laser catches a wall or a reflection. All 1 for a cloud without a grid.
+std::vector<std::uint8_t> find_points_outside_streaks(const PointCloud& cloud);
+
 /// At most `most` points that stand for a cloud's surface, with its facts and no faces: a mesh's are spread
 /// over its faces, and any other cloud's are its own, without strays.
 PointCloud surface_sample(const PointCloud& cloud, std::size_t most, const Progress& progress = {});
