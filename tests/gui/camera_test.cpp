@@ -47,6 +47,9 @@ TEST_F(CameraGui, KeepsTheScanWhenTheCameraVanishesAndConnectsAgain) {
   EXPECT_CONTAINS(text_of("scan_hint"), "has no rig");
   review("scan-no-rig");
   drop({folder / "rig.json"});
+  wait_until("the preview's points",
+             [&] { return session.status().points > 0 || session.status().processed > 8; });
+  EXPECT_EQ(text_of("scan_hint").find("Scanned"), std::string::npos);
   click("scan_start");
   wait_until("points", [&] { return session.scanning() && session.status().points > 5000; });
 

@@ -2,7 +2,9 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "core/pictures/value_picture.hpp"
 #include "tests/gui/operator.hpp"
+#include "tests/support/hands.hpp"
 
 namespace sheetlight::test {
 namespace {
@@ -51,6 +53,34 @@ TEST_F(CloudFilesGui, ExportsOneProfileAndAHeightMapThatOpensAgain) {
   drop({folder / "map.png"});
   EXPECT_NEAR(bounds(opened(1)).max().z(), bounds(*sheet).max().z(), 1e-3);
   EXPECT_NEAR(bounds(opened(1)).sizes().x(), bounds(*sheet).sizes().x(), 1);
+}
+
+TEST_F(CloudFilesGui, ImportsADroppedPictureOfHeightsWithItsGrid) {
+  write_float_tiff(folder / "heights.tif", {3, 2, {1, 2, 3, 4, NAN, 6}});
+  open_window();
+  drop({folder / "heights.tif"});
+  settle();
+  click("banner_offer");
+  type("grid_mm", "0.5, 2");
+  EXPECT_EQ(opened(0).size(), 5U);
+  EXPECT_EQ(bounds(opened(0)).sizes(), Eigen::Vector3f(1, 2, 5));
+}
+
+TEST_F(CloudFilesGui, OpensRealProfilersHeights) {
+  SKIP_WITHOUT_DATA("height-maps");
+  open_window();
+  drop({data_path("height-maps/gocator-surface.csv")});
+  EXPECT_EQ(opened(0).size(), 55'246U);
+  pick_file(data_path("height-maps/features.png"),
+            [&] { window->findChild<QAction*>("import_cloud")->trigger(); });
+  fill_in(find("z_scale"), "0.02");
+  review("import-heights");
+  type("grid_mm", "0.21585, 0.20882");
+  EXPECT_GT(opened(1).size(), 100'000U);
+  EXPECT_LT(bounds(opened(1)).sizes().z(), 200);
+  click("step_export");
+  export_as("Height map, float TIFF", folder / "map");
+  EXPECT_NEAR(bounds(load_cloud(folder / "map.tif").cloud).max().z(), bounds(opened(1)).max().z(), 1e-3);
 }
 
 TEST_F(CloudFilesGui, ImportsACloudInAnotherUnit) {

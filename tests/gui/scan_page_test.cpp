@@ -147,7 +147,7 @@ TEST_F(ScanPageGui, FollowsTheBeltInAWindowThatIsDraggedOnThePicture) {
   simulation.options.step = 0.5;
   const PointCloud by_step = record(simulation, "belt.slrec");
   open_recording("belt.slrec");
-  choose("travel_by", "By sight");
+  choose("travel_by", "Visual tracking");
   auto& picture = find<ui::PictureView>("scan_picture");
   const auto follow = [&](QPointF from, QPointF to) {
     click("track_drag");

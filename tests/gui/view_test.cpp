@@ -54,6 +54,22 @@ TEST_F(ViewGui, KeepsToThePointBudget) {
   EXPECT_NEAR(static_cast<double>(view.statistics().drawn_points), 20'000, 200);
 }
 
+TEST_F(ViewGui, ShowsNoMoireInACloudBeyondTheBudget) {
+  // Each length of a row beats differently against the sample.
+  for (const int side : {377, 400}) {
+    ui::CloudView& view = show_sheet(side);
+    view.set_point_budget(40'000);
+    press(QKeySequence("Alt+2"));
+    choose("colour_mode", "Plain");
+    settle();
+    const QImage middle = view.snapshot().copy(view.width() / 2 - 150, view.height() / 2 - 150, 300, 300);
+    int dark = 0;
+    for (int i = 0; i < 300 * 300; ++i) dark += qGray(middle.pixel(i % 300, i / 300)) < 70 ? 1 : 0;
+    EXPECT_LT(dark, 90) << side;
+    review(QString("budget-%1").arg(side));
+  }
+}
+
 TEST_F(ViewGui, ColoursByHeightOrIntensityAndHidesWhatIsBeyondTheSection) {
   ui::CloudView& view = show_sheet();
   view.set_eye_dome_lighting(false);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/encoding.hpp"
 #include "core/geometry/rig_file.hpp"
 
 namespace sheetlight::ui {
@@ -41,7 +42,7 @@ bool same_scans(const std::vector<Scan>& left, const std::vector<Scan>& right) {
 }  // namespace
 
 /// A step between two states. It puts back only what differs between them, so that it leaves alone what
-/// was since changed without a step: the adopted rig, the settings, and which scans are shown.
+/// was since changed without a step: the adopted rig, the settings, the notes, and which scans are shown.
 class Document::Change final : public QUndoCommand {
  public:
   Change(Document& document, const QString& action, Project after)
@@ -51,7 +52,11 @@ class Document::Change final : public QUndoCommand {
   void redo() override { move(before_, after_); }
 
  private:
-  void move(const Project& from, const Project& to) {
+  void move(Project& from, const Project& to) {
+    // A scan that this step takes away comes back with the notes that it has by now.
+    for (Scan& scan : from.scans) {
+      if (const Scan* now = document_.find(scan.id)) scan.origin = now->origin;
+    }
     Project next = document_.project_;
     next.scans = to.scans;
     next.plan = to.plan;
@@ -62,6 +67,9 @@ class Document::Change final : public QUndoCommand {
       const Scan* now = document_.find(scan.id);
       if (was == nullptr) selected = scan.id;
       if (was != nullptr && now != nullptr && was->visible == scan.visible) scan.visible = now->visible;
+      if (now != nullptr) scan.origin = now->origin;
+      if (now != nullptr && now->cloud != scan.cloud && scan.origin.has("verdict"))
+        scan.origin.erase("verdict");
     }
     document_.restore(std::move(next), selected);
   }
@@ -96,6 +104,7 @@ std::string Document::unused_name(const QString& name) const {
 ScanId Document::add_scan(const QString& name, std::shared_ptr<const PointCloud> cloud, const QString& action,
                           Json origin) {
   const ScanId id = ++last_id_;
+  if (origin.has("verdict")) origin.erase("verdict");  // that was on another cloud
   change(action, [&](Project& project) {
     project.scans.push_back(
         {id, unused_name(name), freed_elsewhere(std::move(cloud)), true, std::move(origin)});
@@ -137,6 +146,26 @@ void Document::set_visible(ScanId id, bool visible) {
   Scan* scan = find_in(project_.scans, id);
   if (scan == nullptr || std::exchange(scan->visible, visible) == visible) return;
   emit scans_changed();
+}
+
+void Document::note_on(ScanId id, std::string_view key, const std::string& text) {
+  Scan* scan = find_in(project_.scans, id);
+  if (scan == nullptr || (scan->origin.has(key) ? scan->origin[key] == Json(text) : text.empty())) return;
+  if (!scan->origin.is_object()) scan->origin = Json::object();
+  scan->origin.set(key, text);
+  emit notes_changed();
+}
+
+void Document::note_verdict(ScanId id, const std::string& verdict) {
+  note_on(id, "verdict", verdict);
+  note_on(id, "judged_by", plan_fingerprint_);
+}
+
+std::string Document::verdict_of(const Scan& scan) const {
+  const Json& notes = scan.origin;
+  const bool holds = notes.has("verdict") && notes["verdict"].is_text() && notes.has("judged_by") &&
+                     notes["judged_by"] == Json(plan_fingerprint_);
+  return holds ? notes["verdict"].text() : std::string();
 }
 
 void Document::set_rig(std::optional<Rig> rig, const QString& action) {
@@ -190,6 +219,7 @@ void Document::restore(Project project, ScanId selected_id) {
   const Project old = std::exchange(project_, std::move(project));
   selected_ = selected_id;
   if (selected() == nullptr) selected_ = project_.scans.empty() ? 0 : project_.scans.back().id;
+  if (old.plan != project_.plan) plan_fingerprint_ = fingerprint(project_.plan.dump());
   ++revision_;
   modified_ = true;
 

@@ -41,6 +41,12 @@ class Document : public QObject {
   void rename_scan(ScanId id, const QString& name);
   /// Is saved, but is no step to undo.
   void set_visible(ScanId id, bool visible);
+  /// Puts a fact about the part, such as its "serial", into the scan's origin. Likewise no step to undo.
+  void note_on(ScanId id, std::string_view key, const std::string& text);
+  /// Keeps "pass", "fail" or "invalid" with the scan, for as long as its cloud and the plan stay as they are.
+  void note_verdict(ScanId id, const std::string& verdict);
+  /// Empty when the present plan has not judged it.
+  [[nodiscard]] std::string verdict_of(const Scan& scan) const;
 
   [[nodiscard]] const std::optional<Rig>& rig() const { return project_.rig; }
   void set_rig(std::optional<Rig> rig, const QString& action);
@@ -74,6 +80,8 @@ class Document : public QObject {
   void selection_changed();
   /// The scanner has delivered a scan, which is now selected. Not emitted by redo.
   void scan_finished(sheetlight::ScanId id);
+  /// A scan has got a note or a verdict.
+  void notes_changed();
   void rig_changed();
   void plan_changed();
   /// modified(), path() or revision() has changed.
@@ -89,6 +97,7 @@ class Document : public QObject {
   [[nodiscard]] std::string unused_name(const QString& name) const;
 
   Project project_;
+  std::string plan_fingerprint_;
   ScanId selected_ = 0;
   ScanId last_id_ = 0;
   QUndoStack* undo_;

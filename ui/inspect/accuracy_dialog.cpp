@@ -133,8 +133,7 @@ QString AccuracyDialog::why_not_stamp() const {
 }
 
 void AccuracyDialog::save_report() {
-  const Path path =
-      ask_file_to_save(this, tr("Save the report"), tr("Reports (*.html)"), tr("Accuracy") + ".html");
+  const Path path = ask_report_file(this, tr("Accuracy"));
   if (path.empty()) return;
   const RecordRequest request{.report = path, .rig = by_this_rig() ? project_.rig : std::nullopt};
   const auto work = [request, outcome = outcome_](const Progress&) {

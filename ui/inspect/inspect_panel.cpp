@@ -1,7 +1,9 @@
 #include "ui/inspect/inspect_panel.hpp"
 
 #include <QLabel>
+#include <QPointer>
 #include <QTabWidget>
+#include <QTextDocument>
 #include <QTimer>
 
 #include "ui/inspect/tabs/compare_tab.hpp"
@@ -81,6 +83,7 @@ struct InspectPanel::Parts {
     const Verdict verdict = panel.verdict();
     show_verdict_on(*badge, verdict);
     summary->setText(panel.summary());
+    summary->setToolTip(Qt::convertFromPlainText(panel.summary()));
     set_role(summary, verdict == Verdict::Fail      ? Role::Fail
                       : verdict == Verdict::Invalid ? Role::Warning
                                                     : Role::Muted);
@@ -109,6 +112,7 @@ struct InspectPanel::Parts {
   Recorder recorder;
   Task task;
   Workbench bench;
+  QPointer<Banner> banner = &bench.banner;  // the view may take it along when it is destroyed
   QLabel* badge = named("verdict", make_label({}, Role::PassBadge));
   QLabel* summary = named("verdict_summary", make_label({}, Role::Muted));
   QToolButton* again = make_tool("refresh", {}, tr("Run the plan again"));
@@ -135,8 +139,10 @@ InspectPanel::InspectPanel(Document& document, CloudView& view, BriefBackend bac
   parts.summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   QWidget* head = row({parts.badge, parts.summary, parts.again}, kPanelMargin, 10);
   head->layout()->setContentsMargins(kPanelMargin, 8, kPanelMargin, 6);
-  head->setMinimumHeight(4 * fontMetrics().height() + 14);  // the tabs stay put when a verdict comes
-  QWidget* foot = column({banner, new TaskBar(parts.task), new TaskBar(parts.inspector.task())}, 0, 4);
+  head->setFixedHeight(4 * fontMetrics().height() + 14);  // the tabs stay put when a verdict comes
+  QWidget* foot = row({new TaskBar(parts.task), new TaskBar(parts.inspector.task())}, 0, 4);
+  foot->setFixedHeight(fontMetrics().height() + 16);
+  banner->float_over(*this);
   foot->layout()->setContentsMargins(kPanelMargin, 0, kPanelMargin, 4);
   lay_out(this, QBoxLayout::TopToBottom, 0, 0, {head, parts.tabs, foot})->setStretchFactor(parts.tabs, 1);
 
@@ -168,6 +174,7 @@ InspectPanel::~InspectPanel() {
   // An editor that loses the focus stores its text, so the tabs go while the parts are still whole, and mute.
   for (QWidget* child : findChildren<QWidget*>()) child->blockSignals(true);
   delete parts_->tabs;
+  delete parts_->banner;
 }
 
 void InspectPanel::set_scanning(bool scanning) {
@@ -209,9 +216,22 @@ void InspectPanel::save_plan(const Path& path) { parts_->recorder.save_plan(path
 
 void InspectPanel::save_report(const Path& path) { parts_->plan_tab->record({.report = path}); }
 
+void InspectPanel::set_rig_name(const QString& name) { parts_->plan_tab->set_rig_name(name); }
+
 bool InspectPanel::has_results() const { return parts_->inspector.run() != nullptr; }
 
+void InspectPanel::showEvent(QShowEvent* event) {
+  // The panel is full, so its messages lie over the view for as long as that is beside it.
+  if (QWidget* beside = parts_->bench.view.parentWidget()) parts_->bench.banner.float_over(*beside);
+  QWidget::showEvent(event);
+}
+
 void InspectPanel::hideEvent(QHideEvent* event) {
+  if (Banner* banner = parts_->banner) {
+    QTimer::singleShot(0, banner, [this, banner] {
+      if (!isVisible()) banner->float_over(*this);
+    });
+  }
   // The window hides its pages as it is destroyed, perhaps after the view.
   QTimer::singleShot(0, &parts_->pointer, &Pointer::cancel);
   QWidget::hideEvent(event);

@@ -51,6 +51,8 @@ class InspectPanel : public QWidget {
   void open_plan(const Path& path);
   void save_plan(const Path& path);
   void save_report(const Path& path);
+  /// What reports call the document's rig.
+  void set_rig_name(const QString& name);
   /// Whether there are results for save_report().
   [[nodiscard]] bool has_results() const;
 
@@ -62,6 +64,7 @@ class InspectPanel : public QWidget {
   void failed(const QString& message);
 
  protected:
+  void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
 
  private:

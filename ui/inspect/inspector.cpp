@@ -59,6 +59,9 @@ void Inspector::refresh() {
         [this](std::shared_ptr<const PlanRun> run) {
           run_ = std::move(run);
           current_ = true;
+          if (plan_.has_checks())
+            document_.note_verdict(document_.selected()->id,
+                                   std::string(name_of(run_->inspection.verdict())));
           emit changed();
         });
   }
@@ -74,7 +77,9 @@ void Inspector::edit(const QString& action, const std::function<void(Plan&)>& ch
     emit failed(to_qt(error.what()));
     return;
   }
-  document_.set_plan(plan.items.empty() && plan.name.empty() ? Json() : to_json(plan), action);
+  document_.set_plan(
+      plan.items.empty() && plan.name.empty() && plan.drawing == PartDrawing() ? Json() : to_json(plan),
+      action);
 }
 
 void Inspector::edit_slowly(const QString& action, PlanEdit change) {

@@ -23,7 +23,8 @@ class Pointer : public QObject {
   explicit Pointer(CloudView& view);
 
   /// Shows each prompt in turn, and keeps `tool` pressed meanwhile. Asking again for the same tool gives up.
-  void ask(QAbstractButton* tool, QStringList prompts, Done done);
+  /// A click inside a hole counts only with `takes_openings`; any other miss asks again.
+  void ask(QAbstractButton* tool, QStringList prompts, Done done, bool takes_openings = false);
   void cancel();
   /// The clicks so far.
   [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }
@@ -33,12 +34,14 @@ class Pointer : public QObject {
 
  private:
   void take(const Pick& pick);
+  void ask_again();
 
   CloudView& view_;
   QAbstractButton* tool_ = nullptr;
   QStringList prompts_;
   std::vector<Pick> picks_;
   Done done_;
+  bool takes_openings_ = false;
 };
 
 }  // namespace sheetlight::ui

@@ -19,7 +19,7 @@
 namespace sheetlight::ui {
 namespace {
 
-enum ExportFormat { kPly, kPcd, kXyz, kCsv, kStl, kObj, kHeightMap, kProfile };
+enum ExportFormat { kPly, kPcd, kXyz, kCsv, kStl, kObj, kHeightMap, kFloatMap, kProfile };
 
 struct FormatWords {
   const char* extension;
@@ -40,8 +40,10 @@ std::vector<FormatWords> format_words() {
       {"stl", ExportPanel::tr("STL mesh"), ExportPanel::tr("Triangles for CAD and 3D printing.")},
       {"obj", ExportPanel::tr("OBJ mesh"), ExportPanel::tr("For modelling programs such as Blender.")},
       {"png", ExportPanel::tr("Height map"),
+       ExportPanel::tr("A 16-bit PNG seen from above, with its scale in a JSON file beside it.")},
+      {"tif", ExportPanel::tr("Height map, float TIFF"),
        ExportPanel::tr(
-           "A 16-bit PNG seen from above, with its scale in a JSON file beside it. End the name in .tif for floats.")},
+           "The heights in mm, and NaN where nothing was seen. The scale goes in a JSON file beside it.")},
       {"csv", ExportPanel::tr("One profile"),
        ExportPanel::tr("The points of one frame, in order along the stripe, as a CSV table.")},
   };
@@ -82,19 +84,19 @@ ExportPanel::ExportPanel(const Document& document)
       scope_(named("export_scope", make_choice({tr("The selected scan"), tr("All that are shown")}))),
       format_(named("export_format", make_choice({}))),
       about_(make_label({}, Role::Muted)),
-      ascii_(named("export_ascii", new QCheckBox(tr("Text in place of binary")))),
+      ascii_(named("export_ascii", new QCheckBox(tr("ASCII (text)")))),
       cell_(new NumberBox(0, 1000, 3, tr("mm"))),
       frame_(named("export_frame", new NumberBox(0, 1e12, 0))),
       laser_(new NumberBox(-1, 255, 0)),
       reason_(make_label({}, Role::Warning)),
-      extras_(column({make_label(tr("Also"), Role::Heading)})),
+      extras_(column({make_label(tr("Other files"), Role::Heading)})),
       banner_(named("export_banner", new Banner)) {
   for (const FormatWords& words : format_words()) format_->addItem(words.name);
   ascii_->setToolTip(tr("Larger and slower, but readable in an editor"));
-  laser_->setSpecialValueText(tr("The scan's first"));
+  laser_->setSpecialValueText(tr("Automatic"));
   laser_->setValue(laser_->minimum());
   cell_->setSpecialValueText(tr("Automatic"));
-  settings_->add(tr("What"), scope_, tr("Several scans are joined into one file as they lie"));
+  settings_->add(tr("Scans"), scope_, tr("Several scans are joined into one file as they lie"));
   settings_->add(tr("Format"), format_);
   settings_->add(tr("Pixel"), cell_, tr("The side of one pixel of the height map, in mm"));
   settings_->add(tr("Frame"), frame_, tr("Counted from 0"));
@@ -103,9 +105,10 @@ ExportPanel::ExportPanel(const Document& document)
   button->setToolTip(tr("Choose the file and write it (Ctrl+E)"));
   button->setFixedHeight(fontMetrics().height() + 22);
   button_ = button;
-  extras_->layout()->setContentsMargins(0, 18, 0, 0);
+  extras_->layout()->setContentsMargins(0, 0, 0, 0);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8,
-          {settings_, about_, ascii_, button_, reason_, new TaskBar(task_), banner_, extras_, nullptr});
+          {settings_, about_, ascii_, button_, reason_, keeping_room(new TaskBar(task_)), extras_, nullptr});
+  banner_->float_over(*this);
 
   connect(button, &QPushButton::clicked, this, &ExportPanel::ask_and_export);
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
@@ -202,7 +205,7 @@ void ExportPanel::follow() {
   const int format = format_->currentIndex();
   about_->setText(format_words().at(format).about);
   ascii_->setVisible(format == kPly || format == kPcd || format == kStl);
-  show_form_row(*settings_->form(), cell_, format == kHeightMap);
+  show_form_row(*settings_->form(), cell_, format == kHeightMap || format == kFloatMap);
   for (NumberBox* box : {frame_, laser_}) show_form_row(*settings_->form(), box, format == kProfile);
   const QString reason = why_not();
   reason_->setText(reason);

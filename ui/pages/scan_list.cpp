@@ -1,11 +1,13 @@
 #include "ui/pages/scan_list.hpp"
 
+#include <QDateTime>
 #include <QLabel>
 #include <QListWidget>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QShortcut>
 #include <QStyledItemDelegate>
+#include <QTextDocument>
 
 #include "ui/document/document.hpp"
 #include "ui/widgets/parts.hpp"
@@ -14,18 +16,34 @@
 namespace sheetlight::ui {
 namespace {
 
-enum DataRole { kIdRole = Qt::UserRole, kDetailRole, kVisibleRole };
+enum DataRole {
+  kIdRole = Qt::UserRole,
+  kDetailRole,
+  kPartRole,
+  kVerdictRole,
+  kVerdictColourRole,
+  kVisibleRole
+};
 constexpr int kEyeWidth = 32;
 
 ScanId id_of(const QModelIndex& index) { return index.data(kIdRole).toULongLong(); }
+
+QString note_of(const Scan& scan, std::string_view key) {
+  return scan.origin.has(key) && scan.origin[key].is_text() ? to_qt(scan.origin[key].text()) : QString();
+}
+
+/// The time of day, or the date when it is not today's.
+QString short_time_text(const QDateTime& time) {
+  if (!time.isValid()) return {};
+  return time.date() == QDate::currentDate() ? time.toString("HH:mm:ss") : time.toString("yyyy-MM-dd HH:mm");
+}
 
 class ScanRow final : public QStyledItemDelegate {
  public:
   ScanRow(Document& document, QObject* parent) : QStyledItemDelegate(parent), document_(document) {}
 
-  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
-                               const QModelIndex& /*index*/) const override {
-    return {60, 2 * option.fontMetrics.height() + 14};
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    return {60, (index.data(kPartRole).toString().isEmpty() ? 2 : 3) * option.fontMetrics.height() + 14};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
@@ -38,15 +56,27 @@ class ScanRow final : public QStyledItemDelegate {
     }
     icon(visible ? "eye" : "eye-off", visible ? Colour::Text : Colour::MutedText)
         .paint(painter, QRect(option.rect.left() + 8, option.rect.center().y() - 8, 17, 17));
-    const QRect words = option.rect.adjusted(kEyeWidth, 6, -4, -6);
-    const auto draw = [&](int role, Qt::Alignment alignment, Colour tint) {
+    QRect words = option.rect.adjusted(kEyeWidth, 6, -6, -6);
+    const auto draw = [&](const QRect& room, int role, Qt::Alignment alignment, Colour tint) {
       painter->setPen(colour(tint));
       painter->drawText(
-          words, static_cast<int>(alignment),
-          option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideRight, words.width()));
+          room, static_cast<int>(alignment),
+          option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideMiddle, room.width()));
     };
-    draw(Qt::DisplayRole, Qt::AlignTop, visible ? Colour::Text : Colour::MutedText);
-    draw(kDetailRole, Qt::AlignBottom, Colour::MutedText);
+    draw(words, kPartRole, Qt::AlignVCenter, Colour::MutedText);
+    draw(words, kDetailRole, Qt::AlignBottom, Colour::MutedText);
+    if (const QString verdict = index.data(kVerdictRole).toString(); !verdict.isEmpty()) {
+      QRect badge(0, words.top(), option.fontMetrics.horizontalAdvance(verdict) + 10,
+                  option.fontMetrics.height());
+      badge.moveRight(words.right());
+      painter->setRenderHint(QPainter::Antialiasing);
+      painter->setPen(Qt::NoPen);
+      painter->setBrush(colour(static_cast<Colour>(index.data(kVerdictColourRole).toInt())));
+      painter->drawRoundedRect(badge, 4, 4);
+      draw(badge, kVerdictRole, Qt::AlignCenter, Colour::OnAccent);
+      words.setRight(badge.left() - 4);
+    }
+    draw(words, Qt::DisplayRole, Qt::AlignTop, visible ? Colour::Text : Colour::MutedText);
   }
 
   void setModelData(QWidget* editor, QAbstractItemModel* /*model*/, const QModelIndex& index) const override {
@@ -93,6 +123,8 @@ ScanList::ScanList(Document& document) : document_(document), list_(named("scan_
   });
   connect(&document_, &Document::scans_changed, this, &ScanList::follow_document);
   connect(&document_, &Document::selection_changed, this, &ScanList::follow_document);
+  connect(&document_, &Document::notes_changed, this, &ScanList::follow_document);
+  connect(&document_, &Document::plan_changed, this, &ScanList::follow_document);
   follow_document();
 }
 
@@ -107,7 +139,22 @@ void ScanList::follow_document() {
     const auto count = static_cast<std::int64_t>(mesh ? scan.cloud->faces.size() : scan.cloud->size());
     item->setFlags(item->flags() | Qt::ItemIsEditable);
     item->setText(to_qt(scan.name));
-    item->setToolTip(tr("Double-click to rename"));
+    QStringList part{
+        note_of(scan, "serial"),
+        short_time_text(QDateTime::fromString(note_of(scan, "time"), Qt::ISODate).toLocalTime())};
+    part.removeAll(QString());
+    const std::string verdict = document_.verdict_of(scan);
+    const auto [word, tint] = verdict == "pass"      ? std::pair(tr("PASS"), Colour::Pass)
+                              : verdict == "fail"    ? std::pair(tr("FAIL"), Colour::Fail)
+                              : verdict == "invalid" ? std::pair(tr("INVALID"), Colour::Warning)
+                                                     : std::pair(QString(), Colour::MutedText);
+    item->setData(kPartRole, part.join(" · "));
+    item->setData(kVerdictRole, word);
+    item->setData(kVerdictColourRole, static_cast<int>(tint));
+    part.prepend(item->text());
+    if (!word.isEmpty()) part << word;
+    item->setData(Qt::AccessibleTextRole, part.join(", "));
+    item->setToolTip(Qt::convertFromPlainText(part.join('\n') + "\n" + tr("Double-click to rename")));
     item->setData(kIdRole, qulonglong{scan.id});
     item->setData(kDetailRole, (mesh ? tr("%1 faces") : tr("%1 points")).arg(count_text(count)));
     item->setData(kVisibleRole, scan.visible);

@@ -9,7 +9,8 @@ namespace sheetlight::ui {
 
 class Document;
 
-/// The document's scans: select one, show or hide it with its eye, rename it, remove it.
+/// The document's scans with their serials, times and verdicts: select one, show or hide it with its eye,
+/// rename it, remove it.
 class ScanList : public QWidget {
   Q_DECLARE_TR_FUNCTIONS(ScanList)
 

@@ -9,6 +9,7 @@
 #include <QStandardItemModel>
 
 #include "core/cloud/cloud_edit.hpp"
+#include "ui/pages/lasso_bar.hpp"
 #include "ui/session/session.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/parts.hpp"
@@ -31,11 +32,13 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
       session_(session),
       view_(named("cloud_view", new CloudView)),
       menu_(new QMenu(tr("&View"), this)),
-      banner_(new Banner) {
+      banner_(named("view_banner", new Banner)) {
   fill_menu(remember);
-  lay_out(this, QBoxLayout::TopToBottom, 0, 0,
-          {make_toolbar(), make_crop_bar(), make_section_bar(), new TaskBar(task_), banner_,
-           rule(Qt::Horizontal), view_});
+  lay_out(
+      this, QBoxLayout::TopToBottom, 0, 0,
+      {make_toolbar(), make_crop_bar(), make_section_bar(), new LassoBar(document_, *view_, task_, *banner_),
+       rule(Qt::Horizontal), view_, new TaskBar(task_)});
+  banner_->float_over(*this);
 
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
   connect(view_, &CloudView::crop_box_changed, this, &ViewPanel::follow_tools);
@@ -47,12 +50,14 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
   connect(&document_, &Document::replaced, this, [this] {
     view_->set_crop_box({});
     view_->set_section({});
+    view_->set_lassoing(false);
     view_->look(StandardView::Isometric);
   });
   connect(&session_, &Session::picture_changed, this, &ViewPanel::follow_rig);
   connect(&session_, &Session::polled, view_, &CloudView::refresh);
   connect(&session_, &Session::scan_began, this, [this] {
     view_->set_crop_box({});
+    view_->set_lassoing(false);
     view_->set_live_cloud(session_.live_cloud());
     follow_scans();
   });
@@ -135,8 +140,15 @@ QWidget* ViewPanel::make_toolbar() {
                             ? std::optional(Eigen::AlignedBox3d(box.min() - margin, box.max() + margin))
                             : std::nullopt);
   });
-  section_tool_ =
-      named("section_tool", make_tool("section", tr("Section"), tr("Hide what lies beyond a plane")));
+  lasso_tool_ = named("lasso_tool", make_tool("lasso", tr("Lasso"), tr("Drag around points to delete them")));
+  lasso_tool_->setCheckable(true);
+  connect(lasso_tool_, &QToolButton::clicked, view_, &CloudView::set_lassoing);
+  connect(view_, &CloudView::lasso_changed, this, [this] {
+    lasso_tool_->setChecked(view_->lassoing());
+    if (!view_->lassoing()) banner_->clear();
+  });
+  section_tool_ = named("section_tool", make_tool("eye-off", tr("Clip"),
+                                                  tr("Hide what lies beyond a plane. No point is removed.")));
   section_tool_->setCheckable(true);
   connect(section_tool_, &QToolButton::clicked, this, [this](bool on) {
     if (on) {
@@ -147,7 +159,8 @@ QWidget* ViewPanel::make_toolbar() {
   });
 
   QWidget* bar =
-      row({make_caption(tr("Colour")), colours_, nullptr, crop_tool_, section_tool_, fit, views}, 0, 6);
+      row({make_caption(tr("Colour")), colours_, nullptr, crop_tool_, lasso_tool_, section_tool_, fit, views},
+          0, 4);
   bar->layout()->setContentsMargins(kPanelMargin, 5, 6, 5);
   return bar;
 }
@@ -215,7 +228,7 @@ QWidget* ViewPanel::make_section_bar() {
     if (plane) plane->normal = -plane->normal;
     view_->set_section(plane);
   });
-  section_bar_ = row({make_caption(tr("Cut across")), section_axis_, make_caption(tr("at")),
+  section_bar_ = row({make_caption(tr("Clip across")), section_axis_, make_caption(tr("at")),
                       section_position_, flip, nullptr});
   section_bar_->layout()->setContentsMargins(kPanelMargin, 0, 8, 6);
   return section_bar_;
@@ -287,7 +300,8 @@ void ViewPanel::follow_scans() {
   }
 
   const QString nothing = shown.empty() ? tr("There is no scan in view.") : QString();
-  set_unavailable(crop_tool_, live ? tr("Wait for the scan to end.") : nothing);
+  for (QWidget* tool : {crop_tool_, lasso_tool_})
+    set_unavailable(tool, live ? tr("Wait for the scan to end.") : nothing);
   set_unavailable(section_tool_, live ? QString() : nothing);
   view_->set_placeholder(live ? tr("Waiting for the first points…")
                          : document_.scans().empty()

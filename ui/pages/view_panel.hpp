@@ -51,6 +51,7 @@ class ViewPanel : public QWidget {
   Banner* banner_;
   QComboBox* colours_ = nullptr;
   QToolButton* crop_tool_ = nullptr;
+  QToolButton* lasso_tool_ = nullptr;
   QToolButton* section_tool_ = nullptr;
   QWidget* crop_bar_ = nullptr;
   QWidget* section_bar_ = nullptr;

@@ -101,6 +101,7 @@ class Session : public QObject {
 
   /// Of the running or latest scan; before any, of the camera that is being watched.
   [[nodiscard]] const ScanStatus& status() const { return status_; }
+  [[nodiscard]] bool status_is_of_scan() const { return status_is_of_scan_; }
   [[nodiscard]] const LatestPicture& latest() const { return latest_; }
   /// Null between scans.
   [[nodiscard]] const std::shared_ptr<ScanCloud>& live_cloud() const { return cloud_; }

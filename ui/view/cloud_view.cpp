@@ -10,6 +10,8 @@
 #include "ui/view/drawing/overlay.hpp"
 #include "ui/view/drawing/scene_widget.hpp"
 #include "ui/view/handles.hpp"
+#include "ui/view/lasso.hpp"
+#include "ui/view/opening.hpp"
 #include "ui/view/picking.hpp"
 #include "ui/widgets/task.hpp"
 
@@ -91,12 +93,18 @@ struct CloudView::Parts {
   void follow_layers() {
     scene.measure();
     if (!framing) return;
+    drop_lasso();
     framed_mm = scene.bulk_mm.isEmpty() && scene.rig ? scene.rig->bounds_mm() : scene.bulk_mm;
     scene.viewpoint.fit(framed_mm);
   }
 
+  void drop_lasso() {
+    if (!std::exchange(scene.lasso, {}).isEmpty()) emit view.lasso_changed();
+  }
+
   void navigated() {
     framing = false;
+    drop_lasso();
     redraw_moving();
   }
 
@@ -108,7 +116,8 @@ struct CloudView::Parts {
     picking.run(
         {},
         [shown, viewpoint = scene.viewpoint, position, section = scene.section](const Progress&) {
-          return pick(shown, viewpoint, position, section);
+          const std::optional<Pick> found = pick(shown, viewpoint, position, section);
+          return found ? found : pick_opening(shown, viewpoint, position, section);
         },
         done);
   }
@@ -118,6 +127,15 @@ struct CloudView::Parts {
     dragged = false;
     overlay.active_handle =
         event.button() == Qt::LeftButton ? handle_at(scene, event.position()) : std::nullopt;
+  }
+
+  void extend_lasso(QPointF position) {
+    if (!std::exchange(drawing_lasso, true)) {
+      drop_lasso();
+      scene.lasso << *pressed_at;
+    }
+    scene.lasso << position;
+    overlay.update();
   }
 
   void move(const QMouseEvent& event) {
@@ -136,6 +154,7 @@ struct CloudView::Parts {
       return;
     }
     if (event.buttons() == Qt::LeftButton && event.modifiers() == Qt::NoModifier) {
+      if (scene.lassoing) return extend_lasso(event.position());
       scene.viewpoint.orbit(drag);
     } else {
       scene.viewpoint.pan(drag);
@@ -146,11 +165,12 @@ struct CloudView::Parts {
   void release(const QMouseEvent& event) {
     const bool clicked =
         std::exchange(pressed_at, std::nullopt) && !dragged && event.button() == Qt::LeftButton;
+    if (std::exchange(drawing_lasso, false)) emit view.lasso_changed();
     if (!clicked || overlay.active_handle) return;
     search(event.position(), [this](const std::optional<Pick>& found) {
       scene.picked_mm = found && scene.prompt.isEmpty() ? std::optional(found->point_mm) : std::nullopt;
       overlay.update();
-      if (found) emit view.point_picked(*found);
+      emit(found ? view.point_picked(*found) : view.pick_missed());
     });
   }
 
@@ -166,6 +186,10 @@ struct CloudView::Parts {
   }
 
   bool escape() {
+    if (scene.lassoing) {
+      view.set_lassoing(!scene.lasso.isEmpty());
+      return true;
+    }
     if (!scene.prompt.isEmpty()) {
       view.set_pick_prompt({});
       emit view.pick_cancelled();
@@ -191,6 +215,7 @@ struct CloudView::Parts {
   std::optional<QPointF> pressed_at;
   QPointF last_position;
   bool dragged = false;
+  bool drawing_lasso = false;
 };
 
 CloudView::CloudView(QWidget* parent) : QWidget(parent) {
@@ -336,6 +361,23 @@ void CloudView::set_section(const std::optional<SectionPlane>& plane) {
 
 std::optional<SectionPlane> CloudView::section() const { return parts_->scene.section; }
 
+void CloudView::set_lassoing(bool on) {
+  parts_->scene.lassoing = on;
+  parts_->scene.lasso.clear();
+  setCursor(on || !parts_->scene.prompt.isEmpty() ? Qt::CrossCursor : Qt::ArrowCursor);
+  if (on) setFocus();
+  parts_->overlay.update();
+  emit lasso_changed();
+}
+
+bool CloudView::lassoing() const { return parts_->scene.lassoing; }
+
+std::optional<Lasso> CloudView::lasso() const {
+  const Scene& scene = parts_->scene;
+  if (parts_->drawing_lasso || scene.lasso.size() < 3) return std::nullopt;
+  return Lasso{scene.lasso, scene.viewpoint, scene.section};
+}
+
 void CloudView::set_annotations(std::vector<Annotation> annotations) {
   parts_->scene.annotations = std::move(annotations);
   parts_->overlay.update();
@@ -346,7 +388,7 @@ const std::vector<Annotation>& CloudView::annotations() const { return parts_->s
 void CloudView::set_pick_prompt(const QString& prompt) {
   parts_->scene.prompt = prompt;
   parts_->scene.picked_mm.reset();
-  setCursor(prompt.isEmpty() ? Qt::ArrowCursor : Qt::CrossCursor);
+  set_lassoing(false);  // which also chooses the cursor
   if (!prompt.isEmpty()) setFocus();
   parts_->overlay.update();
 }
@@ -373,6 +415,7 @@ bool CloudView::event(QEvent* event) {
       parts.picture.setGeometry(rect());
       parts.overlay.setGeometry(rect());
       parts.scene.viewpoint.size = size().expandedTo({1, 1});
+      parts.drop_lasso();
       parts.follow_layers();
       parts.redraw();
       return true;

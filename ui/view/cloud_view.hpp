@@ -15,6 +15,8 @@ struct Rig;
 
 namespace sheetlight::ui {
 
+struct Lasso;
+
 /// What the view holds and has done, for tests and benchmarks.
 struct ViewStatistics {
   std::size_t points = 0;           ///< In all that is shown.
@@ -71,6 +73,12 @@ class CloudView : public QWidget {
   void set_section(const std::optional<SectionPlane>& plane);
   [[nodiscard]] std::optional<SectionPlane> section() const;
 
+  /// Whether the left button draws an outline in place of orbiting. Either way, the last outline goes.
+  void set_lassoing(bool on);
+  [[nodiscard]] bool lassoing() const;
+  /// Nothing until an outline is finished, and again once the view has moved.
+  [[nodiscard]] std::optional<Lasso> lasso() const;
+
   void set_annotations(std::vector<Annotation> annotations);
   [[nodiscard]] const std::vector<Annotation>& annotations() const;
 
@@ -85,13 +93,16 @@ class CloudView : public QWidget {
   [[nodiscard]] ViewStatistics statistics() const;
 
  signals:
-  /// Comes a moment after the click, since the search runs on another thread. Not emitted for a miss.
+  /// Comes a moment after the click, since the search runs on another thread.
   void point_picked(const sheetlight::ui::Pick& pick);
+  /// The click met neither a surface nor a hole.
+  void pick_missed();
   /// Escape was pressed while there was a prompt, which is now gone.
   void pick_cancelled();
-  /// These three follow the set_ methods as well as the user's drags.
+  /// These four follow the set_ methods as well as the user's drags.
   void crop_box_changed();
   void section_changed();
+  void lasso_changed();
   void colour_mode_changed();
 
  protected:

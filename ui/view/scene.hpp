@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QPolygonF>
 #include <array>
 #include <optional>
 #include <vector>
@@ -50,6 +51,8 @@ struct Scene {
   std::optional<SectionPlane> section;
   std::vector<Annotation> annotations;
   std::optional<Eigen::Vector3d> picked_mm;
+  bool lassoing = false;
+  QPolygonF lasso;  ///< On the screen, so it goes when the viewpoint moves.
   QString prompt;
   QString placeholder;
 

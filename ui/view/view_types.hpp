@@ -38,6 +38,8 @@ struct Pick {
   std::uint64_t id = 0;   ///< The ShownCloud's.
   std::size_t index = 0;  ///< Of the point, or of a corner of the face.
   Eigen::Vector3d point_mm = Eigen::Vector3d::Zero();
+  /// The click met no surface, but a hole in one. The place is then level with the rim, and `index` is on it.
+  bool in_opening = false;
 };
 
 /// The view hides what lies on the side to which the unit normal points.

@@ -1,11 +1,14 @@
 #include "ui/widgets/banner.hpp"
 
+#include <QEvent>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QToolButton>
+#include <algorithm>
+#include <vector>
 
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/style/icons.hpp"
@@ -59,11 +62,51 @@ Banner::Banner(QWidget* parent) : QFrame(parent), label_(make_label({})) {
   clear();
 }
 
+void Banner::float_over(QWidget& host) {
+  if (floats_) parentWidget()->removeEventFilter(this);
+  floats_ = true;
+  setParent(&host);
+  host.installEventFilter(this);
+  setVisible(!text().isEmpty());
+  take_place();
+}
+
+bool Banner::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize || event->type() == QEvent::Show) take_place();
+  return false;
+}
+
+void Banner::take_place() {
+  constexpr int kGapPx = 10;
+  constexpr int kWidestDigits = 80;  // a longer line is hard to read, and would cover the side panels
+  if (!floats_) return;
+  std::vector<QRect> taken;  // in the window, so that two messages stack and neither hides the other
+  for (Banner* banner : window()->findChildren<Banner*>()) {
+    const QWidget* host = banner->parentWidget();
+    if (!banner->floats_ || banner->window() != window() || !banner->isVisibleTo(window())) continue;
+    const int width_px =
+        std::min(host->width() - 2 * kGapPx, fontMetrics().horizontalAdvance('0') * kWidestDigits);
+    banner->layout()->invalidate();
+    const int height_px =
+        std::min(host->height() - 2 * kGapPx, banner->layout()->totalHeightForWidth(width_px));
+    const QPoint corner = host->mapTo(window(), QPoint());
+    QRect place(corner + QPoint((host->width() - width_px) / 2, host->height() - kGapPx - height_px),
+                QSize(width_px, height_px));
+    for (const QRect& other : taken) {
+      if (place.intersects(other)) place.moveBottom(other.top() - kGapPx);
+    }
+    taken.push_back(place);
+    banner->setGeometry(place.translated(-corner));
+    banner->raise();
+  }
+}
+
 void Banner::show_message(Kind kind, const QString& text) {
   kind_ = kind;
   for (Offer& offer : offers_) offer.make({}, {});
   label_->setText(as_sentence(text));
   setVisible(!text.isEmpty());
+  take_place();
   update();
 }
 
@@ -75,10 +118,12 @@ void Banner::Offer::make(const QString& label, std::function<void()> offered) {
 
 void Banner::offer(const QString& label, std::function<void()> action) {
   offers_[0].make(label, std::move(action));
+  take_place();
 }
 
 void Banner::offer_also(const QString& label, std::function<void()> action) {
   offers_[1].make(label, std::move(action));
+  take_place();
 }
 
 void Banner::clear() { show_message(Kind::Information, {}); }
@@ -90,8 +135,10 @@ void Banner::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(colour(tint, 110));
-  painter.setBrush(colour(tint, 28));
-  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+  for (const QColor& ground : {colour(Colour::Panel), colour(tint, 28)}) {
+    painter.setBrush(ground);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+  }
   icon(symbol, tint).paint(&painter, QRect(10, height() / 2 - 9, 18, 18));
 }
 

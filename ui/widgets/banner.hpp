@@ -20,6 +20,9 @@ class Banner : public QFrame {
 
   explicit Banner(QWidget* parent = nullptr);
 
+  /// Lays it over the foot of `host`, in place of a row in a layout, so that no control moves when it comes.
+  void float_over(QWidget& host);
+
   /// `text` is plain text; its first letter is made a capital unless it starts with a file's name.
   void show_message(Kind kind, const QString& text);
   void show_error(const QString& text) { show_message(Kind::Error, text); }
@@ -36,6 +39,7 @@ class Banner : public QFrame {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   struct Offer {
@@ -45,6 +49,9 @@ class Banner : public QFrame {
     void make(const QString& label, std::function<void()> offered);
   };
 
+  void take_place();
+
+  bool floats_ = false;
   Kind kind_ = Kind::Information;
   QLabel* label_;
   std::array<Offer, 2> offers_;

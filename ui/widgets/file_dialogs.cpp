@@ -44,6 +44,11 @@ Path ask_file_to_save(QWidget* parent, const QString& title, const QString& filt
   return ask(dialog, name);
 }
 
+Path ask_report_file(QWidget* parent, const QString& stem) {
+  return ask_file_to_save(parent, FileDialogs::tr("Save the report"),
+                          FileDialogs::tr("Web page (*.html);;PDF (*.pdf)"), stem);
+}
+
 Path ask_folder(QWidget* parent, const QString& title) {
   QFileDialog dialog(parent, title);
   dialog.setFileMode(QFileDialog::Directory);

@@ -15,6 +15,8 @@ inline constexpr const char* kRecordingPatterns = "*.slrec *.mp4 *.avi *.mkv *.m
 /// `filters` is as for QFileDialog; a name typed without an extension gets the chosen filter's.
 Path ask_file_to_open(QWidget* parent, const QString& title, const QString& filters);
 Path ask_file_to_save(QWidget* parent, const QString& title, const QString& filters, const QString& name);
+/// As HTML or as PDF. `stem` is the name that is offered.
+Path ask_report_file(QWidget* parent, const QString& stem);
 Path ask_folder(QWidget* parent, const QString& title);
 Path ask_picture(QWidget* parent, const QString& title);
 /// Or a video.

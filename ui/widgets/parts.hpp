@@ -67,6 +67,15 @@ inline QWidget* with_width(QWidget* widget, int digits) {
   return widget;
 }
 
+/// Keeps a widget's place in its layout while it is hidden, so that its neighbours stand still.
+template <class Widget>
+Widget* keeping_room(Widget* widget) {
+  QSizePolicy policy = widget->sizePolicy();
+  policy.setRetainSizeWhenHidden(true);
+  widget->setSizePolicy(policy);
+  return widget;
+}
+
 /// Gives a control the name by which tests and scripts find it.
 template <class Object>
 Object* named(const char* name, Object* object) {

@@ -211,7 +211,7 @@ QWidget* SettingControls::make_path(const Binding& binding) {
   } else {
     connect(choose, &QPushButton::clicked, this, asking(shape == "FOLDER" ? ask_folder : ask_picture));
   }
-  QToolButton* clear = make_tool("close", {}, tr("Use none"));
+  QToolButton* clear = make_tool("close", {}, tr("Clear"));
   connect(clear, &QToolButton::clicked, this,
           [=, this] { store(binding, {}, [&] { return binding.optional() ? Json() : Json(""); }); });
   QWidget* both = row({choose, clear}, 0, 2);

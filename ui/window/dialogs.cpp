@@ -65,7 +65,7 @@ void ask_how_to_read(QWidget* parent, const Path& path, bool table,
   unit->addItem(Dialogs::tr("Centimetres"), 10.0);
   unit->addItem(Dialogs::tr("Micrometres"), 0.001);
   unit->addItem(Dialogs::tr("Inches"), 25.4);
-  auto* form = new Section(Dialogs::tr("How to read it"));
+  auto* form = new Section(Dialogs::tr("Import options"));
   form->add(Dialogs::tr("Unit"), unit, Dialogs::tr("Of the lengths in the file. They become millimetres."));
 
   const auto options = std::make_shared<ReadOptions>();
@@ -102,13 +102,9 @@ void show_checks(QWidget* parent, const std::vector<Check>& checks) {
 }
 
 void show_about(QWidget* parent) {
-  open_dialog(
-      parent, Dialogs::tr("Sheetlight %1").arg(QCoreApplication::applicationVersion()),
-      make_label(Dialogs::tr(
-          "A real-time laser-line 3D scanner, under the Apache License 2.0.\n\n"
-          "In the 3D view the left button orbits, the others pan, the wheel zooms, a click picks a point and a "
-          "double click centres on it. In a picture the wheel zooms to the pixel and a double click fits.")),
-      58, {}, Dialogs::tr("Close"));
+  open_dialog(parent, Dialogs::tr("Sheetlight %1").arg(QCoreApplication::applicationVersion()),
+              make_label(Dialogs::tr("A real-time laser-line 3D scanner, under the Apache License 2.0.")), 58,
+              {}, Dialogs::tr("Close"));
 }
 
 }  // namespace sheetlight::ui

@@ -12,6 +12,7 @@
 #include <QStatusBar>
 #include <QTextDocument>
 
+#include "core/cloud/cloud_file.hpp"
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/pages/scan/scan_page.hpp"
@@ -37,27 +38,6 @@ constexpr int kNoticeMs = 6000;
 
 Path under(const Path& folder, const char* name) { return folder.empty() ? folder : folder / name; }
 
-/// Gives the banner a margin that goes when it does.
-class BannerSlot final : public QWidget {
- public:
-  explicit BannerSlot(Banner* banner) : banner_(banner) {
-    lay_out(this, QBoxLayout::TopToBottom, 0, 0, {banner});
-    banner->installEventFilter(this);
-  }
-
- protected:
-  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-    if (event->type() == QEvent::ShowToParent || event->type() == QEvent::HideToParent) {
-      const int margin = banner_->isHidden() ? 0 : 6;
-      layout()->setContentsMargins(margin, margin, margin, margin);
-    }
-    return false;
-  }
-
- private:
-  Banner* banner_;
-};
-
 }  // namespace
 
 MainWindow::MainWindow(WindowOptions options)
@@ -75,8 +55,9 @@ MainWindow::MainWindow(WindowOptions options)
   setAcceptDrops(true);
   take_typing_before_actions(*this);
   add_pages();
-  QWidget* centre = column({steps_, rule(Qt::Horizontal), new BannerSlot(banner_), pages_}, 0, 0);
-  static_cast<QBoxLayout*>(centre->layout())->setStretch(3, 1);
+  QWidget* centre = column({steps_, rule(Qt::Horizontal), pages_}, 0, 0);
+  banner_->float_over(*centre);
+  static_cast<QBoxLayout*>(centre->layout())->setStretch(2, 1);
   setCentralWidget(centre);
   pages_->setFocus();
   statusBar()->setSizeGripEnabled(false);
@@ -156,6 +137,8 @@ void MainWindow::connect_session() {
           [this](const QString& message) { banner_->show_message(Banner::Kind::Warning, message); });
   connect(&session_, &Session::failed, this, [this](const QString& message) {
     banner_->show_error(message);
+    if (const Path named = to_path(session_.connection().name); names_height_picture(named))
+      files_->offer_as_heights(named);
     if (session_.source() || !names_camera(session_.connection().name.toStdString())) return;
     banner_->offer(tr("Connect again"), [this] { session_.reopen(); });
   });
@@ -241,6 +224,9 @@ void MainWindow::follow_state() {
                                           : path_text(session_.rig_path().filename()));
   }
 
+  inspection_->set_rig_name(session_.rig_path().empty() && source == "demo"
+                                ? tr("Demo rig")
+                                : path_text(session_.rig_path().stem()));
   const Scan* scan = document_.selected();
   if (session_.scanning()) {
     steps_->set_note(Page::Scan, session_.state() == Session::State::Paused ? tr("Paused") : tr("Scanning…"),

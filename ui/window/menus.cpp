@@ -14,6 +14,7 @@
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/dialogs.hpp"
+#include "ui/window/help.hpp"
 #include "ui/window/keyboard.hpp"
 #include "ui/window/main_window.hpp"
 #include "ui/window/picture_file.hpp"
@@ -71,8 +72,7 @@ void MainWindow::add_file_menu() {
         with_a_scan);
 
   QAction* report = menu->addAction(icon("report"), tr("Save the repor&t…"), this, [this] {
-    const Path path =
-        ask_file_to_save(this, tr("Save the report"), tr("Reports (*.html)"), tr("Report") + ".html");
+    const Path path = ask_report_file(this, tr("Report"));
     if (!path.empty()) inspection_->save_report(path);
   });
   guard(report, [this] {
@@ -185,9 +185,13 @@ void MainWindow::add_tools_and_help_menus() {
         tr("Checking"), [find = options_.find_gpu_facts](const Progress&) { return run_checks(find()); },
         [this](const std::vector<Check>& checks) { show_checks(this, checks); });
   }));
-  add_menu(*menuBar(), tr("&Help"))->addAction(icon("info"), tr("&About Sheetlight"), this, [this] {
-    show_about(this);
-  });
+  QMenu* help = add_menu(*menuBar(), tr("&Help"));
+  named("help_manual", help->addAction(icon("report"), tr("&Manual"), QKeySequence(Qt::Key_F1), this, [this] {
+    show_manual(this, page_ == Page::Calibrate ? "wizard.md" : "operator-guide.md");
+  }));
+  named("help_keys", help->addAction(tr("&Keys and mouse"), this, [this] { show_keys(this, *menuBar()); }));
+  help->addSeparator();
+  help->addAction(icon("info"), tr("&About Sheetlight"), this, [this] { show_about(this); });
 }
 
 void MainWindow::start_scan() {

@@ -45,7 +45,7 @@ ProjectFiles::ProjectFiles(QWidget& window, Document& document, Session& session
   });
   connect(&reading_, &Task::failed, this, [this] {
     if (const Path table = std::exchange(table_being_read_, {}); !table.empty())
-      banner_.offer(tr("Say how to read it…"), [this, table] { import_cloud(table); });
+      banner_.offer(tr("Import options…"), [this, table] { import_cloud(table); });
   });
   connect(&document_, &Document::replaced, this, [this] { ++project_number_; });
   connect(&session_, &Session::source_changed, this, [this] {
@@ -79,6 +79,11 @@ void ProjectFiles::open_next() {
     const Path path = to_path(name);
     if (names_source(name)) {
       emit source_named(name);
+      if (names_height_picture(path) && !banner_.has_offer()) {
+        banner_.show_message(Banner::Kind::Information,
+                             tr("%1 is opened as a camera's picture.").arg(path_text(path.filename())));
+        offer_as_heights(path);
+      }
     } else if (lower_extension(path) == kProjectExtension) {
       if (!refuse_while_scanning()) confirm_discard([this, path] { open_project(path); });
     } else if (lower_extension(path) == ".json") {
@@ -107,6 +112,13 @@ void ProjectFiles::ask_and_import_cloud() {
       &window_, tr("Import a cloud"),
       tr("Clouds, meshes and height maps (%1 *.png *.tif *.tiff);;All files (*)").arg(cloud_patterns()));
   if (!path.empty()) import_cloud(path);
+}
+
+void ProjectFiles::offer_as_heights(const Path& picture) {
+  banner_.offer(tr("Import as a height map…"), [this, picture] {
+    session_.close();
+    import_cloud(picture);
+  });
 }
 
 void ProjectFiles::import_cloud(const Path& path) {

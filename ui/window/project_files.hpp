@@ -32,6 +32,8 @@ class ProjectFiles : public QObject {
   void ask_and_open();
   /// Asks for a cloud, and then for its unit and, of a text table, its columns.
   void ask_and_import_cloud();
+  /// Adds a button to the banner, for a picture that was taken for a camera's.
+  void offer_as_heights(const Path& picture);
   void ask_and_open_rig();
   /// Keeps the rig and the scan settings.
   void start_afresh();

@@ -84,7 +84,7 @@ class RefineDialog final : public QDialog {
     const int row = add_row(tr("Laser"), lasers_[scan], tr("The laser that was lit in this scan"));
     QLineEdit* field = paths_[scan];
     field->setObjectName(QStringLiteral("wizard_refine_scan_%1").arg(scan));
-    field->setPlaceholderText(tr("Its scan"));
+    field->setPlaceholderText(tr("Folder or recording"));
     auto* folder = make_button(tr("Folder…"), "folder");
     auto* file = make_button(tr("Recording…"), "file");
     for (QPushButton* button : {folder, file}) button->setAutoDefault(false);

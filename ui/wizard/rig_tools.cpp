@@ -35,12 +35,14 @@ RigTools::RigTools(WizardFlow& flow) : flow_(flow) {
     return button;
   };
 
-  add("wizard_import", tr("Import…"), "file", tr("Start from an OpenCV, ROS or FabScan calibration"), [this] {
-    if (!may_discard()) return;
-    const Path path = ask_file_to_open(this, tr("Import a calibration"),
-                                       tr("Calibrations (*.yml *.yaml *.xml *.json);;All files (*)"));
-    if (!path.empty()) import_rig(path);
-  });
+  add("wizard_import", tr("Import…"), "file",
+      tr("Start from another program's calibration, such as OpenCV's, ROS's or MATLAB's"), [this] {
+        flow_.set_capturing(false);
+        const Path path = ask_file_to_open(
+            this, tr("Import a calibration"),
+            tr("Calibrations (*.yml *.yaml *.xml *.json *.txt *.ini *.cameramodel *.m);;All files (*)"));
+        if (!path.empty() && may_discard(tr("Import a calibration"))) import_rig(path);
+      });
   export_ = add("wizard_export", tr("Export camera…"), "export",
                 tr("Write the camera for OpenCV or ROS. ROS's camera is named after the file."), [this] {
                   const Path path = ask_file_to_save(
@@ -82,16 +84,16 @@ void RigTools::report(const QString& success, const std::vector<std::string>& wa
   emit flow_.message(warnings.empty() ? Banner::Kind::Success : Banner::Kind::Warning, text);
 }
 
-bool RigTools::may_discard() {
+bool RigTools::may_discard(const QString& title) {
   flow_.set_capturing(false);
   return !flow_.session().unsaved() ||
-         QMessageBox::question(this, tr("Start again"), tr("This calibration is not saved. Discard it?"),
+         QMessageBox::question(this, title, tr("This calibration is not saved. Discard it?"),
                                QMessageBox::Discard | QMessageBox::Cancel,
                                QMessageBox::Cancel) == QMessageBox::Discard;
 }
 
 void RigTools::ask_to_start_again() {
-  if (may_discard()) flow_.start_over();
+  if (may_discard(tr("Start again"))) flow_.start_over();
 }
 
 void RigTools::ask_to_print(const std::optional<calibration::Paper>& paper) {
@@ -109,18 +111,20 @@ void RigTools::ask_to_print(const std::optional<calibration::Paper>& paper) {
       });
 }
 
-void RigTools::import_rig(const Path& path, std::optional<calibration::PictureSize> size) {
+void RigTools::import_rig(const Path& path, std::optional<calibration::PictureSize> size,
+                          calibration::ImportedLens lens) {
   flow_.task().run(
       tr("Importing"),
-      [path, size](const Progress&) -> std::optional<calibration::ImportedRig> {
+      [path, size, lens](const Progress&) -> std::optional<calibration::ImportedRig> {
         try {
-          return calibration::import_rig(path, size);
+          return calibration::import_rig(path, size, lens);
         } catch (const calibration::MissingPictureSize&) {
           return std::nullopt;
         }
       },
-      [this, path](const std::optional<calibration::ImportedRig>& imported) {
+      [this, path, size](const std::optional<calibration::ImportedRig>& imported) {
         if (!imported) return ask_for_size(path);
+        if (imported->may_be_fisheye) return ask_for_lens(path, size);
         flow_.start_over(imported->rig);
         flow_.edit([&](Session& session) { session.replace_rig(imported->rig); });
         report(tr("Imported a camera of %1 × %2 pixels. Go on with the steps that are not ticked.")
@@ -128,6 +132,20 @@ void RigTools::import_rig(const Path& path, std::optional<calibration::PictureSi
                    .arg(imported->rig.camera.height),
                imported->warnings);
       });
+}
+
+void RigTools::ask_for_lens(const Path& path, std::optional<calibration::PictureSize> size) {
+  using calibration::ImportedLens;
+  QMessageBox question(
+      QMessageBox::Question, tr("Import a calibration"),
+      tr("The file does not name its lens model, and its four distortion terms would suit a fisheye. "
+         "Which model was it calibrated with?"),
+      QMessageBox::Cancel, this);
+  const QAbstractButton* fisheye = question.addButton(tr("Fisheye"), QMessageBox::AcceptRole);
+  const QAbstractButton* pinhole = question.addButton(tr("Pinhole"), QMessageBox::AcceptRole);
+  question.exec();
+  if (question.clickedButton() == fisheye) import_rig(path, size, ImportedLens::Fisheye);
+  if (question.clickedButton() == pinhole) import_rig(path, size, ImportedLens::Pinhole);
 }
 
 void RigTools::ask_for_size(const Path& path) {

@@ -30,14 +30,16 @@ class RigTools : public QWidget {
 
  private:
   void refresh();
-  void import_rig(const Path& path, std::optional<calibration::PictureSize> size = {});
+  void import_rig(const Path& path, std::optional<calibration::PictureSize> size = {},
+                  calibration::ImportedLens lens = calibration::ImportedLens::AsStated);
   void export_camera(const Path& path);
   void solve_all();
   void ask_to_refine();
   /// Puts a changed rig in the session, and leads to saving it when no step is left to do.
   void adopt(const Rig& rig);
+  void ask_for_lens(const Path& path, std::optional<calibration::PictureSize> size);
   void ask_for_size(const Path& path);
-  [[nodiscard]] bool may_discard();
+  [[nodiscard]] bool may_discard(const QString& title);
   /// The session's rig once it has a camera, and until then the window's.
   [[nodiscard]] std::optional<Rig> working_rig() const;
   void report(const QString& success, const std::vector<std::string>& warnings = {});

@@ -103,9 +103,9 @@ class WizardPage::Parts {
 
     auto* column = new QVBoxLayout;
     column->setSpacing(6);
-    for (QWidget* widget :
-         std::initializer_list<QWidget*>{title_, instructions_, resume_, mismatch_, banner_})
+    for (QWidget* widget : std::initializer_list<QWidget*>{title_, instructions_, resume_, mismatch_})
       column->addWidget(widget);
+    banner_->float_over(*picture_);
     column->addLayout(body, 1);
     column->addSpacing(4);
     column->addLayout(footer);
@@ -214,7 +214,7 @@ class WizardPage::Parts {
     back_->setVisible(step != Step::Board);
     skip_->setVisible(step > Step::Camera && !last && !done && !awaits_confirmation());
     next_->setVisible(!last);
-    next_->setText(awaits_confirmation() ? tr("Yes, go on") : tr("Next"));
+    next_->setText(awaits_confirmation() ? tr("Confirm") : tr("Next"));
     set_unavailable(next_, why_not_next());
     save_->setVisible(last);
     if (last) lead_with(*save_, "save", !done);

@@ -87,7 +87,7 @@ class Panel : public testing::Test {
 
   template <class Widget>
   Widget& the(const char* name) {
-    auto* widget = panel->findChild<Widget*>(name);
+    auto* widget = window.findChild<Widget*>(name);
     if (widget == nullptr) throw std::logic_error(std::string("there is no ") + name);
     return *widget;
   }

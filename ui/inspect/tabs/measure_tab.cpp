@@ -93,8 +93,9 @@ void MeasureTab::start(QAbstractButton* tool, const MeasureKind& kind) {
   for (const MeasureEnd& end : std::span(kind.ends).subspan(between.size()))
     prompts << to_qt(end.prompt.text());
   if (!prompts.isEmpty()) {
-    bench_.pointer.ask(tool, prompts,
-                       [this, &kind, between](const std::vector<Pick>& picks) { add(kind, picks, between); });
+    bench_.pointer.ask(
+        tool, prompts, [this, &kind, between](const std::vector<Pick>& picks) { add(kind, picks, between); },
+        true);
     return;
   }
   bench_.pointer.cancel();

@@ -36,10 +36,11 @@ PlanTab::PlanTab(const Workbench& bench, Recorder& recorder)
     : bench_(bench),
       recorder_(recorder),
       serial_(named("record_serial", new QLineEdit)),
-      count_up_(named("record_count_up", new QCheckBox(tr("Count up")))),
+      count_up_(named("record_count_up", new QCheckBox(tr("Increment")))),
       operator_(remembered_line("record_operator", {})),
       log_(remembered_line("record_log", tr("None"))),
-      reports_(remembered_line("record_reports", tr("None"))) {
+      reports_(remembered_line("record_reports", tr("None"))),
+      logo_(remembered_line("record_logo", tr("None"))) {
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 0, {make_plan(), make_records(), nullptr});
   connect(&bench_.document, &Document::scan_finished, this, &PlanTab::finish_part);
   bench_.follow(this, [this] {
@@ -51,11 +52,30 @@ PlanTab::PlanTab(const Workbench& bench, Recorder& recorder)
   });
 }
 
+QLineEdit* PlanTab::make_plan_line(const char* name, const std::function<std::string&(Plan&)>& text_of) {
+  auto* line = named(name, new QLineEdit);
+  connect(line, &QLineEdit::editingFinished, this, [=, this] {
+    if (!line->isModified()) return;
+    line->setModified(false);
+    bench_.inspector.edit(tr("Rename plan"),
+                          [&](Plan& plan) { text_of(plan) = line->text().trimmed().toStdString(); });
+  });
+  bench_.follow(this, [=, this] {
+    Plan names{.name = bench_.inspector.plan().name, .drawing = bench_.inspector.plan().drawing};
+    if (!line->isModified()) line->setText(to_qt(text_of(names)));
+  });
+  return line;
+}
+
 QWidget* PlanTab::make_plan() {
-  auto* name = named("plan_name", new QLineEdit);
+  QLineEdit* name = make_plan_line("plan_name", &Plan::name);
+  QLineEdit* part_number =
+      make_plan_line("plan_part_number", [](Plan& plan) -> std::string& { return plan.drawing.part_number; });
+  QLineEdit* revision =
+      make_plan_line("plan_revision", [](Plan& plan) -> std::string& { return plan.drawing.revision; });
   QComboBox* anchor =
       named("plan_anchor",
-            make_choice({tr("None: a fixed place"), tr("The part on a table"), tr("All that was scanned")}));
+            make_choice({tr("None (fixtured part)"), tr("The part on a table"), tr("All that was scanned")}));
   QLabel* placement = make_label({}, Role::Muted);
   QPushButton* open = make_button(tr("Open…"), "folder");
   QPushButton* save = named("plan_save", make_button(tr("Save…"), "save"));
@@ -66,6 +86,8 @@ QWidget* PlanTab::make_plan() {
   fresh->setToolTip(tr("Removes every measurement. Undo brings them back."));
   auto* section = new Section(tr("Plan"));
   section->add(tr("Name"), name, tr("In the log and the report"));
+  section->add(tr("Part number"), row({part_number, make_caption(tr("Rev.")), with_width(revision, 6)}),
+               tr("The part's number and revision, as on its drawing. They head the report."));
   section->add(
       tr("Anchor"), anchor,
       tr("An anchored plan finds the part wherever it lies. Choosing here learns it from the selected scan."));
@@ -73,11 +95,6 @@ QWidget* PlanTab::make_plan() {
   section->add(column({placement, row({fresh, open, save}), demo}, 0, 6));
 
   Inspector& inspector = bench_.inspector;
-  connect(name, &QLineEdit::editingFinished, this, [name, &inspector] {
-    if (!name->isModified()) return;
-    name->setModified(false);
-    inspector.edit(tr("Rename plan"), [&](Plan& plan) { plan.name = name->text().trimmed().toStdString(); });
-  });
   connect(anchor, &QComboBox::activated, this, [&inspector](int choice) {
     if (choice > 0) return inspector.anchor(choice == 2);
     inspector.edit(tr("Remove the anchor"), [](Plan& plan) { plan.anchor.reset(); });
@@ -95,7 +112,6 @@ QWidget* PlanTab::make_plan() {
   bench_.follow(this, [=, this, &inspector] {
     const Plan& plan = inspector.plan();
     const QString empty = plan.items.empty() ? tr("Measure something first.") : QString();
-    if (!name->isModified()) name->setText(to_qt(plan.name));
     if (!inspector.editing()) anchor->setCurrentIndex(plan.anchor ? std::max(anchor->currentIndex(), 1) : 0);
     set_unavailable(anchor, empty.isEmpty() ? bench_.obstacle() : empty);
     set_unavailable(save, empty);
@@ -115,7 +131,7 @@ QWidget* PlanTab::make_records() {
       "Raise the number at the end of the serial as each scan starts. A part whose scan was invalid keeps its serial."));
   QPushButton* report = named("record_report", make_button(tr("Save report…"), "report"));
   QPushButton* again = named("record_row", make_button(tr("Add to log"), "plus"));
-  report->setToolTip(tr("One HTML file about the selected scan, with pictures"));
+  report->setToolTip(tr("One PDF or HTML file about the selected scan, with pictures"));
   again->setToolTip(tr("A row for the selected scan, such as one that was opened from a file"));
   const auto ask_log = [this] {
     return to_path(QFileDialog::getSaveFileName(
@@ -129,13 +145,20 @@ QWidget* PlanTab::make_records() {
   section->add(tr("Log"), make_place(log_, ask_log), tr("A CSV table that gets a row for each scanned part"));
   section->add(tr("Reports"),
                make_place(reports_, [this] { return ask_folder(this, tr("Choose the folder for reports")); }),
-               tr("A folder that gets an HTML report for each scanned part"));
+               tr("A folder that gets a report for each scanned part"));
+  constexpr const char* kFormatKey = "inspect/record_format";
+  format_ = named("record_format", make_choice({"HTML", "PDF"}));
+  format_->setCurrentText(QSettings().value(kFormatKey).toString());
+  connect(format_, &QComboBox::currentTextChanged, this,
+          [=](const QString& text) { QSettings().setValue(kFormatKey, text); });
+  section->add(tr("Format"), format_, tr("Of the reports in that folder"));
+  section->add(tr("Logo"), make_place(logo_, [this] { return ask_picture(this, tr("Choose the logo")); }),
+               tr("A picture for the head of each report"));
   section->add(row({again, report}));
 
   connect(again, &QPushButton::clicked, this, [this] { record({.log = typed_path(*log_)}); });
   connect(report, &QPushButton::clicked, this, [this] {
-    const Path path =
-        ask_file_to_save(this, tr("Save the report"), tr("Web page (*.html)"), tr("report.html"));
+    const Path path = ask_report_file(this, tr("Report"));
     if (!path.empty()) record({.report = path});
   });
   const auto update = [=, this] {
@@ -167,6 +190,7 @@ void PlanTab::begin_part() {
 
 void PlanTab::finish_part(ScanId id) {
   serials_[id] = serial_->text();
+  bench_.document.note_on(id, "serial", serial_->text().trimmed().toStdString());
   last_invalid_ = bench_.document.find(id)->cloud->facts.complete == false;
   const RecordRequest places{.log = typed_path(*log_), .report_folder = typed_path(*reports_)};
   if (bench_.inspector.plan().has_checks() && !(places.log.empty() && places.report_folder.empty()))
@@ -177,8 +201,13 @@ void PlanTab::record(RecordRequest request) {
   const Scan* scan = bench_.document.selected();
   if (scan == nullptr) return;
   // The field belongs to the newest part.
-  const bool older = serials_.contains(scan->id) && scan->id != serials_.rbegin()->first;
-  request.serial = (older ? serials_[scan->id] : serial_->text()).trimmed().toStdString();
+  const bool newest = !serials_.empty() && scan->id == serials_.rbegin()->first;
+  const bool noted = scan->origin.has("serial") && scan->origin["serial"].is_text();
+  request.serial = noted && !newest ? scan->origin["serial"].text() : serial_->text().trimmed().toStdString();
+  if (newest) bench_.document.note_on(scan->id, "serial", request.serial);
+  request.rig_name = rig_name_.toStdString();
+  request.logo = typed_path(*logo_);
+  request.pdf = format_->currentText() == "PDF";
   request.operator_name = operator_->text().trimmed().toStdString();
   recorder_.record(*scan, std::move(request));
 }

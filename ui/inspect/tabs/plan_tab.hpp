@@ -8,6 +8,7 @@
 #include "ui/inspect/workbench.hpp"
 
 class QCheckBox;
+class QComboBox;
 class QLineEdit;
 
 namespace sheetlight::ui {
@@ -23,9 +24,12 @@ class PlanTab : public QWidget {
   void begin_part();
   /// Of the selected scan, under the serial and the operator that are shown.
   void record(RecordRequest request);
+  /// What the records call the document's rig.
+  void set_rig_name(const QString& name) { rig_name_ = name; }
 
  private:
   QWidget* make_plan();
+  QLineEdit* make_plan_line(const char* name, const std::function<std::string&(Plan&)>& text_of);
   QWidget* make_records();
   QWidget* make_place(QLineEdit* edit, const std::function<Path()>& ask);
   void finish_part(ScanId id);
@@ -37,6 +41,9 @@ class PlanTab : public QWidget {
   QLineEdit* operator_;
   QLineEdit* log_;
   QLineEdit* reports_;
+  QLineEdit* logo_;
+  QComboBox* format_ = nullptr;
+  QString rig_name_;
   std::map<ScanId, QString> serials_;  // of the parts as they were scanned
   bool last_invalid_ = false;          // so the next scan is of the same part
 };

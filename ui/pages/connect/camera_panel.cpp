@@ -38,9 +38,9 @@ void show_choice(QComboBox* box, const std::vector<std::string>& choices,
 
 CameraPanel::CameraPanel(Session& session, PictureView& picture)
     : session_(session), banner_(named("camera_banner", new Banner)), absent_(make_label({}, Role::Muted)) {
+  banner_->float_over(*this);
   controls_ = column({make_exposure(), make_trigger(), make_region(picture), make_pass()}, 0, 2);
-  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 6,
-          {banner_, absent_, controls_, make_focus(), nullptr});
+  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 6, {absent_, controls_, make_focus(), nullptr});
   connect(&session_, &Session::source_changed, this, [this] {
     tuning_.request_stop();
     banner_->clear();
@@ -78,7 +78,7 @@ Section* CameraPanel::make_trigger() {
   trigger_ = named("trigger", make_choice({}));
   format_ = named("pixel_format", make_choice({}));
   binning_ = new NumberBox(1, 64, 0);
-  fire_ = named("fire", make_button(tr("Fire")));
+  fire_ = named("fire", make_button(tr("Trigger once")));
   fire_->setToolTip(tr("Take one picture"));
   connect(trigger_, &QComboBox::activated, this,
           [this] { apply({.trigger = trigger_->currentData().toString().toStdString()}); });

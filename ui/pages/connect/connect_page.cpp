@@ -31,9 +31,14 @@ ConnectPage::ConnectPage(Session& session, CameraSearch search, bool remember)
   auto* stripe = new StripeView(session_);
   stripe->picture().setObjectName("connect_picture");
   auto* tabs = named("connect_tabs", new QTabWidget);
-  tabs->addTab(make_scrolling(new CameraPanel(session_, stripe->picture())), tr("Camera"));
+  auto* camera = new CameraPanel(session_, stripe->picture());
+  auto* stage = new StagePanel(session_, remember);
+  // The panels are full, so their messages lie over the picture.
+  for (const QWidget* panel : std::initializer_list<QWidget*>{camera, stage})
+    panel->findChild<Banner*>()->float_over(*stripe);
+  tabs->addTab(make_scrolling(camera), tr("Camera"));
   tabs->addTab(new FeatureTree(session_), tr("Features"));
-  tabs->addTab(make_scrolling(new StagePanel(session_, remember)), tr("Stage"));
+  tabs->addTab(make_scrolling(stage), tr("Stage"));
   QWidget* side = column({tabs});
   side->layout()->setContentsMargins(0, 6, 0, 0);
   lay_out(this, QBoxLayout::LeftToRight, 0, 0,
@@ -87,8 +92,8 @@ QWidget* ConnectPage::make_sources() {
   connect(open, &QPushButton::clicked, this, &ConnectPage::connect_camera);
 
   choosers_ = column({make_label(tr("Camera"), Role::Heading), search, new TaskBar(task_), cameras_,
-                      make_label(tr("Or give its address:"), Role::Muted), row({address_, open}), banner_,
-                      more, make_other_sources()});
+                      make_label(tr("Or give its address:"), Role::Muted), row({address_, open}), more,
+                      make_other_sources(), banner_});
   return column({make_present_source(), choosers_, nullptr}, kPanelMargin, 14);
 }
 
@@ -135,7 +140,7 @@ void ConnectPage::add_camera(const QString& name, const QString& description) {
   }
   if (item != nullptr && description.isEmpty()) return;
   if (item == nullptr) item = new QListWidgetItem(icon("camera"), {}, cameras_);
-  item->setText((description.isEmpty() ? tr("Used before") : description) + "\n" + name);
+  item->setText((description.isEmpty() ? tr("Recent") : description) + "\n" + name);
   item->setData(Qt::UserRole, name);
   cameras_->show();
 }

@@ -50,9 +50,9 @@ void recall_separate_fields(StageSettings& settings) {
 
 StagePanel::StagePanel(Session& session, bool remember)
     : session_(session), remember_(remember), banner_(named("stage_banner", new Banner)) {
+  banner_->float_over(*this);
   connect_ = named("stage_connect", make_button({}, "connect"));
-  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8,
-          {banner_, make_controls(), make_setup(), connect_, nullptr});
+  lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8, {make_controls(), make_setup(), connect_, nullptr});
   if (remember_) recall_fields();
   connect(connect_, &QPushButton::clicked, this, &StagePanel::toggle_connection);
   connect(&session_, &Session::state_changed, this, &StagePanel::follow_stage);
@@ -82,9 +82,9 @@ QWidget* StagePanel::make_controls() {
   halt->setToolTip(tr("Halt at once and switch the lasers off (F7)"));
   connect(halt, &QPushButton::clicked, this, [this] { request([](Stage& stage) { stage.stop(); }); });
 
-  auto* distance = new NumberBox(0.001, kFarthest, 3);
+  NumberBox* distance = jog_ = new NumberBox(0.001, kFarthest, 3);
   distance->setValue(1);
-  auto* target = named("stage_target", new NumberBox(-kFarthest, kFarthest, 3));
+  NumberBox* target = target_ = named("stage_target", new NumberBox(-kFarthest, kFarthest, 3));
   const auto button = [this](QPushButton* made, const QString& tooltip,
                              const std::function<void(Stage&)>& action) {
     made->setToolTip(tooltip);
@@ -115,7 +115,7 @@ QWidget* StagePanel::make_controls() {
     });
   }
 
-  auto* section = new Section(tr("By hand"));
+  auto* section = new Section(tr("Manual control"));
   section->add(tr("Jog"), row({distance, back, forward}), tr("The length of one jog, in mm or degrees"));
   section->add(tr("Position"), row({target, go, home}), tr("In mm or degrees"));
   section->add(tr("Light"), lasers, tr("Switch the lasers. Never look into one."));
@@ -186,7 +186,13 @@ void StagePanel::follow_stage() {
 void StagePanel::follow_status() {
   if (!session_.stage()) return;
   const StageStatus status = session_.stage()->status();
-  position_->setText(number_text(status.position, 3));
+  const std::optional<Rig>& rig = session_.rig();
+  const bool turns = rig && rig->motion ? rig->motion->type == MotionType::Turntable : settings_.endless;
+  const QString unit = turns ? tr("°") : " " + tr("mm");
+  position_->setText(number_text(status.position, 3) + unit);
+  for (NumberBox* box : {jog_, target_}) {
+    if (box->suffix() != unit) box->setSuffix(unit);
+  }
   condition_->setText(QStringList{to_qt(session_.stage()->name()), status.busy ? tr("moving") : tr("at rest"),
                                   status.homed ? tr("homed") : tr("not homed")}
                           .join(" · "));

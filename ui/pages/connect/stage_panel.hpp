@@ -48,6 +48,8 @@ class StagePanel : public QWidget {
   QPushButton* connect_ = nullptr;
   QWidget* controls_ = nullptr;
   QWidget* by_hand_ = nullptr;
+  NumberBox* jog_ = nullptr;
+  NumberBox* target_ = nullptr;
   QLabel* position_ = nullptr;
   QLabel* condition_ = nullptr;
   std::vector<QCheckBox*> lasers_;

@@ -131,7 +131,10 @@ QWidget* ScanPage::make_transport() {
   connect(inspect, &QPushButton::clicked, this, &ScanPage::inspection_wanted);
   connect(save, &QPushButton::clicked, this, &ScanPage::export_wanted);
   onward_ = row({inspect, save});
-  return column({row({start_, pause_, stop_}), progress_, hint_, verdict_, onward_, rig_}, kPanelMargin, 8);
+  // A reason of four lines, or a line and the verdict, so that the controls below stand still.
+  QWidget* outcome = column({hint_, verdict_}, 0, 4);
+  outcome->setFixedHeight(4 * fontMetrics().lineSpacing() + 6);
+  return column({row({start_, pause_, stop_}), progress_, outcome, onward_, rig_}, kPanelMargin, 8);
 }
 
 void ScanPage::showEvent(QShowEvent* /*event*/) { follow_picture(); }
@@ -183,7 +186,7 @@ void ScanPage::follow_progress() {
     hint_->setText(session_.state() == Session::State::Starting ? tr("Starting…") : tr("Finishing…"));
   } else {
     hint_->setText(
-        status.points > 0
+        session_.status_is_of_scan() && status.points > 0 && !document_.scans().empty()
             ? tr("Scanned %1 points in %2 s").arg(count_text(status.points), number_text(status.seconds, 1))
             : tr("Ready. F5 starts."));
   }

@@ -21,7 +21,7 @@ constexpr SettingChoice kWaysToTravel[]{{"automatic", Words("From the rig")},
                                         {"frame", Words("Per frame")},
                                         {"second", Words("Per second")},
                                         {"count", Words("Per encoder count")},
-                                        {"sight", Words("By sight")}};
+                                        {"sight", Words("Visual tracking")}};
 constexpr Setting kTravelBy{
     .name = "travel_by",
     .label = Words("Travel"),

@@ -199,7 +199,8 @@ LayerPainter::Outcome LayerPainter::paint(const Scene& scene, const Eigen::Matri
     return std::min(1.0, static_cast<double>(points) / static_cast<double>(candidates));
   };
 
-  Outcome outcome{.point_size_px = point_size_px(scene, share_of(allowed)) * pixel_ratio};
+  Outcome outcome{.point_size_px = point_size_px(scene, share_of(allowed)) * pixel_ratio,
+                  .thinned = share_of(allowed) < 1};
   const QOpenGLVertexArrayObject::Binder bound(&vertex_array_);
   program_.bind();
   set_uniforms(scene, clip_from_world, outcome.point_size_px);

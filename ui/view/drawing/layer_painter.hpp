@@ -19,6 +19,7 @@ class LayerPainter : private QOpenGLExtraFunctions {
     std::size_t uploaded = 0;
     double upload_ms = 0;
     double point_size_px = 1;
+    bool thinned = false;
     bool complete = true;  ///< False when uploading ran out of time, and another picture should follow.
   };
 

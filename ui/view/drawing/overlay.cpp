@@ -13,6 +13,19 @@ namespace {
 
 constexpr double kMargin = 14;
 
+/// The side of the squares in which the part's place on the screen is known.
+constexpr double kPartSquarePx = 16;
+
+QPointF nearest_in(const QRectF& box, QPointF point) {
+  return {std::clamp(point.x(), box.left() + 4, box.right() - 4),
+          std::clamp(point.y(), box.top(), box.bottom())};
+}
+
+bool crosses(const QLineF& line, const QRectF& box) {
+  return line.intersects({box.topLeft(), box.bottomRight()}) == QLineF::BoundedIntersection ||
+         line.intersects({box.topRight(), box.bottomLeft()}) == QLineF::BoundedIntersection;
+}
+
 double area_of(const QRectF& box) { return box.width() * box.height(); }
 
 }  // namespace
@@ -35,6 +48,7 @@ void Overlay::paint(std::optional<int> active_handle) {
   paint_prompt();
   paint_annotations();
   paint_handles(active_handle);
+  paint_lasso();
 }
 
 void Overlay::paint_legend() {
@@ -131,6 +145,22 @@ void Overlay::paint_section() {
   painter_.drawPolygon(outline);
 }
 
+void Overlay::paint_lasso() {
+  if (scene_.lasso.isEmpty()) return;
+  painter_.setPen(Qt::NoPen);
+  painter_.setBrush(colour(Colour::Accent, 70));
+  painter_.drawPolygon(scene_.lasso, Qt::WindingFill);
+  paint_edged(scene_.lasso + QPolygonF({scene_.lasso.constFirst()}), Colour::Accent, 1.2);
+}
+
+void Overlay::paint_edged(const QPolygonF& line, Colour tint, double width_px) {
+  for (const auto& [ink, extra_px] : {std::pair(QColor(0, 0, 0, 150), 3.6), std::pair(QColor(Qt::white), 2.0),
+                                      std::pair(colour(tint), 0.0)}) {
+    painter_.setPen(QPen(ink, width_px + extra_px, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter_.drawPolyline(line);
+  }
+}
+
 void Overlay::paint_handles(std::optional<int> active_handle) {
   for (const Handle& handle : handles_of(scene_)) {
     const bool active = handle.id == active_handle;
@@ -170,22 +200,21 @@ void Overlay::paint_annotations() {
          Colour::Text});
   }
   for (const Annotation& annotation : all) {
-    // A dark line beneath keeps any colour legible on any part of the cloud.
-    for (const QPen& pen : {QPen(colour(Colour::Canvas, 190), 3.6), QPen(colour(annotation.tint), 1.6)}) {
-      painter_.setPen(pen);
-      for (const auto& line : annotation.lines_mm) {
-        QPolygonF run;
-        for (const Eigen::Vector3d& point : line) {
-          if (const auto position = scene_.viewpoint.project(point)) run << *position;
-        }
-        painter_.drawPolyline(run);
+    for (const auto& line : annotation.lines_mm) {
+      QPolygonF run;
+      for (const Eigen::Vector3d& point : line) {
+        if (const auto position = scene_.viewpoint.project(point)) run << *position;
       }
+      paint_edged(run, annotation.tint, 1.6);
+      // A label keeps off every rim and dimension.
+      if (!run.isEmpty()) outlines_.push_back(run.boundingRect().adjusted(-6, -6, 6, 6));
     }
     if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm)) {
       taken_.emplace_back(*anchor - QPointF(12, 12), QSizeF(24, 24));
       features_ |= taken_.back().adjusted(-30, -30, 30, 30);
     }
   }
+  if (!all.empty()) find_the_part();
   // All leaders come first, so that none crosses a label's text.
   std::vector<std::pair<const Annotation*, QRectF>> labels;
   for (const Annotation& annotation : all) {
@@ -193,9 +222,10 @@ void Overlay::paint_annotations() {
     if (!anchor || !QRectF({}, scene_.viewpoint.size).contains(*anchor)) continue;
     if (!annotation.text.isEmpty()) {
       const QRectF box = labels.emplace_back(&annotation, place_label(annotation.text, *anchor)).second;
-      painter_.setPen(QPen(colour(annotation.tint), 1.2));
-      painter_.drawLine(*anchor, QPointF(std::clamp(anchor->x(), box.left() + 4, box.right() - 4),
-                                         std::clamp(anchor->y(), box.top(), box.bottom())));
+      for (const QPen& pen : {QPen(QColor(0, 0, 0, 200), 3.2), QPen(Qt::white, 1.3)}) {
+        painter_.setPen(pen);
+        painter_.drawLine(*anchor, nearest_in(box, *anchor));
+      }
     }
     painter_.setPen(QPen(colour(Colour::Panel), 1.5));
     painter_.setBrush(colour(annotation.tint));
@@ -210,24 +240,62 @@ void Overlay::paint_annotations() {
   }
 }
 
+void Overlay::find_the_part() {
+  part_ = QImage((scene_.viewpoint.size / kPartSquarePx).toSize() + QSize(1, 1), QImage::Format_Grayscale8);
+  part_.fill(0);
+  const Viewpoint& viewpoint = scene_.viewpoint;
+  const Eigen::Matrix4f clip_from_world = viewpoint.clip_from_world(1, 2).cast<float>();
+  for (const auto& layer : scene_.layers) {
+    for (const Vertex& vertex : layer->sample()) {
+      const auto& [x, y, z] = vertex.position_mm;
+      const Eigen::Vector4f clip = clip_from_world * Eigen::Vector4f(x, y, z, 1);
+      if (!(std::abs(clip.x()) < clip.w() && std::abs(clip.y()) < clip.w())) continue;
+      const auto column =
+          static_cast<int>((1 + clip.x() / clip.w()) * viewpoint.size.width() / 2 / kPartSquarePx);
+      const auto row =
+          static_cast<int>((1 - clip.y() / clip.w()) * viewpoint.size.height() / 2 / kPartSquarePx);
+      part_.scanLine(row)[column] = 1;
+    }
+  }
+}
+
+double Overlay::part_area_under(const QRectF& box) const {
+  const QRect squares =
+      QRectF(box.topLeft() / kPartSquarePx, box.size() / kPartSquarePx).toAlignedRect() & part_.rect();
+  int count = 0;
+  for (int row = squares.top(); row <= squares.bottom(); ++row) {
+    for (int column = squares.left(); column <= squares.right(); ++column)
+      count += part_.constScanLine(row)[column];
+  }
+  return count * kPartSquarePx * kPartSquarePx;
+}
+
 QRectF Overlay::place_label(const QString& text, QPointF anchor) {
   const QSizeF size = painter_.fontMetrics().size(0, text) + QSize(18, 8);
   const QRectF view({}, scene_.viewpoint.size);
   QRectF box;
   double least = std::numeric_limits<double>::infinity();
-  for (const double reach : {22, 50, 85, 130, 180}) {
-    for (const QPointF way :
-         {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1), QPointF(0, 1)}) {
+  for (const double reach : {22, 50, 85, 130, 180, 240, 310}) {
+    for (const QPointF way : {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1),
+                              QPointF(0, 1), QPointF(1.4, 0), QPointF(-1.4, 0)}) {
       QRectF place({}, size);
       place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
                                         way.y() * (reach + size.height() / 2)));
       double cost = reach + 0.06 * area_of(place & features_) + 2 * (area_of(place) - area_of(place & view));
       for (const QRectF& other : taken_) cost += area_of(place & other);
+      for (const QRectF& outline : outlines_) cost += 0.3 * area_of(place & outline);
+      cost += 0.04 * part_area_under(place);
+      constexpr double kCrossingCost = 250;  // as much as a leader of this length
+      const QLineF leader(anchor, nearest_in(place, anchor));
+      for (const QRectF& other : labels_) cost += crosses(leader, other) ? kCrossingCost : 0;
+      for (const QLineF& other : leaders_) cost += crosses(other, place) ? kCrossingCost : 0;
       if (cost >= least) continue;
       least = cost;
       box = place;
     }
   }
+  labels_.push_back(box);
+  leaders_.emplace_back(anchor, nearest_in(box, anchor));
   taken_.push_back(box.adjusted(-3, -3, 3, 3));
   return box;
 }

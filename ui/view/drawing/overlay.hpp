@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QCoreApplication>
+#include <QImage>
+#include <QLineF>
 #include <optional>
 
 #include "ui/view/scene.hpp"
@@ -25,15 +27,24 @@ class Overlay {
   void paint_scale();
   void paint_crop_box();
   void paint_section();
+  void paint_lasso();
   void paint_handles(std::optional<int> active_handle);
   void paint_annotations();
+  /// Edged in white and in black, so that it shows on a part of any colour, its own too.
+  void paint_edged(const QPolygonF& line, Colour tint, double width_px);
   void paint_prompt();
+  void find_the_part();
+  [[nodiscard]] double part_area_under(const QRectF& box) const;
   QRectF place_label(const QString& text, QPointF anchor);
   void paint_line(const Eigen::Vector3d& from, const Eigen::Vector3d& to);
 
   QPainter& painter_;
   const Scene& scene_;
-  QRectF features_;            // around all that is labelled, which labels had better not cover
+  QRectF features_;  // around all that is labelled, which labels had better not cover
+  QImage part_;      // a pixel for each square of the view, set where the part is
+  std::vector<QRectF> labels_;
+  std::vector<QLineF> leaders_;
+  std::vector<QRectF> outlines_;
   std::vector<QRectF> taken_;  // what labels keep clear of
 };
 

@@ -32,7 +32,9 @@ constexpr std::size_t kSoftwareBudget = 1'000'000;
 
 // Eye-dome lighting: a pixel darkens by how steeply its neighbours rise toward the eye, more so for those on
 // the side of the light. It is done while the picture is copied to the widget, in one pass where VTK's own
-// takes five, and it leaves the background and its lines alone.
+// takes five, and it leaves the background and its lines alone. A sample of a scan's regular points has
+// slits, which would show as moire. So with `gap_px`, a pixel that has a nearer surface on opposite sides
+// shows that.
 constexpr const char* kEyeDomeShader = R"(//VTK::System::Dec
 in vec2 texCoord;
 uniform sampler2D colours;
@@ -40,23 +42,45 @@ uniform sampler2D depths;
 uniform float near_mm;
 uniform float far_mm;
 uniform float reach_px;
+uniform float gap_px;
 uniform float focal_px;
 //VTK::Output::Dec
 
 float distance_of(float depth) { return near_mm * far_mm / (far_mm - depth * (far_mm - near_mm)); }
 
+ivec2 within(ivec2 pixel) { return clamp(pixel, ivec2(0), textureSize(depths, 0) - 1); }
+float distance_at(ivec2 pixel) { return distance_of(texelFetch(depths, pixel, 0).r); }
+ivec2 nearest_toward(ivec2 pixel, vec2 way) {
+  ivec2 close = within(pixel + ivec2(round(way * gap_px * 0.5)));
+  ivec2 far = within(pixel + ivec2(round(way * gap_px)));
+  return texelFetch(depths, close, 0).r <= texelFetch(depths, far, 0).r ? close : far;
+}
+ivec2 covering(ivec2 pixel) {
+  float behind = distance_at(pixel) * (1.0 - gap_px / focal_px);
+  ivec2 cover = pixel;
+  int closed = 0;
+  for (int i = 0; i < 4; ++i) {
+    vec2 way = vec2(cos(float(i) * 0.7854), sin(float(i) * 0.7854));
+    ivec2 one = nearest_toward(pixel, way);
+    ivec2 other = nearest_toward(pixel, -way);
+    if (max(distance_at(one), distance_at(other)) >= behind) continue;
+    cover = distance_at(one) > distance_at(other) ? one : other;
+    ++closed;
+  }
+  return closed > 1 ? cover : pixel;
+}
 void main() {
   ivec2 pixel = ivec2(texCoord * vec2(textureSize(colours, 0)));
+  if (gap_px > 0.0) pixel = covering(pixel);
   vec3 shown = texelFetch(colours, pixel, 0).rgb;
   float depth = texelFetch(depths, pixel, 0).r;
   if (reach_px > 0.0 && depth < 1.0) {
     float here = distance_of(depth);
-    ivec2 last = textureSize(depths, 0) - 1;
     float shade = 0.0;
     for (int i = 0; i < 8; ++i) {
       vec2 way = vec2(cos(float(i) * 0.7854), sin(float(i) * 0.7854));
       float reach = reach_px * float(1 + i % 2);
-      float there = distance_of(texelFetch(depths, clamp(pixel + ivec2(round(way * reach)), ivec2(0), last), 0).r);
+      float there = distance_at(within(pixel + ivec2(round(way * reach))));
       float slope = max(here - there, 0.0) * focal_px / (here * reach);
       shade += slope / (1.0 + 0.2 * slope) * (1.0 + dot(way, vec2(-0.6, 0.6)));
     }
@@ -134,7 +158,7 @@ class SceneWidget::Pipeline {
     state.vtkglViewport(0, 0, size.width(), size.height());
     for (const GLenum feature : {GL_DEPTH_TEST, GL_BLEND, GL_SCISSOR_TEST}) state.vtkglDisable(feature);
     present(scene.eye_dome_lighting ? std::max(outcome.point_size_px * 0.75, pixel_ratio) : 0,
-            scene.viewpoint.focal_px() * pixel_ratio);
+            outcome.thinned ? 1.5 * outcome.point_size_px : 0, scene.viewpoint.focal_px() * pixel_ratio);
     state.Pop();
     return outcome;
   }
@@ -160,7 +184,7 @@ class SceneWidget::Pipeline {
     camera.SetClippingRange(near_mm_, far_mm_);
   }
 
-  void present(double reach_px, double focal_px) {
+  void present(double reach_px, double gap_px, double focal_px) {
     if (!eye_dome_) eye_dome_.emplace(window_, nullptr, kEyeDomeShader, "");
     vtkShaderProgram* program = window_->GetShaderCache()->ReadyShaderProgram(eye_dome_->Program);
     if (program == nullptr) return;
@@ -173,6 +197,7 @@ class SceneWidget::Pipeline {
     program->SetUniformf("near_mm", static_cast<float>(near_mm_));
     program->SetUniformf("far_mm", static_cast<float>(far_mm_));
     program->SetUniformf("reach_px", static_cast<float>(reach_px));
+    program->SetUniformf("gap_px", static_cast<float>(gap_px));
     program->SetUniformf("focal_px", static_cast<float>(focal_px));
     eye_dome_->Render();
     depths->Deactivate();

@@ -39,7 +39,7 @@ CapturePanel::CapturePanel(WizardFlow& flow)
       tabs_(new QTabWidget),
       coverage_(new CoverageMap),
       count_(make_label({})),
-      automatic_(new QCheckBox(tr("Capture by itself"))),
+      automatic_(new QCheckBox(tr("Auto-capture"))),
       list_(new QTreeWidget),
       capture_(make_button(tr("Capture"), "camera")),
       folder_(make_button(tr("From a folder…"), "folder")),

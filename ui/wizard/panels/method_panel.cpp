@@ -79,7 +79,7 @@ Section* MethodPanel::make_blocks() {
   auto* section = new Section(tr("Blocks"));
   controls_.add(*section, Binding{setting::kStripeScale, mm_per_px_})->setObjectName("wizard_scale");
   controls_.add(*section, Binding{kBlockHeight, height_mm_});
-  QPushButton* add = method_button("wizard_add_block", tr("Add its picture…"), "file");
+  QPushButton* add = method_button("wizard_add_block", tr("Add picture…"), "file");
   QPushButton* clear = method_button("wizard_clear_blocks", tr("Remove all blocks"), "close");
   section->add(add);
   section->add(clear);

@@ -179,7 +179,7 @@ void SavePanel::refresh() {
   }
 
   if (const std::string hash = rig_hash(rig); hash == std::exchange(assessed_hash_, hash)) return;
-  fill(uncertainty_, true, tr("Working it out…"));
+  fill(uncertainty_, true, tr("Calculating…"));
   assessor_.run(
       {}, [rig](const Progress&) { return calibration::uncertainty_of(rig); },
       [this](const std::optional<calibration::Uncertainty>& found) {

@@ -22,7 +22,7 @@ StepOptions::StepOptions(WizardFlow& flow)
       follow_(new QCheckBox(tr("Move the stage after each view"))),
       flat_(new QCheckBox(tr("The board lies flat on the table"))),
       height_(new NumberBox(-1000, 1000, 2, tr("mm"))),
-      flip_(new QCheckBox(tr("Up is the other way"))) {
+      flip_(new QCheckBox(tr("Flip axis"))) {
   laser_->setObjectName("wizard_laser");
   light_->setObjectName("wizard_light_laser");
   type_->setObjectName("wizard_motion_type");

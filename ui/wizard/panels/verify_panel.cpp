@@ -35,7 +35,7 @@ VerifyPanel::VerifyPanel(WizardFlow& flow)
       laser_(make_choice({})),
       step_(new NumberBox(-1000, 1000, 4, tr("mm"))),
       travel_(new NumberBox(0.1, 10'000, 1, tr("mm"))),
-      scan_(make_button(tr("Scan it"), "scan")),
+      scan_(make_button(tr("Scan the artefact"), "scan")),
       stored_(make_button(tr("From files…"), "folder")),
       verdict_(make_label({}, Role::PassBadge)),
       details_(make_label({})),
