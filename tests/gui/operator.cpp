@@ -15,7 +15,8 @@
 namespace sheetlight::test {
 
 void wait_until(const char* what, const std::function<bool()>& done) {
-  if (QTest::qWaitFor(done, 180'000)) return;
+  const int chosen_s = qEnvironmentVariableIntValue("SHEETLIGHT_PATIENCE_S");
+  if (QTest::qWaitFor(done, 1000 * (chosen_s > 0 ? chosen_s : 180))) return;
   std::string message = std::string("waited in vain for ") + what;
   for (const QWidget* widget : QApplication::allWidgets()) {
     const auto* banner = qobject_cast<const ui::Banner*>(widget);

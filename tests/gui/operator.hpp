@@ -13,7 +13,7 @@
 namespace sheetlight::test {
 
 /// Runs the event loop until `done`. Throws, which fails the test, after far longer than a loaded machine
-/// needs.
+/// needs, or after SHEETLIGHT_PATIENCE_S.
 void wait_until(const char* what, const std::function<bool()>& done);
 
 void drag(QWidget& widget, QPointF from, QPointF to, Qt::MouseButton button = Qt::LeftButton);

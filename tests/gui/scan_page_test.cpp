@@ -49,6 +49,7 @@ TEST_F(ScanPageGui, ScrubsARecordingAndScansItAgainWithOtherSettings) {
   record(short_demo(), "part.slrec");
   open_recording("part.slrec");
   const ui::Session& session = window->session();
+  ASSERT_EQ(session.still_count(), 8);
   QTest::keyClick(&find("scrubber"), Qt::Key_End);
   wait_until("the last frame", [&] { return session.latest().found->info.index == 7; });
   EXPECT_GT(session.latest().found->points.size(), 1000U);

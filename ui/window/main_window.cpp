@@ -133,12 +133,18 @@ void MainWindow::connect_session() {
     inspection_->set_scanning(true);
   });
   connect(&session_, &Session::scan_ended, this, [this] { inspection_->set_scanning(false); });
-  connect(&session_, &Session::warned, this,
-          [this](const QString& message) { banner_->show_message(Banner::Kind::Warning, message); });
-  connect(&session_, &Session::failed, this, [this](const QString& message) {
+  // A picture that no camera could have made may well hold heights.
+  const auto offer_as_heights = [this] {
+    if (const Path source = to_path(session_.connection().name); names_height_picture(source))
+      files_->offer_as_heights(source);
+  };
+  connect(&session_, &Session::warned, this, [=, this](const QString& message) {
+    banner_->show_message(Banner::Kind::Warning, message);
+    offer_as_heights();
+  });
+  connect(&session_, &Session::failed, this, [=, this](const QString& message) {
     banner_->show_error(message);
-    if (const Path named = to_path(session_.connection().name); names_height_picture(named))
-      files_->offer_as_heights(named);
+    offer_as_heights();
     if (session_.source() || !names_camera(session_.connection().name.toStdString())) return;
     banner_->offer(tr("Connect again"), [this] { session_.reopen(); });
   });
