@@ -24,8 +24,10 @@ class CameraCommands : public Loopback {
     write_rig(rig_, table.rig);
   }
 
+  /// Each point comes from one picture, so that it shows where that frame was placed.
   [[nodiscard]] CommandLine scan_with(const CommandLine& more) const {
-    CommandLine words{"scan", kLoopbackSource, "--rig", rig_, "-o", output_, "--json", "--backend", "cpu"};
+    CommandLine words{"scan",  kLoopbackSource, "--rig",     rig_,  "-o",
+                      output_, "--json",        "--backend", "cpu", "--space-time=off"};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
@@ -37,7 +39,7 @@ class CameraCommands : public Loopback {
 
 TEST_F(CameraCommands, TheSimulatedCameraGivesTheDemosCloudWheneverAScanJoins) {
   Process server(program_path("sheetlight"), {"simulate", "gige", "--rig-out", rig_, "--fps", "200"});
-  ASSERT_EQ(run_sheetlight({"scan", "demo", "-o", output_, "--frames", "120"}).status, 0);
+  ASSERT_EQ(run_sheetlight({"scan", "demo", "-o", output_, "--frames", "120", "--space-time=off"}).status, 0);
   const PointCloud demo = read_cloud(output_);
   std::map<std::pair<std::uint64_t, int>, Eigen::Vector3f> truth;
   for (std::size_t i = 0; i < demo.size(); ++i)
@@ -163,7 +165,8 @@ TEST_F(CameraCommands, AravissOwnSimulatedCameraIsSetAndRead) {
       open_source(kLoopbackSource,
                   {.camera = {.exposure_us = 2000, .gain_db = 2, .frames_per_s = 100, .region = region}});
   ASSERT_EQ(source->camera()->identity().serial, "W1");
-  EXPECT_EQ(warnings_of(*source), "");
+  EXPECT_EQ(warnings_of(*source),
+            "gige:127.0.0.1 counts its gain in steps of its own, not in dB, and its GainRaw is now 2\n");
   EXPECT_FALSE(source->camera()->features().empty());
   const Harvest frames = harvest(*source, 20);
   EXPECT_TRUE(frames.pictures.back().image.layout() == ImageLayout::of(128, 64, PixelFormat::Mono8));

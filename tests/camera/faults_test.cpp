@@ -238,7 +238,9 @@ TEST_F(CameraFaults, WithOnePacketInAThousandLostTheBallsMeasureTheSame) {
   ScanStatus status;
   const auto measure = [&] {
     serve(camera);
-    const LiveScan scan(source_, balls.rig, {.positioning = {.travel = 0.1}, .frame_limit = 320});
+    ScanOptions options{.positioning = {.travel = 0.1}, .frame_limit = 320};
+    options.space_time = SpaceTime::Off;  // which averages fewer frames beside a gap
+    const LiveScan scan(source_, balls.rig, options);
     status = scan.finish();
     EXPECT_EQ(status.offered(), 320) << status.error;
     return BallPair(scan.points());

@@ -19,7 +19,7 @@ constexpr std::size_t kLongestHeaderBytes = 56;
 constexpr std::size_t kRememberedFrames = 1024;
 /// A burst fits the smallest socket buffer that Linux gives, and the pause after it stands in for the wire.
 constexpr std::size_t kBurstBytes = 132 << 10;
-constexpr std::size_t kBurstPackets = 64;
+constexpr std::size_t kBurstPackets = PacketBurst::kMostPackets;
 constexpr std::chrono::nanoseconds kLongestPause = std::chrono::milliseconds(1);
 /// A sleep that is shorter than this costs more than it lasts.
 constexpr std::chrono::nanoseconds kShortestPause = std::chrono::microseconds(50);
@@ -77,16 +77,19 @@ void Sender::send_test_packet() {
   ::sendto(socket_.get(), packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to), sizeof to);
 }
 
-void Sender::develop(const Exposure& exposure) {
+Bytes Sender::develop(const Exposure& exposure) {
   const std::size_t image_bytes = exposure.readout.layout.size_bytes();
+  const Image& picture =
+      options_.pictures[static_cast<std::size_t>(exposure.frame) % options_.pictures.size()];
+  const std::uint8_t* rows = unchanged_rows(options_, picture, exposure.readout);
+  if (rows != nullptr && !registers_.sends_chunks()) return {rows, image_bytes};
   payload_.resize(registers_.sends_chunks() ? (image_bytes + 3) / 4 * 4 : image_bytes);
   if (static_cast<std::uint32_t>(exposure.readout.layout.format) == kForeignFormat) {
     std::ranges::fill(payload_, 0);
   } else {
-    read_out(options_, options_.pictures[static_cast<std::size_t>(exposure.frame) % options_.pictures.size()],
-             exposure.readout, payload_.data());
+    read_out(options_, picture, exposure.readout, payload_.data());
   }
-  if (!registers_.sends_chunks()) return;
+  if (!registers_.sends_chunks()) return payload_;
   // Each chunk is followed by its id and length.
   const std::uint64_t count =
       options_.encoder ? options_.encoder(exposure.frame) : static_cast<std::uint64_t>(10 * exposure.frame);
@@ -99,6 +102,7 @@ void Sender::develop(const Exposure& exposure) {
   if (!chunk.big_endian) std::reverse(payload_.end() - chunk.bytes, payload_.end());
   append_big_endian(payload_, chunk.id, 4);
   append_big_endian(payload_, chunk.offset + chunk.bytes, 4);
+  return payload_;
 }
 
 void Sender::append_header(const Exposure& exposure, std::uint32_t packet, std::uint32_t trailer) {
@@ -144,11 +148,11 @@ bool Sender::is_lost(const Exposure& exposure, std::uint32_t packet, std::size_t
 
 void Sender::transmit(const Exposure& exposure, std::uint32_t first_packet, std::uint32_t last_packet,
                       std::chrono::nanoseconds duration) {
-  sockaddr_in to = destination();
+  const sockaddr_in to = destination();
   if (to.sin_port == 0) return;
-  develop(exposure);
+  const Bytes payload = develop(exposure);
   const std::size_t block = packet_bytes() - kIpAndUdpBytes - (options_.long_ids ? 20 : 8);
-  const auto trailer = static_cast<std::uint32_t>((payload_.size() + block - 1) / block + 1);
+  const auto trailer = static_cast<std::uint32_t>((payload.size() + block - 1) / block + 1);
   const auto burst = static_cast<std::uint32_t>(std::min(kBurstBytes / block + 1, kBurstPackets));
   const std::chrono::nanoseconds pause = std::min(duration / (trailer / burst + 1), kLongestPause);
   last_packet = std::min(last_packet, trailer);
@@ -157,22 +161,16 @@ void Sender::transmit(const Exposure& exposure, std::uint32_t first_packet, std:
 
   for (std::uint32_t packet = first_packet; packet <= last_packet;) {
     const auto began = std::chrono::steady_clock::now();
-    std::array<std::array<iovec, 2>, kBurstPackets> parts{};
-    std::array<mmsghdr, kBurstPackets> messages{};
-    unsigned count = 0;
     headers_.clear();
     for (const std::uint32_t end = packet + burst; packet < end && packet <= last_packet; ++packet) {
       const std::size_t header_at = headers_.size();
       append_header(exposure, packet, trailer);
-      const std::size_t offset = packet == 0 || packet == trailer ? payload_.size() : (packet - 1) * block;
-      parts[count] = {iovec{headers_.data() + header_at, headers_.size() - header_at},
-                      iovec{payload_.data() + offset, std::min(block, payload_.size() - offset)}};
-      if (is_lost(exposure, packet, parts[count][0].iov_len + parts[count][1].iov_len)) continue;
-      messages[count].msg_hdr = {
-          .msg_name = &to, .msg_namelen = sizeof to, .msg_iov = parts[count].data(), .msg_iovlen = 2};
-      ++count;
+      const Bytes header = Bytes(headers_).subspan(header_at);
+      const std::size_t offset = packet == 0 || packet == trailer ? payload.size() : (packet - 1) * block;
+      const Bytes data = payload.subspan(offset, std::min(block, payload.size() - offset));
+      if (!is_lost(exposure, packet, header.size() + data.size())) burst_.add(header, data);
     }
-    ::sendmmsg(socket_.get(), messages.data(), count, 0);
+    burst_.send(to);
     if (packet <= last_packet && pause >= kShortestPause) std::this_thread::sleep_until(began + pause);
   }
 }

@@ -8,6 +8,7 @@
 
 #include <netinet/in.h>
 
+#include "acquisition/camera/loopback/packet_burst.hpp"
 #include "acquisition/camera/loopback/registers.hpp"
 
 namespace sheetlight::loopback {
@@ -55,7 +56,8 @@ class Sender {
   [[nodiscard]] std::uint64_t id_of(std::int64_t frame) const;
   [[nodiscard]] sockaddr_in destination() const;
   [[nodiscard]] std::size_t packet_bytes() const { return registers_.word(kPacketSize) & 0xFFFF; }
-  void develop(const Exposure& exposure);
+  /// The frame's payload, valid until the next call.
+  Bytes develop(const Exposure& exposure);
   void append_header(const Exposure& exposure, std::uint32_t packet, std::uint32_t trailer);
   void transmit(const Exposure& exposure, std::uint32_t first_packet, std::uint32_t last_packet,
                 std::chrono::nanoseconds duration);
@@ -64,6 +66,7 @@ class Sender {
   const LoopbackOptions& options_;
   const Registers& registers_;
   Descriptor socket_;
+  PacketBurst burst_{socket_.get()};
   std::deque<Exposure> recent_;
   std::optional<std::int64_t> announced_;
   std::vector<std::uint8_t> payload_;

@@ -64,15 +64,8 @@ void expose(const LoopbackOptions& camera, const ImageView& scene, const Readout
 void read_out_plainly(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
                       std::uint8_t* data) {
   const ImageLayout& layout = readout.layout;
-  const int top = readout.region.y_px - camera.y_px;
-  const bool whole_rows = layout.format == picture.format() && layout.width == picture.width() &&
-                          layout.stride_bits == picture.layout().stride_bits &&
-                          readout.region.x_px == camera.x_px && top >= 0 &&
-                          top + layout.height <= picture.height() &&
-                          (top == 0 || (layout.stride_bits % 8 == 0 && !is_bayer(layout.format)));
-  if (whole_rows && readout.brightness == 1 && readout.gamma == 1 && readout.mirrored_width == 0 &&
-      readout.mirrored_height == 0 && readout.region.binning_x == 1 && readout.region.binning_y == 1) {
-    std::memcpy(data, picture.view().row(top), layout.size_bytes());
+  if (const std::uint8_t* rows = unchanged_rows(camera, picture, readout)) {
+    std::memcpy(data, rows, layout.size_bytes());
     return;
   }
 
@@ -124,6 +117,21 @@ void store_for_wire(const ImageView& picture, const WireFormat& wire, ImageLayou
 }
 
 }  // namespace
+
+const std::uint8_t* unchanged_rows(const LoopbackOptions& camera, const Image& picture,
+                                   const Readout& readout) {
+  const ImageLayout& layout = readout.layout;
+  const int top = readout.region.y_px - camera.y_px;
+  const bool whole_rows = layout.format == picture.format() && layout.width == picture.width() &&
+                          layout.stride_bits == picture.layout().stride_bits &&
+                          readout.region.x_px == camera.x_px && top >= 0 &&
+                          top + layout.height <= picture.height() &&
+                          (top == 0 || (layout.stride_bits % 8 == 0 && !is_bayer(layout.format)));
+  const bool unchanged = readout.brightness == 1 && readout.gamma == 1 && readout.mirrored_width == 0 &&
+                         readout.mirrored_height == 0 && readout.region.binning_x == 1 &&
+                         readout.region.binning_y == 1 && !readout.big_endian;
+  return whole_rows && unchanged ? picture.view().row(top) : nullptr;
+}
 
 void read_out(const LoopbackOptions& camera, const Image& picture, const Readout& readout,
               std::uint8_t* data) {

@@ -18,6 +18,10 @@ struct Readout {
   bool big_endian = false;
 };
 
+/// Where the frame lies in `picture`, when it is some of its rows as they are; otherwise null.
+const std::uint8_t* unchanged_rows(const LoopbackOptions& camera, const Image& picture,
+                                   const Readout& readout);
+
 /// Mirrors, crops, bins, brightens and packs `picture` into the `readout.layout.size_bytes()` bytes at
 /// `data`.
 void read_out(const LoopbackOptions& camera, const Image& picture, const Readout& readout,

@@ -11,7 +11,7 @@
 #include "acquisition/sources/open_source.hpp"
 #include "core/scan/scanner.hpp"
 #include "jobs/backends/choose_backend.hpp"
-#include "tests/bench/bench.hpp"
+#include "tests/bench/camera/rows.hpp"
 
 namespace sheetlight::bench {
 namespace {
@@ -19,10 +19,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double kMiB = 1 << 20;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 double processor_seconds() {
   rusage usage{};
@@ -51,17 +47,6 @@ struct Holdings {
     heap_bytes = static_cast<double>(heap.uordblks + heap.hblkhd);
   }
 };
-
-Row figure(std::string work, auto value, std::string unit) {
-  return {std::move(work), static_cast<double>(value), std::move(unit)};
-}
-
-Row at_most(std::string work, auto value, std::string unit, double limit) {
-  Row row = figure(std::move(work), value, std::move(unit));
-  row.target = fmt::format("<= {:g}", limit);
-  row.met = row.value <= limit;
-  return row;
-}
 
 void hold_full_rate(Session& session) {
   constexpr double kRate = 1000;
