@@ -31,6 +31,10 @@ if(SHEETLIGHT_DEVELOPER)
 endif()
 if(SHEETLIGHT_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+  if(SHEETLIGHT_SANITIZE MATCHES "fuzzer")
+    # For the fuzzer, assertions stay on, the standard library's too.
+    set(CMAKE_CXX_FLAGS_RELEASE "-O1 -D_GLIBCXX_ASSERTIONS")
+  endif()
   list(APPEND SHEETLIGHT_CXX_FLAGS -fsanitize=${SHEETLIGHT_SANITIZE} -fno-sanitize-recover=all -g1
        -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SHEETLIGHT_SANITIZE})
