@@ -33,6 +33,34 @@ std::optional<std::int64_t> kernel_figure(const Path& file, std::string_view key
   return in >> figure ? std::optional(figure) : std::nullopt;
 }
 
+/// How one version of control groups tells a group's memory.
+struct MemoryGroupFiles {
+  std::string_view mark;  ///< What comes before the group's path in /proc/self/cgroup.
+  const char* root;
+  const char* limit;
+  const char* used;
+  const char* cached;
+};
+
+constexpr MemoryGroupFiles kMemoryGroupVersions[]{
+    {":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+     "total_inactive_file"},
+    {"0::/", "/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}};
+
+/// Any group above this one may hold the limit. Cached files are given up when memory is needed.
+std::int64_t room_in_group(const MemoryGroupFiles& files, Path group) {
+  std::int64_t room_bytes = INT64_MAX;
+  for (;; group = group.parent_path()) {
+    const Path folder = files.root / group;
+    if (const auto most = kernel_figure(folder / files.limit)) {
+      const std::int64_t held = kernel_figure(folder / files.used).value_or(0) -
+                                kernel_figure(folder / "memory.stat", files.cached).value_or(0);
+      room_bytes = std::min(room_bytes, *most - std::max<std::int64_t>(held, 0));
+    }
+    if (!group.has_relative_path()) return room_bytes;
+  }
+}
+
 class MemoryGuard final : public SourceFilter {
  public:
   MemoryGuard(std::shared_ptr<FrameSource> source, std::shared_ptr<const ScanCloud> cloud,
@@ -100,7 +128,7 @@ std::optional<std::string> check_room(const Path& output, const ScanSetup& setup
   if (unknown) return {};
 
   double most_bytes = 0;
-  bool any_camera = false;
+  bool any_camera = setup.passes.empty();
   for (const ScanPass& pass : setup.passes) {
     const SourceInfo info = pass.source->info();
     const std::int64_t frames = pass.options.frame_limit.value_or(info.frame_count.value_or(0));
@@ -182,16 +210,9 @@ std::int64_t free_memory_bytes() {
   }
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    // Any group above this one may hold the limit. Cached files are given up when memory is needed.
-    for (Path group = line.substr(3);; group = group.parent_path()) {
-      const Path folder = "/sys/fs/cgroup" + group.string();
-      if (const auto most = kernel_figure(folder / "memory.max")) {
-        free_bytes =
-            std::min(free_bytes, *most - kernel_figure(folder / "memory.current").value_or(0) +
-                                     kernel_figure(folder / "memory.stat", "inactive_file").value_or(0));
-      }
-      if (!group.has_relative_path()) break;
+    for (const MemoryGroupFiles& files : kMemoryGroupVersions) {
+      if (const std::size_t at = line.find(files.mark); at != std::string::npos)
+        free_bytes = std::min(free_bytes, room_in_group(files, line.substr(at + files.mark.size())));
     }
   }
   return free_bytes;

@@ -12,7 +12,8 @@
 namespace sheetlight {
 
 /// Call it before the scan. Throws FileError when `output` cannot be written or its disk is full, and returns
-/// a warning when the disk may be too small for the frames that `setup` expects.
+/// a warning when the disk may be too small for the frames that `setup` expects. A setup without passes is
+/// taken for a camera's.
 std::optional<std::string> check_room(const Path& output, const ScanSetup& setup);
 
 /// Saves a scan that has ended as `output`, unless it failed. Then the points that are worth keeping go

@@ -98,11 +98,18 @@ TEST_F(Safekeeping, NoOutputReplacesAnotherOfACommandsFiles) {
   const Path plan = test::source_path("resources/plans/demo-part.json");
   write_file(cloud, "1 2 3\n");
   std::filesystem::create_symlink(cloud, folder_ / "link.html");
+  std::filesystem::create_symlink("log.csv", folder_ / "early.html");
   for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
            {"inspect", cloud, "--plan", plan, "--report", cloud},
            {"inspect", cloud, "--plan", plan, "--report", folder_ / "link.html"},
            {"inspect", cloud, "--plan", plan, "--csv", folder_ / "log.csv", "--report",
             folder_ / "./log.csv"},
+           {"inspect", cloud, "--plan", plan, "--csv", folder_ / "log.csv", "--report",
+            folder_ / "early.html"},
+           {"compare", folder_ / "other.xyz", cloud, "-o", cloud},
+           {"align", folder_ / "other.xyz", cloud, "-o", cloud},
+           {"measure", "section", cloud, "-o", cloud},
+           {"scan", "demo", "--poses", cloud, "-o", cloud},
            {"anchor", cloud, "--plan", plan, "-o", cloud},
            {"scan", "demo", "-o", cloud, "--record", cloud}}) {
     const test::ProgramRun run = test::run_sheetlight(words);

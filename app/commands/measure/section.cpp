@@ -17,7 +17,7 @@ class CutSection : public Command {
     arguments.add("--at", "X,Y,Z", at_, "A point of the cutting plane, in mm (default: the cloud's middle)");
     arguments.add("--normal", "X,Y,Z", normal_, "The plane's normal (default 0,1,0)");
     arguments.add(bind_unless(setting::kSliceThickness, thickness_mm_));
-    arguments.add("-o,--output", "FILE", output_, "Write the section as CSV, or as a cloud");
+    arguments.add("-o,--output", "SECTION", output_, "Write the section as CSV, or as a cloud");
     input_.describe(arguments);
   }
 
