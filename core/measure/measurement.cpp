@@ -75,7 +75,7 @@ void Datum::move(const Eigen::Isometry3d& new_from_old) {
     for (Eigen::Vector3d& way : *held) way = new_from_old.linear() * way;
   }
   for (Sway& sway : sways)
-    sway = {new_from_old.linear() * sway.shift_mm, new_from_old.linear() * sway.turn_rad};
+    sway = {new_from_old.linear() * sway.shift_mm, new_from_old.linear() * sway.turn_rad, sway.is_bias};
 }
 
 bool Doubt::bears_on(std::string_view key) const {

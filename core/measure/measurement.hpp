@@ -74,6 +74,7 @@ void require_valid(MeasureRequest request);
 struct Sway {
   Eigen::Vector3d shift_mm = Eigen::Vector3d::Zero();
   Eigen::Vector3d turn_rad = Eigen::Vector3d::Zero();  ///< About the datum's point.
+  bool is_bias = false;                                ///< Every scan shares it.
 };
 
 /// What distances and angles are taken from.
@@ -109,7 +110,8 @@ struct Doubt {
 /// A value's standard uncertainty, in the value's unit.
 struct ValueUncertainty {
   std::string key;
-  double scan = 0;                    ///< How the value varies from one scan of the part to the next.
+  double scan = 0;  ///< How the value varies from one scan of the part to the next.
+  double bias = 0;  ///< How far every scan may be off, since light blurs an edge and shifts on a slope.
   std::optional<double> calibration;  ///< Nothing when the rig is not known.
 
   [[nodiscard]] double combined() const;
@@ -141,9 +143,8 @@ struct Measurement {
   [[nodiscard]] std::optional<double> quantity(std::string_view key) const;
   /// Null for a value that has none, such as a count.
   [[nodiscard]] const ValueUncertainty* uncertainty(std::string_view key) const;
-  /// Replaces the value's uncertainty, and tells it among the values: that of "length_mm" under
-  /// "length_uncertainty_mm", and the calibration's share under "length_calibration_mm". It does nothing when
-  /// there is no such value.
+  /// Replaces the value's uncertainty, and tells it among the values as docs/uncertainty.md describes. It
+  /// does nothing when there is no such value.
   void state(const ValueUncertainty& uncertainty);
   /// Moves the datum, label and outlines, but not the values.
   void move(const Eigen::Isometry3d& new_from_old);

@@ -60,7 +60,7 @@ std::string uncertainty_note(const Inspection& inspection) {
     guarded |= std::ranges::any_of(result.item.checks, &Tolerance::guarded);
   }
   return fmt::format(
-      "<p class=\"muted\">Each uncertainty is expanded by 2, for about 95%. It covers the scan's scatter{}.{}</p>\n",
+      "<p class=\"muted\">Each uncertainty is expanded by 2, for about 95%. It covers the scan{}.{}</p>\n",
       calibrated ? " and the rig's calibration"
                  : ", and not the rig's calibration, whose uncertainty was not known",
       guarded

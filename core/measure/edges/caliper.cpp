@@ -6,7 +6,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/base/grazing.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::edges {
@@ -20,6 +19,10 @@ constexpr double kSearchSpacings = 10;
 constexpr double kFadeFromSpacings = 2;
 constexpr double kFadeToSpacings = 6;
 constexpr double kBehindSpacings = 2 * kFadeToSpacings - kFadeFromSpacings;
+/// Of the usual density; a thinner surface cannot be measured.
+constexpr double kLeastDensity = 0.3;
+/// Speckle makes an edge's points at most this much brighter than the face's; more is a glint.
+constexpr double kMostBrightness = 1.3;
 /// A wider gap ends a surface.
 constexpr double kBreakSpacings = 3;
 /// How high and how long the curl of a scan without space-time analysis is, at most.
@@ -47,18 +50,25 @@ Caliper::Caliper(const PointCloud& cloud, Points laid_mm, const Setup& setup)
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   samples_.resize(starts_.back());
+  const Eigen::Matrix3f laid_from_cloud = setup.laid_from_cloud.cast<float>();
   for (std::size_t i = 0; i < laid_mm.size(); ++i) {
-    if (const auto bucket = bucket_of(laid_mm[i])) {
-      samples_[--starts_[*bucket]] = {laid_mm[i], cloud.intensity.empty() ? 0 : cloud.intensity[i],
-                                      sharp_ && !cloud.confidence.empty() && is_grazing(cloud.confidence[i])};
-    }
+    const auto bucket = bucket_of(laid_mm[i]);
+    if (!bucket) continue;
+    Sample& sample =
+        samples_[--starts_[*bucket]] = {laid_mm[i], cloud.intensity.empty() ? 0 : cloud.intensity[i]};
+    if (!cloud.viewpoints_mm.empty())
+      sample.to_camera = laid_from_cloud * (cloud.viewpoints_mm[i] - cloud.points_mm[i]);
+    if (!cloud.grid.empty())
+      sample.column_and_frame = {
+          cloud.grid[i].column,
+          static_cast<float>(static_cast<std::int64_t>(cloud.grid[i].frame - cloud.grid[0].frame))};
   }
 }
 
 double Caliper::pitch_mm() const { return kPitchSpacings * setup_.spacing_mm; }
 
 double Caliper::least_doubt_mm() const {
-  constexpr double kDoubtSpacings = 0.03;
+  constexpr double kDoubtSpacings = 0.1;  // by which simulated rigs differ, after space-time analysis
   return kDoubtSpacings * setup_.spacing_mm;
 }
 
@@ -138,7 +148,6 @@ std::optional<double> Caliper::end_of(const std::vector<Seen>& seen, bool outerm
 
 /// The points beyond a line that lies well inside are as many as the surface's area there holds.
 std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double last_mm) const {
-  constexpr double kLeastDensity = 0.3;  // of the usual one
   const double spacing_mm = setup_.spacing_mm;
   const double tolerance_mm = level_tolerance_mm();
   const double fade = kFadeToSpacings - kFadeFromSpacings;
@@ -146,7 +155,7 @@ std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double
   double density = 0;
   for (const Seen& point : seen) {
     const double behind = (last_mm - point.out_mm) / spacing_mm;
-    if (behind < -1 || point.sample->grazing) continue;
+    if (behind < -1) continue;
     if (std::abs(point.height_mm) <= tolerance_mm) {
       count += point.weight * (behind < kFadeFromSpacings ? 1 : hann((behind - kFadeFromSpacings) / fade));
       density += point.weight * hann((behind - kFadeToSpacings) / fade) / fade;
@@ -157,6 +166,67 @@ std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double
   }
   if (density < kLeastDensity * kPitchSpacings) return std::nullopt;
   return last_mm + spacing_mm * (count / density - (kFadeFromSpacings + kFadeToSpacings) / 2);
+}
+
+/// Space-time analysis places each point at the centre of the light in a window a few pixels wide, so the
+/// points of an edge gather just inside it. How far inside follows from the size of a pixel, and from how dim
+/// they are: a dim point's window was mostly over the edge.
+std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, double last_mm,
+                                            const Station& station) const {
+  // In pixels. They are the response of that window, measured on nine simulated rigs (docs/sizes.md).
+  constexpr double kInsetAlongTravel = 0.49;
+  constexpr double kInsetWhenBright = 0.6;
+  constexpr double kUsualBrightness = 0.55;  // for a cloud that has lost its intensities
+  constexpr double kUsualViewCosine = 0.87;  // and its viewpoints
+  constexpr double kMostPitchRatio = 3;      // beyond it, the grid is of several scans
+  const double spacing_mm = setup_.spacing_mm;
+  const double fade = kFadeToSpacings - kFadeFromSpacings;
+  double density = 0;
+  double intensity = 0;
+  Eigen::Vector3d to_camera = Eigen::Vector3d::Zero();
+  Eigen::Matrix3d information = Eigen::Matrix3d::Zero();
+  Eigen::Matrix<double, 3, 2> sums = Eigen::Matrix<double, 3, 2>::Zero();
+  for (const Seen& point : level) {
+    const double weight =
+        point.weight * hann(((last_mm - point.out_mm) / spacing_mm - kFadeToSpacings) / fade) / fade;
+    if (weight == 0) continue;
+    const Sample& sample = *point.sample;
+    density += weight;
+    intensity += weight * sample.intensity;
+    to_camera += sample.to_camera.cast<double>();
+    const Eigen::Vector2f index = sample.column_and_frame - level[0].sample->column_and_frame;
+    const Eigen::Vector3d row(index.x(), index.y(), 1);
+    information += weight * row * row.transpose();
+    sums += weight * row * (sample.place_mm.head<2>().cast<double>() - station.place_mm).transpose();
+  }
+  if (density < kLeastDensity * kPitchSpacings) return std::nullopt;
+
+  // From one column of the camera to the next.
+  const Eigen::Vector2d stripe_mm = (information.inverse() * sums).row(0);
+  const bool has_stripe =
+      stripe_mm.norm() < kMostPitchRatio * spacing_mm && stripe_mm.norm() > spacing_mm / kMostPitchRatio;
+  const double pixel_mm = has_stripe ? stripe_mm.norm() : spacing_mm;
+  const Eigen::Vector2d travel = has_stripe ? stripe_mm.unitOrthogonal() : Eigen::Vector2d::Zero();
+  const double facing_travel = has_stripe ? std::pow(travel.dot(station.outward), 2) : 0.5;
+  const double view_cosine = has_stripe && to_camera.z() > 0
+                                 ? to_camera.z() / std::hypot(to_camera.z(), travel.dot(to_camera.head<2>()))
+                                 : kUsualViewCosine;
+
+  // The outermost points, as many as a strip one pixel wide has.
+  const double wanted = density * pixel_mm / spacing_mm;
+  double taken = 0;
+  double out_mm = 0;
+  double light = 0;
+  for (auto point = level.rbegin(); point != level.rend() && taken < wanted; ++point) {
+    const double weight = point->out_mm <= last_mm ? std::min(point->weight, wanted - taken) : 0;
+    taken += weight;
+    out_mm += weight * point->out_mm;
+    light += weight * point->sample->intensity;
+  }
+  const double brightness =
+      intensity > 0 ? std::min(light / taken / (intensity / density), kMostBrightness) : kUsualBrightness;
+  return out_mm / taken +
+         pixel_mm * (kInsetAlongTravel * facing_travel / view_cosine + kInsetWhenBright * brightness);
 }
 
 /// Takes the heights from the surface that lies behind the last point, which may slope.
@@ -190,7 +260,9 @@ std::optional<EdgeReading> Caliper::read(const Station& station) const {
   std::vector<Seen> level = seen;
   std::erase_if(level, [&](const Seen& point) { return std::abs(point.height_mm) > level_tolerance_mm(); });
   const std::optional<double> last_mm = end_of(level, setup_.floor_mm.has_value());
-  const std::optional<double> end_mm = last_mm ? counted_end(seen, *last_mm) : std::nullopt;
+  const std::optional<double> end_mm = !last_mm ? std::nullopt
+                                       : sharp_ ? gathered_end(level, *last_mm, station)
+                                                : counted_end(seen, *last_mm);
   if (!end_mm) return outermost_mm ? std::optional(EdgeReading{*outermost_mm, spacing_mm / 2}) : std::nullopt;
   if (!outermost_mm && !sharp_) {
     // A curl runs on from the face without a step, which a shallow floor does not.
@@ -217,6 +289,7 @@ std::optional<EdgeReading> Caliper::read(const Station& station) const {
 
 double Caliper::grid_variance_mm2(const Station& middle, double half_length_mm) const {
   constexpr std::size_t kPointsPerStray = 50;
+  if (sharp_) return 0;
   std::vector<Seen> seen =
       gather(middle, half_length_mm, kFadeToSpacings * setup_.spacing_mm, -setup_.spacing_mm);
   const std::size_t strays = seen.size() / kPointsPerStray;

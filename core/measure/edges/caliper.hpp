@@ -30,6 +30,7 @@ class Caliper {
     relief::Raster raster;  ///< Points outside it are left out.
     double spacing_mm = 1;
     double band_mm = 0;  ///< Of the surface's noise.
+    Eigen::Matrix3d laid_from_cloud = Eigen::Matrix3d::Identity();
     /// With this, the surface is the outermost above that height, at whatever level. Otherwise it is z = 0.
     std::optional<double> floor_mm;
   };
@@ -48,14 +49,16 @@ class Caliper {
   [[nodiscard]] std::optional<EdgeReading> read(const Station& station) const;
 
   /// A straight edge that runs along the rows of points may lie anywhere between two of them. This is the
-  /// variance that it then has, which is next to none when the rows cross it.
+  /// variance that it then has, which is next to none when the rows cross it, or when space-time analysis has
+  /// placed them.
   [[nodiscard]] double grid_variance_mm2(const Station& middle, double half_length_mm) const;
 
  private:
   struct Sample {
     Eigen::Vector3f place_mm;
     float intensity = 0;
-    bool grazing = false;
+    Eigen::Vector3f to_camera = Eigen::Vector3f::Zero();
+    Eigen::Vector2f column_and_frame = Eigen::Vector2f::Zero();
   };
   /// A sample in a station's frame, with its share in the reading.
   struct Seen {
@@ -70,6 +73,8 @@ class Caliper {
                                          double ahead_mm) const;
   [[nodiscard]] std::optional<double> end_of(const std::vector<Seen>& seen, bool outermost) const;
   [[nodiscard]] std::optional<double> counted_end(const std::vector<Seen>& seen, double last_mm) const;
+  [[nodiscard]] std::optional<double> gathered_end(const std::vector<Seen>& level, double last_mm,
+                                                   const Station& station) const;
   void follow_level(std::vector<Seen>& seen, double last_mm) const;
   [[nodiscard]] double level_tolerance_mm() const;
 

@@ -119,7 +119,8 @@ void close_onto_part(const Caliper& caliper, double cell_mm, RoundedBox& box, En
     }
     if (pass + 1 < kPasses && leverage_mm2 > 0) step[2] = -moment_mm2 / leverage_mm2;
     box = box.moved(step);
-    envelope.sigma_mm.head<2>() = (variances_mm2 + doubts_mm.cwiseAbs2()).cwiseSqrt();
+    envelope.sigma_mm.head<2>() = variances_mm2.cwiseSqrt();
+    envelope.bias_mm.head<2>() = doubts_mm;
   }
 }
 
@@ -127,7 +128,8 @@ void close_onto_part(const Caliper& caliper, double cell_mm, RoundedBox& box, En
 class StandingScan {
  public:
   StandingScan(const PointCloud& cloud, const Eigen::Isometry3d& level_from_cloud,
-               const std::optional<Table>& table) {
+               const std::optional<Table>& table)
+      : laid_from_cloud_(level_from_cloud.linear()) {
     for (const Eigen::Vector3f& point : cloud.points_mm)
       laid_.emplace_back((level_from_cloud * point.cast<double>()).cast<float>());
     if (table) {
@@ -205,8 +207,9 @@ class StandingScan {
     for (Eigen::Vector3f& point : own) {
       if (const auto cell = raster_.cell_under(point); !cell || !near(*cell)) point.z() = relief::kNothing;
     }
-    close_onto_part(Caliper(cloud, own, {raster_, spacing_in(raster_, above_), band_mm, floor_mm_}),
-                    raster_.cell_mm, box, envelope);
+    close_onto_part(
+        Caliper(cloud, own, {raster_, spacing_in(raster_, above_), band_mm, laid_from_cloud_, floor_mm_}),
+        raster_.cell_mm, box, envelope);
     return box;
   }
 
@@ -224,6 +227,7 @@ class StandingScan {
   [[nodiscard]] double lowest_mm() const { return part_.select(heights_mm_, -relief::kNothing).minCoeff(); }
 
  private:
+  Eigen::Matrix3d laid_from_cloud_;
   PointList laid_;
   double floor_mm_ = -1e30;
   PointList above_;
@@ -239,6 +243,7 @@ void place_box(const Eigen::Isometry3d& level_from_cloud, RoundedBox box, double
     box.half_size.reverseInPlace();
     box.turn_rad += std::numbers::pi / 2;
     envelope.sigma_mm.head<2>().reverseInPlace();
+    envelope.bias_mm.head<2>().reverseInPlace();
   }
   envelope.size_mm << 2 * box.half_size, top_mm - base_mm;
   envelope.cloud_from_box = level_from_cloud.inverse() *

@@ -52,7 +52,9 @@ std::optional<FlatFace> FlatFace::on(const PointCloud& cloud, const PlaneFit& pl
       Eigen::Vector2d::Constant(kBorderCells * cell_mm + kMarginShare * box.sizes().maxCoeff());
   face.raster = relief::Raster::over({box.min() - border, box.max() + border}, cell_mm);
   face.cells = relief::median_heights(face.raster, own) > relief::kNothing;
-  face.caliper = Caliper(cloud, face.points_mm, {face.raster, spacing_in(face.raster, own), face.band_mm});
+  face.caliper =
+      Caliper(cloud, face.points_mm,
+              {face.raster, spacing_in(face.raster, own), face.band_mm, face.face_from_cloud.linear()});
   return face;
 }
 

@@ -22,10 +22,7 @@ struct EdgeTrace {
   /// Of the outline's unknowns, without that doubt.
   fitting::Matrix6d covariance = fitting::Matrix6d::Zero();
 
-  /// The standard uncertainty of an unknown that changes with how far out the face reaches.
-  [[nodiscard]] double outward_sigma_mm(int unknown) const {
-    return std::hypot(std::sqrt(covariance(unknown, unknown)), doubt_mm);
-  }
+  [[nodiscard]] double sigma(int unknown) const { return std::sqrt(covariance(unknown, unknown)); }
 };
 
 template <class Outline>

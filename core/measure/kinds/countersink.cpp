@@ -147,7 +147,8 @@ std::optional<Measurement> as_counterbore(const MeasureInput& input, const Point
   constexpr double kInnermostShare = 0.02;
   constexpr double kLeastShare = 0.3;
   const fitting::Circle guess{mouth.rim.outline.centre, quantile_in_place(radii_mm, kInnermostShare)};
-  const edges::Caliper caliper(near, lowered, {face.raster, face.caliper.spacing_mm(), face.band_mm});
+  const edges::Caliper caliper(
+      near, lowered, {face.raster, face.caliper.spacing_mm(), face.band_mm, face.face_from_cloud.linear()});
   const auto bore = edges::trace_circle(caliper, guess, false, kLeastShare);
   if (!bore) return std::nullopt;
 
@@ -162,8 +163,8 @@ std::optional<Measurement> as_counterbore(const MeasureInput& input, const Point
   for (int axis = 0; axis < 2; ++axis)
     result.datum->sways.push_back({face.way_in_cloud(Eigen::Vector2d::Unit(axis)) *
                                    std::sqrt(mouth.rim.covariance(axis + 1, axis + 1))});
-  result.state({std::string(kDiameter.key), 2 * mouth.rim.outward_sigma_mm(0)});
-  result.state({std::string(kBore.key), 2 * bore->outward_sigma_mm(0)});
+  result.state(uncertainty_of(kDiameter, mouth.rim, 0, 2));
+  result.state(uncertainty_of(kBore, *bore, 0, 2));
   result.state({std::string(kSinkDepth.key), std::numbers::sqrt2 * floor->sigma_mm});
   if (mouth.rim.curled) result.warnings.push_back(curl_warning());
   return result;

@@ -101,6 +101,11 @@ std::string curl_warning() {
       "its edges are not sharp, so they are less certain; a scan with space-time analysis does not curl them");
 }
 
+ValueUncertainty uncertainty_of(const Quantity& quantity, const edges::EdgeTrace& edge, int unknown,
+                                double times) {
+  return {std::string(quantity.key), times * edge.sigma(unknown), times * edge.doubt_mm};
+}
+
 void remark_on(const edges::EdgeTrace& edge, Measurement& result) {
   if (edge.curled) result.warnings.push_back(curl_warning());
   if (edge.longest_gap < 2) return;

@@ -28,5 +28,8 @@ std::optional<Eigen::Vector3d> sole_place(const MeasureInput& input);
 /// Says when an edge is not sharp, and doubts its form when some of it was not seen.
 void remark_on(const edges::EdgeTrace& edge, Measurement& result);
 std::string curl_warning();
+/// Of a value that is `times` one of the outline's unknowns, which grows as the face does.
+ValueUncertainty uncertainty_of(const Quantity& quantity, const edges::EdgeTrace& edge, int unknown,
+                                double times);
 
 }  // namespace sheetlight::kinds

@@ -96,12 +96,14 @@ void state_edge_scatter(Measurement& result, const Figure& figure, const edges::
   const Eigen::Vector3d y = figure.frame.row(1);
   const fitting::Vector6d sigmas = edge.covariance.diagonal().cwiseSqrt();
   if (figure.element == Element::Line) {
-    result.datum->sways = {{x * edge.outward_sigma_mm(0)}, {Eigen::Vector3d::Zero(), y * sigmas[1]}};
+    result.datum->sways = {{x * sigmas[0]},
+                           {.shift_mm = x * edge.doubt_mm, .is_bias = true},
+                           {Eigen::Vector3d::Zero(), y * sigmas[1]}};
     return;
   }
   result.datum->sways = {{x * sigmas[1]}, {y * sigmas[2]}};
-  result.state({std::string(kCircleRadius.key), edge.outward_sigma_mm(0)});
-  result.state({std::string(kDiameter.key), 2 * edge.outward_sigma_mm(0)});
+  result.state(uncertainty_of(kCircleRadius, edge, 0, 1));
+  result.state(uncertainty_of(kDiameter, edge, 0, 2));
 }
 
 template <Element Fitted>
@@ -200,7 +202,7 @@ Measurement measure_figure(const MeasureInput& input, Element element) {
     const double extreme_mm = result.uncertainty(kZone.key)->scan;
     for (const auto& [key, share] : {std::pair(kCircleRadius.key, 0.5), {kDiameter.key, 1.0}}) {
       if (const ValueUncertainty* known = result.uncertainty(key))
-        result.state({known->key, std::hypot(known->scan, share * extreme_mm)});
+        result.state({known->key, std::hypot(known->scan, share * extreme_mm), known->bias});
     }
   }
   return result;

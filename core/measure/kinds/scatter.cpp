@@ -67,8 +67,10 @@ fitting::PlaceList places_within(const Figure& figure, double band_mm, Points po
 void state_scatter(Measurement& result, const Figure& figure, fitting::Places inliers) {
   const fitting::FigureScatter scatter = fitting::scatter_of(figure, inliers);
   state_form(result, scatter);
-  result.state({"diameter_mm", 2 * scatter.sigma(Figure::kRadius)});
-  result.state({"radius_mm", scatter.sigma(Figure::kRadius)});
+  // The stripe's centre shifts on a slope. On a ball that changes the diameter by about half of the noise.
+  const double bias_mm = scatter.rms_mm / 2;
+  result.state({"diameter_mm", 2 * scatter.sigma(Figure::kRadius), bias_mm});
+  result.state({"radius_mm", scatter.sigma(Figure::kRadius), bias_mm / 2});
   result.state({"angle_deg", 2 * to_degrees(scatter.sigma(Figure::kHalfAngle))});
   // What was seen ends anywhere between two rows of points, at each end.
   const double length_mm = result.quantity(kLength.key).value_or(0);
@@ -137,6 +139,7 @@ void state_point_scatter(Measurement& result, Points cloud) {
 
 void state_scatter(Measurement& result, const HoleFit& hole, Points cloud) {
   constexpr double kSpacingsInSector = 4;  // along the rim, for each point of it that is independent
+  constexpr double kBiasSpacings = 0.2;    // a tenth on each side, as at any edge
   constexpr double kBesideRim = 0.75;      // of the diameter, from the centre
   const Eigen::Matrix3d frame = fitting::frame_about(hole.normal);
   const LocalNoise noise =
@@ -144,9 +147,10 @@ void state_scatter(Measurement& result, const HoleFit& hole, Points cloud) {
   const double sectors =
       std::max(std::numbers::pi * hole.diameter_mm / (kSpacingsInSector * noise.spacing_mm), 1.0);
   const double radius_mm = hole.rms_mm / std::sqrt(sectors);
-  for (const char* key : {"diameter_mm", "smallest_mm", "largest_mm"}) result.state({key, 2 * radius_mm});
+  for (const char* key : {"diameter_mm", "smallest_mm", "largest_mm"})
+    result.state({key, 2 * radius_mm, kBiasSpacings * noise.spacing_mm});
   for (const char* key : {"narrowest_mm", "widest_mm"})
-    result.state({key, 2 * std::numbers::sqrt3 * radius_mm});
+    result.state({key, 2 * std::numbers::sqrt3 * radius_mm, kBiasSpacings * noise.spacing_mm});
   state_form(result, {.rms_mm = hole.rms_mm, .independent_points = sectors});
   // A deep hole may show no more of its floor than a sliver along the rim.
   result.state({"depth_mm", noise.rms_mm * std::sqrt(kUsualPointsInGrain / sectors)});

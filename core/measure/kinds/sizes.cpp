@@ -55,10 +55,9 @@ Measurement box_result(const MeasureInput& input, const FlatFace& face, const Tr
   values.set("axis",
              Json::array_of(fitting::with_largest_positive(face.way_in_cloud(box.axes().col(longer)))));
   Measurement result = result_about(input, face, traced, box.centre, 0, values);
-  result.state({std::string(kLength.key), 2 * traced.outward_sigma_mm(3 + longer)});
-  result.state({std::string(kWidth.key), 2 * traced.outward_sigma_mm(4 - longer)});
-  result.state({std::string(kCornerRadius.key),
-                traced.outward_sigma_mm(box.corners == RoundedBox::Corners::Full ? 4 : 5)});
+  result.state(uncertainty_of(kLength, traced, 3 + longer, 2));
+  result.state(uncertainty_of(kWidth, traced, 4 - longer, 2));
+  result.state(uncertainty_of(kCornerRadius, traced, box.corners == RoundedBox::Corners::Full ? 4 : 5, 1));
   return result;
 }
 
@@ -94,8 +93,10 @@ Measurement measure_size(const MeasureInput& input) {
       .label_mm = (corner(0, 1) + corner(1, 1)) / 2};
   for (int i = 0; i < 4; ++i)
     result.outlines_mm.push_back({corner(i + 1, 0), corner(i, 0), corner(i, 1), corner(i + 1, 1)});
-  for (int axis = 0; const Quantity& quantity : {kLength, kWidth, kHeight})
-    result.state({std::string(quantity.key), box.sigma_mm[axis++]});
+  for (int axis = 0; const Quantity& quantity : {kLength, kWidth, kHeight}) {
+    result.state({std::string(quantity.key), box.sigma_mm[axis], box.bias_mm[axis]});
+    ++axis;
+  }
   if (box.curled) result.warnings.push_back(curl_warning());
   if (box.other_parts > 0 && input.request.at_mm.empty())
     result.warnings.push_back(
@@ -182,7 +183,7 @@ Measurement measure_boss(const MeasureInput& input) {
         input, *face, *round, round->outline.centre, 1,
         Json::object({{kDiameter.key, diameter_mm}, {kLength.key, diameter_mm}, {kWidth.key, diameter_mm}}));
     for (const Quantity& quantity : {kDiameter, kLength, kWidth})
-      result.state({std::string(quantity.key), 2 * round->outward_sigma_mm(0)});
+      result.state(uncertainty_of(quantity, *round, 0, 2));
   } else if (box) {
     result = box_result(input, *face, *box);
   } else {
@@ -217,7 +218,7 @@ Measurement measure_corner(const MeasureInput& input) {
                    Json::object({{kCornerRadius.key, fillet.circle.radius},
                                  {"angle_deg", to_degrees(fillet.to_rad - fillet.from_rad)}}));
   result.label_mm = result.outlines_mm[0][result.outlines_mm[0].size() / 2];
-  result.state({std::string(kCornerRadius.key), traced->outward_sigma_mm(0)});
+  result.state(uncertainty_of(kCornerRadius, *traced, 0, 1));
   const fitting::Matrix6d& covariance = traced->covariance;
   result.state(
       {"angle_deg", to_degrees(std::sqrt(covariance(3, 3) + covariance(4, 4) - 2 * covariance(3, 4)))});
