@@ -53,6 +53,7 @@ Figure concentrated(Figure figure, Places points) {
 std::string figure_objection(const RobustFigure& found) {
   constexpr double kMostRmsInWidths = 0.05;  // of the points' RMS distance from their middle
   constexpr double kLeastBulgeInRms = 2.5;   // a flatter one is a line or a plane with noise
+  constexpr double kAsCloseInRms = 1.2;      // a cone has two more unknowns, and has chosen its own points
   const Element element = found.fit.figure.element;
   const Eigen::Vector3d middle_mm = centroid_of(found.inliers);
   double squares = 0;
@@ -67,7 +68,10 @@ std::string figure_objection(const RobustFigure& found) {
   if (element == Element::Line) return {};
   const FigureFit flat = fit_figure(element == Element::Cone ? Element::Plane : Element::Line,
                                     thinned(found.inliers, kFigureJurors));
-  return flat.rms_mm < kLeastBulgeInRms * rms_mm ? phrase("the points are not curved enough") : "";
+  if (flat.rms_mm < kLeastBulgeInRms * rms_mm) return phrase("the points are not curved enough");
+  if (element == Element::Circle) return {};
+  const FigureFit ball = fit_figure(Element::Sphere, thinned(found.inliers, kFigureJurors));
+  return ball.ok() && ball.rms_mm < kAsCloseInRms * rms_mm ? phrase("a sphere fits the points as well") : "";
 }
 
 RobustFigure judged(RobustFigure found) {
@@ -128,6 +132,7 @@ RobustFigure cone_at(Places points, const Eigen::Vector3d& place_mm) {
   constexpr std::size_t kLargestPatch = 40'000;
   constexpr std::size_t kSeedPoints = 15;
   constexpr double kLeastGrowth = 1.02;  // it has then been followed to its end
+  constexpr double kLeastShare = 0.15;   // of a patch; less is other surfaces that happen to cross it
   PlaceList sorted(points.begin(), points.end());
   const auto nearest = [&](std::size_t count) {
     count = std::min(count, sorted.size());
@@ -149,6 +154,9 @@ RobustFigure cone_at(Places points, const Eigen::Vector3d& place_mm) {
     // A band that adapted would open where the cone runs into its neighbours.
     const Places patch = nearest(count);
     const std::size_t before = found.inliers.size();
+    if (static_cast<double>(within_band(found.fit.figure, band_mm, patch).size()) <
+        kLeastShare * static_cast<double>(patch.size()))
+      break;
     for (int round = 0; round < 3 && found.fit.ok(); ++round) {
       found.inliers = within_band(found.fit.figure, band_mm, patch);
       found.fit = fit_figure_from(found.fit.figure, thinned(found.inliers, kLargestPatch));

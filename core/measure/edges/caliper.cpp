@@ -23,6 +23,8 @@ constexpr double kBehindSpacings = 2 * kFadeToSpacings - kFadeFromSpacings;
 constexpr double kLeastDensity = 0.3;
 /// Speckle makes an edge's points at most this much brighter than the face's; more is a glint.
 constexpr double kMostBrightness = 1.3;
+/// Of an arc's radius. Nearer to its centre, too few points would count for too much.
+constexpr double kLeastStretch = 0.2;
 /// A wider gap ends a surface.
 constexpr double kBreakSpacings = 3;
 /// How high and how long the curl of a scan without space-time analysis is, at most.
@@ -30,6 +32,20 @@ constexpr double kCurlSpacings = 7;
 
 /// 1 at 0, falling smoothly to 0 at 1 and -1.
 double hann(double x) { return std::abs(x) < 1 ? (1 + std::cos(std::numbers::pi * x)) / 2 : 0; }
+
+/// How far inside an edge space-time analysis puts the outermost points, in the camera's pixels across the
+/// stripe. This is the response of its window, measured on nine simulated rigs (docs/sizes.md), so it must be
+/// measured again when that window changes. `facing_travel` is the squared cosine between the way over the
+/// edge and the travel.
+double inset_px(double facing_travel, double view_cosine, double brightness) {
+  constexpr double kAlways = -0.1;
+  constexpr double kAlongTravel = 1.03;
+  constexpr double kLessWhenSquare = 0.54;
+  constexpr double kWhenBright = 0.69;
+  constexpr double kLessWhenBrightAlongTravel = 0.19;
+  return kAlways + facing_travel * (kAlongTravel / view_cosine - kLessWhenSquare * facing_travel) +
+         brightness * (kWhenBright - kLessWhenBrightAlongTravel * facing_travel);
+}
 
 }  // namespace
 
@@ -72,6 +88,13 @@ double Caliper::least_doubt_mm() const {
   return kDoubtSpacings * setup_.spacing_mm;
 }
 
+/// The spacing, or less where the windows would reach past the centre of a tight outer corner.
+double Caliper::window_unit_mm(const Station& station) const {
+  return station.curvature > 0
+             ? std::min(setup_.spacing_mm, (1 - kLeastStretch) / (kBehindSpacings * station.curvature))
+             : setup_.spacing_mm;
+}
+
 double Caliper::level_tolerance_mm() const {
   constexpr double kBands = 1.5;  // a scan is noisier along an edge
   return std::max(kBands * setup_.band_mm, setup_.spacing_mm);
@@ -79,7 +102,6 @@ double Caliper::level_tolerance_mm() const {
 
 std::vector<Caliper::Seen> Caliper::gather(const Station& station, double half_width_mm, double behind_mm,
                                            double ahead_mm) const {
-  constexpr double kLeastStretch = 0.2;  // nearer to an arc's centre, too few points would count for too much
   const Eigen::Vector2d along(-station.outward.y(), station.outward.x());
   Eigen::AlignedBox2d box;
   const double wide_mm = half_width_mm * (1 + std::abs(station.curvature) * behind_mm);
@@ -147,14 +169,15 @@ std::optional<double> Caliper::end_of(const std::vector<Seen>& seen, bool outerm
 }
 
 /// The points beyond a line that lies well inside are as many as the surface's area there holds.
-std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double last_mm) const {
-  const double spacing_mm = setup_.spacing_mm;
+std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double last_mm,
+                                           const Station& station) const {
+  const double unit_mm = window_unit_mm(station);
   const double tolerance_mm = level_tolerance_mm();
   const double fade = kFadeToSpacings - kFadeFromSpacings;
   double count = 0;
   double density = 0;
   for (const Seen& point : seen) {
-    const double behind = (last_mm - point.out_mm) / spacing_mm;
+    const double behind = (last_mm - point.out_mm) / unit_mm;
     if (behind < -1) continue;
     if (std::abs(point.height_mm) <= tolerance_mm) {
       count += point.weight * (behind < kFadeFromSpacings ? 1 : hann((behind - kFadeFromSpacings) / fade));
@@ -165,7 +188,7 @@ std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double
     }
   }
   if (density < kLeastDensity * kPitchSpacings) return std::nullopt;
-  return last_mm + spacing_mm * (count / density - (kFadeFromSpacings + kFadeToSpacings) / 2);
+  return last_mm + unit_mm * (count / density - (kFadeFromSpacings + kFadeToSpacings) / 2);
 }
 
 /// Space-time analysis places each point at the centre of the light in a window a few pixels wide, so the
@@ -173,13 +196,12 @@ std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double
 /// they are: a dim point's window was mostly over the edge.
 std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, double last_mm,
                                             const Station& station) const {
-  // In pixels. They are the response of that window, measured on nine simulated rigs (docs/sizes.md).
-  constexpr double kInsetAlongTravel = 0.49;
-  constexpr double kInsetWhenBright = 0.6;
+  constexpr double kSlideShare = 0.42;
   constexpr double kUsualBrightness = 0.55;  // for a cloud that has lost its intensities
   constexpr double kUsualViewCosine = 0.87;  // and its viewpoints
   constexpr double kMostPitchRatio = 3;      // beyond it, the grid is of several scans
   const double spacing_mm = setup_.spacing_mm;
+  const double unit_mm = window_unit_mm(station);
   const double fade = kFadeToSpacings - kFadeFromSpacings;
   double density = 0;
   double intensity = 0;
@@ -188,7 +210,7 @@ std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, doub
   Eigen::Matrix<double, 3, 2> sums = Eigen::Matrix<double, 3, 2>::Zero();
   for (const Seen& point : level) {
     const double weight =
-        point.weight * hann(((last_mm - point.out_mm) / spacing_mm - kFadeToSpacings) / fade) / fade;
+        point.weight * hann(((last_mm - point.out_mm) / unit_mm - kFadeToSpacings) / fade) / fade;
     if (weight == 0) continue;
     const Sample& sample = *point.sample;
     density += weight;
@@ -213,20 +235,26 @@ std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, doub
                                  : kUsualViewCosine;
 
   // The outermost points, as many as a strip one pixel wide has.
-  const double wanted = density * pixel_mm / spacing_mm;
+  const double wanted = density * pixel_mm / unit_mm;
   double taken = 0;
   double out_mm = 0;
+  double height_mm = 0;
   double light = 0;
   for (auto point = level.rbegin(); point != level.rend() && taken < wanted; ++point) {
     const double weight = point->out_mm <= last_mm ? std::min(point->weight, wanted - taken) : 0;
     taken += weight;
     out_mm += weight * point->out_mm;
+    height_mm += weight * point->height_mm;
     light += weight * point->sample->intensity;
   }
   const double brightness =
       intensity > 0 ? std::min(light / taken / (intensity / density), kMostBrightness) : kUsualBrightness;
-  return out_mm / taken +
-         pixel_mm * (kInsetAlongTravel * facing_travel / view_cosine + kInsetWhenBright * brightness);
+  // A point's height tells how far it has slid along the camera's ray, and a share of that is the window's
+  // doing.
+  const double slide_mm =
+      to_camera.z() > 0 ? -station.outward.dot(to_camera.head<2>()) / to_camera.z() * height_mm / taken : 0;
+  return out_mm / taken + kSlideShare * slide_mm +
+         pixel_mm * inset_px(facing_travel, view_cosine, brightness);
 }
 
 /// Takes the heights from the surface that lies behind the last point, which may slope.
@@ -262,7 +290,7 @@ std::optional<EdgeReading> Caliper::read(const Station& station) const {
   const std::optional<double> last_mm = end_of(level, setup_.floor_mm.has_value());
   const std::optional<double> end_mm = !last_mm ? std::nullopt
                                        : sharp_ ? gathered_end(level, *last_mm, station)
-                                                : counted_end(seen, *last_mm);
+                                                : counted_end(seen, *last_mm, station);
   if (!end_mm) return outermost_mm ? std::optional(EdgeReading{*outermost_mm, spacing_mm / 2}) : std::nullopt;
   if (!outermost_mm && !sharp_) {
     // A curl runs on from the face without a step, which a shallow floor does not.

@@ -72,10 +72,12 @@ class Caliper {
   [[nodiscard]] std::vector<Seen> gather(const Station& station, double half_width_mm, double behind_mm,
                                          double ahead_mm) const;
   [[nodiscard]] std::optional<double> end_of(const std::vector<Seen>& seen, bool outermost) const;
-  [[nodiscard]] std::optional<double> counted_end(const std::vector<Seen>& seen, double last_mm) const;
+  [[nodiscard]] std::optional<double> counted_end(const std::vector<Seen>& seen, double last_mm,
+                                                  const Station& station) const;
   [[nodiscard]] std::optional<double> gathered_end(const std::vector<Seen>& level, double last_mm,
                                                    const Station& station) const;
   void follow_level(std::vector<Seen>& seen, double last_mm) const;
+  [[nodiscard]] double window_unit_mm(const Station& station) const;
   [[nodiscard]] double level_tolerance_mm() const;
 
   Setup setup_;

@@ -54,7 +54,7 @@ std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
     return std::abs(each.edge.offset_mm - *outermost_mm) > kFlushSpacings * spacing_mm;
   });
   // The last of them may have begun to round a corner.
-  const std::size_t ends = readings.size() / 10;
+  const std::size_t ends = readings.size() < 3 ? 0 : readings.size() / 10 + 1;
   const std::span<const Reading> kept = std::span(readings).subspan(ends, readings.size() - 2 * ends);
 
   const auto count = static_cast<double>(kept.size());
@@ -148,8 +148,8 @@ class StandingScan {
     constexpr double kBorderMm = 20;  // beyond the shadow of most parts
     const Eigen::AlignedBox2d bulk = relief::bulk_of(above_);
     const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderMm);
-    raster_ =
-        relief::Raster::over({bulk.min() - border, bulk.max() + border}, relief::gapless_cell_mm(above_));
+    spacing_mm_ = spacing_of(above_);
+    raster_ = relief::Raster::over({bulk.min() - border, bulk.max() + border}, kSpacingsInCell * spacing_mm_);
     heights_mm_ = relief::median_heights(raster_, above_);
     shows_table_ =
         relief::median_heights(raster_, fitting::points_where(laid_, [&](const Eigen::Vector3d& p) {
@@ -207,9 +207,8 @@ class StandingScan {
     for (Eigen::Vector3f& point : own) {
       if (const auto cell = raster_.cell_under(point); !cell || !near(*cell)) point.z() = relief::kNothing;
     }
-    close_onto_part(
-        Caliper(cloud, own, {raster_, spacing_in(raster_, above_), band_mm, laid_from_cloud_, floor_mm_}),
-        raster_.cell_mm, box, envelope);
+    close_onto_part(Caliper(cloud, own, {raster_, spacing_mm_, band_mm, laid_from_cloud_, floor_mm_}),
+                    raster_.cell_mm, box, envelope);
     return box;
   }
 
@@ -231,6 +230,7 @@ class StandingScan {
   PointList laid_;
   double floor_mm_ = -1e30;
   PointList above_;
+  double spacing_mm_ = 0;
   relief::Raster raster_;
   relief::Layer heights_mm_;
   Mask shows_table_;

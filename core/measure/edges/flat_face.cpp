@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 #include "core/base/quantile.hpp"
@@ -46,15 +47,15 @@ std::optional<FlatFace> FlatFace::on(const PointCloud& cloud, const PlaneFit& pl
     if (std::abs(laid.z()) <= face.band_mm) own.push_back(laid);
   }
   if (own.size() < kFewestPoints) return std::nullopt;
-  const double cell_mm = relief::gapless_cell_mm(own);
+  const double spacing_mm = spacing_of(own);
+  const double cell_mm = kSpacingsInCell * spacing_mm;
   const Eigen::AlignedBox2d box = relief::bulk_of(own);
   const Eigen::Vector2d border =
       Eigen::Vector2d::Constant(kBorderCells * cell_mm + kMarginShare * box.sizes().maxCoeff());
   face.raster = relief::Raster::over({box.min() - border, box.max() + border}, cell_mm);
   face.cells = relief::median_heights(face.raster, own) > relief::kNothing;
   face.caliper =
-      Caliper(cloud, face.points_mm,
-              {face.raster, spacing_in(face.raster, own), face.band_mm, face.face_from_cloud.linear()});
+      Caliper(cloud, face.points_mm, {face.raster, spacing_mm, face.band_mm, face.face_from_cloud.linear()});
   return face;
 }
 
@@ -93,15 +94,29 @@ double gap_to(const relief::Raster& raster, const relief::Cells& cells, const Ei
   return std::sqrt(least_mm2);
 }
 
-double spacing_in(const relief::Raster& raster, Points points_mm) {
-  constexpr double kMostSpacingsInCell = 3;  // a cell is made wider only to span the gaps between rows
-  std::vector<int> counts(static_cast<std::size_t>(raster.columns * raster.rows));
-  for (const Eigen::Vector3f& point : points_mm) {
-    if (const auto cell = raster.cell_under(point)) ++counts[*cell];
+double spacing_of(Points points_mm) {
+  constexpr std::size_t kPatches = 21;
+  constexpr std::size_t kPatchPoints = 60;
+  constexpr double kRowsInSpacing = 0.75;  // the calipers' windows then span three rows
+  constexpr double kFinestMm = 1e-4;
+  std::vector<double> spacings_mm;
+  for (const Eigen::Vector3f& middle : fitting::sample_of(points_mm, kPatches)) {
+    std::vector<Eigen::Vector2f> offsets;
+    for (const Eigen::Vector3f& point : points_nearest(points_mm, middle.cast<double>(), kPatchPoints)) {
+      if (point.head<2>() != middle.head<2>()) offsets.emplace_back((point - middle).head<2>());
+    }
+    if (offsets.empty()) continue;
+    std::ranges::sort(offsets, {}, [](const Eigen::Vector2f& offset) { return offset.squaredNorm(); });
+    const auto next_row = std::ranges::find_if(offsets, [&](const Eigen::Vector2f& offset) {
+      return std::abs(offsets[0].unitOrthogonal().dot(offset)) > offset.norm() / 2;
+    });
+    spacings_mm.push_back(
+        std::max(offsets.back().norm() * std::sqrt(std::numbers::pi / static_cast<double>(offsets.size())),
+                 kRowsInSpacing * (next_row == offsets.end() ? offsets.back() : *next_row).norm()));
   }
-  std::erase(counts, 0);
-  const double usual = std::max(median(std::move(counts)), 1);
-  return raster.cell_mm / std::min(std::sqrt(usual), kMostSpacingsInCell);
+  // A patch at an edge is wider than its points are sparse.
+  constexpr double kInnerShare = 0.35;
+  return std::max(quantile_in_place(spacings_mm, kInnerShare), kFinestMm);
 }
 
 std::optional<Level> level_among(std::vector<double> heights_mm, double band_mm) {

@@ -50,7 +50,9 @@ fitting::PointList border_between(const relief::Raster& raster, const relief::Ma
 double gap_to(const relief::Raster& raster, const relief::Cells& cells, const Eigen::Vector2d& place_mm);
 
 /// The side of the square that each point stands for, or more where their rows lie far apart.
-double spacing_in(const relief::Raster& raster, Points points_mm);
+double spacing_of(Points points_mm);
+/// A raster's cell then holds six points, and no gap between rows leaves it empty.
+inline constexpr double kSpacingsInCell = 2.45;
 
 /// A level that many of the heights share, such as a floor's.
 struct Level {

@@ -236,7 +236,8 @@ std::optional<Traced<Fillet>> corner_near(const FlatFace& face, const Eigen::Vec
     if (best->leg > std::max(arc_mm, kFirstReachCells * cell_mm)) break;
   }
   if (!best || best->circle.radius < kLeastRadiusCells * cell_mm) return std::nullopt;
-  return trace(face.caliper, *best, lies_behind(face, stations_of(*best, cell_mm)), kLeastShare);
+  const auto traced = trace(face.caliper, *best, lies_behind(face, stations_of(*best, cell_mm)), kLeastShare);
+  return traced && traced->outline.circle.radius >= kLeastRadiusCells * cell_mm ? traced : std::nullopt;
 }
 
 std::optional<Traced<fitting::Circle>> trace_circle(const Caliper& caliper, const fitting::Circle& guess,

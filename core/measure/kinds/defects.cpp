@@ -82,15 +82,22 @@ std::vector<Blemish> joined_blemishes(std::vector<Blemish> blemishes, const fitt
   return whole;
 }
 
-/// The area of the surface that each point about a place stands for, from the points of all heights there.
-double area_per_point_mm2(const Extraction& surface, const Eigen::Vector3d& place_mm) {
-  constexpr std::size_t kPatchPoints = 300;
+/// The area of the surface that each point about a place on it stands for, from those up to a depth off it.
+double area_per_point_mm2(Points cloud, const fitting::Figure& surface, const Eigen::Vector3d& place_mm,
+                          double depth_mm) {
+  constexpr std::size_t kPatchPoints = 100;
+  constexpr double kFarthestMm = 20;  // spares looking at the rest
   std::vector<double> squares_mm2;
-  for (const Eigen::Vector3d& point : surface.points_mm)
-    squares_mm2.push_back((surface.figure.foot(point) - place_mm).squaredNorm());
-  const std::size_t count = std::min(kPatchPoints, squares_mm2.size() - 1);
-  std::ranges::nth_element(squares_mm2, squares_mm2.begin() + static_cast<std::ptrdiff_t>(count));
-  return std::numbers::pi * squares_mm2[count] / static_cast<double>(count);
+  for (const Eigen::Vector3f& point : cloud) {
+    const Eigen::Vector3d p = point.cast<double>();
+    if ((p - place_mm).squaredNorm() < std::pow(kFarthestMm + depth_mm, 2) &&
+        std::abs(surface.distance_mm(p)) <= depth_mm)
+      squares_mm2.push_back((surface.foot(p) - place_mm).squaredNorm());
+  }
+  if (squares_mm2.empty()) return 0;
+  const std::size_t count = std::min(kPatchPoints, squares_mm2.size());
+  std::ranges::nth_element(squares_mm2, squares_mm2.begin() + static_cast<std::ptrdiff_t>(count) - 1);
+  return std::numbers::pi * squares_mm2[count - 1] / static_cast<double>(count);
 }
 
 Measurement measure_defects(const MeasureInput& input) {
@@ -100,7 +107,8 @@ Measurement measure_defects(const MeasureInput& input) {
   if (!surface.remarks.ok()) return surface.remarks;
   std::vector<double> areas_mm2;
   for (const std::uint32_t i : spread_indices(surface.points_mm.size(), kDensityPlaces))
-    areas_mm2.push_back(area_per_point_mm2(surface, surface.figure.foot(surface.points_mm[i])));
+    areas_mm2.push_back(area_per_point_mm2(input.cloud.points_mm, surface.figure,
+                                           surface.figure.foot(surface.points_mm[i]), surface.band_mm));
   const double point_mm2 = median(areas_mm2);
   const double spacing_mm = std::sqrt(point_mm2);
 
@@ -122,12 +130,15 @@ Measurement measure_defects(const MeasureInput& input) {
     Eigen::AlignedBox3d reach;
     for (const Eigen::Vector3f& foot : feet)
       reach.extend(spread.axes.transpose() * (foot.cast<double>() - spread.centre));
-    const Defect defect{surface.figure.foot(spread.centre),
-                        blemish.normal,
-                        blemish.distance_mm,
-                        point_mm2 * static_cast<double>(feet.size()),
-                        reach.sizes()[2] + spacing_mm,
-                        reach.sizes()[1] + spacing_mm};
+    const Defect defect{
+        surface.figure.foot(spread.centre),
+        blemish.normal,
+        blemish.distance_mm,
+        area_per_point_mm2(input.cloud.points_mm, surface.figure, surface.figure.foot(spread.centre),
+                           std::abs(blemish.distance_mm) + surface.band_mm) *
+            static_cast<double>(feet.size()),
+        reach.sizes()[2] + spacing_mm,
+        reach.sizes()[1] + spacing_mm};
     list.push(Json::object({{"kind", defect.sort()},
                             {"centre_mm", input.place_json(defect.centre_mm)},
                             {"depth_mm", defect.depth_mm},

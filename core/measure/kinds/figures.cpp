@@ -71,7 +71,7 @@ Json values_of(const MeasureInput& input, const fitting::FigureFit& fit, double 
     case Element::Cone:
       values.set("angle_deg", 2 * to_degrees(figure.half_angle_rad))
           .set(kLength.key, length_mm)
-          .set("axis", Json::array_of(figure.direction()));
+          .set("axis", Json::array_of(Eigen::Vector3d(-figure.direction())));
       if (figure.half_angle_rad > 0)
         values.set("apex_mm", input.place_json(figure.point_mm - figure.direction() * figure.radius_mm /
                                                                      std::tan(figure.half_angle_rad)));
