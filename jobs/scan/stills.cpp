@@ -51,7 +51,9 @@ std::optional<RecordedFrame> first_picture(FrameSource& source) {
 }  // namespace
 
 Stills::Stills(const std::shared_ptr<FrameSource>& source, const Path& name)
-    : info_(source->info()), recording_(std::dynamic_pointer_cast<Recording>(source)) {
+    : info_(source->info()),
+      recording_(std::filesystem::is_regular_file(name) && is_recording(name) ? open_recording(name)
+                                                                              : nullptr) {
   if (recording_) {
     if (recording_->picture_count() > 0) first_ = recording_->picture(0);
   } else if (name != "demo" && (std::filesystem::is_directory(name) || has_picture_extension(name))) {
