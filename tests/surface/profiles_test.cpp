@@ -31,13 +31,19 @@ PointCloud ball_in_profiles(float disagreement_mm) {
 }
 
 TEST(SparseProfiles, TwoLasersThatDisagreeLeaveNoRibs) {
-  const PointCloud solid = mesh_watertight(ball_in_profiles(0.25F));
-  Eigen::AlignedBox<float, 1> radii_mm;
+  const PointCloud solid = mesh_watertight(ball_in_profiles(0.25F), {.resolution_mm = 0.35});
+  double count = 0;
+  double radius_mm = 0;
+  double ribs_mm = 0;  // the amplitude of the wave with a crest at each of one laser's profiles
   for (const Eigen::Vector3f& point : solid.points_mm) {
-    if (std::abs(point.z()) < 4) radii_mm.extend(Eigen::Matrix<float, 1, 1>(point.norm()));
+    if (std::abs(point.z()) > 4) continue;
+    ++count;
+    radius_mm += point.norm();
+    ribs_mm += 2 * (point.norm() - 10.125) * std::cos(40 * std::atan2(point.y(), point.x()));
   }
-  EXPECT_LT(radii_mm.sizes()[0], 0.125);
-  EXPECT_NEAR(radii_mm.center()[0], 10.125, 0.06);
+  // Through the profiles alone, the surface swings by 0.08 mm.
+  EXPECT_LT(std::abs(ribs_mm / count), 0.02);
+  EXPECT_NEAR(radius_mm / count, 10.125, 0.04);
 }
 
 TEST(SparseProfiles, CleaningRemovesAFarStreakAndKeepsASmallFarSurface) {

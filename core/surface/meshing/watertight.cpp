@@ -76,6 +76,8 @@ void fill_between_profiles(const PointCloud& points, float cell_mm, PointCloud& 
   constexpr float kWidestHarmlessGap = 1.5F;  // in cells
   constexpr double kPointsPerCell = 6;        // so that few cells go without one of each sheet
   constexpr std::size_t kTrialFaces = 2000;   // enough for a median
+  constexpr float kLeastCosine = 0.8F;        // 37 degrees
+  constexpr float kMeanInCells = 1.5F;        // so that most means are of both sheets
   if (points.grid.empty()) return;
   const PointCloud sheets = mesh_grid(points, {}, progress);
   std::vector<float> gaps_mm;
@@ -86,15 +88,16 @@ void fill_between_profiles(const PointCloud& points, float cell_mm, PointCloud& 
   if (gaps_mm.empty() || median(std::move(gaps_mm)) < kWidestHarmlessGap * cell_mm) return;
   const double count = kPointsPerCell * topology_of(sheets).area_mm2 / (cell_mm * cell_mm);
   PointCloud all = sample_faces(sheets, static_cast<std::size_t>(std::min<double>(count, 3 * kMostCells)));
-  // A face knows its outside less surely than the measured points around it do.
+  // A face that lies across the measured surface around it bridges a step or a shadow.
   const NeighbourIndex measured(samples.points_mm);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (all.normals[i].dot(samples.normals[measured.nearest(all.points_mm[i])->index]) < 0)
-      all.normals[i] *= -1;
-  }
+  std::vector<std::uint8_t> agrees(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    agrees[i] =
+        all.normals[i].dot(samples.normals[measured.nearest(all.points_mm[i])->index]) > kLeastCosine ? 1 : 0;
+  keep_only(all, agrees);
   all.points_mm.insert(all.points_mm.end(), samples.points_mm.begin(), samples.points_mm.end());
   all.normals.insert(all.normals.end(), samples.normals.begin(), samples.normals.end());
-  const Voxels voxels(all.points_mm, cell_mm);
+  const Voxels voxels(all.points_mm, kMeanInCells * cell_mm);
   samples.points_mm = voxels.means(all.points_mm);
   samples.normals = voxels.means(all.normals);
   for (Eigen::Vector3f& normal : samples.normals) normal.normalize();
