@@ -41,6 +41,8 @@ bool name_one_file(const Path& a, const Path& b) {
 
 /// A command may rewrite its input as what it is: a cloud as a cloud, a rig as a rig, a plan as a plan.
 bool rewrites(const GivenArgument& output, const GivenArgument& input) {
+  // The first release let an import turn a calibration into a rig in place.
+  if (input.name == "file" && output.shape == "RIG") return true;
   if (output.name == "--save-settings") return input.name == "--settings";
   if (output.name != "--output") return false;
   if (input.shape == "RIG" || input.shape == "PLAN") return output.shape == input.shape;
