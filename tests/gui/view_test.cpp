@@ -66,7 +66,7 @@ TEST_F(ViewGui, ShowsNoMoireInACloudBeyondTheBudget) {
     int dark = 0;
     for (int i = 0; i < 300 * 300; ++i) dark += qGray(middle.pixel(i % 300, i / 300)) < 70 ? 1 : 0;
     EXPECT_LT(dark, 90) << side;
-    review(QString("budget-%1").arg(side));
+    if (side == 377) review("point-budget");
   }
 }
 

@@ -1,7 +1,7 @@
 #include "ui/view/point_layer.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 namespace sheetlight::ui {
 namespace {
@@ -15,12 +15,33 @@ std::uint64_t next_serial() {
   return ++last;
 }
 
-/// Steps of the golden section visit every index once, each in the largest gap that is left.
-std::size_t scattering_step(std::size_t count) {
-  auto step = static_cast<std::size_t>(static_cast<double>(count) * 0.6180339887);
-  while (std::gcd(step, count) != 1) ++step;
-  return step;
-}
+/// Visits each number below `count` once, so that those visited so far always lie one in each of equal
+/// stretches, at a random place in it (Owen's scrambling of van der Corput's sequence). Any fixed step would
+/// beat against the length of a scan's profiles, and show as moire.
+class ScatteredOrder {
+ public:
+  explicit ScatteredOrder(std::size_t count)
+      : count_(count), bits_(static_cast<int>(std::bit_width(count))) {}
+
+  std::size_t next() {
+    while (true) {
+      // With an even factor, each bit changes only by those below it. Then the bits are reversed.
+      std::uint32_t x = visited_++;
+      for (const std::uint32_t even : {0x9E3779BAU, 0x85EBCA6CU, 0xC2B2AE36U})
+        x = (x ^ x * even) + 0x7F4A7C15U;
+      x = __builtin_bswap32(x);
+      x = (x & 0x0F0F0F0FU) << 4 | (x >> 4 & 0x0F0F0F0FU);
+      x = (x & 0x33333333U) << 2 | (x >> 2 & 0x33333333U);
+      x = (x & 0x55555555U) << 1 | (x >> 1 & 0x55555555U);
+      if (const std::size_t number = std::uint64_t{x} >> (32 - bits_); number < count_) return number;
+    }
+  }
+
+ private:
+  std::size_t count_;
+  int bits_;
+  std::uint32_t visited_ = 0;
+};
 
 }  // namespace
 
@@ -126,17 +147,15 @@ void PointLayer::fill(const Chunk& chunk, Order order, std::size_t first, std::s
   const std::span<const Run> runs(
       std::ranges::lower_bound(runs_, chunk.first, {}, &Run::first),
       std::ranges::lower_bound(runs_, chunk.first + chunk.count, {}, &Run::first));
-  const std::size_t step = order == Order::Scattered ? scattering_step(chunk.count) : 1;
-  std::size_t offset = first * step % chunk.count;
+  ScatteredOrder scattered(chunk.count);
+  for (std::size_t i = 0; order == Order::Scattered && i < first; ++i) scattered.next();
   for (Vertex& vertex : vertices) {
-    const std::size_t index = chunk.first + offset;
+    const std::size_t index = chunk.first + (order == Order::Scattered ? scattered.next() : first++);
     if (live_) {
       vertex = live_vertex(index, runs);
     } else {
       vertex = cloud_vertex(chunk.faces ? shown_.cloud->faces[index / 3][index % 3] : index);
     }
-    offset += step;
-    if (offset >= chunk.count) offset -= chunk.count;
   }
 }
 
