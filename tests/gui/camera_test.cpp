@@ -168,7 +168,7 @@ TEST_F(CameraGui, TheCamerasSettingsSurviveALostCableAndAreKeptInTheProject) {
 TEST_F(CameraGui, OpensACameraThatCannotTakeTheSettingsOfTheOneBefore) {
   connect_by_address();
   click("region_full");
-  settle();
+  wait_until("the region", [&] { return window->session().settings().source.camera.region.has_value(); });
   click("disconnect");
   settle();
   camera.reset();

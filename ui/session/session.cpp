@@ -20,7 +20,9 @@ constexpr double kUsualStageTravel = 100;
 QString settings_group(const QString& source) {
   const QFileInfo file(source);
   return "sources/" +
-         QUrl::toPercentEncoding(source != "demo" && file.exists() ? file.absoluteFilePath() : source) + "/";
+         QUrl::toPercentEncoding(!names_demo(source.toStdString()) && file.exists() ? file.absoluteFilePath()
+                                                                                    : source) +
+         "/";
 }
 
 std::optional<ScanSettings> remembered_settings(const QString& source) {

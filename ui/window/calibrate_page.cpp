@@ -83,7 +83,7 @@ void CalibratePage::hand_over() {
   }
   if (std::exchange(rig_is_stale_, false)) wizard_->set_rig(document_.rig(), session_.rig_path());
   if (std::exchange(source_is_stale_, false)) {
-    if (session_.source() && session_.connection().name == "demo") {
+    if (session_.source() && names_demo(session_.connection().name.toStdString())) {
       wizard_->use_demo();
     } else {
       wizard_->set_source(session_.source_info().live ? session_.source() : nullptr);

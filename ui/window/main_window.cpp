@@ -215,9 +215,9 @@ void MainWindow::follow_state() {
   for (const auto& [action, why_not] : guarded_) set_unavailable(action, why_not());
 
   const QString source = session_.connection().name;
-  steps_->set_note(Page::Connect, !session_.source()
-                                      ? tr("No source")
-                                      : (source == "demo" ? tr("Demo rig") : QDir(source).dirName()));
+  const bool demo = names_demo(source.toStdString());
+  steps_->set_note(Page::Connect,
+                   !session_.source() ? tr("No source") : (demo ? tr("Demo rig") : QDir(source).dirName()));
   const std::optional<Rig>& rig = document_.rig();
   if (calibrate_page_->has_unsaved_work()) {
     steps_->set_note(Page::Calibrate, tr("Not saved yet"), Colour::Warning);
@@ -226,13 +226,12 @@ void MainWindow::follow_state() {
                      session_.source() ? Colour::Warning : Colour::MutedText);
   } else {
     steps_->set_note(Page::Calibrate, session_.rig_path().empty()
-                                          ? (source == "demo" ? tr("Built-in rig") : tr("Stored rig"))
+                                          ? (demo ? tr("Built-in rig") : tr("Stored rig"))
                                           : path_text(session_.rig_path().filename()));
   }
 
-  inspection_->set_rig_name(session_.rig_path().empty() && source == "demo"
-                                ? tr("Demo rig")
-                                : path_text(session_.rig_path().stem()));
+  inspection_->set_rig_name(session_.rig_path().empty() && demo ? tr("Demo rig")
+                                                                : path_text(session_.rig_path().stem()));
   const Scan* scan = document_.selected();
   if (session_.scanning()) {
     steps_->set_note(Page::Scan, session_.state() == Session::State::Paused ? tr("Paused") : tr("Scanning…"),

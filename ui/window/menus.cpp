@@ -136,6 +136,9 @@ void MainWindow::add_scan_menu() {
   guard(menu->addAction(icon("demo"), tr("Scan the &demo rig"), this,
                         [this] { open_source({.name = "demo", .start = true}); }),
         between_scans);
+  guard(menu->addAction(tr("Scan a &bad demo part"), this,
+                        [this] { open_source({.name = "demo:bad", .start = true}); }),
+        between_scans);
   guard(menu->addAction(tr("Dis&connect"), &session_, &Session::close),
         [=, this] { return session_.source() ? between_scans() : tr("Nothing is connected."); });
 }

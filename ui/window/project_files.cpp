@@ -264,7 +264,7 @@ void ProjectFiles::leave_behind() {
 }
 
 void ProjectFiles::add_recent(const QString& name) {
-  if (name == "demo") return;
+  if (names_demo(name.toStdString())) return;
   QStringList names = recent_;
   names.prepend(names_camera(name.toStdString()) ? name : QFileInfo(name).absoluteFilePath());
   names.removeDuplicates();

@@ -151,7 +151,8 @@ void ScanPage::follow_state() {
   set_unavailable(rig_, session_.scanning() ? tr("The rig can be changed between scans.") : QString());
   const QString no_scan = document_.scans().empty() ? tr("There is no scan yet.") : QString();
   set_unavailable(onward_, session_.scanning() ? tr("Wait for the scan to end.") : no_scan);
-  const QString own = session_.connection().name == "demo" ? tr("Rig: built in") : tr("Rig: as stored");
+  const QString own =
+      names_demo(session_.connection().name.toStdString()) ? tr("Rig: built in") : tr("Rig: as stored");
   const QString file = path_text(session_.rig_path().filename()).replace("&", "&&");
   rig_->setText(!document_.rig() ? tr("Open a rig…") : (file.isEmpty() ? own : tr("Rig: %1").arg(file)));
   profile_->set_placeholder(document_.rig() ? tr("The live profile appears here once the stripe is seen.")
