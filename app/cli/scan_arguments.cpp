@@ -86,10 +86,14 @@ ScanSettings ScanArguments::applied_to(ScanSettings defaults) const {
   return settings;
 }
 
-OpenedScan ScanArguments::open() const {
+std::string ScanArguments::source_name() const {
   require_sense();
-  ScanDevices devices =
-      open_devices(sources_.empty() ? source_ : sources_.front().name, rig_, applied_to({}));
+  return sources_.empty() ? source_ : sources_.front().name;
+}
+
+OpenedScan ScanArguments::open() const {
+  const std::string name = source_name();
+  ScanDevices devices = open_devices(name, rig_, applied_to({}));
   ScanSettings settings = applied_to(ScanSettings::for_source(devices.source->info()));
   return {std::move(devices), std::move(settings)};
 }

@@ -32,6 +32,11 @@ class ScanArguments {
   /// Reads the rig, and opens the source and the stage.
   [[nodiscard]] OpenedScan open() const;
 
+  /// For a command that opens the source itself. The name throws UsageError as open() does.
+  [[nodiscard]] bool names_source() const { return !source_.empty() || !sources_.empty(); }
+  [[nodiscard]] std::string source_name() const;
+  [[nodiscard]] const std::optional<Path>& rig_file() const { return rig_; }
+
  private:
   void require_sense() const;
 

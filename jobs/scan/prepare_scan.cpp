@@ -232,6 +232,11 @@ ScanDevices open_devices(const std::string& source_name, const std::optional<Pat
     devices.rig = read_rig(*rig_file);
     devices.rig_name = rig_file->string();
   }
+  return open_devices_for(std::move(devices), source_name, settings);
+}
+
+ScanDevices open_devices_for(ScanDevices devices, const std::string& source_name,
+                             const ScanSettings& settings) {
   if (!settings.drive_stage) {
     devices.source = open_unattended_source(source_name, settings.source);
     return devices;

@@ -27,6 +27,9 @@ struct ScanDevices {
 /// stage when the settings drive one.
 ScanDevices open_devices(const std::string& source_name, const std::optional<Path>& rig_file,
                          const ScanSettings& settings);
+/// The same for a rig that is in `devices` already.
+ScanDevices open_devices_for(ScanDevices devices, const std::string& source_name,
+                             const ScanSettings& settings);
 
 /// Checks the settings against the devices, opens the further sources, and gives the scan a fresh cloud.
 ScanSetup prepare_scan(const ScanDevices& devices, const ScanSettings& settings,

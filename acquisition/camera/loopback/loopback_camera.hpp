@@ -68,6 +68,10 @@ struct LoopbackOptions {
   ChunkPayload chunk_payload = ChunkPayload::ImageWithChunks;
   bool early_leader = false;  ///< On a trigger, it sends each frame's leader before it waits.
   bool big_endian = false;    ///< It sends Mono16 with the high byte first, whatever it is told.
+
+  /// Makes each frame's picture, for a scene that never repeats. `pictures` then only says what they are
+  /// like.
+  std::function<Image(std::int64_t frame)> picture_of;
 };
 
 /// A GigE Vision camera at 127.0.0.1, which any GenICam program can open by address. It honours exposure,

@@ -86,6 +86,8 @@ Bytes Sender::develop(const Exposure& exposure) {
   payload_.resize(registers_.sends_chunks() ? (image_bytes + 3) / 4 * 4 : image_bytes);
   if (static_cast<std::uint32_t>(exposure.readout.layout.format) == kForeignFormat) {
     std::ranges::fill(payload_, 0);
+  } else if (options_.picture_of) {
+    read_out(options_, options_.picture_of(exposure.frame), exposure.readout, payload_.data());
   } else {
     read_out(options_, picture, exposure.readout, payload_.data());
   }

@@ -1,0 +1,1 @@
+sheetlight_commands(line_commands sheetlight_plc)

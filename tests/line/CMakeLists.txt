@@ -1,0 +1,5 @@
+sheetlight_library(sheetlight_test_belt GLUE FOLDERS belt
+  PUBLIC sheetlight_plc sheetlight_loopback_camera sheetlight_simulator sheetlight_test_support)
+
+sheetlight_tests(line_tests FOLDERS . PRIVATE sheetlight_test_belt)
+add_dependencies(line_tests sheetlight)
