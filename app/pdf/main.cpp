@@ -128,10 +128,6 @@ int main(int argc, char** argv) {
   document.setDocumentMargin(0);
   document.setUseDesignMetrics(true);
   document.setHtml(with_drawings_as_pictures(QString::fromUtf8(request.readAll()), document));
-  QTextFrameFormat whole = document.rootFrame()->frameFormat();
-  whole.setMargin(0);  // the paper has its own
-  whole.setPadding(0);
-  document.rootFrame()->setFrameFormat(whole);
   widen_tables(document);
   const QByteArray pdf = pages_of(document);
   return answer.write(pdf) == pdf.size() && answer.flush() ? 0 : 1;

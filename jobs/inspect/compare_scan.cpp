@@ -18,8 +18,10 @@ Comparison compare_scan(Workpiece& scan, const PointCloud& reference, const std:
     throw InputError(phrase("{} against {}: {}", scan.name, reference_name, error.what()));
   }
   if (inside && request.keep_outside) {
-    // The rest of the scan is shown, but did not count.
-    scan.cloud.deviation_mm.assign(scan.cloud.size(), NAN);
+    // The rest of the scan did not count, but is coloured too.
+    PointCloud placed{.points_mm = scan.cloud.points_mm, .origin_mm = scan.cloud.origin_mm};
+    transform(placed, result.reference_from_cloud);
+    scan.cloud.deviation_mm = compare(placed, reference, {}, progress).deviation_mm;
     for (std::size_t i = 0, at = 0; i < scan.cloud.size() && at < inside->size(); ++i) {
       if (scan.cloud.points_mm[i] == inside->points_mm[at])
         scan.cloud.deviation_mm[i] = result.deviation_mm[at++];

@@ -9,7 +9,7 @@ namespace sheetlight {
 struct CompareRequest {
   CompareOptions options;
   std::optional<Eigen::AlignedBox3d> box_mm;  ///< The figures are of the points in it.
-  bool keep_outside = false;                  ///< The points outside the box then stay, without a deviation.
+  bool keep_outside = false;  ///< The points outside the box then stay, each with its deviation.
 };
 
 /// Gives the scan's points their deviations, and does not move them. Throws Cancelled,
