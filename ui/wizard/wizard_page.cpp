@@ -105,8 +105,11 @@ class WizardPage::Parts {
     column->setSpacing(6);
     for (QWidget* widget : std::initializer_list<QWidget*>{title_, instructions_, resume_, mismatch_})
       column->addWidget(widget);
-    banner_->float_over(*picture_);
-    column->addLayout(body, 1);
+    auto* middle = new QWidget;
+    middle->setLayout(body);
+    body->setContentsMargins(0, 0, 0, 0);
+    column->addWidget(middle, 1);
+    banner_->float_over(*middle);
     column->addSpacing(4);
     column->addLayout(footer);
     auto* row = new QHBoxLayout(&page_);
