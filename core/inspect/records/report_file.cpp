@@ -15,7 +15,7 @@ namespace sheetlight {
 std::string_view report_style() {
   return R"(
 body{font-family:"DejaVu Sans",sans-serif;font-size:14px;color:#1c2430}
-@media screen{body{max-width:960px;margin:32px auto;padding:0 16px;background:#fff}}
+body{max-width:960px;margin-inline:auto;margin-block:32px;padding-inline:16px;background:#fff}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 h1{font-size:26px;margin:0;overflow-wrap:anywhere}
 h2{font-size:18px;margin:20px 0 6px 0}
