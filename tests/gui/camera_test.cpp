@@ -245,7 +245,7 @@ TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
   type("stage_port", ui::path_text(controller.port()));
   click("stage_connect");
   click("stage_forward");
-  wait_until("the jog", [&] { return text_of("stage_position") == "1.000"; });
+  wait_until("the jog", [&] { return text_of("stage_position") == "1.000 mm"; });
   EXPECT_NEAR(controller.state().position, 1, 1e-3);
   review("connect-stage");
 
