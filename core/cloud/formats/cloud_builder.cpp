@@ -160,6 +160,7 @@ void CloudBuilder::finish_markers() {
     options.usual_markers &= comments_.empty() && loaded_.cloud.faces.empty() && polygons_.empty();
     const MarkersFound found = clear_markers(points, options);
     marked_ = found.points;
+    loaded_.points_in_file -= marked_;  // a marker stands for no point, as an empty cell does
     for (const std::string& remark : found.remarks) warn(remark);
   };
   wide_points_.empty() ? clear(loaded_.cloud.points_mm) : clear(wide_points_);

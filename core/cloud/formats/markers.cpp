@@ -16,9 +16,10 @@ namespace {
 
 /// The lowest 16- and 32-bit numbers, also in thousandths; rows of nines; and the lowest float. They are
 /// compared as floats, since a file may have passed through those.
-constexpr std::array kUsualMarkers{-32.768F,   -32768.F,  -2147483.648F, -2147483648.F,
-                                   -99.9999F,  -999.999F, -999.9999F,    -9999.F,
-                                   -9999.999F, -99999.F,  -99999.9999F,  -FLT_MAX};
+constexpr std::array kUsualMarkers{-32.768,   -32768.,  -2147483.648, -2147483648.,
+                                   -99.9999,  -999.999, -999.9999,    -9999.,
+                                   -9999.999, -99999.,  -99999.9999,  double{-FLT_MAX}};
+constexpr auto as_float = [](double marker) { return static_cast<float>(marker); };
 constexpr float kHighestMarker = -32.768F;
 
 /// A surface that passes through a marker's height has more points this near to it than exactly on it.
@@ -100,7 +101,7 @@ MarkersFound clear_all(std::span<Point> points, const ReadOptions& options) {
       const auto z = static_cast<float>(point.z());
       if (z == 0 && point.isZero(0)) origin_seen.store(true, std::memory_order_relaxed);
       if (!(z <= kHighestMarker)) continue;
-      if (const auto* marker = std::ranges::find(kUsualMarkers, z); marker != kUsualMarkers.end())
+      if (const auto* marker = std::ranges::find(kUsualMarkers, z, as_float); marker != kUsualMarkers.end())
         seen[marker - kUsualMarkers.begin()].store(true, std::memory_order_relaxed);
     }
   });
@@ -111,9 +112,9 @@ MarkersFound clear_all(std::span<Point> points, const ReadOptions& options) {
         count, points.size(), marker, SetTo{setting::kInvalid, "none"}));
   };
   for (std::size_t i = 0; i < kUsualMarkers.size(); ++i) {
-    const float marker = kUsualMarkers[i];
+    const float marker = as_float(kUsualMarkers[i]);
     if (seen[i] && stands_apart(points, marker))
-      tell(clear_where(points, at_height(marker)), fmt::format("z = {}", marker));
+      tell(clear_where(points, at_height(marker)), fmt::format("z = {}", kUsualMarkers[i]));
   }
   if (origin_seen && origin_is_marker(points))
     tell(clear_where(points, [](const Point& point) { return point.isZero(0); }), "x, y, z = 0, 0, 0");
@@ -122,7 +123,7 @@ MarkersFound clear_all(std::span<Point> points, const ReadOptions& options) {
 
 }  // namespace
 
-bool is_usual_marker(double z) { return std::ranges::count(kUsualMarkers, static_cast<float>(z)) > 0; }
+bool is_usual_marker(double z) { return std::ranges::count(kUsualMarkers, as_float(z), as_float) > 0; }
 
 MarkersFound clear_markers(std::span<Eigen::Vector3f> points, const ReadOptions& options) {
   return clear_all(points, options);
