@@ -1,6 +1,7 @@
 #include "core/fitting/search.hpp"
 
 #include "core/base/phrase.hpp"
+#include "core/base/quantile.hpp"
 
 namespace sheetlight::fitting {
 namespace {
@@ -23,6 +24,29 @@ std::string round_objection(const Consensus<Shape>& fit, Points inliers) {
                   2 * fit.shape.radius);
   }
   return {};
+}
+
+/// Each row of a scan lies exactly in a plane, that of the sheet of light, which says nothing of the part.
+bool is_one_profile(Points points, const Spread& spread, double rms_mm) {
+  constexpr std::size_t kFewestToTell = 16;  // fewer may be probed around a face
+  constexpr std::size_t kMostWalked = 500;   // lie farther apart than the noise
+  constexpr double kExactShare = 1e-4;       // of the length; a face's points scatter more
+  constexpr double kMostJumpInSteps = 4;     // a slope of 75 degrees
+  constexpr double kMostJumpInWidths = 0.3;  // on a face, a jump is about one deviation long
+  constexpr double kNoiseShare = 0.05;       // of the length; so narrow a band is a straight profile's noise
+  if (points.size() < kFewestToTell || rms_mm > kExactShare * spread.deviations[2]) return false;
+  // Along a profile, each point lies beside the next. On a face or a ring, they jump from side to side.
+  PointList walk = sample_of(points, kMostWalked);
+  const auto along = [&](const Eigen::Vector3f& point) {
+    return spread.axes.col(2).dot(point.cast<double>());
+  };
+  std::ranges::sort(walk, {}, along);
+  std::vector<double> jumps_mm;
+  for (std::size_t i = 1; i < walk.size(); ++i) jumps_mm.push_back((walk[i] - walk[i - 1]).norm());
+  const double step_mm = (along(walk.back()) - along(walk.front())) / static_cast<double>(walk.size());
+  const double jump_mm = median(std::move(jumps_mm));
+  return jump_mm < kMostJumpInSteps * step_mm && (jump_mm < kMostJumpInWidths * spread.deviations[1] ||
+                                                  spread.deviations[1] < kNoiseShare * spread.deviations[2]);
 }
 
 /// Directions that may be a cylinder's axis are square to these.
@@ -55,6 +79,8 @@ Consensus<Plane> search_plane(Points sample) {
     const Spread spread = spread_of(inliers);
     if (spread.deviations[1] < kLeastWidthInLengths * spread.deviations[2])
       return phrase("the points lie on one line");
+    if (is_one_profile(inliers, spread, fit.rms_mm))
+      return phrase("the points are one profile, and one profile is not enough for a plane");
     if (fit.rms_mm <= kMostRmsInWidths * spread.deviations[1]) return {};
     return phrase("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm", fit.rms_mm,
                   std::sqrt(12) * spread.deviations[1]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
@@ -55,15 +56,34 @@ Vector6d solve(const Matrix6d& information, const Vector6d& right_side) {
   return damped.ldlt().solve(right_side);
 }
 
-static std::uint64_t hash_of(const Eigen::Vector3f& point) {
+static inline std::uint64_t hash_of(const Eigen::Vector3f& point) {
   // Adding zero makes the two zeros one.
   const auto bits = [&](int axis) { return std::uint64_t{std::bit_cast<std::uint32_t>(point[axis] + 0.F)}; };
   return Random::mixed(Random::mixed(bits(0) << 32 | bits(1)) + bits(2) + 1);
 }
 
+using Hashed = std::pair<std::uint64_t, std::uint32_t>;
+
+/// Hashes lie evenly below their limit, so that dealing them into as many buckets leaves little to sort.
+static void sort_hashes(std::vector<Hashed>& entries, std::uint64_t limit) {
+  const auto bucket_bits = static_cast<int>(std::bit_width(entries.size()));
+  const int shift = std::clamp(static_cast<int>(std::bit_width(limit)) - bucket_bits, 0, 63);
+  std::vector<std::uint32_t> ends((limit >> shift) + 2);
+  for (const Hashed& entry : entries) ++ends[(entry.first >> shift) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Hashed> sorted(entries.size());
+  for (const Hashed& entry : entries) sorted[ends[entry.first >> shift]++] = entry;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    for (std::size_t at = i; at > 0 && sorted[at].first < sorted[at - 1].first; --at)
+      std::swap(sorted[at], sorted[at - 1]);
+  }
+  entries.swap(sorted);
+}
+
 std::vector<std::uint32_t> sample_indices(Points points, std::size_t count) {
   // Those with the lowest hashes. A limit on the hash spares sorting the rest.
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> lowest;
+  std::vector<Hashed> lowest;
+  lowest.reserve(std::min(points.size(), count + count / 4));
   const auto wanted = static_cast<double>(count);
   for (double share = (wanted + 4 * std::sqrt(wanted) + 1) / static_cast<double>(points.size() + 1);;
        share *= 2) {
@@ -73,35 +93,49 @@ std::vector<std::uint32_t> sample_indices(Points points, std::size_t count) {
       if (const std::uint64_t hash = hash_of(points[i]); hash <= limit && points[i].allFinite())
         lowest.emplace_back(hash, i);
     }
-    std::ranges::sort(lowest);
+    sort_hashes(lowest, limit);
     const auto repeats = std::ranges::unique(lowest, {}, [](const auto& entry) { return entry.first; });
     lowest.erase(repeats.begin(), repeats.end());
     if (lowest.size() >= count || share >= 1) break;
   }
-  std::vector<std::uint32_t> indices;
-  for (std::size_t i = 0; i < std::min(count, lowest.size()); ++i) indices.push_back(lowest[i].second);
+  std::vector<std::uint32_t> indices(std::min(count, lowest.size()));
+  for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = lowest[i].second;
   return indices;
 }
 
 PointList sample_of(Points points, std::size_t count) {
-  PointList sample;
-  for (const std::uint32_t i : sample_indices(points, count)) sample.push_back(points[i]);
+  const std::vector<std::uint32_t> indices = sample_indices(points, count);
+  PointList sample(indices.size());
+  for (std::size_t i = 0; i < indices.size(); ++i) sample[i] = points[indices[i]];
   return sample;
 }
 
 std::vector<std::uint8_t> first_of_repeats(Points points) {
-  constexpr std::uint32_t kFree = UINT32_MAX;
-  std::vector<std::uint32_t> slots(std::bit_ceil(2 * points.size() + 1), kFree);
-  std::vector<std::uint8_t> first;
+  // A small table of bits, which stays in the cache, rules out nearly all the points.
+  constexpr std::size_t kBitsPerPoint = 8;
+  const std::size_t bits = std::bit_ceil(kBitsPerPoint * points.size() + 64);
+  std::vector<std::uint64_t> once(bits / 64);
+  std::vector<std::uint64_t> twice(bits / 64);
+  for (const Eigen::Vector3f& point : points) {
+    const std::size_t at = hash_of(point) & (bits - 1);
+    const std::uint64_t bit = std::uint64_t{1} << at % 64;
+    twice[at / 64] |= once[at / 64] & bit;
+    once[at / 64] |= bit;
+  }
+  std::vector<Hashed> suspects;
   for (std::uint32_t i = 0; i < points.size(); ++i) {
-    if (!points[i].allFinite()) continue;
-    std::size_t at = hash_of(points[i]) & (slots.size() - 1);
-    while (slots[at] != kFree && points[slots[at]] != points[i]) at = (at + 1) & (slots.size() - 1);
-    if (slots[at] != kFree) {
-      first.resize(points.size(), 1);
-      first[i] = 0;
-    }
-    slots[at] = i;
+    const std::uint64_t hash = hash_of(points[i]);
+    if ((twice[(hash & (bits - 1)) / 64] >> hash % 64 & 1) != 0 && points[i].allFinite())
+      suspects.emplace_back(hash, i);
+  }
+  sort_hashes(suspects, UINT64_MAX);
+  std::vector<std::uint8_t> first;
+  for (std::size_t i = 1; i < suspects.size(); ++i) {
+    if (suspects[i].first != suspects[i - 1].first ||
+        points[suspects[i].second] != points[suspects[i - 1].second])
+      continue;
+    first.resize(points.size(), 1);
+    first[suspects[i].second] = 0;
   }
   return first;
 }
@@ -146,7 +180,8 @@ std::int64_t cell_of(const Eigen::Vector3d& point, double cell_mm) {
   constexpr double kReach = (1 << 20) - 4;
   std::int64_t key = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    key += kCellSteps[axis] * std::llround(std::clamp(point[axis] / cell_mm, -kReach, kReach));
+    const double cells = std::clamp(point[axis] / cell_mm, -kReach, kReach);
+    key += kCellSteps[axis] * static_cast<std::int64_t>(cells + std::copysign(0.5, cells));
   }
   return key;
 }

@@ -1,5 +1,7 @@
 #include "core/measure/form.hpp"
 
+#include <bit>
+#include <numeric>
 #include <unordered_map>
 
 #include "core/base/quantile.hpp"
@@ -16,6 +18,26 @@ struct CellLevel {
   bool on_surface = false;
 };
 using CellLevels = std::unordered_map<std::int64_t, CellLevel>;
+
+/// Each cell's points stand together, from the lowest to the highest.
+std::vector<Elevation> by_cell_and_distance(const std::vector<Elevation>& sample) {
+  const std::size_t buckets = std::bit_ceil(sample.size() / 4 + 1);
+  const auto bucket_of = [&](const Elevation& point) {
+    return Random::mixed(static_cast<std::uint64_t>(point.cell)) & (buckets - 1);
+  };
+  std::vector<std::uint32_t> ends(buckets + 1);
+  for (const Elevation& point : sample) ++ends[bucket_of(point) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Elevation> sorted(sample.size());
+  for (const Elevation& point : sample) sorted[ends[bucket_of(point)]++] = point;
+  for (std::uint32_t begin = 0; const std::uint32_t end : ends) {
+    std::sort(sorted.begin() + begin, sorted.begin() + end, [](const Elevation& a, const Elevation& b) {
+      return a.cell != b.cell ? a.cell < b.cell : a.distance_mm < b.distance_mm;
+    });
+    begin = end;
+  }
+  return sorted;
+}
 
 CellLevels levels_of(std::span<const Elevation> sorted, double band_mm, double most_scatter_mm) {
   constexpr std::size_t kFewestPoints = 6;
@@ -79,9 +101,7 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   constexpr double kBlemishSigmas = 3;             // outside the band, a point must agree closely
   constexpr double kOwnCellSigmas = 4.5;           // inside it, only a clear stray goes
   constexpr double kNextCellSigmas = 8;            // the warp adds to the noise from one cell to the next
-  std::ranges::sort(sample, [](const Elevation& a, const Elevation& b) {
-    return a.cell != b.cell ? a.cell < b.cell : a.distance_mm < b.distance_mm;
-  });
+  sample = by_cell_and_distance(sample);
   const double band_mm = result.band_mm;
   const double rise_mm =
       band_mm + std::min(kGentleSlope * cell_mm, std::max(kMostRiseInBands * band_mm, kLeastRiseMm));
@@ -95,6 +115,11 @@ void review_locally(std::vector<Elevation> sample, double cell_mm, Fit& result) 
   if (scatters.size() * kMostPointsPerCell < sample.size()) return;
   const double noise_mm = quantile_in_place(scatters, 0.5);
   const bool warped = noise_mm < kWarpedNoiseShare * result.rms_mm && noise_mm > 0;
+
+  const bool blemished = std::ranges::any_of(levels, [&](const auto& entry) {
+    return entry.second.on_surface && std::abs(entry.second.median_mm) > band_mm;
+  });
+  if (!warped && !blemished) return;
 
   std::vector<double> surface;
   std::vector<double> blemishes;

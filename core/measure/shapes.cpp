@@ -123,12 +123,13 @@ Round fit_through(Round fit, Points corners, const Distance& distance) {
   return fit;
 }
 
+/// Without its form.
 PlaneFit plane_of(const Consensus<Plane>& fit, Points points) {
   PlaneFit result;
   result.points = points.size();
   result.failure = fit.failure;
   if (!result.ok()) return result;
-  describe(fit, points, result);
+  result.band_mm = fit.band_mm;
   result.normal = upward(fit.shape.normal());
   // The sums of the gradients are those of the inliers' places in the plane.
   const Eigen::Vector2d middle = -fit.information.block<2, 1>(0, 2) / fit.information(2, 2);
@@ -170,7 +171,12 @@ CylinderFit through_corners(const CylinderFit& fit, Points corners) {
                      [&](const Eigen::Vector3d& p) { return (p - fit.centre_mm).cross(fit.axis).norm(); });
 }
 
-PlaneFit fit_plane(Points points) { return plane_of(fit_all(points, search_plane), points); }
+PlaneFit fit_plane(Points points) {
+  const Consensus<Plane> fit = fit_all(points, search_plane);
+  PlaneFit result = plane_of(fit, points);
+  if (result.ok()) describe(fit, points, result);
+  return result;
+}
 
 std::vector<PlaneFit> find_planes(Points points, int count) {
   constexpr std::size_t kPointsPerFacePoint = 200;  // a face has half a percent of them at least
@@ -184,7 +190,10 @@ std::vector<PlaneFit> find_planes(Points points, int count) {
     if (!fit.failure.empty() || fit.count < fewest) break;
     // Strays around a surface also lie in a slab, but a far thicker one.
     if (!planes.empty() && fit.band_mm > kMostBandRatio * planes.front().band_mm + kBandSlackMm) break;
-    planes.push_back(plane_of(fit, points));
+    std::vector<double> distances;
+    for (const Eigen::Vector3f& point : fit.inliers(points))
+      distances.push_back(fit.shape.distance(point.cast<double>()));
+    summarise(std::move(distances), planes.emplace_back(plane_of(fit, points)));
     rest = fit.outliers(points);
     points = rest;
   }

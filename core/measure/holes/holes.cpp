@@ -173,9 +173,16 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
                       const Progress& progress) {
   constexpr double kLeastBandMm = 1e-3;  // for points without noise
   FoundHoles found;
-  const std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
+  constexpr double kOnFaceMm = 0.5;  // a click or an anchor is surer than this in height
+  std::vector<PlaneFit> planes = find_planes(cloud.points_mm, kMostDrilledFaces);
   if (planes.empty()) found.failure = phrase("there is no flat face: {}", fit_plane(cloud.points_mm).failure);
-  // Every face of a relief is seen from the same side as its largest.
+  const auto holds_place = [&](const PlaneFit& plane) {
+    return options.near_mm && std::abs(plane.height_of(*options.near_mm - cloud.origin_mm)) <= kOnFaceMm;
+  };
+  // Where the cloud itself tells the outside, the faces may be searched in any order.
+  const bool oriented = options.up || cloud.facts.up || !cloud.viewpoints_mm.empty();
+  if (oriented) std::ranges::stable_partition(planes, holds_place);
+  // Every face of a relief is seen from the same side as the first.
   std::optional<Eigen::Vector3d> relief_up;
   for (std::size_t index = 0; index < planes.size(); ++index) {
     progress.report(phrase("Finding holes"), static_cast<double>(index) / static_cast<double>(planes.size()));
@@ -195,8 +202,6 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
     if (near_mm) near_mm = frame * (*near_mm - cloud.origin_mm - plane.centre_mm);
     const std::vector<Rim> rims = rims_of(levelled, near_mm, vision, progress);
     const std::size_t outer = outer_side(cloud, plane, rims, options, relief_up);
-    if (index == 0 && planes.size() > 1 && is_relief(cloud.points_mm, plane.normal))
-      relief_up = (outer == 1 ? 1.0 : -1.0) * plane.normal;
     for (const Rim& rim : rims) {
       const HoleFit hole{
           .centre_mm = cloud.origin_mm + plane.centre_mm + frame.topRows<2>().transpose() * rim.circle.centre,
@@ -216,6 +221,13 @@ FoundHoles find_holes(const PointCloud& cloud, Vision& vision, const HoleOptions
         found.holes.push_back(hole);
       }
     }
+    // No hole of another face can be nearer than one that opens around the place.
+    if (holds_place(plane) && std::ranges::any_of(found.holes, [&](const HoleFit& hole) {
+          return off_rim_mm(hole, *options.near_mm) == 0;
+        }))
+      break;
+    if (index == 0 && planes.size() > 1 && is_relief(cloud.points_mm, plane.normal))
+      relief_up = (outer == 1 ? 1.0 : -1.0) * plane.normal;
   }
   std::ranges::sort(found.holes, {}, [](const HoleFit& hole) {
     return std::pair(std::round(hole.centre_mm.x()), hole.centre_mm.y());

@@ -30,6 +30,24 @@ int usual_count(const Eigen::ArrayXXi& counts) {
   return 0;
 }
 
+/// Of an even count, the upper of the two in the middle. Among a few noisy values, counting is faster than
+/// sorting, whose every branch is a surprise.
+float median_of(std::span<float> values) {
+  constexpr std::size_t kMostCounted = 16;
+  const std::size_t rank = values.size() / 2;
+  if (values.size() > kMostCounted) {
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+    return values[rank];
+  }
+  float median = kNothing;
+  for (const float value : values) {
+    std::size_t below = 0;
+    for (const float other : values) below += other < value ? 1 : 0;
+    median = std::max(median, below <= rank ? value : kNothing);
+  }
+  return median;
+}
+
 }  // namespace
 
 Raster Raster::over(const Eigen::AlignedBox2d& box_mm, double cell_mm) {
@@ -117,36 +135,39 @@ double gapless_cell_mm(std::span<const Eigen::Vector3f> points_mm) {
 }
 
 Layer median_heights(const Raster& raster, std::span<const Eigen::Vector3f> points_mm) {
-  const Eigen::ArrayXXi counts = counts_in(raster, points_mm);
+  std::vector<int> cells(points_mm.size());
+  Eigen::ArrayXXi counts = Eigen::ArrayXXi::Zero(raster.columns, raster.rows);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    cells[i] = static_cast<int>(raster.cell_under(points_mm[i]).value_or(-1));
+    if (cells[i] >= 0) ++counts(cells[i]);
+  }
   std::vector<int> ends(static_cast<std::size_t>(counts.size()));
   std::exclusive_scan(counts.data(), counts.data() + counts.size(), ends.begin(), 0);
   std::vector<float> heights(points_mm.size());
-  for (const Eigen::Vector3f& point : points_mm) {
-    if (const auto cell = raster.cell_under(point)) heights[ends[*cell]++] = point.z();
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] >= 0) heights[ends[cells[i]]++] = points_mm[i].z();
   }
   const int fewest = usual_count(counts) / 4 + 1;
   Layer layer = raster.empty();
   for (Eigen::Index cell = 0; cell < counts.size(); ++cell) {
     if (counts(cell) < fewest) continue;
-    const auto end = heights.begin() + ends[cell];
-    const auto middle = end - (counts(cell) + 1) / 2;
-    std::nth_element(end - counts(cell), middle, end);
-    layer(cell) = *middle;
+    layer(cell) = median_of(std::span(heights).subspan(ends[cell] - counts(cell), counts(cell)));
   }
   return layer;
 }
 
-Layer dilated(Layer layer, int reach) {
+template <class Array>
+static Array grown(Array layer, int reach) {
   // Each pass shifts by as much as has been covered so far.
   for (Eigen::Index covered = 0; covered < reach;) {
     const Eigen::Index shift = std::min(covered + 1, reach - covered);
     if (const Eigen::Index count = layer.rows() - shift; count > 0) {
-      const Layer before = layer;
+      const Array before = layer;
       layer.topRows(count) = layer.topRows(count).max(before.bottomRows(count));
       layer.bottomRows(count) = layer.bottomRows(count).max(before.topRows(count));
     }
     if (const Eigen::Index count = layer.cols() - shift; count > 0) {
-      const Layer before = layer;
+      const Array before = layer;
       layer.leftCols(count) = layer.leftCols(count).max(before.rightCols(count));
       layer.rightCols(count) = layer.rightCols(count).max(before.leftCols(count));
     }
@@ -155,7 +176,12 @@ Layer dilated(Layer layer, int reach) {
   return layer;
 }
 
-Mask dilated(const Mask& mask, int reach) { return dilated(Layer(mask.cast<float>()), reach) > 0; }
+Layer dilated(Layer layer, int reach) { return grown(std::move(layer), reach); }
+
+Mask dilated(const Mask& mask, int reach) {
+  using Bytes = Eigen::Array<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic>;
+  return grown(Bytes(mask.cast<std::uint8_t>()), reach).cast<bool>();
+}
 
 Mask eroded(const Mask& mask, int reach) { return !dilated(Mask(!mask), reach); }
 
