@@ -47,7 +47,7 @@ class Matcher {
 
   /// From far off, with some of the points.
   [[nodiscard]] PartPose approach(const Eigen::Isometry3d& start) const {
-    return refine(start, {.stride = 3, .rounds = 25, .off_mm = widest_mm_});
+    return refine(start, {.stride = 5, .rounds = 20, .off_mm = widest_mm_});
   }
 
   /// From where an approach has ended.
@@ -148,7 +148,7 @@ struct ScanSamples {
   ScanSamples(const PointCloud& cloud, const std::optional<Table>& table) {
     constexpr double kMostPoints = 200'000;     // bounds the time
     constexpr double kFinePartPoints = 40'000;  // shows edges to a 200th of the part
-    constexpr double kRoughPartPoints = 5000;
+    constexpr double kRoughPartPoints = 3000;
     constexpr double kLeastShare = 0.01;
     const PointList on_faces = sample_faces(cloud, static_cast<std::size_t>(kMostPoints)).points_mm;
     const PointList& points = on_faces.empty() ? cloud.points_mm : on_faces;
@@ -252,7 +252,9 @@ PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const st
 
   std::vector<Eigen::Isometry3d> starts = turns_at(fitting::spread_of(part).centre, anchor.up);
   starts.emplace(starts.begin(), Eigen::Translation3d(fine.middle_mm - cloud.origin_mm));
-  std::vector<PartPose> tries = poses_from(starts, rough, fine);
+  // The few points of an approach could turn a round part that lies as the plan's did.
+  std::vector<PartPose> tries{fine.settle(starts[0])};
+  std::ranges::copy(poses_from(starts, rough, fine), std::back_inserter(tries));
   // What was taken for a table may be the base of the part.
   if (best_of(tries).matched_share < kLeastMatchedShare && part.size() < points.size()) {
     std::ranges::copy(poses_from(turns_at(fitting::spread_of(points).centre, anchor.up), rough, fine),

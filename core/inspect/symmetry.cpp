@@ -142,6 +142,11 @@ std::vector<PartPose> likely_poses(const PartPose& found, const PartAnchor& anch
   std::vector<Eigen::Isometry3d> motions{found.scan_from_plan};
   const bool round = found.alternatives.size() + 1 >= kRoundPoses;
   if (!round) motions.insert(motions.end(), found.alternatives.begin(), found.alternatives.end());
+  // The sweep is less exact, which must not cost the pose that is nearest to the plan's its place.
+  if (round && !master.sparse) {
+    motions.push_back(std::ranges::max(found.alternatives, {},
+                                       [](const Eigen::Isometry3d& each) { return each.linear().trace(); }));
+  }
   if (round || !master.sparse) {
     const relief::Layer scanned = heights_at(found.scan_from_plan);
     for (const Eigen::Isometry3d& turn : TurnSweep(master, scanned).best_turns(openings_mm))

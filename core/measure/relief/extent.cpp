@@ -61,6 +61,15 @@ class Region {
   std::vector<double> levels_mm_;
 };
 
+/// A curl along an edge is too narrow for that.
+bool holds_a_square(const Cells& cells, const Raster& raster, int reach) {
+  const auto side = static_cast<std::size_t>(2 * reach + 1);
+  if (cells.size() < side * side) return false;
+  Mask mask = raster.none();
+  set_cells(mask, cells);
+  return eroded(mask, reach).any();
+}
+
 }  // namespace
 
 double SurfaceMap::curl_mm() const {
@@ -82,24 +91,33 @@ Extent own_extent(const SurfaceMap& map, const ExtentHints& hints) {
   const int core_cells = std::max(map.raster.cells_in((kLeastFeatureWidthMm - map.raster.cell_mm) / 2), 1);
   const Mask wide = eroded(!face, core_cells);
   const Mask wide_gap = eroded(!map.seen(), core_cells);
+  // Well within a region, since the cell of a point on the surface's edge reaches beyond it.
+  const Mask amiss = hints.expected && eroded(!face, map.raster.cells_in(kLeastFeatureWidthMm));
   Extent extent{outline, {}};
   for (const Cells& cells : regions_of(outline && !face)) {
     const Region region(cells, map);
     const bool known = meets(cells, hints.designed) || region.is_gap() || meets(cells, wide_gap) ||
                        region.shows_table(hints);
     const bool guessed =
-        !known && meets(cells, wide) &&
+        !known && meets(cells, wide) && !meets(cells, amiss) &&
         (region.highest_mm() >= kLeastFeatureHeightMm ||
          (region.lowest_mm() <= -kLeastFeatureHeightMm && region.level_share(kFairShare / 2) >= kFairShare));
     if (known || guessed) set_cells(extent.cells, cells, false);
     if (guessed) extent.guessed.push_back(cells[cells.size() / 2]);
   }
-  for (const Cells& cells : hints.whole_view ? regions_of(map.seen() && !outline) : std::vector<Cells>()) {
+  const Mask beside = dilated(outline, cut_cells);
+  const Mask low = map.distances_mm.abs() < static_cast<float>(kLeastFeatureHeightMm);
+  for (const Cells& cells : regions_of(low && !face && !outline)) {
+    if (!meets(cells, wide) || meets(cells, hints.designed)) continue;
+    const bool counts = hints.whole_view || meets(cells, amiss);
     const Region region(cells, map);
-    if (meets(cells, wide) && !meets(cells, hints.designed) && region.level_share(0.5) >= kPlateauShare &&
-        std::max(region.highest_mm(), -region.lowest_mm()) < kLeastFeatureHeightMm &&
-        !region.shows_table(hints))
+    if ((!counts && !meets(cells, beside)) || region.level_share(0.5) < kPlateauShare ||
+        !holds_a_square(cells, map.raster, core_cells) || region.shows_table(hints))
+      continue;
+    if (counts)
       set_cells(extent.cells, cells);
+    else
+      extent.guessed.push_back(cells[cells.size() / 2]);
   }
   extent.cells = eroded(extent.cells, hints.margin_cells);
   return extent;

@@ -22,6 +22,7 @@ struct SurfaceMap {
 struct ExtentHints {
   Mask seeds;     ///< Cells of the surface that is meant.
   Mask designed;  ///< Cells at which a good part is known to have something else.
+  Mask expected;  ///< Scattered cells at which it is known to have this surface.
   /// No one face was pointed at, so a low plateau beside the surface is part of it.
   bool whole_view = false;
   /// Whether what is seen in a cell is the table. It may be slow the first time.

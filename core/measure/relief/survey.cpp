@@ -7,6 +7,7 @@
 #include "core/fitting/tools.hpp"
 #include "core/measure/relief/coherence.hpp"
 #include "core/measure/relief/extent.hpp"
+#include "core/measure/relief/margin.hpp"
 #include "core/surface/table.hpp"
 
 namespace sheetlight {
@@ -24,6 +25,8 @@ constexpr double kLeastFacing = 0.5;
 constexpr int kEdgeCells = 2;
 /// A part is found, and its master's edges are known, to better than this.
 constexpr double kFoundToMm = 1;
+/// And its faces lie this near to its anchor's.
+constexpr double kLevelledToMm = 0.15;
 /// Of the inliers, to each side, as in every form.
 constexpr double kDroppedShare = 0.0015;
 
@@ -31,19 +34,24 @@ constexpr double kDroppedShare = 0.0015;
 struct LaidPoint {
   Eigen::Vector3f along;
   Eigen::Vector3f place;
+  int cell = 0;
 };
 
 /// Looks at a surface from one direction.
 class SurfaceView {
  public:
   SurfaceView(const SurveyRequest& request, const Eigen::Isometry3d& view_from_cloud, const Master* master)
-      : request_(request), view_from_cloud_(view_from_cloud), master_(master) {}
+      : request_(request),
+        view_from_cloud_(view_from_cloud),
+        master_(master),
+        taught_(master != nullptr && !master->sparse && request.master_model) {}
 
   void add_to(Survey& survey) {
     if (!lay_out()) return;
     const Mask none = map_.raster.none();
     relief::ExtentHints hints{.seeds = none,
                               .designed = none,
+                              .expected = none,
                               .whole_view = !request_.place_mm,
                               .shows_table = [this](Eigen::Index cell) { return shows_table(cell); },
                               .margin_cells = kEdgeCells};
@@ -54,6 +62,10 @@ class SurfaceView {
     Mask taught = none;
     Mask rim = none;
     if (master_ != nullptr) read_master(taught, hints.designed, rim);
+    if (master_ != nullptr && master_->sparse) {
+      hints.expected = from_master(anchor_on_surface(hints.seeds));
+      hints.designed = hints.designed && !hints.expected;
+    }
     const relief::Extent own = own_extent(map_, hints);
     // Wide limits let a feature lie far from the master's, but what the scan shows as face beside it counts.
     const int own_margin_cells =
@@ -73,10 +85,14 @@ class SurfaceView {
   }
 
  private:
+  [[nodiscard]] bool faces_view(const SurfaceModel::Offset& offset) const {
+    return view_from_cloud_.linear().row(2).dot(offset.normal) >= kLeastFacing;
+  }
+
   [[nodiscard]] std::optional<Eigen::Vector3f> laid(const SurfaceModel& model,
                                                     const Eigen::Vector3d& point) const {
     const SurfaceModel::Offset offset = model.offset_of(point);
-    if (!(view_from_cloud_.linear().row(2).dot(offset.normal) >= kLeastFacing)) return std::nullopt;
+    if (!faces_view(offset)) return std::nullopt;
     const Eigen::Vector3d seen = view_from_cloud_ * point;
     return Eigen::Vector3d(seen.x(), seen.y(), offset.distance_mm).cast<float>();
   }
@@ -89,34 +105,59 @@ class SurfaceView {
     return master_ == nullptr ? 0 : std::max(map_.raster.cells_in(master_->tolerance_mm), kEdgeCells);
   }
 
-  [[nodiscard]] std::vector<LaidPoint> laid(Points points) const {
-    std::vector<LaidPoint> all;
-    all.reserve(points.size());
+  [[nodiscard]] PointList laid_in_band(Points points) const {
+    PointList level;
+    level.reserve(points.size());
     for (const Eigen::Vector3f& point : points) {
-      if (const auto along = laid(request_.model, point.cast<double>())) all.push_back({*along, point});
+      const auto along = laid(request_.model, point.cast<double>());
+      if (along && in_band(*along)) level.push_back(*along);
     }
-    return all;
+    return level;
+  }
+
+  /// Around all that may belong to the surface.
+  [[nodiscard]] Eigen::AlignedBox2d reach_of_surface() const {
+    if (taught_) {
+      Eigen::AlignedBox2d box = relief::bulk_of(own_);
+      for (Eigen::Index cell = 0; cell < master_face_.size(); ++cell) {
+        if (master_face_(cell)) box.extend(master_->raster.centre_mm(cell));
+      }
+      const Eigen::Vector2d slack = Eigen::Vector2d::Constant(master_->tolerance_mm);
+      if (request_.place_mm) return {box.min() - slack, box.max() + slack};
+    }
+    PointList along;
+    for (const Eigen::Vector3f& point : request_.cloud.points_mm) {
+      const auto each = laid(request_.model, point.cast<double>());
+      if (each && (!request_.place_mm || in_band(*each))) along.push_back(*each);
+    }
+    Eigen::AlignedBox2d box = relief::bulk_of(along);
+    if (master_ != nullptr)
+      box.extend(master_->raster.corner_mm).extend(master_->raster.centre_mm(master_->heights_mm.size() - 1));
+    return box;
   }
 
   /// False when too little of the surface faces this way.
   bool lay_out() {
     constexpr double kBorderCells = 12;  // room to close cuts without meeting the raster's edge
-    for (const LaidPoint& point : laid(request_.surface)) {
-      if (in_band(point.along)) own_.push_back(point.along);
-    }
+    own_ = laid_in_band(request_.surface);
     if (own_.size() < kFewestSurveyed) return false;
-    points_ = laid(request_.cloud.points_mm);
-    PointList level;
-    for (const LaidPoint& point : points_) {
-      if (in_band(point.along)) level.push_back(point.along);
+    map_.band_mm = request_.model.band_mm;
+    map_.raster.cell_mm = relief::gapless_cell_mm(own_);
+    if (master_ != nullptr) sort_master();
+    const Eigen::AlignedBox2d box = reach_of_surface();
+    const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * map_.raster.cell_mm + 2);
+    map_.raster = relief::Raster::over({box.min() - border, box.max() + border}, map_.raster.cell_mm);
+    const Eigen::Isometry3f view = view_from_cloud_.cast<float>();
+    points_.reserve(request_.cloud.size());
+    for (const Eigen::Vector3f& point : request_.cloud.points_mm) {
+      const Eigen::Vector3f seen = view * point;
+      const auto cell = map_.raster.cell_under(seen);
+      if (!cell) continue;
+      const SurfaceModel::Offset offset = request_.model.offset_of(point.cast<double>());
+      if (faces_view(offset))
+        points_.push_back(
+            {{seen.x(), seen.y(), static_cast<float>(offset.distance_mm)}, point, static_cast<int>(*cell)});
     }
-    const double cell_mm = relief::gapless_cell_mm(own_);
-    Eigen::AlignedBox2d box = relief::bulk_of(request_.place_mm ? level : along_of(points_));
-    if (master_ != nullptr)
-      box.extend(master_->raster.corner_mm).extend(master_->raster.centre_mm(master_->heights_mm.size() - 1));
-    const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * cell_mm + 2);
-    map_ = {
-        relief::Raster::over({box.min() - border, box.max() + border}, cell_mm), {}, request_.model.band_mm};
     drop_far_side();
     map_.distances_mm = relief::median_heights(map_.raster, along_of(points_));
     return true;
@@ -135,20 +176,15 @@ class SurfaceView {
     constexpr double kThinnestShare = 0.1;
     Layer own = Layer::Zero(map_.raster.columns, map_.raster.rows);
     std::array sides{own, own};
-    for (const LaidPoint& point : points_) {
-      if (const auto cell = map_.raster.cell_under(point.along))
-        ++(in_band(point.along) ? own : sides[point.along.z() > 0 ? 1 : 0])(*cell);
-    }
+    for (const LaidPoint& point : points_)
+      ++(in_band(point.along) ? own : sides[point.along.z() > 0 ? 1 : 0])(point.cell);
     for (const float side : {-1.F, 1.F}) {
       const Layer& others = sides[side > 0 ? 1 : 0];
-      const auto beyond = [&](const LaidPoint& point) {
-        return side * point.along.z() > map_.band_mm ? map_.raster.cell_under(point.along) : std::nullopt;
-      };
       const Mask doubled = relief::eroded(own > 0 && 4 * others >= own, kWideCells);
       if (!doubled.any()) continue;
       std::vector<double> depths_mm;
       for (const LaidPoint& point : points_) {
-        if (const auto cell = beyond(point); cell && doubled(*cell))
+        if (side * point.along.z() > map_.band_mm && doubled(point.cell))
           depths_mm.push_back(side * point.along.z());
       }
       if (depths_mm.empty()) continue;
@@ -159,15 +195,14 @@ class SurfaceView {
 
   bool shows_table(Eigen::Index cell) {
     // An opening that the master does not have is damage, also when it goes right through.
-    if (master_ != nullptr && !master_->sparse && request_.master_model) return false;
+    if (taught_) return false;
     if (!table_cells_) {
       table_cells_ = map_.raster.none();
       const std::optional<Table> table = find_table(request_.cloud);
       for (const LaidPoint& point : table && table->seen() ? std::span(points_) : std::span<LaidPoint>()) {
-        const auto at = map_.raster.cell_under(point.along);
-        if (at && !in_band(point.along) && std::abs(table->height_of(point.place)) <= table->margin_mm &&
-            std::abs(map_.distances_mm(*at) - point.along.z()) <= table->margin_mm)
-          (*table_cells_)(*at) = true;
+        if (!in_band(point.along) && std::abs(table->height_of(point.place)) <= table->margin_mm &&
+            std::abs(map_.distances_mm(point.cell) - point.along.z()) <= table->margin_mm)
+          (*table_cells_)(point.cell) = true;
       }
     }
     return (*table_cells_)(cell);
@@ -175,16 +210,26 @@ class SurfaceView {
 
   [[nodiscard]] Mask from_master(const Mask& theirs) const {
     Mask ours = map_.raster.none();
-    for (Eigen::Index cell = 0; cell < ours.size(); ++cell) {
-      if (const auto there = master_->raster.cell_at(map_.raster.centre_mm(cell)))
-        ours(cell) = theirs(*there);
+    const auto there = [&](int axis, Eigen::Index at) {
+      const double place_mm =
+          map_.raster.corner_mm[axis] + (static_cast<double>(at) + 0.5) * map_.raster.cell_mm;
+      return static_cast<Eigen::Index>(
+          std::floor((place_mm - master_->raster.corner_mm[axis]) / master_->raster.cell_mm));
+    };
+    Cells columns(static_cast<std::size_t>(ours.rows()));
+    for (Eigen::Index column = 0; column < ours.rows(); ++column) columns[column] = there(0, column);
+    for (Eigen::Index row = 0; row < ours.cols(); ++row) {
+      const Eigen::Index their_row = there(1, row);
+      if (their_row < 0 || their_row >= theirs.cols()) continue;
+      for (Eigen::Index column = 0; column < ours.rows(); ++column)
+        ours(column, row) =
+            columns[column] >= 0 && columns[column] < theirs.rows() && theirs(columns[column], their_row);
     }
     return ours;
   }
 
-  /// Finds where the master has this surface, well within its edges; where it has something else; and the rim
-  /// about its edges where nothing stands higher.
-  void read_master(Mask& taught, Mask& designed, Mask& rim) const {
+  /// Sorts the master's cells into those of this surface, of something else, and of something higher.
+  void sort_master() {
     const SurfaceModel& model = request_.master_model ? *request_.master_model : request_.model;
     // A master without a fit of its own is only as well placed as the part was found.
     const double band_mm = request_.master_model ? std::max(model.band_mm, map_.band_mm)
@@ -200,24 +245,55 @@ class SurfaceView {
       higher(cell) = distance_mm > band_mm;
     }
     const Mask known = master_->heights_mm > relief::kNothing;
-    if (master_->sparse || !request_.master_model) {
-      designed = from_master(known && !face);
-      return;
-    }
+    master_other_ = known && !face;
+    if (!taught_) return;
     // What lies beside a gap is the curl of the master's own shadow, and a lone cell is noise.
-    Mask other = known && !face && relief::eroded(known, 1);
+    const Mask inner = relief::eroded(known, 1);
+    master_other_ = master_other_ && inner;
     for (const Cells& region : relief::regions_of(known && !face)) {
       if (region.size() > 1) continue;
-      other(region[0]) = false;
+      master_other_(region[0]) = false;
       face(region[0]) = true;
     }
     if (request_.place_mm) face = piece_at(face, (view_from_cloud_ * *request_.place_mm).head<2>());
-    designed = from_master(other);
-    const Mask whole = from_master(face);
+    master_face_ = std::move(face);
+    master_higher_ = higher && inner;
+    master_shaded_ = master_->shaded();
+  }
+
+  /// Finds where the master has this surface, well within its edges; where it has something else; and the rim
+  /// about its edges where nothing stands higher.
+  void read_master(Mask& taught, Mask& designed, Mask& rim) const {
+    designed = from_master(master_other_);
+    if (!taught_) return;
+    const Mask whole = from_master(master_face_);
     taught = relief::eroded(whole, slack_cells());
     rim = relief::dilated(whole, slack_cells()) &&
-          !relief::dilated(from_master(higher && relief::eroded(known, 1)), 2 * slack_cells()) &&
-          !from_master(master_->shaded() && !known);
+          !relief::dilated(from_master(master_higher_), 2 * slack_cells()) &&
+          !from_master(master_shaded_ && master_->heights_mm == relief::kNothing);
+  }
+
+  /// The cells of a sparse master that continue those over the `seeds`. A defect may have tilted the part's
+  /// pose, so they are levelled by themselves.
+  [[nodiscard]] Mask anchor_on_surface(const Mask& seeds) const {
+    const PointList places = master_->points_mm();
+    const auto along = [&](Eigen::Index cell) {
+      return places[cell].allFinite() ? laid(request_.model, places[cell].cast<double>()) : std::nullopt;
+    };
+    Mask level = master_->raster.none();
+    PointList over;
+    for (Eigen::Index cell = 0; cell < level.size(); ++cell) {
+      const auto point = along(cell);
+      if (const auto at = point ? map_.raster.cell_under(*point) : std::nullopt; at && seeds(*at))
+        over.push_back(*point);
+    }
+    const PlaneFit fit = fit_plane(over);
+    for (Eigen::Index cell = 0; fit.ok() && cell < level.size(); ++cell) {
+      const auto point = along(cell);
+      level(cell) = point && std::abs(fit.height_of(point->cast<double>())) <=
+                                 std::max(2 * map_.band_mm, kLevelledToMm);
+    }
+    return level;
   }
 
   [[nodiscard]] Mask piece_at(const Mask& face, const Eigen::Vector2d& place_mm) const {
@@ -239,7 +315,7 @@ class SurfaceView {
     if (!taught.any()) return;
     const Mask unseen = taught && !map_.seen();
     survey.seen_share = 1 - static_cast<double>(unseen.count()) / static_cast<double>(taught.count());
-    const Mask unexplained = unseen && !(open_gaps && from_master(master_->shaded()));
+    const Mask unexplained = unseen && !(open_gaps && from_master(master_shaded_));
     // One empty cell or row may be chance, or a single lost frame.
     for (Eigen::Index cell = 0; cell + map_.raster.columns + 1 < unexplained.size(); ++cell) {
       const Eigen::Index above = cell + map_.raster.columns;
@@ -251,32 +327,68 @@ class SurfaceView {
     }
   }
 
+  /// A scan that lifts the edges on one side of a face drops those on the other. Where it drops next to none,
+  /// a lower burr can be told from a curl.
+  [[nodiscard]] double least_burr_mm(const Mask& face, const Mask& rim) const {
+    constexpr std::ptrdiff_t kEdgeCellsPerCurled = 40;  // the ends of a long strip are a larger share
+    constexpr double kSharpShare = 0.4;                 // of a curl, for the spikes that any scanner has
+    Mask dropped = map_.raster.none();
+    for (const LaidPoint& point : points_) {
+      if (rim(point.cell) && point.along.z() < -2 * map_.band_mm && point.along.z() > -map_.curl_mm())
+        dropped(point.cell) = true;
+    }
+    const Mask edge = face && !relief::eroded(face, 1);
+    const bool sharp =
+        (dropped && relief::dilated(edge, kEdgeCells)).count() * kEdgeCellsPerCurled < edge.count();
+    return (sharp ? kSharpShare : 1) * map_.curl_mm();
+  }
+
   void count_blemishes(const Mask& extent, const Mask& curled, const Mask& rim, Survey& survey) const {
+    const Mask face = taught_ ? from_master(master_face_) : map_.raster.none();
+    const Mask margin = face && !extent;
+    const double burr_mm = least_burr_mm(face, rim);
+    std::optional<relief::MasterLevels> levels;
+    const auto may_be_chip = [&](const LaidPoint& point) {
+      if (!margin(point.cell) || std::abs(point.along.z()) <= std::max(map_.band_mm, map_.curl_mm() / 2))
+        return false;
+      if (!levels) levels.emplace(*master_);
+      return !levels->explain(view_from_cloud_ * point.place.cast<double>(), -point.along.z());
+    };
     const auto is_suspect = [&](const Eigen::Vector3f& along, Eigen::Index cell) {
       if (in_band(along)) return false;
-      if (!extent(cell)) return rim(cell) && along.z() > map_.curl_mm();
+      if (!extent(cell)) return rim(cell) && along.z() > burr_mm;
       return !curled(cell) || std::abs(along.z()) > map_.curl_mm();
     };
     Mask near = map_.raster.none();
     for (const LaidPoint& point : points_) {
-      if (const auto cell = map_.raster.cell_under(point.along); cell && is_suspect(point.along, *cell))
-        near(*cell) = true;
+      if (is_suspect(point.along, point.cell) || may_be_chip(point)) near(point.cell) = true;
     }
     if (!near.any()) return;
     near = relief::dilated(near, 1);
     std::vector<LaidPoint> around;
     for (const LaidPoint& point : points_) {
-      if (const auto cell = map_.raster.cell_under(point.along); cell && near(*cell)) around.push_back(point);
+      if (near(point.cell)) around.push_back(point);
     }
     // Sorted and without repeats, so that neither the points' order nor copies of them matter.
     const auto key = [](const LaidPoint& p) { return std::tuple(p.along.x(), p.along.y(), p.along.z()); };
     std::ranges::sort(around, {}, key);
     around.erase(std::ranges::unique(around, {}, key).begin(), around.end());
     std::vector<std::size_t> suspects;
+    std::vector<std::size_t> in_margin;
     for (std::size_t i = 0; i < around.size(); ++i) {
-      if (is_suspect(around[i].along, *map_.raster.cell_under(around[i].along))) suspects.push_back(i);
+      if (is_suspect(around[i].along, around[i].cell))
+        suspects.push_back(i);
+      else if (may_be_chip(around[i]))
+        in_margin.push_back(i);
     }
     auto groups = relief::coherent_groups(along_of(around), suspects, map_.band_mm);
+    const Mask inside = relief::eroded(face, 1);
+    for (const auto& group : relief::coherent_groups(along_of(around), in_margin, map_.band_mm)) {
+      // The master's outermost cells reach beyond its edge.
+      if (std::ranges::none_of(group, [&](std::size_t i) { return inside(around[i].cell); })) continue;
+      if (auto floor = relief::floor_of(along_of(around), group, map_.band_mm); !floor.empty())
+        groups.push_back(std::move(floor));
+    }
     if (groups.empty()) return;
 
     std::vector<double> distances_mm;
@@ -308,6 +420,11 @@ class SurfaceView {
   const SurveyRequest& request_;
   Eigen::Isometry3d view_from_cloud_;
   const Master* master_;
+  bool taught_;  // the master shows this surface whole
+  Mask master_face_;
+  Mask master_other_;
+  Mask master_higher_;
+  Mask master_shaded_;
   PointList own_;
   std::vector<LaidPoint> points_;
   relief::SurfaceMap map_;

@@ -49,6 +49,50 @@ TEST(Blemishes, CountBesideAnEdgeAlsoWhenAnotherLimitIsWide) {
   EXPECT_VERDICT(judged(on_table(with(plate(), disc(-6, 7.3, 0.6, -1)), 30), plan), PartVerdict::Fail);
 }
 
+TEST(Blemishes, AChipOrABurrInTheMarginCountsAndASmallerPartIsNone) {
+  const Plan plan = taught(kFace, on_table(plate()));
+  const Relief chip = [](double x, double y) { return x < -13.4 && x > -15 && std::abs(y) < 2 ? -2.0 : 0.0; };
+  EXPECT_NEAR(main_value_of(judged(on_table(with(plate(), chip), 40), plan)), 2.05, 0.1);
+  const Relief burr = [](double x, double y) { return x < -14.3 && x > -15 && std::abs(y) < 3 ? 0.8 : 0.0; };
+  EXPECT_NEAR(main_value_of(judged(on_table(with(plate(), burr), 40), plan)), 0.85, 0.1);
+  EXPECT_VERDICT(judged(on_table(plate(5, 28.6), 40), plan), PartVerdict::Pass);
+}
+
+TEST(Blemishes, APlateauBesideTheFaceCountsByTheAnchorAndIsToldWithoutOne) {
+  const Relief raised = [](double x, double y) { return x < -6 && plate()(x, y) > 0 ? 1.0 : 0.0; };
+  const PointCloud stepped = on_table(with(plate(), raised));
+  for (const bool designed : {false, true}) {
+    Plan old = taught(kFace, designed ? stepped : on_table(plate()));
+    old.master.reset();
+    EXPECT_NEAR(main_value_of(judged(stepped, old)), designed ? 0.08 : 1.08, 0.1);
+  }
+  EXPECT_CONTAINS(judged(stepped, plan_of(kFace)).items[0].measurement.warnings.at(0), "looking designed");
+}
+
+TEST(OneProfile, HasNoFlatness) {
+  for (const double bow_mm : {0.0, 3.0}) {
+    PointCloud profile{
+        .points_mm =
+            Surfaces().relief(40, 0.1, 0.1, [=](double x, double) { return bow_mm * x * x / 400; }).points};
+    for (Eigen::Vector3f& point : profile.points_mm) point.y() = 0;
+    const Inspection inspection =
+        judged(profile, plan_of(R"({"name": "Face", "type": "plane", "checks": [{"max": 0.3}]})"));
+    EXPECT_FALSE(inspection.passed());
+    EXPECT_CONTAINS(to_text(inspection), "one profile");
+  }
+}
+
+TEST(OneProfile, IsNotTakenForTheFaceThatItRunsOver) {
+  Surfaces dice(0.02);
+  for (int row = -16; row < 16; ++row) {
+    for (int column = -100; column < 100; ++column) {
+      dice.add(0.15 * column, 0, 4 + 0.5 * std::pow(row / 16.0, 2));
+      dice.points.back().y() = 0.6F * static_cast<float>(row);
+    }
+  }
+  EXPECT_GT(main_value_of(judged({.points_mm = dice.points}, plan_of(kFace))), 0.3);
+}
+
 TEST(Blemishes, CountOnABall) {
   const auto ball = [](double depth_mm) {
     Surfaces cap(0.015);
