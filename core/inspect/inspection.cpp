@@ -6,6 +6,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/stale_rig.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/inspect/parts.hpp"
 #include "core/inspect/pose_choice.hpp"
@@ -189,6 +190,7 @@ Inspection inspect(const PointCloud& scan, const Plan& plan, Vision& vision, con
   Inspection inspection = !plan.anchor    ? judge.at(cloud, std::nullopt, earlier)
                           : placed_before ? judge.at(cloud, earlier->pose, earlier)
                                           : judge_parts(cloud, plan, judge, progress);
+  if (made_by_stale_rig(cloud.facts)) inspection.doubt_scan(phrase("the rig that made the scan was stale"));
   if (cloud.facts.complete == false) inspection.doubt_scan(phrase("the scan was cut short"));
   return inspection;
 }

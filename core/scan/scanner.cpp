@@ -11,6 +11,7 @@
 #include "core/base/phrase.hpp"
 #include "core/cloud/cloud_facts.hpp"
 #include "core/cloud/local_origin.hpp"
+#include "core/cloud/stale_rig.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/scan/placing/camera_match.hpp"
 #include "core/scan/placing/trajectory.hpp"
@@ -183,6 +184,7 @@ class Scanner::Engine {
     if (!setup_.rig || !facts_.rig_hash.empty()) return;
     facts_ = turn.trajectory->facts();
     facts_.rig_hash = rig_hash(*setup_.rig);
+    if (!setup_.rig->stale_parts().empty()) facts_.rig_hash += kStaleRigMark;
     facts_.complete = false;
     publish_facts();
   }

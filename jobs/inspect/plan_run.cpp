@@ -1,6 +1,7 @@
 #include "jobs/inspect/plan_run.hpp"
 
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/stale_rig.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/editing.hpp"
 #include "core/scan/backend.hpp"
@@ -28,7 +29,7 @@ std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud,
   run.inspection =
       inspect(*run.cloud, plan, *backend.make_vision(), progress, reusable ? &earlier->inspection : nullptr);
   const std::string& made_by = run.cloud->facts.rig_hash;
-  if (rig != nullptr && !made_by.empty() && made_by != rig_hash(*rig)) {
+  if (rig != nullptr && !made_by.empty() && !made_by.starts_with(rig_hash(*rig))) {
     run.inspection.doubt_scan(phrase("the scan was made by the rig {}, and not by the one that was named, {}",
                                      made_by, rig_hash(*rig)));
   } else if (rig != nullptr && !rig->stale_parts().empty()) {
@@ -45,6 +46,9 @@ void anchor_plan(Plan& plan, const PointCloud& cloud, const std::optional<PartPo
   const PointCloud& master = placed ? *placed : cloud;
   if (master.facts.complete == false)
     throw InputError(phrase("the scan was cut short, so it cannot be a plan's master; scan the part again"));
+  if (made_by_stale_rig(master.facts))
+    throw InputError(phrase(
+        "the rig that made the scan was stale, so it cannot be a plan's master; calibrate, and scan again"));
   plan.anchor = make_anchor(master, keep_base, progress);
   plan.master = std::make_shared<const Master>(learn_master(master, *plan.anchor, keep_base));
   follow_edges(plan, master, *backend.make_vision());

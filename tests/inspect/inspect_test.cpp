@@ -61,6 +61,26 @@ TEST(DemoPlan, FailsOnlyTheHoleThatIsTwoTenthsTooWide) {
   }
 }
 
+TEST(DemoPlan, FailsThePartWithItsEndBrokenOff) {
+  sim::Simulation simulation = sim::demo_simulation();
+  for (sim::Solid& solid : simulation.scene.solids) {
+    if (std::holds_alternative<sim::Box>(solid.shape))
+      solid.cuts.emplace_back(sim::Box{{-41, -26, -1}, {-23, 26, 20}});
+  }
+  const Inspection inspection = by_demo_plan(scanned(simulation));
+  EXPECT_EQ(inspection.verdict(), PartVerdict::Fail) << to_text(inspection);
+  EXPECT_FALSE(inspection.reasons().empty());
+}
+
+TEST(DemoPlan, IsInvalidWhenTheScansOwnRigWasStale) {
+  sim::Simulation simulation = sim::demo_simulation();
+  simulation.rig.lasers[0].stale = true;
+  simulation.options.frame_count = 10;
+  const Inspection inspection = by_demo_plan(scanned(simulation));
+  EXPECT_EQ(inspection.verdict(), PartVerdict::Invalid);
+  EXPECT_CONTAINS(to_text(inspection), "the rig that made the scan was stale");
+}
+
 TEST(ScannedHoles, LoseTheirCurlOnAFinerNoisierRigToo) {
   sim::Simulation simulation = sim::accuracy_simulation();
   simulation.scene = sim::plate_with_holes();

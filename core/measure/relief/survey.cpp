@@ -8,6 +8,7 @@
 #include "core/measure/relief/coherence.hpp"
 #include "core/measure/relief/extent.hpp"
 #include "core/measure/relief/margin.hpp"
+#include "core/measure/relief/master_face.hpp"
 #include "core/surface/table.hpp"
 
 namespace sheetlight {
@@ -25,8 +26,6 @@ constexpr double kLeastFacing = 0.5;
 constexpr int kEdgeCells = 2;
 /// A part is found, and its master's edges are known, to better than this.
 constexpr double kFoundToMm = 1;
-/// And its faces lie this near to its anchor's.
-constexpr double kLevelledToMm = 0.15;
 /// Of the inliers, to each side, as in every form.
 constexpr double kDroppedShare = 0.0015;
 
@@ -63,7 +62,7 @@ class SurfaceView {
     Mask rim = none;
     if (master_ != nullptr) read_master(taught, hints.designed, rim);
     if (master_ != nullptr && master_->sparse) {
-      hints.expected = from_master(anchor_on_surface(hints.seeds));
+      hints.expected = from_master(relief::anchor_on_surface(request_, map_, hints.seeds));
       hints.designed = hints.designed && !hints.expected;
     }
     const relief::Extent own = own_extent(map_, hints);
@@ -119,8 +118,8 @@ class SurfaceView {
   [[nodiscard]] Eigen::AlignedBox2d reach_of_surface() const {
     if (taught_) {
       Eigen::AlignedBox2d box = relief::bulk_of(own_);
-      for (Eigen::Index cell = 0; cell < master_face_.size(); ++cell) {
-        if (master_face_(cell)) box.extend(master_->raster.centre_mm(cell));
+      for (Eigen::Index cell = 0; cell < learnt_.face.size(); ++cell) {
+        if (learnt_.face(cell)) box.extend(master_->raster.centre_mm(cell));
       }
       const Eigen::Vector2d slack = Eigen::Vector2d::Constant(master_->tolerance_mm);
       if (request_.place_mm) return {box.min() - slack, box.max() + slack};
@@ -143,7 +142,7 @@ class SurfaceView {
     if (own_.size() < kFewestSurveyed) return false;
     map_.band_mm = request_.model.band_mm;
     map_.raster.cell_mm = relief::gapless_cell_mm(own_);
-    if (master_ != nullptr) sort_master();
+    if (master_ != nullptr) learnt_ = relief::master_face_of(request_, map_);
     const Eigen::AlignedBox2d box = reach_of_surface();
     const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * map_.raster.cell_mm + 2);
     map_.raster = relief::Raster::over({box.min() - border, box.max() + border}, map_.raster.cell_mm);
@@ -209,113 +208,26 @@ class SurfaceView {
   }
 
   [[nodiscard]] Mask from_master(const Mask& theirs) const {
-    Mask ours = map_.raster.none();
-    const auto there = [&](int axis, Eigen::Index at) {
-      const double place_mm =
-          map_.raster.corner_mm[axis] + (static_cast<double>(at) + 0.5) * map_.raster.cell_mm;
-      return static_cast<Eigen::Index>(
-          std::floor((place_mm - master_->raster.corner_mm[axis]) / master_->raster.cell_mm));
-    };
-    Cells columns(static_cast<std::size_t>(ours.rows()));
-    for (Eigen::Index column = 0; column < ours.rows(); ++column) columns[column] = there(0, column);
-    for (Eigen::Index row = 0; row < ours.cols(); ++row) {
-      const Eigen::Index their_row = there(1, row);
-      if (their_row < 0 || their_row >= theirs.cols()) continue;
-      for (Eigen::Index column = 0; column < ours.rows(); ++column)
-        ours(column, row) =
-            columns[column] >= 0 && columns[column] < theirs.rows() && theirs(columns[column], their_row);
-    }
-    return ours;
-  }
-
-  /// Sorts the master's cells into those of this surface, of something else, and of something higher.
-  void sort_master() {
-    const SurfaceModel& model = request_.master_model ? *request_.master_model : request_.model;
-    // A master without a fit of its own is only as well placed as the part was found.
-    const double band_mm = request_.master_model ? std::max(model.band_mm, map_.band_mm)
-                                                 : std::max(2 * map_.band_mm, map_.curl_mm() / 2);
-    Mask face = master_->raster.none();
-    Mask higher = face;
-    const PointList places = master_->points_mm();
-    for (Eigen::Index cell = 0; cell < face.size(); ++cell) {
-      if (master_->heights_mm(cell) == relief::kNothing) continue;
-      const Eigen::Vector3d place = places[cell].cast<double>();
-      const double distance_mm = model.offset_of(place).distance_mm;
-      face(cell) = std::abs(distance_mm) <= band_mm && (!request_.box_mm || request_.box_mm->contains(place));
-      higher(cell) = distance_mm > band_mm;
-    }
-    const Mask known = master_->heights_mm > relief::kNothing;
-    master_other_ = known && !face;
-    if (!taught_) return;
-    // What lies beside a gap is the curl of the master's own shadow, and a lone cell is noise.
-    const Mask inner = relief::eroded(known, 1);
-    master_other_ = master_other_ && inner;
-    for (const Cells& region : relief::regions_of(known && !face)) {
-      if (region.size() > 1) continue;
-      master_other_(region[0]) = false;
-      face(region[0]) = true;
-    }
-    if (request_.place_mm) face = piece_at(face, (view_from_cloud_ * *request_.place_mm).head<2>());
-    master_face_ = std::move(face);
-    master_higher_ = higher && inner;
-    master_shaded_ = master_->shaded();
+    return relief::resampled(theirs, master_->raster, map_.raster);
   }
 
   /// Finds where the master has this surface, well within its edges; where it has something else; and the rim
   /// about its edges where nothing stands higher.
   void read_master(Mask& taught, Mask& designed, Mask& rim) const {
-    designed = from_master(master_other_);
+    designed = from_master(learnt_.other);
     if (!taught_) return;
-    const Mask whole = from_master(master_face_);
+    const Mask whole = from_master(learnt_.face);
     taught = relief::eroded(whole, slack_cells());
     rim = relief::dilated(whole, slack_cells()) &&
-          !relief::dilated(from_master(master_higher_), 2 * slack_cells()) &&
-          !from_master(master_shaded_ && master_->heights_mm == relief::kNothing);
-  }
-
-  /// The cells of a sparse master that continue those over the `seeds`. A defect may have tilted the part's
-  /// pose, so they are levelled by themselves.
-  [[nodiscard]] Mask anchor_on_surface(const Mask& seeds) const {
-    const PointList places = master_->points_mm();
-    const auto along = [&](Eigen::Index cell) {
-      return places[cell].allFinite() ? laid(request_.model, places[cell].cast<double>()) : std::nullopt;
-    };
-    Mask level = master_->raster.none();
-    PointList over;
-    for (Eigen::Index cell = 0; cell < level.size(); ++cell) {
-      const auto point = along(cell);
-      if (const auto at = point ? map_.raster.cell_under(*point) : std::nullopt; at && seeds(*at))
-        over.push_back(*point);
-    }
-    const PlaneFit fit = fit_plane(over);
-    for (Eigen::Index cell = 0; fit.ok() && cell < level.size(); ++cell) {
-      const auto point = along(cell);
-      level(cell) = point && std::abs(fit.height_of(point->cast<double>())) <=
-                                 std::max(2 * map_.band_mm, kLevelledToMm);
-    }
-    return level;
-  }
-
-  [[nodiscard]] Mask piece_at(const Mask& face, const Eigen::Vector2d& place_mm) const {
-    Mask piece = master_->raster.none();
-    double nearest_mm = std::numeric_limits<double>::infinity();
-    const std::vector<Cells> regions = relief::regions_of(face);
-    const Cells* chosen = nullptr;
-    for (const Cells& region : regions) {
-      for (const Eigen::Index cell : region) {
-        const double distance_mm = (master_->raster.centre_mm(cell) - place_mm).norm();
-        if (distance_mm < nearest_mm) std::tie(nearest_mm, chosen) = std::pair(distance_mm, &region);
-      }
-    }
-    if (chosen != nullptr) relief::set_cells(piece, *chosen);
-    return piece;
+          !relief::dilated(from_master(learnt_.higher), 2 * slack_cells()) &&
+          !from_master(learnt_.shaded && master_->heights_mm == relief::kNothing);
   }
 
   void find_gaps(const Mask& taught, const Mask& open_gaps, Survey& survey) const {
     if (!taught.any()) return;
     const Mask unseen = taught && !map_.seen();
     survey.seen_share = 1 - static_cast<double>(unseen.count()) / static_cast<double>(taught.count());
-    const Mask unexplained = unseen && !(open_gaps && from_master(master_shaded_));
+    const Mask unexplained = unseen && !(open_gaps && from_master(learnt_.shaded));
     // One empty cell or row may be chance, or a single lost frame.
     for (Eigen::Index cell = 0; cell + map_.raster.columns + 1 < unexplained.size(); ++cell) {
       const Eigen::Index above = cell + map_.raster.columns;
@@ -344,7 +256,7 @@ class SurfaceView {
   }
 
   void count_blemishes(const Mask& extent, const Mask& curled, const Mask& rim, Survey& survey) const {
-    const Mask face = taught_ ? from_master(master_face_) : map_.raster.none();
+    const Mask face = taught_ ? from_master(learnt_.face) : map_.raster.none();
     const Mask margin = face && !extent;
     const double burr_mm = least_burr_mm(face, rim);
     std::optional<relief::MasterLevels> levels;
@@ -421,10 +333,7 @@ class SurfaceView {
   Eigen::Isometry3d view_from_cloud_;
   const Master* master_;
   bool taught_;  // the master shows this surface whole
-  Mask master_face_;
-  Mask master_other_;
-  Mask master_higher_;
-  Mask master_shaded_;
+  relief::MasterFace learnt_;
   PointList own_;
   std::vector<LaidPoint> points_;
   relief::SurfaceMap map_;
