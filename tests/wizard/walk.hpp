@@ -35,7 +35,8 @@ inline bool walk_wizard(QWidget& root, const Path& rig_file,
     if (step == "save") root.findChild<QLineEdit*>("wizard_path")->setText(ui::path_text(rig_file));
     QTest::mouseClick(button, Qt::LeftButton);
   }
-  const auto* page = qobject_cast<ui::WizardPage*>(root.findChild<ui::Banner*>("wizard_banner")->parent());
+  const auto* page = qobject_cast<ui::WizardPage*>(&root);
+  if (page == nullptr) page = root.findChild<ui::WizardPage*>();
   return wait_in_wizard(root, [page] { return !page->has_unsaved_work(); });
 }
 
