@@ -19,6 +19,15 @@ std::vector<std::string> PlanRun::warnings() const {
   return lines;
 }
 
+Plan read_plan_to_judge_by(const Path& path) {
+  Plan plan = read_plan(path);
+  if (!plan.has_checks()) {
+    throw InputError(phrase("{} has no tolerances, so no part could fail; add \"checks\" to its measurements",
+                            path.string()));
+  }
+  return plan;
+}
+
 std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud, const Plan& plan,
                                         Backend& backend, const Progress& progress, const PlanRun* earlier,
                                         const Rig* rig) {

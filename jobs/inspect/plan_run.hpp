@@ -22,6 +22,9 @@ struct PlanRun {
   [[nodiscard]] std::vector<std::string> warnings() const;
 };
 
+/// read_plan(), which also throws InputError for a plan by which no part could fail.
+Plan read_plan_to_judge_by(const Path& path);
+
 /// Reuses from `earlier`, which may be null, whatever still holds. `rig`, which may be null too, is the one
 /// that is said to have made the scan: the parts are invalid when it is stale or did not. Throws as inspect()
 /// does.

@@ -38,4 +38,9 @@ struct MeshReport {
 
 MeshReport mesh_scan(Workpiece& scan, const MeshOptions& options, const Progress& progress = {});
 
+/// The keys under which the commands and Python give these.
+Json to_json(const CleanReport& report);
+Json to_json(const Alignment& alignment);
+Json to_json(const MeshTopology& topology);
+
 }  // namespace sheetlight

@@ -35,6 +35,24 @@ Json frame_counts(const ScanStatus& status) {
                        {"missing", status.lost.missing}});
 }
 
+Json scan_summary(const ScanStatus& status, const Backend& backend) {
+  return Json::object({{"backend", backend.name()},
+                       {"device", backend.device_name()},
+                       {"frames", frame_counts(status)},
+                       {"points", status.points},
+                       {"space_time", status.space_time()},
+                       {"space_time_points", status.followed_points},
+                       {"space_time_step", status.space_time_step ? Json(*status.space_time_step) : Json()},
+                       {"seconds", status.seconds}});
+}
+
+std::optional<std::string> loss_warning(const ScanStatus& status) {
+  const FrameLosses& lost = status.lost;
+  if (lost.total() == 0) return std::nullopt;
+  return phrase("{} of {} frames were lost ({} damaged, {} dropped, {} missing) and leave gaps", lost.total(),
+                status.offered(), lost.damaged, lost.dropped, lost.missing);
+}
+
 Json scan_origin(const SourceInfo& source, const Rig& rig, const ScanStatus& status) {
   return Json::object({{"source", source.name},
                        {"time", utc_now()},

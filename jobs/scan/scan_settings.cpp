@@ -157,6 +157,13 @@ void ScanSettings::apply(const Json& changes) {
   }
 }
 
+std::vector<std::string> ScanSettings::keys() {
+  ScanSettings sample;
+  std::vector<std::string> keys{"further_sources"};
+  for (const Binding& binding : bind_saved(sample)) keys.push_back(binding.setting().key());
+  return keys;
+}
+
 void ScanSettings::set_travel(TravelBy by, double amount) {
   travel_by = by;
   options.positioning.travel = amount;

@@ -66,6 +66,8 @@ struct ScanSettings {
   /// Changes the settings whose keys `changes` has. Throws InputError, and UsageError when they contradict
   /// each other.
   void apply(const Json& changes);
+  /// Those that apply() heeds.
+  static std::vector<std::string> keys();
 
   void set_travel(TravelBy by, double amount);
   /// Those that the scan lights when it drives the stage.

@@ -24,11 +24,7 @@ class Clean : public Command {
     const std::size_t before = scan.cloud.size();
     const CleanReport report = clean_scan(scan, options_, context.progress());
     pass_on(scan.warnings, context);
-    Outcome outcome{Json::object({{"points_before", before},
-                                  {"removed", Json::object({{"cropped", report.cropped},
-                                                            {"table", report.table},
-                                                            {"outliers", report.outliers},
-                                                            {"thinned", report.thinned}})}}),
+    Outcome outcome{Json::object({{"points_before", before}, {"removed", to_json(report)}}),
                     fmt::format("Of {} points: {}\n", before, removed_text(report))};
     output_.write(scan.cloud, context, outcome);
     return outcome;

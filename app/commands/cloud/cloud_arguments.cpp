@@ -3,17 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/cloud/read_settings.hpp"
-#include "core/geometry/pose_json.hpp"
 #include "core/geometry/rig.hpp"
 
 namespace sheetlight::cli {
-namespace {
-
-std::string name_of(CoarseStep step) {
-  return step == CoarseStep::Given ? "given" : step == CoarseStep::Shape ? "shape" : "texture";
-}
-
-}  // namespace
 
 void CloudInput::describe(Arguments& arguments) {
   arguments.add(bind_table_settings(options) + bind_height_settings(options), "Other programs' files");
@@ -69,20 +61,13 @@ Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::st
     const Eigen::Vector4d row = found.fixed_from_moving.matrix().row(i);
     outcome.text += fmt::format("{:11.6f} {:11.6f} {:11.6f} {:11.4f}\n", row[0], row[1], row[2], row[3]);
   }
-  outcome.json = Json::object({{"fixed_from_moving", pose_to_json(found.fixed_from_moving)},
-                               {"rms_mm", found.rms_mm},
-                               {"overlap", found.overlap},
-                               {"noise_mm", found.noise_mm},
-                               {"coarse_step", name_of(found.coarse_step)}});
+  outcome.json = to_json(found);
   return outcome;
 }
 
 void add_topology(const MeshTopology& topology, Outcome& outcome) {
-  outcome.json.set("watertight", topology.watertight())
-      .set("open_edges", topology.open_edges)
-      .set("area_mm2", topology.area_mm2);
+  outcome.json.add_missing(to_json(topology));
   if (topology.watertight()) {
-    outcome.json.set("volume_mm3", topology.volume_mm3);
     outcome.text +=
         fmt::format("Watertight: {:.1f} mm3 inside {:.1f} mm2\n", topology.volume_mm3, topology.area_mm2);
   } else if (topology.open_edges + topology.bad_edges == 0) {

@@ -19,10 +19,7 @@ class Inspect : public Command {
   }
 
   Outcome run(Context& context) override {
-    const Plan plan = read_plan(plan_);
-    if (!plan.has_checks())
-      throw InputError(plan_.string() +
-                       " has no tolerances, so no part could fail; add \"checks\" to its measurements");
+    const Plan plan = read_plan_to_judge_by(plan_);
     records_.prepare(context);
     const Scan scan = input_.scan(path_, context);
     const std::optional<Rig>& rig = records_.request.rig;

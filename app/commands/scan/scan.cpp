@@ -63,27 +63,14 @@ class Scan final : public Command {
     if (context.interruption().stop_requested() && !status.failure && status.points > 0)
       context.note("Stopped; keeping what was scanned.");
     save_scan(output_, *setup.cloud, status, devices.source->info(), write_options_, uninterruptible);
-    const FrameLosses& lost = status.lost;
-    if (lost.total() > 0) {
+    if (const std::optional<std::string> loss = loss_warning(status)) {
       const bool from_camera = std::ranges::any_of(
           setup.passes, [](const ScanPass& pass) { return pass.source->camera() != nullptr; });
-      context.warn(
-          fmt::format("{} of {} frames were lost ({} damaged, {} dropped, {} missing) and leave gaps{}",
-                      lost.total(), status.offered(), lost.damaged, lost.dropped, lost.missing,
-                      from_camera ? "; see sheetlight doctor" : ""));
+      context.warn(*loss + (from_camera ? "; see sheetlight doctor" : ""));
     }
     if (arguments_.variables().options.colour_from_laser_off && !setup.cloud->coloured())
       context.warn("no frame had the laser off, so the points have no colour; add --alternate or --texture");
-    return {.json = Json::object(
-                {{"backend", backend->name()},
-                 {"device", backend->device_name()},
-                 {"frames", frame_counts(status)},
-                 {"points", status.points},
-                 {"space_time", status.space_time()},
-                 {"space_time_points", status.followed_points},
-                 {"space_time_step", status.space_time_step ? Json(*status.space_time_step) : Json()},
-                 {"seconds", status.seconds},
-                 {"output", output_.string()}}),
+    return {.json = scan_summary(status, *backend).set("output", output_.string()),
             .text = fmt::format("{}: {} points from {} frames in {:.2f} s on {} ({}){}", output_.string(),
                                 status.points, status.processed, status.seconds, backend->name(),
                                 backend->device_name(), space_time_line(status))};
