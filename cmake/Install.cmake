@@ -15,7 +15,7 @@ add_custom_command(OUTPUT ${manual}/man1/sheetlight.1.gz
 
 # Everything that is installed.
 add_custom_target(product ALL DEPENDS ${manual}/man1/sheetlight.1.gz)
-add_dependencies(product sheetlight sheetlight-gui sheetlight_public)
+add_dependencies(product sheetlight sheetlight-gui sheetlight_public sheetlight_python)
 
 install(TARGETS sheetlight sheetlight-gui)
 

@@ -20,9 +20,11 @@ Path own_binary() {
 }  // namespace
 
 Path installed_helper(std::string_view name) {
-  const Path above = own_binary().parent_path().parent_path();
-  // The second place serves the tests and a multiarch library folder, which lie one folder deeper.
-  for (const Path& root : {above, above.parent_path()}) {
+  // Programs lie one folder below the prefix, and the Python module, in lib/python3/dist-packages, four.
+  constexpr int kDeepestFolder = 4;
+  Path root = own_binary().parent_path();
+  for (int depth = 1; depth <= kDeepestFolder; ++depth) {
+    root = root.parent_path();
     Path candidate = root / "lib/sheetlight" / name;
     std::error_code ignored;
     if (root.is_absolute() && std::filesystem::exists(candidate, ignored)) return candidate;

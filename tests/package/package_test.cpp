@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "core/pictures/pictures.hpp"
+#include "sheetlight/gauge.hpp"
 #include "sheetlight/line_scanner.hpp"
 #include "tests/support/program.hpp"
 
@@ -99,6 +100,30 @@ TEST_F(Library, RefusesABadFrameAndGoesOn) {
   EXPECT_THROW(LineScanner(folder / "missing.json"), std::runtime_error);
 }
 
+TEST_F(Library, MeasuresAndInspectsWhatItScanned) {
+  LineScanner scanner(rig);
+  std::vector<SurfacePoint> points;
+  for (int i = 0; i < 100; ++i) {
+    const FrameView next = frame(0.2 * i);
+    scanner.scan(&next, 1, points);
+  }
+  const std::array<double, 3> toward_camera{0, 0, -1};
+  const GaugeCloud wall(points, toward_camera);
+  EXPECT_LT(GaugeValues::measure(wall, "plane", R"({"at_mm": [0, -5, 200]})").numbers.at("flatness_mm"),
+            0.01);
+  EXPECT_THROW(GaugeValues::measure(wall, "sphere"), std::runtime_error);
+
+  write_file(folder / "plan.json", R"({"format": "sheetlight-plan", "version": 1,
+    "measurements": [{"name": "Wall", "type": "plane", "checks": [{"quantity": "flatness_mm", "max": 0.1}]}]})");
+  const GaugePlan plan(folder / "plan.json");
+  EXPECT_EQ(plan.inspect(wall).outcome, GaugeVerdict::Outcome::Pass);
+  for (SurfacePoint& point : points) point.z_mm += 0.001F * point.x_mm * point.x_mm;
+  GaugeCloud(points, toward_camera).write(folder / "bowed.ply");
+  const GaugeVerdict bowed = plan.inspect(GaugeCloud(folder / "bowed.ply"));
+  EXPECT_EQ(bowed.outcome, GaugeVerdict::Outcome::Fail);
+  EXPECT_NEAR(*bowed.checks.at(0).value, 0.4, 0.05);
+}
+
 /// Installed, and then moved, so that nothing can depend on the prefix.
 class InstalledCopy : public WallScene {
  protected:
@@ -134,6 +159,16 @@ TEST_F(InstalledCopy, BuildsTheExample) {
     expect_on_wall(point, count % kWidth, count < kWidth ? 0 : 2);
   }
   EXPECT_EQ(count, 2 * kWidth);
+}
+
+TEST_F(InstalledCopy, HasAPythonPackageThatFindsItsHelpers) {
+  if (!std::string_view(SHEETLIGHT_SANITIZE).empty()) GTEST_SKIP() << "Python cannot load a sanitized module";
+  const std::string script = R"(import sheetlight
+corner = sheetlight.Cloud([[0, 0, 0], [9, 0, 0], [0, 9, 0], [0, 0, 9]], [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+print(sheetlight.__file__, sheetlight.mesh(corner, watertight=True, resolution=0.7).report["watertight"]))";
+  const Path packages = prefix / "lib/python3/dist-packages";
+  EXPECT_EQ(run(SHEETLIGHT_PYTHON, {"-c", script}, {"PYTHONPATH=" + packages.string()}),
+            (packages / "sheetlight/__init__.py").string() + " True\n");
 }
 
 TEST_F(InstalledCopy, ScansFindsItsHelpersAndDocumentsItself) {
