@@ -4,55 +4,69 @@
 #include "core/scan/backend.hpp"
 
 namespace sheetlight {
+namespace {
+
+/// Adds the entry to a plan's list after its ends, and returns the name that it got.
+std::string add_with_ends(Json entry, Json& entries) {
+  if (entry.has("checks")) entry["checks"].reject(phrase("left out: only a plan judges"));
+  if (entry.has("between")) {
+    Json names = Json::array();
+    for (const Json& end : entry["between"].items()) names.push(add_with_ends(end, entries));
+    entry.set("between", names);
+  }
+  const std::string name = entry["type"].text() + " " + std::to_string(entries.size());
+  entries.push(entry.set("name", name));
+  return name;
+}
+
+LoneMeasurement with_ends(const PlanItem& item, const Plan& plan) {
+  LoneMeasurement asked{item.request};
+  for (const std::string& name : item.between) asked.ends.push_back(with_ends(*plan.find(name), plan));
+  return asked;
+}
+
+Measurement measure_ends_first(const PointCloud& cloud, const LoneMeasurement& asked, Vision& vision,
+                               const Progress& progress, LoneResult& told) {
+  std::vector<Measurement> ends;
+  for (const LoneMeasurement& end : asked.ends) {
+    Measurement found = measure_ends_first(cloud, end, vision, progress, told);
+    if (!found.ok()) return found;
+    told.values.set(asked.request.kind->ends[ends.size()].name, found.values);
+    ends.push_back(std::move(found));
+  }
+  Measurement found = measure(cloud, asked.request, vision, progress, std::move(ends));
+  told.warnings.insert(told.warnings.end(), found.warnings.begin(), found.warnings.end());
+  for (const Doubt& doubt : found.doubts) {
+    if (doubt.quantities.empty()) told.warnings.push_back(doubt.why);
+  }
+  return found;
+}
+
+}  // namespace
 
 LoneMeasurement LoneMeasurement::from_json(const Json& entry) {
   Json entries = Json::array();
-  Json names = Json::array();
-  for (Json end : entry.has("between") ? entry["between"].items() : std::vector<Json>()) {
-    const std::string name = std::to_string(entries.size());
-    entries.push(end.set("name", name));
-    names.push(name);
-  }
-  Json named = entry;
-  if (entry.has("between")) named.set("between", names);
-  if (entry.has("checks")) entry["checks"].reject(phrase("left out: only a plan judges"));
-  entries.push(named.set("name", "asked"));
+  add_with_ends(entry, entries);
   const Plan plan =
       plan_from_json(Json::parse(to_json(Plan{}).set("measurements", entries).dump(), phrase("the request")));
-  LoneMeasurement asked{plan.items.back().request};
-  for (std::size_t i = 0; i < names.size(); ++i) asked.ends.push_back(plan.items[i].request);
-  return asked;
+  return with_ends(plan.items.back(), plan);
 }
 
 LoneResult measure_once(const PointCloud& cloud, const LoneMeasurement& asked, Backend& backend,
                         const Progress& progress) {
-  const auto vision = backend.make_vision();
-  LoneResult result;
-  const auto measured = [&](const MeasureRequest& request, const std::vector<Measurement>& ends) {
-    Measurement found = measure(cloud, request, *vision, progress, ends);
-    result.failure = found.failure;
-    result.warnings.insert(result.warnings.end(), found.warnings.begin(), found.warnings.end());
-    for (const Doubt& doubt : found.doubts) {
-      if (doubt.quantities.empty()) result.warnings.push_back(doubt.why);
-    }
-    return found;
-  };
-  std::vector<Measurement> ends;
-  for (const MeasureRequest& end : asked.ends) {
-    if (!ends.emplace_back(measured(end, {})).ok()) return result;
-  }
-  result.values = measured(asked.request, ends).values;
-  for (std::size_t i = 0; i < ends.size(); ++i)
-    result.values.set(asked.request.kind->ends[i].name, ends[i].values);
+  LoneResult result{.values = Json::object()};
+  result.measurement = measure_ends_first(cloud, asked, *backend.make_vision(), progress, result);
+  result.values = Json(result.measurement.values).add_missing(result.values);
   return result;
 }
 
-Json measure_entry(const PointCloud& cloud, const Json& entry, Backend& backend, const Progress& progress) {
-  const LoneMeasurement asked = LoneMeasurement::from_json(entry);
+Json measure_to_json(const PointCloud& cloud, const LoneMeasurement& asked, Backend& backend,
+                     const Progress& progress) {
   if (cloud.empty()) throw InputError(phrase("the cloud has no points"));
   LoneResult result = measure_once(cloud, asked, backend, progress);
-  if (!result.failure.empty())
-    throw InputError(phrase("no {} could be measured: {}", asked.request.kind->name, result.failure));
+  if (!result.measurement.ok())
+    throw InputError(
+        phrase("no {} could be measured: {}", asked.request.kind->name, result.measurement.failure));
   return result.values.set("warnings", Json::array_of(result.warnings));
 }
 

@@ -12,7 +12,7 @@ class Backend;
 
 struct LoneMeasurement {
   MeasureRequest request;
-  std::vector<MeasureRequest> ends;  ///< One for each of its kind's ends.
+  std::vector<LoneMeasurement> ends;  ///< In the order of its kind's ends.
 
   /// From a plan's entry that has no name or checks, and whose "between" holds such entries in place of
   /// names. Throws InputError.
@@ -20,8 +20,8 @@ struct LoneMeasurement {
 };
 
 struct LoneResult {
-  std::string failure;  ///< Why it, or one of its ends, could not be measured; empty when it was.
-  Json values;          ///< With each end's values under that end's name.
+  Measurement measurement;  ///< Or the first of its ends that failed.
+  Json values;              ///< With the values of each end, and of their ends, under that end's name.
   std::vector<std::string> warnings;
 };
 
@@ -31,7 +31,7 @@ LoneResult measure_once(const PointCloud& cloud, const LoneMeasurement& asked, B
 
 /// The values with their "warnings", for a front that has no words of its own for a failure. Throws that as
 /// an InputError.
-Json measure_entry(const PointCloud& cloud, const Json& entry, Backend& backend,
-                   const Progress& progress = {});
+Json measure_to_json(const PointCloud& cloud, const LoneMeasurement& asked, Backend& backend,
+                     const Progress& progress = {});
 
 }  // namespace sheetlight

@@ -5,6 +5,7 @@
 
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/measure/kinds/kinds.hpp"
+#include "jobs/inspect/measure_once.hpp"
 
 namespace sheetlight::cli {
 namespace {
@@ -97,9 +98,14 @@ class Measure : public Command {
     const OpenedCloud opened = input_.load(path_, context);
     opened.require_points(path_);
     request_.exact_points_mm = opened.exact_points_mm;
-    Json ends = Json::object();
-    const Measurement result = measure_with_ends(request_, opened.cloud, context, ends);
-    return {Json(result.values).add_missing(ends), text_of(kind_, result)};
+    const LoneResult result =
+        measure_once(opened.cloud, with_ends(request_), *context.backend(), context.progress());
+    if (!result.measurement.ok()) {
+      throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}",
+                                   path_.string(), kind_.name, result.measurement.failure, placing_flags()));
+    }
+    pass_on(result.warnings, context);
+    return {result.values, text_of(kind_, result.measurement)};
   }
 
  private:
@@ -120,29 +126,16 @@ class Measure : public Command {
     }
   }
 
-  /// Puts the values of each end under its name in `told`.
-  Measurement measure_with_ends(const MeasureRequest& request, const PointCloud& cloud, Context& context,
-                                Json& told) const {
-    std::vector<Measurement> ends;
+  [[nodiscard]] LoneMeasurement with_ends(const MeasureRequest& request) const {
+    LoneMeasurement asked{request};
     for (const MeasureEnd& end : request.kind->ends) {
       if (end.optional && features_.empty()) continue;
       const auto given = features_.find(end.name);
       if (given == features_.end() && end.usual->ends.empty())
         throw UsageError(fmt::format("give all of {}, or none", end_flags_));
-      ends.push_back(measure_with_ends(given == features_.end() ? MeasureRequest{end.usual} : given->second,
-                                       cloud, context, told));
-      told.set(end.name, ends.back().values);
+      asked.ends.push_back(with_ends(given == features_.end() ? MeasureRequest{end.usual} : given->second));
     }
-    Measurement result = measure(cloud, request, *context.backend()->make_vision(), context.progress(), ends);
-    if (!result.ok()) {
-      throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}",
-                                   path_.string(), kind_.name, result.failure, placing_flags()));
-    }
-    pass_on(result.warnings, context);
-    for (const Doubt& doubt : result.doubts) {
-      if (doubt.quantities.empty()) context.warn(doubt.why);
-    }
-    return result;
+    return asked;
   }
 
   void describe_diameters(Arguments& arguments) {
