@@ -29,8 +29,10 @@ void GaugeCloud::write(const std::filesystem::path& file) const { write_cloud(fi
 GaugeValues GaugeValues::measure(const GaugeCloud& cloud, const std::string& kind, const std::string& where) {
   Json entry = Json::parse(where, kind);
   if (!entry.is_object()) entry.reject("an object");
-  const Json found = measure_entry(cloud.data_->cloud, entry.set("type", kind),
-                                   *choose_backend(BackendChoice::Auto, Workload::Brief));
+  LoneMeasurement asked = LoneMeasurement::from_json(entry.set("type", kind));
+  asked.request.exact_points_mm = cloud.data_->exact_points_mm;
+  const Json found =
+      measure_to_json(cloud.data_->cloud, asked, *choose_backend(BackendChoice::Auto, Workload::Brief));
   GaugeValues values{.json = found.dump()};
   for (const std::string& key : found.keys()) {
     if (found.has(key) && found[key].is_number()) values.numbers[key] = found[key].number();

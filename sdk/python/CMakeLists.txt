@@ -15,7 +15,7 @@ endforeach()
 
 Python_add_library(sheetlight_python MODULE WITH_SOABI)
 sheetlight_populate(sheetlight_python GLUE FOLDERS native
-  PRIVATE pybind11::headers sheetlight_calibrate_job sheetlight_inspect_job sheetlight_scan_job)
+  PRIVATE pybind11::headers sheetlight_calibrate_job sheetlight_line)
 target_compile_definitions(sheetlight_python PRIVATE SHEETLIGHT_VERSION="${PROJECT_VERSION}")
 target_link_options(sheetlight_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(sheetlight_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})

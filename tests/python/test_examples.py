@@ -27,3 +27,8 @@ def test_inspect_part(tmp_path: Path) -> None:
     assert "The verdict is pass" in run_example("inspect_part.py", tmp_path, PLAN)
     assert "A-0001" in (tmp_path / "part.html").read_text()
     assert len(sheetlight.read(tmp_path / "part.stl").faces) > 100_000
+
+
+def test_follow_line(command: Any, tmp_path: Path) -> None:
+    command("run", "demo", "--plan", PLAN, "--save-job", tmp_path / "demo.job")
+    assert run_example("follow_line.py", tmp_path, "demo.job", 5).startswith("Part 1: pass\n{'seen': 1,")

@@ -26,12 +26,14 @@ ObservedPictures board_seen_in(const Paths& pictures, const std::string& board, 
   return observe_pictures({calibration::Board::parse(board), pictures}, brief_backend, progress);
 }
 
-Json camera_step(const Paths& pictures, const std::string& board, const std::optional<Path>& rig,
-                 const Path& output) {
+Json camera_step(const Paths& pictures, const std::string& board, const Json& keywords,
+                 const std::optional<Path>& rig, const Path& output) {
+  auto lens = calibration::LensChoice::Auto;
+  apply_keywords(keywords, {{setting::kLensChoice, lens}});
   return calibrated(output, [&](const Progress& progress) {
     const Rig before = rig ? read_rig(*rig) : rig_to_replace(output);
     const ObservedPictures seen = board_seen_in(pictures, board, progress);
-    calibration::Result result = calibration::solve_camera(seen.observations, before, progress);
+    calibration::Result result = calibration::solve_camera(seen.observations, before, lens, progress);
     stamp_from_pictures(result.rig, seen.files);
     return result;
   });

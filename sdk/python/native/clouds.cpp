@@ -55,9 +55,9 @@ CloudAttribute attribute_named(const SharedCloud& owner, const std::string& name
   throw py::key_error(name);
 }
 
-SharedCloud with_warnings(PointCloud cloud, const std::vector<std::string>& warnings) {
-  warn_python(warnings);
-  return SharedCloud::of(std::move(cloud));
+SharedCloud with_warnings(LoadedCloud&& loaded) {
+  warn_python(loaded.warnings);
+  return {std::make_shared<const PointCloud>(std::move(loaded.cloud)), loaded.exact_points_mm};
 }
 
 /// `points` is contiguous float32 or float64, and `faces` contiguous int64; both are N x 3.
@@ -74,16 +74,14 @@ SharedCloud cloud_from_arrays(const py::buffer& points, const py::buffer& faces,
       .doubles = places.itemsize == sizeof(double),
       .corners = {static_cast<const std::int64_t*>(corners.ptr), static_cast<std::size_t>(corners.size)}};
   if (up) memory.up = Eigen::Vector3d(up->data());
-  LoadedCloud loaded = interruptibly([&](const Progress&) { return take_points(memory, options); });
-  return with_warnings(std::move(loaded.cloud), loaded.warnings);
+  return with_warnings(interruptibly([&](const Progress&) { return take_points(memory, options); }));
 }
 
 SharedCloud read_named_cloud(const Path& path, const Json& keywords) {
   ReadOptions options;
   apply_keywords(keywords, bind_table_settings(options) + bind_height_settings(options));
-  OpenedCloud opened =
-      interruptibly([&](const Progress& progress) { return open_cloud(path, options, progress); });
-  return with_warnings(std::move(opened.cloud), opened.warnings);
+  return with_warnings(
+      interruptibly([&](const Progress& progress) { return open_cloud(path, options, progress); }));
 }
 
 /// Lets `job(workpiece, progress)` change a copy of the cloud, and returns that with the job's report.
@@ -96,7 +94,8 @@ std::pair<SharedCloud, Json> prepared(const SharedCloud& given, const Job& job) 
     return job(scan, progress);
   });
   report.set("warnings", Json::array_of(scan.warnings));
-  return {with_warnings(std::move(scan.cloud), scan.warnings), report};
+  warn_python(scan.warnings);
+  return {SharedCloud::of(std::move(scan.cloud)), report};
 }
 
 template <class Options>

@@ -36,8 +36,10 @@ Json inspect_by_plan(const SharedCloud& cloud, const Path& plan_file, const std:
 
 void define_measuring(py::module_& module) {
   module.def("measure", [](const SharedCloud& cloud, const Json& entry) {
+    LoneMeasurement asked = LoneMeasurement::from_json(entry);
+    asked.request.exact_points_mm = cloud.exact_points_mm;
     return after_warning(interruptibly([&](const Progress& progress) {
-      return measure_entry(*cloud.cloud, entry, *brief_backend(), progress);
+      return measure_to_json(*cloud.cloud, asked, *brief_backend(), progress);
     }));
   });
   module.def("inspect", &inspect_by_plan);

@@ -75,4 +75,5 @@ PYBIND11_MODULE(_native, module) {
   python::define_scanning(module);
   python::define_calibrating(module);
   python::define_measuring(module);
+  python::define_line(module);
 }

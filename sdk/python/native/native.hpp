@@ -25,6 +25,7 @@ namespace py = pybind11;
 /// Python never changes a cloud, so arrays and threads can share one.
 struct SharedCloud {
   std::shared_ptr<const PointCloud> cloud;
+  std::shared_ptr<const std::vector<Eigen::Vector3d>> exact_points_mm;  ///< As a LoadedCloud's.
 
   static SharedCloud of(PointCloud cloud) { return {std::make_shared<const PointCloud>(std::move(cloud))}; }
 };
@@ -64,6 +65,7 @@ void define_clouds(py::module_& module);
 void define_scanning(py::module_& module);
 void define_calibrating(py::module_& module);
 void define_measuring(py::module_& module);
+void define_line(py::module_& module);
 
 }  // namespace sheetlight::python
 

@@ -12,12 +12,13 @@ SheetlightWarning.
 from . import _native, calibrate
 from .cloud import Cloud, read
 from .errors import DeviceError, Error, FileError, InputError, SheetlightWarning, UsageError
+from .line import Line
 from .measuring import anchor, inspect, measure
 from .preparing import align, clean, merge, mesh
 from .scanning import LineScanner
 
 __version__: str = _native.version
 __all__ = [
-    "Cloud", "DeviceError", "Error", "FileError", "InputError", "LineScanner", "SheetlightWarning",
+    "Cloud", "DeviceError", "Error", "FileError", "InputError", "Line", "LineScanner", "SheetlightWarning",
     "UsageError", "align", "anchor", "calibrate", "clean", "inspect", "measure", "merge", "mesh", "read",
 ]

@@ -20,9 +20,10 @@ def _paths(pictures: Pictures) -> list[FilePath]:
     return [pictures] if isinstance(pictures, (str, os.PathLike)) else list(pictures)
 
 
-def camera(pictures: Pictures, board: str, output: FilePath, *, rig: FilePath | None = None) -> Report:
+def camera(pictures: Pictures, board: str, output: FilePath, *, rig: FilePath | None = None,
+           lens: Literal["auto", "pinhole", "tilted", "fisheye"] = "auto") -> Report:
     """Finds the focal length and the lens's distortion. The other parts of a rig are kept, marked as stale."""
-    return _native.calibrate_camera(_paths(pictures), board, rig, output)
+    return _native.calibrate_camera(_paths(pictures), board, {"lens": lens}, rig, output)
 
 
 def laser(pictures: Pictures, board: str, rig: FilePath, output: FilePath | None = None, *, boards: Pictures = (),
