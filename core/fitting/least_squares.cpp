@@ -149,9 +149,10 @@ Figure widening(Figure cone) {
 }  // namespace
 
 FigureFit fit_figure_from(const Figure& start, Places points, Criterion criterion) {
-  constexpr int kRounds = 300;  // a short arc with a large error of form converges slowly
+  // A few points on a short arc converge slowly. Many that do so are not that shape.
+  const int rounds = points.size() < 100 ? 300 : 40;
   const Eigen::Vector3d middle_mm = centroid_of(points);
-  FigureFit fit{.figure = descend(start.centred_on(middle_mm), points, kRounds)};
+  FigureFit fit{.figure = descend(start.centred_on(middle_mm), points, rounds)};
   if (points.empty() || !std::isfinite(squares_about(fit.figure, points)))
     return {.failure = phrase("the points do not determine one")};
   if (criterion != Criterion::LeastSquares) fit = tighten(fit.figure, points, criterion);

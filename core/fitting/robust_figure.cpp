@@ -130,6 +130,7 @@ RobustFigure find_figure(Element element, Places points) {
 RobustFigure cone_at(Places points, const Eigen::Vector3d& place_mm) {
   constexpr std::size_t kFirstPatch = 150;
   constexpr std::size_t kLargestPatch = 40'000;
+  constexpr std::size_t kLargestSeed = 5000;
   constexpr std::size_t kSeedPoints = 15;
   constexpr double kLeastGrowth = 1.02;  // it has then been followed to its end
   constexpr double kLeastShare = 0.15;   // of a patch; less is other surfaces that happen to cross it
@@ -144,7 +145,7 @@ RobustFigure cone_at(Places points, const Eigen::Vector3d& place_mm) {
   if (points.empty()) return found;
   // Curvature shows only in a patch that is wide against the noise.
   std::size_t count = kFirstPatch;
-  for (; !found.fit.ok() && count < std::min(3 * points.size(), kLargestPatch); count *= 3) {
+  for (; !found.fit.ok() && count < std::min(3 * points.size(), kLargestSeed); count *= 3) {
     found = find_figure(Element::Cone, nearest(count));
     if (found.fit.ok() && median_gap(found.fit.figure, nearest(kSeedPoints)) > found.band_mm)
       found.fit.failure = phrase("the nearest cone does not pass through that place");

@@ -38,7 +38,7 @@ double hann(double x) { return std::abs(x) < 1 ? (1 + std::cos(std::numbers::pi 
 /// measured again when that window changes. `facing_travel` is the squared cosine between the way over the
 /// edge and the travel.
 double inset_px(double facing_travel, double view_cosine, double brightness) {
-  constexpr double kAlways = -0.1;
+  constexpr double kAlways = -0.07;
   constexpr double kAlongTravel = 1.03;
   constexpr double kLessWhenSquare = 0.54;
   constexpr double kWhenBright = 0.69;
@@ -197,9 +197,10 @@ std::optional<double> Caliper::counted_end(const std::vector<Seen>& seen, double
 std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, double last_mm,
                                             const Station& station) const {
   constexpr double kSlideShare = 0.42;
-  constexpr double kUsualBrightness = 0.55;  // for a cloud that has lost its intensities
-  constexpr double kUsualViewCosine = 0.87;  // and its viewpoints
-  constexpr double kMostPitchRatio = 3;      // beyond it, the grid is of several scans
+  constexpr double kAlongTravelFacing = 0.02;  // 8 degrees
+  constexpr double kUsualBrightness = 0.55;    // for a cloud that has lost its intensities
+  constexpr double kUsualViewCosine = 0.87;    // and its viewpoints
+  constexpr double kMostPitchRatio = 3;        // beyond it, the grid is of several scans
   const double spacing_mm = setup_.spacing_mm;
   const double unit_mm = window_unit_mm(station);
   const double fade = kFadeToSpacings - kFadeFromSpacings;
@@ -253,8 +254,18 @@ std::optional<double> Caliper::gathered_end(const std::vector<Seen>& level, doub
   // doing.
   const double slide_mm =
       to_camera.z() > 0 ? -station.outward.dot(to_camera.head<2>()) / to_camera.z() * height_mm / taken : 0;
-  return out_mm / taken + kSlideShare * slide_mm +
-         pixel_mm * inset_px(facing_travel, view_cosine, brightness);
+  const double end_mm =
+      out_mm / taken + kSlideShare * slide_mm + pixel_mm * inset_px(facing_travel, view_cosine, brightness);
+  if (facing_travel >= kAlongTravelFacing || !(intensity > 0)) return end_mm;
+  // An edge that runs along the travel cuts a column, which is then dimmer by just the share that it lost.
+  double lit = 0;
+  for (const Seen& point : level) {
+    const double behind = (last_mm - point.out_mm) / unit_mm;
+    if (behind >= 0)
+      lit += point.weight * point.sample->intensity * hann(std::max(behind - kFadeFromSpacings, 0.0) / fade);
+  }
+  return std::lerp(last_mm + unit_mm * (lit / intensity - (kFadeFromSpacings + kFadeToSpacings) / 2), end_mm,
+                   facing_travel / kAlongTravelFacing);
 }
 
 /// Takes the heights from the surface that lies behind the last point, which may slope.
@@ -283,6 +294,15 @@ std::optional<EdgeReading> Caliper::read(const Station& station) const {
   if (setup_.floor_mm) {
     outermost_mm = end_of(seen, true);
     if (!outermost_mm) return std::nullopt;
+    // A stray or two beside the surface are no part of it.
+    constexpr double kFewestAtEnd = 1.2;
+    double weight = 0;
+    const double last_mm = *outermost_mm;
+    for (auto point = seen.rbegin(); point != seen.rend() && weight < kFewestAtEnd; ++point) {
+      if (point->out_mm > last_mm) continue;
+      weight += point->weight;
+      outermost_mm = point->out_mm;
+    }
     follow_level(seen, *outermost_mm);
   }
   std::vector<Seen> level = seen;

@@ -32,7 +32,7 @@ std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
   constexpr double kFlushSpacings = 1.5;  // readings this near to the outermost are of the same side
   constexpr double kBulgeSpacings = 0.8;  // a side that bulges by more is round
   constexpr double kOverlap = 2;          // each station shares its points with its neighbours
-  constexpr std::size_t kFewestForCurve = 5;
+  constexpr std::size_t kFewestForCurve = 3;
   const double spacing_mm = caliper.spacing_mm();
   struct Reading {
     double along_mm;
@@ -81,8 +81,11 @@ std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
     support.variance_mm2 = spacing_mm * spacing_mm / 12;
     return support;
   }
-  support.variance_mm2 = kOverlap * std::max(squares - curve.dot(sums), 0.0) / (count - 3) / count;
-  if (-curve[2] * half_mm * half_mm > kBulgeSpacings * spacing_mm) {
+  support.variance_mm2 =
+      kOverlap * std::max(squares - curve.dot(sums), 0.0) / std::max(count - 3, 1.0) / count;
+  if (kept.size() == kFewestForCurve) support.variance_mm2 = spacing_mm * spacing_mm / 12;
+  const double reach_mm = (readings.back().along_mm - readings.front().along_mm) / 2;
+  if (-curve[2] * reach_mm * reach_mm > kBulgeSpacings * spacing_mm) {
     const double top_mm = std::clamp(-curve[1] / (2 * curve[2]), -half_mm, half_mm);
     support.offset_mm += curve[0] + top_mm * (curve[1] + top_mm * curve[2]);
     support.variance_mm2 *= 2;
