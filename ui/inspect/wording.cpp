@@ -2,7 +2,9 @@
 
 #include <QStringList>
 #include <algorithm>
+#include <cmath>
 
+#include "core/inspect/records/records.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
@@ -26,6 +28,22 @@ QString Wording::limits(const Tolerance& check) {
   if (check.min && check.max) return tr("%1 to %2").arg(text(*check.min), text(*check.max));
   return check.max ? tr("at most %1").arg(text(*check.max))
                    : tr("at least %1").arg(text(check.min.value_or(0)));
+}
+
+QString Wording::uncertainty(const ItemResult& result, std::string_view key) {
+  const ValueUncertainty* known = result.measurement.uncertainty(key);
+  return known == nullptr ? QString() : " ±" + number_text(shown_uncertainty(*known), quantity_decimals(key));
+}
+
+QString Wording::against_drawing(const CheckResult& judged) {
+  const int decimals = quantity_decimals(judged.check.quantity);
+  QString text = limits(judged.check);
+  if (judged.check.nominal)
+    text = tr("%1 (%2)", "a nominal and its limits").arg(number_text(*judged.check.nominal, decimals), text);
+  if (const auto deviation = judged.deviation())
+    text = tr("%1, off by %2%3")
+               .arg(text, *deviation < 0 ? "−" : "+", number_text(std::abs(*deviation), decimals));
+  return judged.check.guarded ? tr("%1, guarded").arg(text) : text;
 }
 
 std::string Wording::leading_quantity(const ItemResult& result) {

@@ -17,6 +17,10 @@ class Wording {
   /// As it was judged, with its unit; or "not seen".
   static QString value(const ItemResult& result, std::string_view key);
   static QString limits(const Tolerance& check);
+  /// " ±0.004", expanded; empty for a value that has none.
+  static QString uncertainty(const ItemResult& result, std::string_view key);
+  /// A check's nominal, limits and deviation.
+  static QString against_drawing(const CheckResult& judged);
 
   /// The quantity that matters most: the first that fails, else the first with limits, else the main one.
   static std::string leading_quantity(const ItemResult& result);

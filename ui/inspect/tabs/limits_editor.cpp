@@ -1,28 +1,40 @@
 #include "ui/inspect/tabs/limits_editor.hpp"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <cmath>
 
 #include "core/inspect/editing.hpp"
+#include "ui/inspect/tabs/item_settings.hpp"
 #include "ui/inspect/wording.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
 
-LimitsEditor::LimitsEditor(Inspector& inspector, QAction* remove)
-    : inspector_(inspector),
+LimitsEditor::LimitsEditor(const Workbench& bench, QAction* remove)
+    : inspector_(bench.inspector),
       name_edit_(named("measurement_name", new QLineEdit)),
       quantities_(named("measurement_quantity", make_choice({}))),
       forms_(named("limits_form", make_choice({tr("No limits"), tr("Nominal"), tr("Between"), tr("At most"),
                                                tr("At least")}))),
       joint_(make_label({}, Role::Muted)),
+      guard_(named("limits_guard", new QCheckBox(tr("Guard")))),
+      settings_(new ItemSettings(bench)),
       remarks_(make_label({}, Role::Warning)) {
   name_edit_->setToolTip(tr("Its name in the view, the log and the report"));
-  quantities_->setToolTip(tr("Each quantity of a measurement can have its own limits"));
   forms_->setToolTip(tr("What a part must meet to pass"));
+  guard_->setToolTip(
+      tr("After ISO 14253-1: a value within its uncertainty of a limit neither passes nor fails"));
+  connect(guard_, &QCheckBox::clicked, this, [this](bool on) {
+    if (std::optional<Tolerance> check = stored_check()) {
+      check->guarded = on;
+      inspector_.set_limits(name_, *check);
+    }
+  });
+  quantities_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   joint_->setWordWrap(false);
   for (std::size_t i = 0; i < numbers_.size(); ++i) {
     numbers_[i] = named(i == 0 ? "limits_first" : "limits_second", new NumberBox(-1e9, 1e9, 3));
@@ -34,8 +46,8 @@ LimitsEditor::LimitsEditor(Inspector& inspector, QAction* remove)
   auto* remove_button = new QToolButton;
   remove_button->setDefaultAction(remove);
   lay_out(this, QBoxLayout::TopToBottom, 0, 6,
-          {row({name_edit_, remove_button}), quantities_, row({forms_, numbers_[0], joint_, numbers_[1]}),
-           remarks_});
+          {row({name_edit_, remove_button}), settings_, row({quantities_, guard_}),
+           row({forms_, numbers_[0], joint_, numbers_[1]}), remarks_});
 
   connect(quantities_, &QComboBox::activated, this, &LimitsEditor::show_limits);
   connect(forms_, &QComboBox::activated, this, &LimitsEditor::choose_form);
@@ -54,6 +66,7 @@ void LimitsEditor::show_item(const std::string& name) {
   setVisible(item != nullptr);
   if (item == nullptr) return;
   set_locked(inspector_.editing());
+  settings_->show_item(*item);
 
   const ItemResult* result = inspector_.run() ? inspector_.run()->inspection.find(name) : nullptr;
   const std::string shown =
@@ -62,6 +75,7 @@ void LimitsEditor::show_item(const std::string& name) {
   for (const Quantity& offered : item->kind().quantities) {
     const std::string_view key = offered.key;
     if (offered.role == Quantity::Role::Synonym && shown != key) continue;
+    if (key == "zone_mm" && !item->request.drawing.fit && shown != key) continue;
     quantities_->addItem(result == nullptr
                              ? Wording::quantity(*item, key)
                              : tr("%1: %2").arg(Wording::quantity(*item, key), Wording::value(*result, key)),
@@ -70,10 +84,13 @@ void LimitsEditor::show_item(const std::string& name) {
   quantities_->setCurrentIndex(std::max(quantities_->findData(to_qt(shown)), 0));
 
   QStringList remarks;
+  quantities_->setToolTip(tr("Each quantity of a measurement can have its own limits"));
   if (result != nullptr) {
     if (!result->measurement.ok()) remarks << tr("Not measured: %1.").arg(to_qt(result->measurement.failure));
     if (result->verdict() == PartVerdict::Invalid)
       remarks << tr("Not judged: %1.").arg(to_qt(result->doubt()));
+    if (!result->measurement.method.empty())
+      quantities_->setToolTip(tr("Evaluated %1").arg(to_qt(result->measurement.method)));
     for (const std::string& warning : result->measurement.warnings)
       remarks << tr("Note: %1.").arg(to_qt(warning));
   }
@@ -114,6 +131,8 @@ void LimitsEditor::show_limits() {
   const bool pair = form == Form::AboutNominal || form == Form::Between;
   joint_->setText(form == Form::Between ? tr("to") : "±");
   joint_->setVisible(pair);
+  guard_->setChecked(check.guarded);
+  guard_->setVisible(form != Form::None && !quantity_unit(quantity()).empty());
   const QString unit = to_qt(quantity_unit(quantity()));
   const std::array roles{form == Form::AboutNominal ? tr("Nominal value")
                          : form == Form::AtMost     ? tr("Upper limit")
@@ -160,6 +179,7 @@ void LimitsEditor::store(Form form, double first, double second) {
     check.min = lower_typed ? first : std::min(first, second);
     check.max = lower_typed ? std::max(first, second) : second;
   }
+  check.guarded = stored_check().value_or(check).guarded;
   inspector_.set_limits(name_, check);
 }
 

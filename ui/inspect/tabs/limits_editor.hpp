@@ -4,14 +4,16 @@
 #include <QWidget>
 #include <array>
 
-#include "ui/inspect/inspector.hpp"
+#include "ui/inspect/workbench.hpp"
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QLineEdit;
 
 namespace sheetlight::ui {
 
+class ItemSettings;
 class NumberBox;
 
 /// One measurement's name, quantities and limits.
@@ -19,7 +21,7 @@ class LimitsEditor : public QWidget {
   Q_DECLARE_TR_FUNCTIONS(LimitsEditor)
 
  public:
-  LimitsEditor(Inspector& inspector, QAction* remove);
+  LimitsEditor(const Workbench& bench, QAction* remove);
 
   /// Shows it as it now is in the plan. Hidden when there is none of that name.
   void show_item(const std::string& name);
@@ -42,6 +44,8 @@ class LimitsEditor : public QWidget {
   QComboBox* forms_;
   std::array<NumberBox*, 2> numbers_{};
   QLabel* joint_;
+  QCheckBox* guard_;
+  ItemSettings* settings_;
   QLabel* remarks_;
   std::pair<QWidget*, const QWidget*> passed_focus_{};  ///< From and to.
 };

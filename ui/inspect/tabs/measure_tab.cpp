@@ -1,7 +1,8 @@
 #include "ui/inspect/tabs/measure_tab.hpp"
 
 #include <QGridLayout>
-#include <set>
+#include <QTabBar>
+#include <map>
 
 #include "core/cloud/cloud_settings.hpp"
 #include "core/inspect/editing.hpp"
@@ -15,7 +16,10 @@
 namespace sheetlight::ui {
 
 MeasureTab::MeasureTab(const Workbench& bench)
-    : bench_(bench), results_(new ResultList(bench)), section_(new SectionCard(bench)) {
+    : bench_(bench),
+      results_(new ResultList(bench)),
+      section_(new SectionCard(bench)),
+      sets_(named("tool_sets", new QTabBar)) {
   QWidget* options = make_options();
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8, {make_tools(), options, section_, results_})
       ->setStretchFactor(results_, 1);
@@ -27,14 +31,23 @@ QWidget* MeasureTab::make_options() {
   use_options_->setCheckable(true);
   auto* options = new Section(tr("Options"));
   SettingControls* controls = bench_.make_controls(this);
-  std::set<const Setting*> shown;
+  std::map<const Setting*, QWidget*> fields;
+  std::multimap<QWidget*, ToolSet> uses;
   for (const MeasureKind* kind : kinds::all()) {
     if (!kind->is_tool || kind->settings == nullptr) continue;
     for (const Binding& binding : kind->settings(options_)) {
-      if (shown.insert(&binding.setting()).second) controls->add(*options, binding);
+      QWidget*& field = fields[&binding.setting()];
+      if (field == nullptr) field = controls->add(*options, binding);
+      uses.emplace(field, kind->tool_set);
     }
   }
-  controls->add(*options, bind_unless(setting::kSliceThickness, slice_mm_));
+  uses.emplace(controls->add(*options, bind_unless(setting::kSliceThickness, slice_mm_)), ToolSet::Shapes);
+  connect(sets_, &QTabBar::currentChanged, options, [options, uses](int shown) {
+    for (const auto& [field, set] : uses) show_form_row(*options->form(), field, false);
+    for (const auto& [field, set] : uses) {
+      if (set == static_cast<ToolSet>(shown)) show_form_row(*options->form(), field, true);
+    }
+  });
   options->hide();
 
   const auto follow_slice = [this] { section_->set_thickness(use_options_->isChecked() ? slice_mm_ : 0); };
@@ -45,21 +58,40 @@ QWidget* MeasureTab::make_options() {
 }
 
 QWidget* MeasureTab::make_tools() {
+  use_options_->setObjectName("measure_options");
+  use_options_->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  bench_.follow(this, [this] { set_unavailable(use_options_, bench_.obstacle()); });
+  sets_->setAccessibleName(tr("Sets of tools"));
+  sets_->setUsesScrollButtons(false);
+  QWidget* all = column({row({sets_, nullptr, use_options_})}, 0, 4);
+  for (const ToolSet set : {ToolSet::Shapes, ToolSet::Sizes, ToolSet::Tolerances}) {
+    QWidget* tools = make_tool_set(set);
+    all->layout()->addWidget(tools);
+    connect(sets_, &QTabBar::currentChanged, tools,
+            [tools, set](int shown) { tools->setVisible(static_cast<ToolSet>(shown) == set); });
+  }
+  for (const QString& title : {tr("Shapes"), tr("Sizes"), tr("ISO 1101")}) sets_->addTab(title);
+  connect(sets_, &QTabBar::currentChanged, this, [this] { bench_.pointer.cancel(); });
+  return all;
+}
+
+QWidget* MeasureTab::make_tool_set(ToolSet set) {
   auto* widget = new QWidget;
   auto* grid = new QGridLayout(widget);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setSpacing(2);
   const auto place = [&](const QString& name, QToolButton* button) {
-    constexpr int kColumns = 4;
+    // The tolerances have long names.
+    const int columns = set == ToolSet::Tolerances ? 2 : set == ToolSet::Sizes ? 5 : 4;
     button->setObjectName("measure_" + name);
-    button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
+    if (set != ToolSet::Tolerances) button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
     button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    grid->addWidget(button, grid->count() / kColumns, grid->count() % kColumns);
+    grid->addWidget(button, grid->count() / columns, grid->count() % columns);
     bench_.follow(this, [this, button] { set_unavailable(button, bench_.obstacle()); });
     return button;
   };
   for (const MeasureKind* kind : kinds::all()) {
-    if (!kind->is_tool) continue;
+    if (!kind->is_tool || kind->tool_set != set) continue;
     const QString hint = !kind->ends.empty()    ? tr("%1. Rows that are selected in the list serve too.")
                          : kind->places.empty() ? tr("%1. A crop box limits it.")
                                                 : "%1";
@@ -68,6 +100,7 @@ QWidget* MeasureTab::make_tools() {
     button->setCheckable(!kind->places.empty() || !kind->ends.empty());
     connect(button, &QToolButton::clicked, this, [this, button, kind] { start(button, *kind); });
   }
+  if (set != ToolSet::Shapes) return widget;
   QToolButton* section = place(
       "section",
       make_tool("section", tr("Section"), tr("The profile along an upright cut through two places, in mm")));
@@ -76,7 +109,6 @@ QWidget* MeasureTab::make_tools() {
     bench_.pointer.ask(section, {tr("Click where the cut starts"), tr("Click where it ends")},
                        [this](const std::vector<Pick>& picks) { cut(picks); });
   });
-  place("options", use_options_);
   return widget;
 }
 
@@ -87,11 +119,18 @@ void MeasureTab::start(QAbstractButton* tool, const MeasureKind& kind) {
     const PlanItem* item = bench_.inspector.plan().find(name);
     return item != nullptr && item->kind().gives_datum();
   };
-  if (between.size() != kind.ends.size() || !std::ranges::all_of(between, gives_datum)) between.clear();
+  if (!std::ranges::all_of(between, gives_datum)) between.clear();
+  // A selected frame comes first, and leaves the other ends to be clicked.
+  const auto others = std::ranges::stable_partition(between, [&](const std::string& name) {
+    return kind.ends_in_frame() && &bench_.inspector.plan().find(name)->kind() == kind.ends[0].usual;
+  });
+  if (kind.ends_in_frame() && between.size() - others.size() != 1) between.clear();
+  if (between.size() != kind.ends.size() && !(kind.ends_in_frame() && between.size() == 1)) between.clear();
   QStringList prompts;
   for (const Words& prompt : kind.places) prompts << to_qt(prompt.text());
-  for (const MeasureEnd& end : std::span(kind.ends).subspan(between.size()))
-    prompts << to_qt(end.prompt.text());
+  for (const MeasureEnd& end : std::span(kind.ends).subspan(between.size())) {
+    if (!end.prompt.empty()) prompts << to_qt(end.prompt.text());
+  }
   if (!prompts.isEmpty()) {
     bench_.pointer.ask(
         tool, prompts, [this, &kind, between](const std::vector<Pick>& picks) { add(kind, picks, between); },

@@ -6,6 +6,7 @@
 #include "ui/inspect/workbench.hpp"
 
 class QAbstractButton;
+class QTabBar;
 class QToolButton;
 
 namespace sheetlight::ui {
@@ -23,6 +24,7 @@ class MeasureTab : public QWidget {
  private:
   QWidget* make_options();
   QWidget* make_tools();
+  QWidget* make_tool_set(ToolSet set);
   void start(QAbstractButton* tool, const MeasureKind& kind);
   void add(const MeasureKind& kind, const std::vector<Pick>& picks, const std::vector<std::string>& between);
   void cut(const std::vector<Pick>& picks);
@@ -30,6 +32,7 @@ class MeasureTab : public QWidget {
   Workbench bench_;
   ResultList* results_;
   SectionCard* section_;
+  QTabBar* sets_;
   QToolButton* use_options_ = nullptr;
   MeasureRequest options_{};  // of every kind at once
   double slice_mm_ = 0;

@@ -14,6 +14,36 @@
 namespace sheetlight::ui {
 namespace {
 
+/// A line under the row for each check, after one with its value when the row shows another's.
+void show_checks(QTreeWidgetItem& row, const ItemResult* result) {
+  QStringList lines;
+  for (const CheckResult& judged : result != nullptr ? result->checks : std::vector<CheckResult>()) {
+    const std::string& key = judged.check.quantity;
+    if (key == Wording::leading_quantity(*result)) {
+      lines.prepend(Wording::against_drawing(judged));
+      continue;
+    }
+    lines << ResultList::tr("%1 %2%3", "a quantity, its value and its uncertainty")
+                 .arg(Wording::quantity(result->item, key), Wording::value(*result, key),
+                      Wording::uncertainty(*result, key))
+          << Wording::against_drawing(judged);
+  }
+  while (row.childCount() > lines.size()) delete row.takeChild(row.childCount() - 1);
+  QFont font = row.treeWidget()->font();
+  constexpr double kSmaller = 0.88;
+  if (font.pointSizeF() > 0) font.setPointSizeF(kSmaller * font.pointSizeF());
+  for (int i = 0; i < lines.size(); ++i) {
+    QTreeWidgetItem& line = *(i < row.childCount() ? row.child(i) : new QTreeWidgetItem(&row));
+    line.setFlags(Qt::NoItemFlags);
+    line.setFirstColumnSpanned(true);
+    line.setForeground(0, colour(Colour::MutedText));
+    line.setFont(0, font);
+    line.setText(0, lines[i]);
+    line.setToolTip(0, lines[i]);
+  }
+  row.setExpanded(true);
+}
+
 void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
   const Colour tint = result != nullptr ? Wording::tint(*result) : Colour::MutedText;
   row.setIcon(0, icon(tint == Colour::Fail      ? "error"
@@ -21,7 +51,9 @@ void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
                       : tint == Colour::Pass    ? "check"
                                                 : "measure",
                       tint));
-  row.setText(1, result != nullptr ? Wording::headline(*result) : QString());
+  row.setText(1, result != nullptr ? Wording::headline(*result) +
+                                         Wording::uncertainty(*result, Wording::leading_quantity(*result))
+                                   : QString());
   row.setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
   QFont font = row.font(0);
   font.setBold(tint == Colour::Fail);
@@ -33,7 +65,15 @@ void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
                  .arg(Wording::quantity(result->item, judged.check.quantity),
                       Wording::value(*result, judged.check.quantity), Wording::limits(judged.check));
   }
+  const ValueUncertainty* known =
+      result != nullptr ? result->measurement.uncertainty(Wording::leading_quantity(*result)) : nullptr;
+  if (known != nullptr) {
+    lines << (known->calibration
+                  ? ResultList::tr("± is the uncertainty at 95%, with the rig's calibration.")
+                  : ResultList::tr("± is the uncertainty at 95%, without the rig's calibration."));
+  }
   row.setToolTip(1, lines.join('\n'));
+  show_checks(row, result);
 }
 
 }  // namespace
@@ -47,7 +87,7 @@ ResultList::ResultList(const Workbench& bench)
   list_->setColumnCount(2);
   list_->setHeaderHidden(true);
   list_->setRootIsDecorated(false);
-  list_->setUniformRowHeights(true);
+  list_->setItemsExpandable(false);
   list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   list_->setAccessibleName(tr("Measurements"));
   list_->setMinimumHeight(80);
@@ -58,11 +98,11 @@ ResultList::ResultList(const Workbench& bench)
   list_->setContextMenuPolicy(Qt::ActionsContextMenu);
 
   auto* remove = named("remove_measurement", new QAction(icon("trash"), tr("Remove"), this));
-  remove->setToolTip(tr("Remove this measurement, and the distances and angles taken from it"));
+  remove->setToolTip(tr("Remove this measurement, and whatever is taken from it"));
   remove->setShortcut(QKeySequence::Delete);
   remove->setShortcutContext(Qt::WidgetShortcut);
   list_->addAction(remove);
-  editor_ = new LimitsEditor(bench.inspector, remove);
+  editor_ = new LimitsEditor(bench, remove);
   static_cast<QLabel*>(hint_)->setAlignment(Qt::AlignTop);
   lay_out(this, QBoxLayout::TopToBottom, 0, 8, {hint_, list_, editor_})->setStretchFactor(list_, 1);
 
