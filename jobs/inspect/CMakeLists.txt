@@ -1,1 +1,2 @@
-sheetlight_library(sheetlight_inspect_job GLUE FOLDERS . PUBLIC sheetlight_inspect sheetlight_prepare)
+sheetlight_library(sheetlight_inspect_job GLUE FOLDERS . PUBLIC sheetlight_inspect sheetlight_prepare
+  PRIVATE sheetlight_calibration)

@@ -5,6 +5,7 @@
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/editing.hpp"
 #include "core/scan/backend.hpp"
+#include "jobs/inspect/calibration_error.hpp"
 
 namespace sheetlight {
 
@@ -37,6 +38,7 @@ std::shared_ptr<const PlanRun> run_plan(std::shared_ptr<const PointCloud> cloud,
       earlier != nullptr && earlier->cloud == run.cloud && earlier->anchor_hash == run.anchor_hash;
   run.inspection =
       inspect(*run.cloud, plan, *backend.make_vision(), progress, reusable ? &earlier->inspection : nullptr);
+  state_calibration(run.inspection, rig != nullptr ? calibration_error_of(*rig) : std::nullopt);
   const std::string& made_by = run.cloud->facts.rig_hash;
   if (rig != nullptr && !made_by.empty() && !made_by.starts_with(rig_hash(*rig))) {
     run.inspection.doubt_scan(phrase("the scan was made by the rig {}, and not by the one that was named, {}",

@@ -1,0 +1,1 @@
+sheetlight_benchmarks(drawing sheetlight_measure sheetlight_simulator)

@@ -1,0 +1,2 @@
+sheetlight_tests(drawing_tests FOLDERS . PRIVATE sheetlight_inspect_job sheetlight_simulator sheetlight_vision)
+add_dependencies(drawing_tests sheetlight)
