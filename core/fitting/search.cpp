@@ -65,6 +65,42 @@ std::vector<Eigen::Vector3d> some_normals(Points sample) {
   return normals;
 }
 
+/// The step to which a height map has rounded z; 0 for heights that were not rounded so.
+double height_step_of(Points sample) {
+  constexpr std::size_t kPointsPerLevel = 4;
+  constexpr int kFewestSteps = 4;  // in a row; a part's own levels are fewer
+  constexpr double kCoarsestMm = 0.1;
+  constexpr double kEvenShare = 0.05;  // of the step, for the rounding of floats
+  std::vector<float> levels;
+  for (const Eigen::Vector3f& point : sample) levels.push_back(point.z());
+  std::ranges::sort(levels);
+  levels.erase(std::ranges::unique(levels).begin(), levels.end());
+  if (levels.size() * kPointsPerLevel > sample.size()) return 0;
+  double step_mm = kCoarsestMm;
+  for (std::size_t i = 1; i < levels.size(); ++i)
+    step_mm = std::min<double>(step_mm, levels[i] - levels[i - 1]);
+  int run = 0;
+  for (std::size_t i = 1; i < levels.size() && run < kFewestSteps; ++i)
+    run = levels[i] - levels[i - 1] < (1 + kEvenShare) * step_mm ? run + 1 : 0;
+  return run < kFewestSteps ? 0 : step_mm;
+}
+
+/// A level face whose noise spans several such steps seems to be a perfect plane on each of them.
+bool widen_across_steps(Consensus<Plane>& fit, Points sample) {
+  constexpr double kReachSteps = 2.5;
+  constexpr double kNarrowestSteps = 1.5;
+  constexpr double kLeastGain = 1.3;  // in points; the foot of a neighbouring face adds fewer
+  const double step_mm = height_step_of(sample);
+  if (!(fit.band_mm < kNarrowestSteps * step_mm)) return false;
+  Consensus<Plane> wide = fit;
+  wide.band_mm = kReachSteps * step_mm;
+  if (static_cast<double>(wide.inliers(sample).size()) < kLeastGain * static_cast<double>(fit.count))
+    return false;
+  settle(wide, sample, kNarrowestSteps * step_mm);
+  fit = wide;
+  return true;
+}
+
 }  // namespace
 
 Consensus<Plane> search_plane(Points sample) {
@@ -75,7 +111,7 @@ Consensus<Plane> search_plane(Points sample) {
     const Eigen::Vector3d normal = (b - a).cross(c - a);
     return Plane{a, frame_about(normal / normal.norm())};
   };
-  return find_consensus<Plane>(sample, guess, [](const Consensus<Plane>& fit, Points inliers) -> std::string {
+  const auto objection = [](const Consensus<Plane>& fit, Points inliers) -> std::string {
     const Spread spread = spread_of(inliers);
     if (spread.deviations[1] < kLeastWidthInLengths * spread.deviations[2])
       return phrase("the points lie on one line");
@@ -84,7 +120,10 @@ Consensus<Plane> search_plane(Points sample) {
     if (fit.rms_mm <= kMostRmsInWidths * spread.deviations[1]) return {};
     return phrase("the points lie {:.3g} mm RMS from the nearest one, over a width of {:.3g} mm", fit.rms_mm,
                   std::sqrt(12) * spread.deviations[1]);
-  });
+  };
+  Consensus<Plane> fit = find_consensus<Plane>(sample, guess, objection);
+  if (fit.count > 0 && widen_across_steps(fit, sample)) fit.failure = objection(fit, fit.inliers(sample));
+  return fit;
 }
 
 Consensus<Sphere> search_sphere(Points sample) {

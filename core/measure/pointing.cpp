@@ -221,7 +221,13 @@ PointList surface_of(Points points, const Eigen::Vector3d& place_mm, Consensus<S
     const Consensus<Shape> fit = search(sample_of(patch, kSearchPoints));
     if (!fit.failure.empty() || fit.inliers(closest).size() * 2 < closest.size()) continue;
     const double spacing_mm = std::sqrt(spread_of(patch).area() / static_cast<double>(patch.size()));
-    return follow(fit, points, seed, patch, std::max(3 * spacing_mm, 1e-3));
+    const double cell_mm = std::max(3 * spacing_mm, 1e-3);
+    if (PointList surface = follow(fit, points, seed, patch, cell_mm); !surface.empty()) return surface;
+    // A rough dome's band can open onto the face that it stands on, and lose the dome.
+    Consensus<Shape> held = fit;
+    for (int round = 0; round < 3; ++round)
+      improve(held, connected_to(seed, held.inliers(points), cell_mm, held.shape));
+    return connected_to(seed, held.inliers(points), cell_mm, held.shape);
   }
   return {};
 }
