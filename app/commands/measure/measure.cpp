@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include "app/commands/cloud/cloud_arguments.hpp"
+#include "core/geometry/rig_file.hpp"
 #include "core/measure/kinds/kinds.hpp"
+#include "jobs/inspect/calibration_error.hpp"
 #include "jobs/inspect/measure_once.hpp"
 
 namespace sheetlight::cli {
@@ -91,6 +93,8 @@ class Measure : public Command {
     describe_ends(arguments, kind_, true);
     arguments.add(bind_settings(request_));
     if (kind_.settings == kinds::hole().settings) describe_diameters(arguments);
+    arguments.add("--rig", "RIG", rig_path_,
+                  "The rig that scanned it, whose calibration adds to the uncertainty");
     input_.describe(arguments);
   }
 
@@ -98,17 +102,31 @@ class Measure : public Command {
     const OpenedCloud opened = input_.load(path_, context);
     opened.require_points(path_);
     request_.exact_points_mm = opened.exact_points_mm;
-    const LoneResult result =
+    const std::optional<CalibrationError> calibration = calibration_of(opened.cloud, context);
+    LoneResult result =
         measure_once(opened.cloud, with_ends(request_), *context.backend(), context.progress());
     if (!result.measurement.ok()) {
       throw InputError(fmt::format("{}: no {} could be measured: {}; choose the place with {}",
                                    path_.string(), kind_.name, result.measurement.failure, placing_flags()));
     }
     pass_on(result.warnings, context);
-    return {result.values, text_of(kind_, result.measurement)};
+    state_calibration(result.measurement, kind_, calibration);
+    return {Json(result.measurement.values).add_missing(result.values), text_of(kind_, result.measurement)};
   }
 
  private:
+  std::optional<CalibrationError> calibration_of(const PointCloud& cloud, Context& context) const {
+    if (!rig_path_) return std::nullopt;
+    const Rig rig = read_rig(*rig_path_);
+    if (!cloud.facts.rig_hash.empty() && cloud.facts.rig_hash != rig_hash(rig))
+      throw InputError(fmt::format("{} was scanned by another rig than {}; name its own, or none",
+                                   path_.string(), rig_path_->string()));
+    const std::optional<CalibrationError> error = calibration_error_of(rig);
+    if (!error)
+      context.warn("the rig does not say how certain its calibration is, so the uncertainty leaves that out");
+    return error;
+  }
+
   /// An end that has ends of its own, as a datum frame does, is given by those.
   void describe_ends(Arguments& arguments, const MeasureKind& kind, bool required) {
     for (const MeasureEnd& end : kind.ends) {
@@ -159,6 +177,7 @@ class Measure : public Command {
   std::string end_flags_;
   CloudInput input_;
   Path path_;
+  std::optional<Path> rig_path_;
 };
 
 struct MeasureRegistrations {

@@ -34,7 +34,7 @@ void show_checks(QTreeWidgetItem& row, const ItemResult* result) {
   if (font.pointSizeF() > 0) font.setPointSizeF(kSmaller * font.pointSizeF());
   for (int i = 0; i < lines.size(); ++i) {
     QTreeWidgetItem& line = *(i < row.childCount() ? row.child(i) : new QTreeWidgetItem(&row));
-    line.setFlags(Qt::NoItemFlags);
+    line.setFlags(Qt::ItemIsEnabled);
     line.setFirstColumnSpanned(true);
     line.setForeground(0, colour(Colour::MutedText));
     line.setFont(0, font);
