@@ -243,6 +243,19 @@ TEST(StockGrbl, LightsAtFullPowerAndWarnsOfAMotorThatLetsGo) {
   }
 }
 
+TEST(StockGrbl, IsResetAgainWhenItsAlarmSwallowedTheFirstReset) {
+  SimulatedController controller;
+  const auto stage = test::open(controller, kBrisk);
+  stage->set_lasers(1);
+  stage->move_to(1e6);
+  ASSERT_TRUE(eventually([&] { return controller.state().moving; }));
+  controller.hit_limit_switch();
+  const std::string fault = fault_of(*stage);
+  EXPECT_TRUE(fault.ends_with("home it again")) << fault;
+  EXPECT_EQ(stage->status().lasers, 0);
+  EXPECT_NEAR(stage->status().position, controller.state().position, 0.001);
+}
+
 TEST(GrblsKin, StaysFreeAfterAnInterruptButNotAfterAnAlarm) {
   SimulatedController controller({.locks_at_reset = true});
   const auto stage = test::open(controller, kBrisk);

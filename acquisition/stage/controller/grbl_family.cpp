@@ -51,6 +51,8 @@ GrblReset hold_and_reset(SerialPort& port, const StageSettings& settings) {
   port.write(kSoftReset);
   const Clock::time_point deadline = Clock::now() + timeout;
   while (const std::optional<std::string> line = port.read_line(deadline)) {
+    // After a limit GRBL pauses for half a second, and then forgets any reset that came meanwhile.
+    if (line->ends_with("Reset to continue]")) port.write(kSoftReset);
     if (kind_of(*line) == ReplyKind::Restart) reset.greeting = *line;
     if (!reset.greeting.empty() || Clock::now() > deadline + 1s) break;
   }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kWorkOffset = 12.7;
 constexpr double kPullOff = 1;
+constexpr double kAlarmPauseS = 0.5;
 
 /// GRBL 1.1.
 class GrblBoard final : public Board {
@@ -20,6 +21,7 @@ class GrblBoard final : public Board {
   }
 
   void receive(char byte) override {
+    if (asks_for_reset_s_ || (awaits_reset_ && byte != '\x18')) return;
     if (byte == '?') {
       if (!homing_) say_(report());
     } else if (byte == '!') {
@@ -39,6 +41,10 @@ class GrblBoard final : public Board {
   }
 
   void tick() override {
+    if (asks_for_reset_s_ && board_time_s() >= *asks_for_reset_s_) {
+      asks_for_reset_s_.reset();
+      say_("[MSG:Reset to continue]");
+    }
     while (!homing_ || !carriage_.moving()) {
       if (std::exchange(homing_, false)) say_("ok");
       const std::optional<std::string> line = take_line();
@@ -55,11 +61,18 @@ class GrblBoard final : public Board {
 
   void hit_limit_switch() override {
     carriage_.stop();
-    locked_ = true;
-    say_("ALARM:1");
+    raise_critical_alarm("ALARM:1");
   }
 
  private:
+  /// It is deaf for a moment, and then hears nothing but a reset.
+  void raise_critical_alarm(std::string_view alarm) {
+    locked_ = awaits_reset_ = true;
+    asks_for_reset_s_ = board_time_s() + kAlarmPauseS;
+    received_.clear();
+    say_(alarm);
+  }
+
   void set_coolant(bool on) {
     set_output(1, on);
     set_signal(on);
@@ -69,7 +82,8 @@ class GrblBoard final : public Board {
     carriage_.stop();
     set_signal(false);
     lasers_ = 0;
-    held_ = homing_ = asleep_ = false;
+    held_ = homing_ = asleep_ = awaits_reset_ = false;
+    asks_for_reset_s_.reset();
     received_.clear();
     reports_ = 0;
     say_("\r\nGrbl 1.1h ['$' for help]");
@@ -126,8 +140,7 @@ class GrblBoard final : public Board {
     if (line.empty()) return say_("ok");
     if (locked_) return say_("error:9");
     if (const std::optional<double> target = value_of(line, 'X')) {
-      locked_ = std::abs(*target) > options_.soft_limit.value_or(HUGE_VAL);
-      if (locked_) return say_("ALARM:2");
+      if (std::abs(*target) > options_.soft_limit.value_or(HUGE_VAL)) return raise_critical_alarm("ALARM:2");
       const double offset = options_.work_positions && !has_word(line, "G53") ? kWorkOffset : 0;
       const double speed_per_s = std::min(value_of(line, 'F').value_or(600) / 60, options_.top_speed_per_s);
       if (!held_) carriage_.run_to(*target + offset, speed_per_s);
@@ -145,6 +158,8 @@ class GrblBoard final : public Board {
   bool held_ = false;
   bool homing_ = false;  // no line is read, and no report given
   bool asleep_ = false;
+  bool awaits_reset_ = false;
+  std::optional<double> asks_for_reset_s_;
   int reports_ = 0;
 };
 
