@@ -4,6 +4,8 @@
 #include <cctype>
 #include <exception>
 
+#include "core/base/error.hpp"
+#include "core/base/phrase.hpp"
 #include "core/inspect/records/report_file.hpp"
 
 namespace sheetlight {
@@ -36,6 +38,15 @@ Path new_report_in(const Path& folder, const Traceability& trace, const char* ex
 std::string rig_hash_of(const Scan& scan) {
   const bool noted = scan.origin.has("rig_hash") && scan.origin["rig_hash"].is_text();
   return noted ? scan.origin["rig_hash"].text() : scan.cloud->facts.rig_hash;
+}
+
+void make_report_folder(const Path& folder) {
+  std::error_code refusal;
+  std::filesystem::create_directories(folder, refusal);
+  if (refusal) {
+    throw FileError(
+        phrase("cannot make the reports' folder {}: {}; choose another", folder.string(), refusal.message()));
+  }
 }
 
 Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request) {

@@ -27,6 +27,9 @@ struct RecordRequest {
 /// Of the rig that made the scan; empty when that is not known.
 std::string rig_hash_of(const Scan& scan);
 
+/// Makes a folder for reports if it is missing. Throws FileError when it cannot.
+void make_report_folder(const Path& folder);
+
 /// Writes the log's row and the report, dated now, and returns what they say of the circumstances. Throws as
 /// keep_records() does; a logo that cannot be read is told only after both are written without it.
 Traceability record_verdict(const Inspection& inspection, const Scan& scan, const RecordRequest& request);

@@ -62,6 +62,17 @@ TEST(Records, ARigVouchesForNoScanThatNamesAnother) {
   EXPECT_EQ(reports, 2);
 }
 
+TEST(Records, AMissingReportsFolderIsMadeOrNamed) {
+  const TemporaryFolder folder;
+  make_report_folder(folder / "week/day");
+  EXPECT_TRUE(is_directory(folder / "week/day"));
+  record_verdict({}, ball_scan("Ball", 10), {.report_folder = folder / "other/day"});
+  EXPECT_FALSE(is_empty(folder / "other/day"));
+  write_file(folder / "file", "");
+  EXPECT_CONTAINS(error_of([&] { make_report_folder(folder / "file/day"); }),
+                  "cannot make the reports' folder");
+}
+
 TEST(Records, SerialsCountUp) {
   for (const auto& [serial, next] : {std::pair("A-0099", "A-0100"), {"99", "100"}, {"7b", "7b"}, {"", ""}})
     EXPECT_EQ(next_serial(serial), next);

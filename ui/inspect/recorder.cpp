@@ -29,6 +29,13 @@ void Recorder::record(const Scan& scan, RecordRequest request) {
   });
 }
 
+void Recorder::prepare_reports(const Path& folder) {
+  enqueue([folder](const PlanRun*) -> std::function<void()> {
+    make_report_folder(folder);
+    return nullptr;
+  });
+}
+
 void Recorder::open_plan(const Path& path) {
   enqueue([this, path](const PlanRun*) -> std::function<void()> {
     return [this, plan = to_json(read_plan(path))] { inspector_.document().set_plan(plan, tr("Open plan")); };

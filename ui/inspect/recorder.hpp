@@ -17,6 +17,8 @@ class Recorder : public QObject {
 
   /// Judges the scan by the plan as it is now. The request gets its rig here.
   void record(const Scan& scan, RecordRequest request);
+  /// So that a folder which cannot be made shows before the part is scanned.
+  void prepare_reports(const Path& folder);
   void open_plan(const Path& path);
   void open_demo_plan();
   void save_plan(const Path& path);

@@ -19,7 +19,7 @@ TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   type("record_serial", "A/099");
   press("record_count_up");
   type("record_log", (folder / "log.csv").c_str());
-  type("record_reports", folder.path().c_str());
+  type("record_reports", (folder / "reports").c_str());
   panel->hide();
   scan(plate_and_ball(6, pose_of({6, -3, 0}, 25, {0, 0, 1})));
   EXPECT_EQ(panel->verdict(), Verdict::Pass);
@@ -29,7 +29,7 @@ TEST_F(Panel, APlanMadeHereJudgesAndRecordsEveryLaterScan) {
   EXPECT_EQ(view->annotations().at(0).tint, Colour::Fail);
   const std::string log = read_file(folder / "log.csv");
   for (const char* part : {"A/099,,pass", "A/100,,fail,Hole 1", "f00d"}) EXPECT_CONTAINS(log, part);
-  EXPECT_EQ(QDir(folder.path().c_str()).entryList({"A_*.html"}).size(), 2);
+  EXPECT_EQ(QDir((folder / "reports").c_str()).entryList({"A_*.html"}).size(), 2);
 
   panel->save_plan(folder / "plan.json");
   panel->show();

@@ -182,6 +182,8 @@ QWidget* PlanTab::make_place(QLineEdit* edit, const std::function<Path()>& ask) 
 }
 
 void PlanTab::begin_part() {
+  if (const Path folder = typed_path(*reports_); !folder.empty() && bench_.inspector.plan().has_checks())
+    recorder_.prepare_reports(folder);
   if (count_up_->isChecked() && !last_invalid_ && !serials_.empty() &&
       serials_.rbegin()->second == serial_->text()) {
     serial_->setText(to_qt(next_serial(serial_->text().toStdString())));
