@@ -7,7 +7,7 @@ sheetlight_library(sheetlight_base
   PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ICU::uc PkgConfig::SODIUM)
 sheetlight_library(sheetlight_profile FOLDERS profile profile/cpu profile/line PUBLIC sheetlight_base PRIVATE hwy::hwy)
-sheetlight_library(sheetlight_scan FOLDERS scan scan/frames scan/placing scan/space_time scan/stages
+sheetlight_library(sheetlight_scan FOLDERS scan scan/frames scan/mistakes scan/placing scan/space_time scan/stages
   PUBLIC sheetlight_cloud sheetlight_profile sheetlight_vision PRIVATE hwy::hwy)
 
 # All of it: what gpu and the benchmarks need.

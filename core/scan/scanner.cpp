@@ -13,6 +13,7 @@
 #include "core/cloud/local_origin.hpp"
 #include "core/cloud/stale_rig.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "core/scan/mistakes/mistake_watch.hpp"
 #include "core/scan/placing/camera_match.hpp"
 #include "core/scan/placing/trajectory.hpp"
 #include "core/scan/previewer.hpp"
@@ -118,6 +119,7 @@ class Scanner::Engine {
   void run(const std::stop_token& stop) {
     started_ = window_start_ = Clock::now();
     std::size_t finished = 0;
+    if (setup_.rig && setup_.cloud) mistakes_.emplace(*setup_.rig);
     for (const ScanPass& pass : setup_.passes) {
       if (!stop.stop_requested() && !status_.failure) attempt([&] { finished += scan(pass, stop) ? 1 : 0; });
     }
@@ -125,7 +127,10 @@ class Scanner::Engine {
     facts_.complete = finished == setup_.passes.size() && !status_.failure;
     attempt([&] { publish_facts(); });
     previewer_.flush();
+    std::vector<std::string> mistakes;
+    if (mistakes_ && !status_.failure) attempt([&] { mistakes = mistakes_->warnings(); });
     const std::scoped_lock lock(mutex_);
+    status_.warnings.insert(status_.warnings.end(), mistakes.begin(), mistakes.end());
     if (const auto warning = long_cloud_warning(origins_mm_.sizes().maxCoeff() / 2); warning && setup_.cloud)
       status_.warnings.push_back(*warning);
     status_.running = false;
@@ -152,6 +157,7 @@ class Scanner::Engine {
   bool scan(const ScanPass& pass, const std::stop_token& stop) {
     Turn turn{.source = *pass.source, .options = pass.options, .before = status()};
     if (!keeps_points()) turn.options.space_time = SpaceTime::Off;
+    if (mistakes_) mistakes_->begin_pass(pass.options);
     attempt([&] {
       if (setup_.rig) {
         turn.pipeline.emplace(
@@ -191,6 +197,7 @@ class Scanner::Engine {
 
   void hand_on(Turn& turn, const Profile& profile) {
     if (setup_.on_profile) setup_.on_profile(profile);
+    if (mistakes_) mistakes_->add(profile);
     if (!profile.points.empty()) origins_mm_.extend(profile.origin_mm);
     turn.next_profile = profile.frame + 1;
   }
@@ -360,6 +367,7 @@ class Scanner::Engine {
   ProfileOptions changed_profile_;
 
   // The thread's own.
+  std::optional<MistakeWatch> mistakes_;
   CloudFacts facts_;
   bool facts_changed_ = false;
   Eigen::AlignedBox3d origins_mm_;
