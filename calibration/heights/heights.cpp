@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "calibration/heights/block_stripe.hpp"
 #include "core/geometry/evidence.hpp"
@@ -31,6 +32,16 @@ struct HeightRule {
   [[nodiscard]] double height_mm(const Eigen::Vector2d& pixel) const {
     return table.offset_px(pixel) / terms.dot(place(pixel));
   }
+  /// A pixel of a block's top, as if the table in its picture lay on the common line. A light bed gives a
+  /// little under each block, and only the step is known.
+  [[nodiscard]] Eigen::Vector2d levelled(const Block& block, const Eigen::Vector2d& pixel) const {
+    const Eigen::Vector2d foot =
+        block.table.middle + block.table.along.dot(pixel - block.table.middle) * block.table.along;
+    return pixel - table.offset_px(foot) * Eigen::Vector2d(-table.along.y(), table.along.x());
+  }
+  [[nodiscard]] double step_mm(const Block& block) const {
+    return height_mm(levelled(block, block.top.middle));
+  }
 };
 
 /// The table's run is the one that stays put from picture to picture; failing that, the one that reaches
@@ -58,8 +69,10 @@ bool heights_differ(const std::vector<Block>& blocks) {
       blocks, [&](const Block& block) { return block.view->height_mm != blocks[0].view->height_mm; });
 }
 
-/// `least_perspective` is the least share by which a mm of height may enlarge things.
-HeightRule fit_rule(const std::vector<Block>& blocks, double least_perspective) {
+/// The least and the most share by which a mm of height may enlarge things.
+using Perspectives = std::array<double, 2>;
+
+HeightRule fit_rule(const std::vector<Block>& blocks, const Perspectives& bounds) {
   // A block's line is known to about this, and the camera is seldom a third nearer one end of the stripe.
   constexpr double kLinePx = 0.2;
   constexpr double kUsualLean = 0.3;
@@ -73,7 +86,7 @@ HeightRule fit_rule(const std::vector<Block>& blocks, double least_perspective) 
   for (const Block& block : blocks) {
     for (const double side : {-1, 1}) {
       const Eigen::Vector3d place =
-          rule.place(block.top.middle + side * block.top.spread_px * block.top.along);
+          rule.place(rule.levelled(block, block.top.middle + side * block.top.spread_px * block.top.along));
       const Eigen::Vector3d row = block.view->height_mm * place;
       normal += row * row.transpose();
       sum += row * place.z();
@@ -82,9 +95,10 @@ HeightRule fit_rule(const std::vector<Block>& blocks, double least_perspective) 
   }
   normal(1, 1) += std::pow(kLinePx * rule.table.spread_px / (kUsualLean * px_per_mm), 2);
   rule.terms = normal.inverse() * sum;
-  if (rule.terms.z() >= least_perspective) return rule;
-  rule.terms << normal.topLeftCorner<2, 2>().inverse() * (sum - normal.col(2) * least_perspective).head<2>(),
-      least_perspective;
+  const double perspective = std::clamp(rule.terms.z(), bounds[0], bounds[1]);
+  if (perspective == rule.terms.z()) return rule;
+  rule.terms << normal.topLeftCorner<2, 2>().inverse() * (sum - normal.col(2) * perspective).head<2>(),
+      perspective;
   return rule;
 }
 
@@ -121,6 +135,27 @@ struct RuleInRays {
   }
 };
 
+/// With a camera and a scale, a square sheet fixes the perspective far better than blocks can, and a lean
+/// follows from them very poorly. So the sheet is square unless the blocks object.
+std::optional<Perspectives> square_perspective(const std::vector<Block>& blocks, const Camera& camera,
+                                               double mm_per_px) {
+  constexpr double kObjectionPx = 0.1;  // half of what a block's line is known to
+  const HeightRule free = fit_rule(blocks, {0, HUGE_VAL});
+  double perspective = free.terms.z();
+  if (!(perspective > 0)) return std::nullopt;
+  // The scale goes nearly as one over the perspective, so this converges.
+  for (int round = 0; round < 30; ++round)
+    perspective *=
+        RuleInRays(fit_rule(blocks, {perspective, perspective}), camera).square_mm_per_px() / mm_per_px;
+  const HeightRule square = fit_rule(blocks, {perspective, perspective});
+  const auto agrees = [&](const Block& block) {
+    return std::abs((square.step_mm(block) - free.step_mm(block)) * free.terms.x()) < kObjectionPx;
+  };
+
+  return std::ranges::all_of(blocks, agrees) ? std::optional(Perspectives{perspective, perspective})
+                                             : std::nullopt;
+}
+
 /// Without distortion, and with the focal length at which the sheet stands square on the table. Where the
 /// stripe moves too fast for that, it is the camera that looks squarely down.
 Camera camera_for(const HeightRule& rule, const BlockView& view, double mm_per_px) {
@@ -155,12 +190,89 @@ bool place_sheet_and_table(const RuleInRays& rule, double lean_cosine, Rig& rig)
       lean_cosine * across.normalized() - std::sqrt(1 - lean_cosine * lean_cosine) * plane.normalized();
   if (!(up.dot(origin_mm) < 0)) return false;
   rig.lasers = {{.normal = plane.normalized(), .distance_mm = 1 / plane.norm()}};
-  rig.motion = {.direction = (plane - plane.dot(up) * up).normalized(), .origin_mm = origin_mm, .up = up};
+  rig.motion = {.direction = (plane.dot(up) * up - plane).normalized(), .origin_mm = origin_mm, .up = up};
   rig.robot.reset();
   return true;
 }
 
-void assess_blocks(const std::vector<Block>& blocks, const HeightRule& rule, double least_perspective,
+/// The camera, if `rig` has none, and the sheet and the table. False when the rule fits no rig.
+bool place_rig(const HeightRule& rule, const BlockView& view, std::optional<double> mm_per_px, Rig& rig) {
+  if (rig.camera.width == 0) rig.camera = camera_for(rule, view, *mm_per_px);
+  const RuleInRays rays(rule, rig.camera);
+  constexpr double kRoundedSquare = 1 - 1e-4;
+  const double cosine = mm_per_px ? rays.square_mm_per_px() / *mm_per_px : 1;
+  return rule.terms.z() > 0 && place_sheet_and_table(rays, cosine < kRoundedSquare ? cosine : 1, rig);
+}
+
+/// Along the stripe and up, in mm, at the ends and the middle of the stripe on the table and on each block.
+Eigen::VectorXd probe_places_mm(const std::vector<Block>& blocks, const Rig& rig) {
+  const Camera& camera = rig.camera;
+  const Motion& motion = *rig.motion;
+  const Eigen::Vector3d along = motion.direction.cross(*motion.up);
+  std::vector<double> places_mm;
+  for (const Block& block : blocks) {
+    for (const StraightRun* run : {&block.table, &block.top}) {
+      for (const double side : {-1, 0, 1}) {
+        const Eigen::Vector2d pixel =
+            run->middle +
+            (side * block.table.spread_px + block.table.along.dot(block.table.middle - run->middle)) *
+                block.table.along;
+        const Eigen::Vector3d ray((pixel.x() - camera.cx) / camera.fx, (pixel.y() - camera.cy) / camera.fy,
+                                  1);
+        const Eigen::Vector3d place =
+            rig.lasers[0].intersect(ray).value_or(*motion.origin_mm) - *motion.origin_mm;
+        places_mm.insert(places_mm.end(), {along.dot(place), motion.up->dot(place)});
+      }
+    }
+  }
+  return Eigen::VectorXd::Map(places_mm.data(), std::ssize(places_mm));
+}
+
+/// The part of the heights' errors that carries along the stripe, which noise does not.
+double crookedness_mm(const std::vector<Block>& blocks, const HeightRule& rule) {
+  constexpr std::size_t kBeyondSpeckle = 12;  // pixels
+  double products = 0;
+  double count = 0;
+  for (const Block& block : blocks) {
+    for (const auto& [run, height_mm] : {std::pair(&block.table, 0.0), {&block.top, block.view->height_mm}}) {
+      for (std::size_t i = kBeyondSpeckle; i < run->pixels.size(); ++i, ++count)
+        products += (rule.height_mm(run->pixels[i]) - height_mm) *
+                    (rule.height_mm(run->pixels[i - kBeyondSpeckle]) - height_mm);
+    }
+  }
+  return std::sqrt(std::max(0.0, products / count));
+}
+
+/// Shifts and turns each run by its own standard error, and sees how far that moves points. The runs'
+/// crookedness comes on top. Where blocks left out are missed by more, that counts instead.
+Uncertainty blocks_uncertainty(const std::vector<Block>& blocks, const HeightRule& rule,
+                               const std::function<std::optional<Rig>(const std::vector<Block>&)>& solve,
+                               const Result& result) {
+  const Eigen::VectorXd places_mm = probe_places_mm(blocks, result.rig);
+  Eigen::ArrayXd variances_mm2 = Eigen::ArrayXd::Zero(places_mm.size());
+  for (std::size_t trial = 0; trial < 4 * blocks.size(); ++trial) {
+    std::vector<Block> moved = blocks;
+    StraightRun& run = trial % 2 == 0 ? moved[trial / 4].table : moved[trial / 4].top;
+    double squares = 0;
+    for (const Eigen::Vector2d& pixel : run.pixels) squares += std::pow(run.offset_px(pixel), 2);
+    const Eigen::Vector2d shift = Eigen::Vector2d(-run.along.y(), run.along.x()) * std::sqrt(squares) /
+                                  static_cast<double>(run.pixels.size());
+    std::vector<Eigen::Vector2d> pixels = run.pixels;
+    for (Eigen::Vector2d& pixel : pixels)
+      pixel += shift * (trial % 4 < 2 ? 1 : run.along.dot(pixel - run.middle) / run.spread_px);
+    run = StraightRun(std::move(pixels));
+    if (const std::optional<Rig> rig = solve(moved))
+      variances_mm2 += (probe_places_mm(blocks, *rig) - places_mm).array().square();
+  }
+  const double rms_mm =
+      std::max(std::hypot(std::sqrt(2 * variances_mm2.mean()), crookedness_mm(blocks, rule)),
+               result.report.held_out_mm.value_or(0));
+  return {.rms_mm = rms_mm,
+          .worst_mm = std::max(rms_mm, std::sqrt(variances_mm2.maxCoeff())),
+          .shape_mm = rms_mm};
+}
+
+void assess_blocks(const std::vector<Block>& blocks, const HeightRule& rule, const Perspectives& bounds,
                    Report& report) {
   double squares = 0;
   std::vector<double> held_out_mm;
@@ -173,14 +285,12 @@ void assess_blocks(const std::vector<Block>& blocks, const HeightRule& rule, dou
     const auto count = static_cast<int>(block.table.pixels.size() + block.top.pixels.size());
     squares += own;
     report.points += count;
-    report.views.push_back({.name = block.view->name,
-                            .rms_mm = std::sqrt(own / count),
-                            .position = rule.height_mm(block.top.middle)});
+    report.views.push_back(
+        {.name = block.view->name, .rms_mm = std::sqrt(own / count), .position = rule.step_mm(block)});
     std::vector<Block> others = blocks;
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(i));
     if (heights_differ(others))
-      held_out_mm.push_back(fit_rule(others, least_perspective).height_mm(block.top.middle) -
-                            block.view->height_mm);
+      held_out_mm.push_back(fit_rule(others, bounds).step_mm(block) - block.view->height_mm);
   }
   report.rms_mm = std::sqrt(squares / report.points);
   if (held_out_mm.empty()) {
@@ -194,7 +304,7 @@ void assess_blocks(const std::vector<Block>& blocks, const HeightRule& rule, dou
 void doubt_blocks(const std::vector<Block>& blocks, const HeightRule& rule, Report& report) {
   constexpr double kMostMissPx = 3;
   for (const Block& block : blocks) {
-    const double measured_mm = rule.height_mm(block.top.middle);
+    const double measured_mm = rule.step_mm(block);
     if (std::abs(rule.table.offset_px(block.table.middle)) > kMostMissPx) {
       report.warnings.push_back(phrase(
           "the stripe on the table lies elsewhere in {}; keep the camera, the laser and the table still",
@@ -250,20 +360,20 @@ Result solve_heights(const std::vector<BlockView>& views, const Rig& rig, std::o
       result.failure += fmt::format("; {}: {}", view.name, view.reason);
     return result;
   }
-  const double least_perspective =
-      has_camera ? 0 : 1 / (kLongestLens * std::max(views[0].width, views[0].height) * *mm_per_px);
-  const HeightRule rule = fit_rule(blocks, least_perspective);
-  if (!has_camera) result.rig.camera = camera_for(rule, views[0], *mm_per_px);
-  const RuleInRays rays(rule, result.rig.camera);
-  const double cosine = mm_per_px ? rays.square_mm_per_px() / *mm_per_px : 1;
-  if (rule.terms.z() <= 0 || !place_sheet_and_table(rays, std::min(cosine, 1.0), result.rig)) {
+  Perspectives bounds{
+      has_camera ? 0 : 1 / (kLongestLens * std::max(views[0].width, views[0].height) * *mm_per_px), HUGE_VAL};
+  if (has_camera && mm_per_px) bounds = square_perspective(blocks, rig.camera, *mm_per_px).value_or(bounds);
+  const HeightRule rule = fit_rule(blocks, bounds);
+  if (!place_rig(rule, views[0], mm_per_px, result.rig)) {
     result.failure = phrase(
         "the blocks do not show how far away the table is; check their heights, and add a much taller one");
     return result;
   }
   result.failure.clear();
-  assess_blocks(blocks, rule, least_perspective, report);
+  assess_blocks(blocks, rule, bounds, report);
   doubt_blocks(blocks, rule, report);
+  const RuleInRays rays(rule, result.rig.camera);
+  const double cosine = mm_per_px ? rays.square_mm_per_px() / *mm_per_px : 1;
   report.mm_per_px = rays.square_mm_per_px() / std::min(cosine, 1.0);
   report.lean_deg = to_degrees(std::acos(std::min(cosine, 1.0)));
   if (cosine > 1 + kScaleTolerance) {
@@ -273,9 +383,17 @@ Result solve_heights(const std::vector<BlockView>& views, const Rig& rig, std::o
   }
   const double table_mm = result.rig.motion->origin_mm->z();
   const double tallest_mm = std::ranges::max(views, {}, &BlockView::height_mm).height_mm;
-  result.rig.lasers[0].evidence = std::make_shared<Evidence>(
-      Evidence{.depth_mm = DepthRange{std::max(table_mm - tallest_mm, table_mm / 2), table_mm},
-               .unexplained_mm = report.held_out_mm});
+  const auto solve = [&](const std::vector<Block>& moved) -> std::optional<Rig> {
+    Rig other{.camera = rig.camera};
+    if (!place_rig(fit_rule(moved, bounds), views[0], mm_per_px, other)) return std::nullopt;
+    return other;
+  };
+  Uncertainty& uncertainty = report.uncertainty.emplace(blocks_uncertainty(blocks, rule, solve, result));
+  uncertainty.near_mm = std::max(table_mm - tallest_mm, table_mm / 2);
+  uncertainty.far_mm = table_mm;
+  uncertainty.unknown = {has_camera ? "camera" : "lens's distortion", mm_per_px ? "scale" : "sheet's lean"};
+  result.rig.lasers[0].evidence = std::make_shared<Evidence>(Evidence{
+      .depth_mm = DepthRange{uncertainty.near_mm, uncertainty.far_mm}, .unexplained_mm = uncertainty.rms_mm});
   return result;
 }
 

@@ -2,26 +2,43 @@
 #include <cmath>
 
 #include <opencv2/aruco.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "calibration/boards/grey.hpp"
+#include "calibration/markers/marker_edges.hpp"
 #include "calibration/markers/markers.hpp"
 #include "core/base/quantile.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
-SeenMarkers markers_of(const cv::Mat1b& picture, int dictionary) {
-  const auto parameters = cv::aruco::DetectorParameters::create();
-  parameters->cornerRefinementMethod = cv::aruco::CORNER_REFINE_SUBPIX;
+std::array<Eigen::Vector2d, 4> corners_of(const cv::Mat1f& grey, std::vector<cv::Point2f> outline) {
+  constexpr int kCornerReachPx = 3;  // within the border of the smallest marker that can be read
+  std::array<Eigen::Vector2d, 4> corners;
+  const auto take_outline = [&] {
+    std::ranges::transform(outline, corners.begin(),
+                           [](const cv::Point2f& corner) { return Eigen::Vector2d(corner.x, corner.y); });
+  };
+  take_outline();
+  // The outline is a pixel or so off, so the edges are looked for again from the better corners.
+  if (place_corners_by_edges(grey, corners)) {
+    place_corners_by_edges(grey, corners);
+    return corners;
+  }
+  cv::cornerSubPix(grey, outline, {kCornerReachPx, kCornerReachPx}, {-1, -1},
+                   {cv::TermCriteria::COUNT, 10, 0});
+  take_outline();
+  place_corners_by_edges(grey, corners);
+  return corners;
+}
+
+SeenMarkers markers_of(const cv::Mat1f& grey, const cv::Mat1b& picture, int dictionary) {
   std::vector<std::vector<cv::Point2f>> outlines;
   std::vector<int> ids;
-  cv::aruco::detectMarkers(picture, cv::aruco::getPredefinedDictionary(dictionary), outlines, ids,
-                           parameters);
+  cv::aruco::detectMarkers(picture, cv::aruco::getPredefinedDictionary(dictionary), outlines, ids);
   SeenMarkers markers;
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (std::ranges::count(ids, ids[i]) > 1) continue;
-    for (std::size_t corner = 0; corner < 4; ++corner)
-      markers[ids[i]][corner] = {outlines[i][corner].x, outlines[i][corner].y};
+    if (std::ranges::count(ids, ids[i]) == 1) markers[ids[i]] = corners_of(grey, outlines[i]);
   }
   return markers;
 }
@@ -29,14 +46,15 @@ SeenMarkers markers_of(const cv::Mat1b& picture, int dictionary) {
 }  // namespace
 
 SeenMarkers MarkerFinder::find(const ImageView& picture) {
-  const cv::Mat1b bytes = stretch(to_grey(picture));
-  if (dictionary_) return markers_of(bytes, *dictionary_);
+  const cv::Mat1f grey = to_grey(picture);
+  const cv::Mat1b bytes = stretch(grey);
+  if (dictionary_) return markers_of(grey, bytes, *dictionary_);
   SeenMarkers most;
   // Small dictionaries come first, since they mend more misread bits. Each is the start of the larger ones.
   for (const int dictionary :
        {cv::aruco::DICT_4X4_50, cv::aruco::DICT_4X4_1000, cv::aruco::DICT_5X5_1000, cv::aruco::DICT_6X6_1000,
         cv::aruco::DICT_7X7_1000, cv::aruco::DICT_ARUCO_ORIGINAL, cv::aruco::DICT_APRILTAG_36h11}) {
-    SeenMarkers markers = markers_of(bytes, dictionary);
+    SeenMarkers markers = markers_of(grey, bytes, dictionary);
     if (markers.size() <= most.size()) continue;
     most = std::move(markers);
     dictionary_ = dictionary;

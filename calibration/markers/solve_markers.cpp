@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <ranges>
 
+#include <Eigen/Cholesky>
+#include <Eigen/SparseCore>
+#include <ceres/crs_matrix.h>
 #include <ceres/loss_function.h>
 #include <ceres/numeric_diff_cost_function.h>
 #include <ceres/problem.h>
@@ -144,8 +148,54 @@ void guess_turns(MarkedTable& table, std::vector<Glimpse>& glimpses) {
   }
 }
 
-bool adjust_table(MarkedTable& table, const std::vector<Glimpse>& glimpses, const Camera& camera,
-                  double side_mm) {
+/// The errors of the axis's direction and origin, from a solved problem whose residuals use `camera`.
+Evidence axis_errors(ceres::Problem& problem, MarkedTable& table, Camera& camera) {
+  ceres::Problem::EvaluateOptions options;
+  options.parameter_blocks = {table.axis.data()};
+  for (auto& [id, marker] : table.markers) options.parameter_blocks.push_back(marker.data());
+  for (auto& [view, angle_deg] : table.angles_deg | std::views::drop(1))
+    options.parameter_blocks.push_back(&angle_deg);
+  std::vector<double> misses_px;
+  ceres::CRSMatrix rows;
+  problem.Evaluate(options, nullptr, &misses_px, nullptr, &rows);
+  const Eigen::SparseMatrix<double> slopes = Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>>(
+      rows.num_rows, rows.num_cols, std::ssize(rows.values), rows.rows.data(), rows.cols.data(),
+      rows.values.data());
+  const Eigen::VectorXd misses = Eigen::VectorXd::Map(misses_px.data(), rows.num_rows);
+
+  constexpr double kAxisNudge = 1e-6;
+  const auto line_of = [&](const std::array<double, 5>& axis) {
+    const Eigen::Isometry3d pose = table.camera_from_table(axis.data());
+    return (Eigen::VectorXd(kMotionUnknowns) << pose.linear().col(2), pose.translation()).finished();
+  };
+  Eigen::MatrixXd line_per_unknown = Eigen::MatrixXd::Zero(rows.num_cols, kMotionUnknowns);
+  for (int i = 0; i < std::ssize(table.axis); ++i) {
+    std::array<double, 5> axis = table.axis;
+    axis[i] += kAxisNudge;
+    line_per_unknown.row(i) = (line_of(axis) - line_of(table.axis)) / kAxisNudge;
+  }
+  const Eigen::MatrixXd normal = slopes.transpose() * slopes;
+  const Eigen::MatrixXd line_per_miss =
+      -(slopes * Eigen::MatrixXd(normal.ldlt().solve(line_per_unknown))).transpose();
+  const double variance_px2 = misses.squaredNorm() / std::max(1, rows.num_rows - rows.num_cols);
+  Evidence evidence{.covariance = variance_px2 * line_per_miss * line_per_miss.transpose(),
+                    .camera_sensitivity = Eigen::MatrixXd(kMotionUnknowns, lens_unknowns(camera.lens))};
+  const Camera given = camera;
+  for (int i = 0; i < evidence.camera_sensitivity.cols(); ++i) {
+    LensTerms lens = terms_of(given);
+    lens[i] += kLensNudges[i] / 10;  // and so well within the loss
+    camera = with_terms(given, lens);
+    problem.Evaluate(options, nullptr, &misses_px, nullptr, nullptr);
+    evidence.camera_sensitivity.col(i) = line_per_miss *
+                                         (Eigen::VectorXd::Map(misses_px.data(), rows.num_rows) - misses) *
+                                         10 / kLensNudges[i];
+  }
+  return evidence;
+}
+
+/// Gives the axis's errors; nothing when it fails.
+std::optional<Evidence> adjust_table(MarkedTable& table, const std::vector<Glimpse>& glimpses, Camera camera,
+                                     double side_mm) {
   constexpr double kLossPx = 2;  // over a marker's eight numbers; the stripe on one pulls its corners further
   ceres::Problem problem;
   for (const Glimpse& seen : glimpses) {
@@ -161,7 +211,8 @@ bool adjust_table(MarkedTable& table, const std::vector<Glimpse>& glimpses, cons
   options.max_num_iterations = 100;
   ceres::Solver::Summary summary;
   ceres::Solve(options, &problem, &summary);
-  return summary.IsSolutionUsable();
+  if (!summary.IsSolutionUsable()) return std::nullopt;
+  return axis_errors(problem, table, camera);
 }
 
 void assess_markers(const MarkedTable& table, const std::vector<Glimpse>& glimpses,
@@ -227,7 +278,9 @@ Result solve_markers(const std::vector<MarkerView>& views, double side_mm, const
   const auto [least, most] =
       std::ranges::minmax_element(table.angles_deg, {}, [](const auto& entry) { return entry.second; });
   const double arc_deg = most->second - least->second;
-  if (arc_deg < kLeastArcDeg || !adjust_table(table, glimpses, rig.camera, side_mm)) {
+  std::optional<Evidence> evidence =
+      arc_deg < kLeastArcDeg ? std::nullopt : adjust_table(table, glimpses, rig.camera, side_mm);
+  if (!evidence) {
     result.failure = phrase(
         "the markers turn through {:.0f} degrees, and give no axis; lay them flat on the table, and capture a whole turn",
         arc_deg);
@@ -259,6 +312,11 @@ Result solve_markers(const std::vector<MarkerView>& views, double side_mm, const
   }
 
   const Eigen::Vector3d up = camera_from_table.linear().col(2);
+  const auto [nearest, farthest] = std::ranges::minmax_element(
+      glimpses, {}, [](const Glimpse& seen) { return seen.camera_from_marker(2, 3); });
+  evidence->depth_mm = {nearest->camera_from_marker(2, 3), farthest->camera_from_marker(2, 3)};
+  evidence->measured_step = report.step;
+  evidence->origin_height_mm = options.origin_height_mm;
   result.rig.robot.reset();
   result.rig.motion = {
       .type = MotionType::Turntable,
@@ -266,9 +324,9 @@ Result solve_markers(const std::vector<MarkerView>& views, double side_mm, const
       .origin_mm = camera_from_table.translation() - options.origin_height_mm.value_or(0) * up,
       // Such pictures are as a rule those of a scan.
       .step = report.step,
-      .evidence = std::make_shared<Evidence>(
-          Evidence{.measured_step = report.step, .origin_height_mm = options.origin_height_mm}),
+      .evidence = std::make_shared<Evidence>(std::move(*evidence)),
       .extra = rig.motion ? rig.motion->extra : Json()};
+  report.uncertainty = uncertainty_of(result.rig);
   return result;
 }
 

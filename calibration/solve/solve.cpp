@@ -319,7 +319,7 @@ Result state_direction(const std::optional<Eigen::Vector3d>& direction, const Ri
     return {.failure = phrase("there is no sheet to be square to; run {} first", task::kCalibrateLaser),
             .rig = rig};
   Motion motion = rig.motion && rig.motion->type == MotionType::Linear ? *rig.motion : Motion{};
-  motion.direction = direction ? *direction : rig.lasers[0].normal;
+  motion.direction = direction ? *direction : Eigen::Vector3d(-rig.lasers[0].normal);
   if (!direction && motion.up) motion.direction -= motion.direction.dot(*motion.up) * *motion.up;
   if (!(motion.direction.norm() > 0)) return {.failure = phrase("the direction has no length"), .rig = rig};
   motion.direction.normalize();

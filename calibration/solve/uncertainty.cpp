@@ -34,6 +34,7 @@ std::optional<DepthRange> depth_range(const Rig& rig, std::optional<int> laser) 
   constexpr double kLeastShareEachWay = 0.15;
   const Evidence* evidence = laser ? with_covariance(rig.lasers.at(*laser)) : nullptr;
   if (evidence == nullptr && rig.motion) evidence = with_covariance(*rig.motion);
+  if (evidence == nullptr && rig.robot) evidence = with_covariance(*rig.robot);
   if (evidence == nullptr) evidence = with_covariance(rig.camera_evidence);
   if (evidence == nullptr) return std::nullopt;
   const auto [near_mm, far_mm] = evidence->depth_mm.value();

@@ -114,6 +114,11 @@ std::vector<std::string> Session::warnings() const {
   return all;
 }
 
+std::optional<Uncertainty> Session::blocks_uncertainty() const {
+  const std::optional<Report>& report = lasers_.front().report;
+  return method_ == Method::Blocks && report ? report->uncertainty : std::nullopt;
+}
+
 void Session::set_board(const Board& board) {
   if (board == board_) return;
   const auto update = [&](ViewSet& set) {

@@ -72,6 +72,9 @@ class Session {
   /// Of every step's result that still stands, and of solving all.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
+  /// As the blocks stated it, since a rig from blocks holds no covariances.
+  [[nodiscard]] std::optional<Uncertainty> blocks_uncertainty() const;
+
   [[nodiscard]] const Rig& rig() const { return rig_; }
   [[nodiscard]] const Board& board() const { return board_; }
   /// The views that are not solved yet were of the old board, and are dropped, unless only its measured pitch

@@ -31,6 +31,20 @@ std::vector<Eigen::Vector2d> points_from(const Json& json) {
   return points;
 }
 
+Json uncertainty_json(const Uncertainty& uncertainty) {
+  return Json::object({{"worst_mm", uncertainty.worst_mm},
+                       {"near_mm", uncertainty.near_mm},
+                       {"far_mm", uncertainty.far_mm},
+                       {"unknown", Json::array_of(uncertainty.unknown)}});
+}
+
+void read_uncertainty(const Json& json, Uncertainty& uncertainty) {
+  uncertainty.worst_mm = json["worst_mm"].number();
+  uncertainty.near_mm = json["near_mm"].number();
+  uncertainty.far_mm = json["far_mm"].number();
+  for (const Json& part : json["unknown"].items()) uncertainty.unknown.push_back(part.text());
+}
+
 /// What the wizard shows of a report.
 Json report_json(const Report& report) {
   Json views = Json::array();
@@ -52,7 +66,9 @@ Json report_json(const Report& report) {
                        {"rms_mm", or_null(report.rms_mm)},
                        {"held_out_mm", or_null(report.held_out_mm)},
                        {"uncertainty_mm", report.uncertainty ? Json(report.uncertainty->rms_mm) : Json()},
-                       {"step", or_null(report.step)}});
+                       {"step", or_null(report.step)}})
+      .set_if("uncertainty",
+              report.uncertainty ? std::optional(uncertainty_json(*report.uncertainty)) : std::nullopt);
 }
 
 Report report_from(const Json& json) {
@@ -62,6 +78,8 @@ Report report_from(const Json& json) {
                 .held_out_mm = json.number_if("held_out_mm"),
                 .step = json.number_if("step")};
   if (json.has("uncertainty_mm")) report.uncertainty = Uncertainty{.rms_mm = json["uncertainty_mm"].number()};
+  if (report.uncertainty && json.has("uncertainty"))
+    read_uncertainty(json["uncertainty"], *report.uncertainty);
   for (const Json& view : json["views"].items()) {
     ViewFit fit{.name = view["name"].text(),
                 .rms_px = view["rms_px"].number(),

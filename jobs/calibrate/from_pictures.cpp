@@ -17,6 +17,12 @@ std::vector<Path> pictures_in(const std::vector<Path>& paths) {
   return pictures;
 }
 
+void require_a_pose_each(const std::vector<Path>& files, const PoseFile& poses) {
+  if (poses.base_from_flange.size() == files.size()) return;
+  throw InputError(phrase("there are {} pictures but {} poses", files.size(), poses.base_from_flange.size()),
+                   remedy("give {} a row for each picture, in the order of their names", setting::kPoses));
+}
+
 }  // namespace
 
 ObservedPictures observe_pictures(const BoardPictures& pictures,
@@ -33,6 +39,19 @@ ObservedPictures observe_pictures(const BoardPictures& pictures,
           files};
 }
 
+std::vector<Eigen::Vector2d> stripe_pixels(const Image& picture, const ProfileOptions& options,
+                                           std::optional<StripeDirection> direction) {
+  const Stripe found = find_stripe(picture.view(), options, direction);
+  std::vector<Eigen::Vector2d> pixels;
+  for (int i = 0; i < std::ssize(found.peaks); ++i) {
+    if (found.peaks[i].state != PeakState::Selected) continue;
+    const int line = i / found.peaks_per_line;
+    const Eigen::Vector2d pixel(line, found.peaks[i].position_px);
+    pixels.push_back(found.direction == StripeDirection::Across ? pixel : pixel.reverse().eval());
+  }
+  return pixels;
+}
+
 calibration::Result calibrate_heights(const std::vector<BlockPicture>& pictures, const Rig& rig,
                                       std::optional<double> mm_per_px, const ProfileOptions& stripe,
                                       const Progress& progress) {
@@ -41,15 +60,8 @@ calibration::Result calibrate_heights(const std::vector<BlockPicture>& pictures,
     progress.report(phrase("Finding the stripe"),
                     static_cast<double>(views.size()) / static_cast<double>(pictures.size()));
     const Image picture = read_at_own_depth(path);
-    const Stripe found = find_stripe(picture.view(), stripe);
-    calibration::BlockView view{path.string(), height_mm, picture.width(), picture.height(), {}};
-    for (int i = 0; i < std::ssize(found.peaks); ++i) {
-      if (found.peaks[i].state != PeakState::Selected) continue;
-      const int line = i / found.peaks_per_line;
-      const Eigen::Vector2d pixel(line, found.peaks[i].position_px);
-      view.stripe_px.push_back(found.direction == StripeDirection::Across ? pixel : pixel.reverse().eval());
-    }
-    views.push_back(std::move(view));
+    views.push_back(
+        {path.string(), height_mm, picture.width(), picture.height(), stripe_pixels(picture, stripe)});
   }
   return solve_heights(views, rig, mm_per_px);
 }
@@ -70,14 +82,29 @@ calibration::Result calibrate_markers(const std::vector<Path>& paths, double sid
 
 calibration::Result calibrate_hand_eye(ObservedPictures pictures, const PoseFile& poses, const Rig& rig,
                                        const Progress& progress) {
-  if (poses.base_from_flange.size() != pictures.files.size()) {
-    throw InputError(
-        phrase("there are {} pictures but {} poses", pictures.files.size(), poses.base_from_flange.size()),
-        remedy("give {} a row for each picture, in the order of their names", setting::kPoses));
-  }
+  require_a_pose_each(pictures.files, poses);
   for (calibration::View& view : pictures.observations.views)
     view.flange_pose = poses.base_from_flange.at(view.index).matrix();
   return solve_hand_eye(pictures.observations, rig, poses.other_readings, progress);
+}
+
+calibration::Result calibrate_hand_eye_on_ball(const std::vector<Path>& paths, const PoseFile& poses,
+                                               double diameter_mm, const Rig& rig, int laser,
+                                               const ProfileOptions& stripe, const Progress& progress) {
+  if (laser < 0 || laser >= std::ssize(rig.lasers))
+    throw InputError(phrase("the rig has no laser {} to cut the ball with", laser),
+                     remedy("run {} first", task::kCalibrateLaser));
+  const std::vector<Path> files = pictures_in(paths);
+  require_a_pose_each(files, poses);
+  std::vector<calibration::BallView> views;
+  for (const Path& file : files) {
+    progress.report(phrase("Finding the stripe"),
+                    static_cast<double>(views.size()) / static_cast<double>(files.size()));
+    const Image picture = read_at_own_depth(file);
+    views.push_back({file.string(), picture.width(), picture.height(),
+                     stripe_pixels(picture, stripe, rig.lasers[laser].stripe_direction())});
+  }
+  return solve_ball_hand_eye(views, poses, diameter_mm, rig, laser, progress);
 }
 
 calibration::Result require_solved(calibration::Result result, const Path& origin) {

@@ -4,9 +4,11 @@
 #include <memory>
 #include <vector>
 
+#include "calibration/ball/ball.hpp"
 #include "calibration/heights/heights.hpp"
 #include "calibration/markers/markers.hpp"
 #include "calibration/solve/solve.hpp"
+#include "core/image/image.hpp"
 #include "core/profile/profile_options.hpp"
 #include "core/scan/backend.hpp"
 
@@ -33,6 +35,10 @@ ObservedPictures observe_pictures(const BoardPictures& pictures,
                                   const std::function<std::shared_ptr<Backend>()>& backend,
                                   const Progress& progress = {});
 
+/// The stripe as a scan with `options` finds it, in order along it.
+std::vector<Eigen::Vector2d> stripe_pixels(const Image& picture, const ProfileOptions& options = {},
+                                           std::optional<StripeDirection> direction = {});
+
 struct BlockPicture {
   double height_mm = 0;
   Path path;
@@ -53,6 +59,12 @@ calibration::Result calibrate_markers(const std::vector<Path>& paths, double sid
 /// thrown.
 calibration::Result calibrate_hand_eye(ObservedPictures pictures, const PoseFile& poses, const Rig& rig,
                                        const Progress& progress = {});
+
+/// The same from folders or pictures that show the stripe of one of the rig's lasers on a ball.
+calibration::Result calibrate_hand_eye_on_ball(const std::vector<Path>& paths, const PoseFile& poses,
+                                               double diameter_mm, const Rig& rig, int laser = 0,
+                                               const ProfileOptions& stripe = {},
+                                               const Progress& progress = {});
 
 /// Gives a solved result back, and throws a failed one as an InputError that begins with `origin`, if any.
 calibration::Result require_solved(calibration::Result result, const Path& origin = {});

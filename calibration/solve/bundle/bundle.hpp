@@ -16,6 +16,9 @@ using Six = std::array<double, 6>;
 /// As in Evidence. Those that a lens model lacks have no effect, and so no variance.
 using LensTerms = std::array<double, kLensUnknowns>;
 
+/// For slopes by differences: small enough to be linear, and far above rounding.
+inline constexpr LensTerms kLensNudges{0.1, 0.1, 0.1, 0.1, 1e-4, 1e-3, 1e-5, 1e-5, 1e-3, 1e-4, 1e-4};
+
 LensTerms terms_of(const Camera& camera);
 Camera with_terms(Camera camera, const LensTerms& terms);
 

@@ -114,12 +114,16 @@ bool may_be_fisheye(const ModelTrial& pinhole) {
          pinhole.bundle.sights.front().sigma_px > kBadFitPx;
 }
 
+double off_centre_px(const Camera& camera) {
+  return std::hypot(camera.cx - camera.width / 2.0, camera.cy - camera.height / 2.0);
+}
+
 /// A centre that is this far off shows a tilt by itself, so any steady gain confirms it.
 double least_gain_for_tilt(const Camera& pinhole) {
   constexpr double kFarOffCentre = 0.15;  // of the longer side
   constexpr double kAnyGain = 0.01;
-  const double off_px = std::hypot(pinhole.cx - pinhole.width / 2.0, pinhole.cy - pinhole.height / 2.0);
-  return off_px > kFarOffCentre * std::max(pinhole.width, pinhole.height) ? kAnyGain : kLeastModelGain;
+  return off_centre_px(pinhole) > kFarOffCentre * std::max(pinhole.width, pinhole.height) ? kAnyGain
+                                                                                          : kLeastModelGain;
 }
 
 }  // namespace
@@ -141,18 +145,24 @@ bool choose_camera(Bundle& bundle, std::optional<LensModel> lens, const Progress
   }
   // A bow and a wrong lens can stand in for each other, so the lenses compete with the bow free.
   ModelTrial best(with_bowed_board(flat.solved ? flat.bundle : bundle), flat.solved, progress);
-  const auto compete = [&](Bundle start, double least_gain) {
-    ModelTrial rival(std::move(start), false, progress);
-    if (rival.beats(best, least_gain)) best = std::move(rival);
-  };
-  if (!lens && may_be_fisheye(flat)) compete(with_bowed_board(with_fisheye_lens(bundle)), kLeastModelGain);
-  if (!lens && flat.solved)
-    compete(with_bowed_board(with_tilted_lens(flat.bundle)), least_gain_for_tilt(flat.bundle.camera));
+  if (!lens && may_be_fisheye(flat)) {
+    ModelTrial fisheye(with_bowed_board(with_fisheye_lens(bundle)), false, progress);
+    if (fisheye.beats(best)) best = std::move(fisheye);
+  }
+  if (!lens && flat.solved) {
+    // A true tilt explains why the pinhole's centre lies off the middle. One that moves it further off only
+    // mimics something else, such as a print that is longer one way.
+    ModelTrial tilted(with_bowed_board(with_tilted_lens(flat.bundle)), true, progress);
+    if (off_centre_px(tilted.bundle.camera) < off_centre_px(flat.bundle.camera) &&
+        tilted.beats(best, least_gain_for_tilt(flat.bundle.camera)))
+      best = std::move(tilted);
+  }
   if (best.bundle.camera.lens != flat.bundle.camera.lens)
     flat = {with_flat_board(best.bundle), true, progress};
   const bool bowed = best.beats(flat);
+  const bool unsettled = bowed || flat.bundle.camera.lens != lens.value_or(LensModel::Pinhole);
   bundle = std::move(bowed ? best.bundle : flat.bundle);
-  return bowed ? settle(bundle, progress) : flat.solved;
+  return unsettled ? settle(bundle, progress) : flat.solved;
 }
 
 void choose_bows(Bundle& bundle, std::size_t first, const Progress& progress) {

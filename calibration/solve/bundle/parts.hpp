@@ -33,6 +33,11 @@ void check_stage(const Bundle& bundle, const MotionOptions& options, Report& rep
 void measure_step(const std::vector<Eigen::Vector2d>& stops, double noise, const MotionOptions& options,
                   Report& report);
 
+/// What to change when the poses' positions fit once they are multiplied by `factor`; empty when that is no
+/// known unit.
+std::string pose_unit_advice(double factor);
+std::string inverse_pose_advice();
+
 /// `others` serve to name a wrong convention, and are indexed as the views are.
 std::string add_robot(Bundle& bundle, const Observations& observations,
                       const std::vector<OtherReading>& others, Report& report);

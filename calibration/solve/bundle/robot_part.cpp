@@ -9,6 +9,9 @@
 namespace sheetlight::calibration {
 namespace {
 
+/// A robot and a printed board agree better than this.
+constexpr double kUnitTolerance = 0.02;
+
 std::string robot_need() {
   return phrase(
       "capture the standing board from ten or more poses, turning the flange 20 degrees about different axes");
@@ -99,32 +102,25 @@ HandEyeGuess guess_hand_eye(std::vector<Sight>& sights, const Board& board, bool
 std::string better_reading(const std::vector<Sight>& given, const Board& board,
                            const std::vector<OtherReading>& others, double given_mm) {
   constexpr double kFarBetter = 4;
-  constexpr double kUnitTolerance = 0.02;  // a robot and a printed board agree better than this
+
   double least_mm = given_mm / kFarBetter;
   std::string best;
   const auto attempt = [&](std::vector<Sight> sights, std::string advice, bool keeps_unit) {
     const HandEyeGuess guess = guess_hand_eye(sights, board, true);
     if (!(guess.stage.wobble_mm < least_mm) || guess.length_unit <= 0) return;
     least_mm = guess.stage.wobble_mm / 2;  // of readings that fit alike, the first is the plainest
-    const auto is = [&](double unit) { return std::abs(guess.length_unit / unit - 1) < kUnitTolerance; };
-    const std::string unit =
-        is(1000)   ? phrase("their positions are in metres; write them in mm")
-        : is(25.4) ? phrase("their positions are in inches; write them in mm")
-        : is(0.001)
-            ? phrase("their positions are in mm, but this format has metres")
-            : phrase("the board measures {:.4g} times its stated size; check that, and the positions' unit",
-                     1 / guess.length_unit);
-    if (!is(1) && keeps_unit) advice += (advice.empty() ? "" : phrase(", and ")) + unit;
+    std::string unit = pose_unit_advice(guess.length_unit);
+    if (unit.empty())
+      unit = phrase("the board measures {:.4g} times its stated size; check that, and the positions' unit",
+                    1 / guess.length_unit);
+    if (std::abs(guess.length_unit - 1) >= kUnitTolerance && keeps_unit)
+      advice += (advice.empty() ? "" : phrase(", and ")) + unit;
     best = std::move(advice);
   };
   attempt(given, {}, true);
   std::vector<Sight> changed = given;
   for (Sight& sight : changed) sight.flange = sight.flange->inverse();
-  attempt(
-      changed,
-      phrase(
-          "they are the base's pose from the flange, or the camera stands still and the board moves; give the flange's pose in the base"),
-      true);
+  attempt(changed, inverse_pose_advice(), true);
   for (const OtherReading& other : others) {
     for (Sight& sight : changed) sight.flange = other.base_from_flange.at(*sight.stop);
     attempt(changed, other.advice, false);
@@ -133,6 +129,19 @@ std::string better_reading(const std::vector<Sight>& given, const Board& board,
 }
 
 }  // namespace
+
+std::string pose_unit_advice(double factor) {
+  const auto is = [&](double unit) { return std::abs(factor / unit - 1) < kUnitTolerance; };
+  return is(1000)    ? phrase("their positions are in metres; write them in mm")
+         : is(25.4)  ? phrase("their positions are in inches; write them in mm")
+         : is(0.001) ? phrase("their positions are in mm, but this format has metres")
+                     : std::string();
+}
+
+std::string inverse_pose_advice() {
+  return phrase(
+      "they are the base's pose from the flange, or the camera stands still and the target moves; give the flange's pose in the base");
+}
 
 std::string add_robot(Bundle& bundle, const Observations& observations,
                       const std::vector<OtherReading>& others, Report& report) {

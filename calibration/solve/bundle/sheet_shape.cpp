@@ -136,8 +136,6 @@ double crookedness_mm(const std::vector<StripeOnBoard>& stripes, const SheetTerm
 
 void measure_errors(const Bundle& bundle, int laser, const SheetCandidate& chosen, const SheetTerms& plane,
                     SheetShape& shape) {
-  // For fx fy cx cy k1 k2 p1 p2 k3 and the tilt: small enough to be linear, and far above rounding.
-  constexpr LensTerms kNudges{0.1, 0.1, 0.1, 0.1, 1e-4, 1e-3, 1e-5, 1e-5, 1e-3, 1e-4, 1e-4};
   const auto count = static_cast<double>(chosen.without.size());
   shape.covariance = Eigen::MatrixXd::Zero(kCurvedSheetUnknowns, kCurvedSheetUnknowns);
   for (const SheetTerms& terms : chosen.without)
@@ -145,10 +143,10 @@ void measure_errors(const Bundle& bundle, int laser, const SheetCandidate& chose
   shape.camera_sensitivity.resize(kCurvedSheetUnknowns, lens_unknowns(bundle.camera.lens));
   for (int i = 0; i < shape.camera_sensitivity.cols(); ++i) {
     LensTerms lens = terms_of(bundle.camera);
-    lens[i] += kNudges[i];
+    lens[i] += kLensNudges[i];
     const SheetTerms moved =
         fit_terms(stripes_on_boards(bundle, laser, with_terms(bundle.camera, lens), plane), chosen.basis);
-    shape.camera_sensitivity.col(i) = (moved - chosen.terms) / kNudges[i];
+    shape.camera_sensitivity.col(i) = (moved - chosen.terms) / kLensNudges[i];
   }
 }
 
@@ -195,7 +193,8 @@ SheetShape shape_sheet(const Bundle& bundle, int laser, SheetModel model) {
     for (const SheetPoint& point : stripe.points)
       rises_mm.push_back(point.off_sheet_mm(best.terms) - point.off_sheet_mm(flat.terms));
   }
-  shape.bow_mm = std::ranges::max(rises_mm) - std::ranges::min(rises_mm);
+  constexpr double kStrayShare = 0.01;  // a few points lie far beyond the stripe's ends
+  shape.bow_mm = quantile(rises_mm, 1 - kStrayShare) - quantile(rises_mm, kStrayShare);
   const double ignored_mm =
       is_curved ? std::sqrt(ignored_mm2 / static_cast<double>(kPieces * stripes.size())) : 0;
   shape.unexplained_mm = std::max(ignored_mm, crookedness_mm(stripes, terms));
