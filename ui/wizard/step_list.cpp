@@ -117,7 +117,7 @@ QString StepList::instructions() const {
             "Lay ArUco markers with different numbers flat on the table, and take pictures through a whole turn. A scan's own pictures will do.");
       case calibration::Method::Robot:
         return tr(
-            "Leave the board standing, and photograph it from ten or more poses, turning the flange about different axes. Write down each pose.");
+            "Photograph the standing board, or the stripe on a standing ball, from ten or more poses, turning the flange about different axes. Write down each pose.");
       default:
         return tr("Most slides and belts run square to the laser's sheet. Otherwise enter the direction.");
     }

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
+#include <ranges>
 
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/wizard/panels/parts/fields.hpp"
@@ -107,6 +108,7 @@ Section* MethodPanel::make_robot() {
   auto* section = new Section(tr("Robot"));
   controls_.add(*section, Binding{setting::kPoses, poses_})->setObjectName("wizard_poses");
   controls_.add(*section, Binding{setting::kPoseFormat, pose_format_});
+  controls_.add(*section, Binding{setting::kBallDiameter, ball_mm_})->setObjectName("wizard_ball");
   return section;
 }
 
@@ -121,7 +123,8 @@ void MethodPanel::solve() {
   const auto work = [method = session.method(), rig = session.rig(), board = session.board(),
                      backend = flow_.backend(), stripe = flow_.stripe_options(), blocks = blocks_,
                      mm_per_px = mm_per_px_, direction = direction_, marker_mm = marker_mm_,
-                     pictures = pictures_, poses = poses_, format = pose_format_](const Progress& progress) {
+                     ball_mm = ball_mm_, pictures = pictures_, poses = poses_,
+                     format = pose_format_](const Progress& progress) {
     // A camera that an earlier try made from the scale must not bind this one.
     const bool own_camera = mm_per_px && !rig.camera_evidence;
     switch (method) {
@@ -131,6 +134,9 @@ void MethodPanel::solve() {
       case Method::Markers: return calibrate_markers({pictures}, marker_mm, rig, {}, progress);
       case Method::Robot: {
         const PoseFile table = read_poses(poses, format);
+        if (ball_mm)
+          return calibrate_hand_eye_on_ball({pictures}, table, *ball_mm, rig, 0,
+                                            stripe.value_or(ProfileOptions{}), progress);
         return calibrate_hand_eye(
             observe_pictures(
                 {.board = board, .paths = {pictures}}, [&] { return backend; }, progress),
@@ -170,15 +176,20 @@ QString MethodPanel::summary() const {
     lines << tr("%1 pictures used, %2 rejected").arg(report->views.size()).arg(report->rejected.size());
   if (report->step) lines << tr("The table turns %1° from one picture to the next").arg(mm(*report->step));
   if (report->rms_mm)
-    lines << (rig.robot ? tr("The board scatters by %1 mm") : tr("Heights scatter by %1 mm"))
+    lines << (!rig.robot           ? tr("Heights scatter by %1 mm")
+              : report->rms_px > 0 ? tr("The board scatters by %1 mm")
+                                   : tr("The ball scatters by %1 mm"))
                  .arg(mm(*report->rms_mm));
   if (report->held_out_mm)
     lines << tr("A picture that is left out is missed by %1 mm").arg(mm(*report->held_out_mm));
+  if (report->uncertainty)
+    lines << tr("Points are uncertain by %1 mm (1 σ)").arg(mm(report->uncertainty->rms_mm));
   if (report->views.empty() && rig.motion) {
     const Eigen::Vector3d& way = rig.motion->direction;
     lines << tr("The part travels along (%1, %2, %3)").arg(mm(way.x()), mm(way.y()), mm(way.z()));
   }
-  for (const auto& [name, reason] : report->rejected)
+  constexpr std::size_t kMostListed = 8;  // a scan of a ball has many pictures without it
+  for (const auto& [name, reason] : report->rejected | std::views::take(kMostListed))
     lines << tr("Rejected %1: %2").arg(path_text(Path(name).filename()), to_qt(reason));
   return lines.join('\n');
 }

@@ -39,6 +39,7 @@ class MethodPanel : public QWidget {
   std::optional<double> mm_per_px_;
   std::optional<std::array<double, 3>> direction_;
   double marker_mm_ = 30;
+  std::optional<double> ball_mm_;
   Path pictures_;
   Path poses_;
   std::optional<PoseFormat> pose_format_;

@@ -65,6 +65,11 @@ void ResultPanel::show_result(const calibration::Session& session) {
   }
   if (report.depth_rms_mm)
     lines << tr("Along the rays %1; the sheet bows %2").arg(mm(*report.depth_rms_mm), mm(*report.bow_mm));
+  if (const LensModel lens = session.rig().camera.lens;
+      session.step() == calibration::Step::Camera && lens != LensModel::Pinhole)
+    lines << (lens == LensModel::Tilted ? tr("The sensor is tilted") : tr("The lens is a fisheye"));
+  if (report.board_bow_mm)
+    lines << tr("The board bows %1, which is allowed for").arg(mm(*report.board_bow_mm));
   if (report.step) {
     const bool turns = session.motion_options().type == MotionType::Turntable;
     lines << tr("Step between views %1").arg(turns ? number_text(*report.step, 3) + "°" : mm(*report.step));

@@ -181,7 +181,10 @@ void SavePanel::refresh() {
   if (const std::string hash = rig_hash(rig); hash == std::exchange(assessed_hash_, hash)) return;
   fill(uncertainty_, true, tr("Calculating…"));
   assessor_.run(
-      {}, [rig](const Progress&) { return calibration::uncertainty_of(rig); },
+      {},
+      [rig, of_blocks = session.blocks_uncertainty()](const Progress&) {
+        return of_blocks ? of_blocks : calibration::uncertainty_of(rig);
+      },
       [this](const std::optional<calibration::Uncertainty>& found) {
         if (!found)
           return fill(uncertainty_, false,

@@ -15,6 +15,8 @@ using calibration::Step;
 StepOptions::StepOptions(WizardFlow& flow)
     : flow_(flow),
       form_(new QFormLayout(this)),
+      lens_choice_(controls_.make(Binding{setting::kLensChoice, lens_})),
+      sheet_choice_(controls_.make(Binding{setting::kSheetModel, sheet_})),
       laser_(make_choice({})),
       light_(new QCheckBox(tr("Switch this laser on"))),
       type_(make_choice({tr("Linear stage or belt"), tr("Turntable")})),
@@ -23,6 +25,8 @@ StepOptions::StepOptions(WizardFlow& flow)
       flat_(new QCheckBox(tr("The board lies flat on the table"))),
       height_(new NumberBox(-1000, 1000, 2, tr("mm"))),
       flip_(new QCheckBox(tr("Flip axis"))) {
+  lens_choice_->setObjectName("wizard_lens");
+  sheet_choice_->setObjectName("wizard_sheet");
   laser_->setObjectName("wizard_laser");
   light_->setObjectName("wizard_light_laser");
   type_->setObjectName("wizard_motion_type");
@@ -47,7 +51,9 @@ StepOptions::StepOptions(WizardFlow& flow)
     field->setAccessibleName(label);
     form_->addRow(name, field);
   };
+  add(tr("Lens"), lens_choice_);
   add(tr("Laser"), laser_);
+  add(tr("Sheet"), sheet_choice_);
   form_->addRow(light_);
   add(tr("Motion"), type_);
   add(tr("Step"), step_);
@@ -56,6 +62,7 @@ StepOptions::StepOptions(WizardFlow& flow)
   add(tr("Above the table"), height_);
   form_->addRow(flip_);
 
+  connect(&controls_, &SettingControls::edited, this, &StepOptions::take_models);
   connect(laser_, &QComboBox::activated, &flow, &WizardFlow::select_laser);
   connect(light_, &QCheckBox::clicked, &flow, &WizardFlow::light_laser);
   connect(follow_, &QCheckBox::clicked, &flow, &WizardFlow::set_stage_follows);
@@ -81,6 +88,14 @@ void StepOptions::take_motion_options() {
   if (solves) flow_.solve();
 }
 
+void StepOptions::take_models() {
+  if (flow_.task().busy()) return;
+  const calibration::ViewSet& set = flow_.session().views();
+  const bool solves = set.report || !set.pictures.empty();
+  flow_.edit([&](calibration::Session& session) { session.set_models(lens_, sheet_); });
+  if (solves) flow_.solve();
+}
+
 void StepOptions::refresh() {
   const calibration::Session& session = flow_.session();
   const calibration::MotionOptions& options = session.motion_options();
@@ -90,7 +105,10 @@ void StepOptions::refresh() {
   const bool motion = session.step() == Step::Motion;
   const bool turns = options.type == MotionType::Turntable;
   const bool has_table = turns || options.origin_height_mm;
-  setVisible(lasers || motion);
+  const bool camera = session.step() == Step::Camera && !demo;
+  setVisible(camera || lasers || motion);
+  show_form_row(*form_, lens_choice_, camera);
+  show_form_row(*form_, sheet_choice_, lasers);
   show_form_row(*form_, laser_, lasers);
   show_form_row(*form_, light_, lasers && driven);
   show_form_row(*form_, type_, motion && !demo);
@@ -107,6 +125,9 @@ void StepOptions::refresh() {
       laser_->addItem(i < count || i == 0 ? tr("Laser %1").arg(i) : tr("Add laser %1").arg(i));
   }
   laser_->setCurrentIndex(session.laser());
+  lens_ = session.lens();
+  sheet_ = session.sheet();
+  controls_.refresh();
   light_->setChecked(flow_.laser_lit());
   type_->setCurrentIndex(static_cast<int>(options.type));
   step_->setSuffix(turns ? QStringLiteral("°") : " " + tr("mm"));
