@@ -97,6 +97,8 @@ TEST_F(CalibrateCommand, RealCircleBoard) {
   const Json report = calibrate_set("circle-board", "circles:7x7:37.5");
   EXPECT_EQ(report["views_used"].integer(), 12);
   EXPECT_LT(report["rms_mm"].number(), 0.063);
+  EXPECT_LT(report["held_out_mm"].number(), 0.056);
+  EXPECT_EQ(report["lens"].text(), "pinhole");
   EXPECT_LT(degrees_off({-0.0202, -0.9878, 0.1544}), 1.2);
   // With the laser off, a gleam on the floor beside the board must not pass for a stripe.
   EXPECT_EQ(
@@ -113,6 +115,7 @@ TEST_F(CalibrateCommand, RealTurntableBoard) {
                           "--rig", set / "published-rig.json"})
                          .json();
   EXPECT_LT(laser["rms_mm"].number(), 0.068);
+  EXPECT_LT(laser["held_out_mm"].number(), 0.062);
   EXPECT_LT(degrees_off(published.lasers[0].normal), 1.2);
   const Json table = run({"turntable", set / "board", "--board", "chess:10x8:7", "--rig", rig_}).json();
   EXPECT_NEAR(std::abs(table["step_deg"].number()), 3.6, 0.03);

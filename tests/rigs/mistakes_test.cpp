@@ -86,14 +86,17 @@ TEST(Mistakes, AnEmptyLaserEntryAndATiltedSensorsCentreAreNone) {
       rig.camera);
 }
 
-/// How far a point is from a sheet that bows by 0.4 mm at 30 mm to either side, which is not Laser's own
-/// formula.
+/// How far a point is from a cone of light that bows by 0.4 mm at 30 mm to either side, which is not Laser's
+/// own formula.
 double off_bowed_sheet_mm(const Laser& sheet, const Eigen::Vector3d& point) {
-  return sheet.normal.dot(point) - sheet.distance_mm - 0.4 * std::pow(point.x() / 30, 2);
+  const double from_laser_mm = sheet.normal.cross(point).norm();
+  return sheet.normal.dot(point) - sheet.distance_mm -
+         0.4 * std::pow(point.x() / 30, 2) * 216 / from_laser_mm;
 }
 
 TEST(CurvedSheet, IsChosenOnlyWhenItIsThereAndAFlatOneOwnsUp) {
   Studio studio = computed_studio(sim::accuracy_rig());
+  studio.noise_px = 0.025;
   const Poses poses = studio.poses(10);
   const Rig camera = solve_camera(studio.observe(studio.poses(15))).rig;
   Observations observations = studio.observe(poses, 0);

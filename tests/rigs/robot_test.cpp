@@ -78,7 +78,6 @@ TEST_F(HandEye, GivesARigThatScansABallAndARecordingThatKeepsThePoses) {
   const PointCloud cloud =
       scan_files(pictures, rig, {.poses = folder / "path.csv", .record = folder / "ball.slrec"});
   const SphereFit ball = fit_sphere(cloud.points_mm);
-  std::cout << "BALL " << ball.diameter_mm << "\n";
   EXPECT_NEAR(ball.diameter_mm, 25.4, 0.015);
   EXPECT_LT((ball.centre_mm - Eigen::Vector3d(0, 0, 12.7)).norm(), 0.2);
   const ScanSettings recorded = ScanSettings::for_source(open_source(folder / "ball.slrec")->info());
@@ -120,6 +119,25 @@ TEST_F(HandEye, NamesAWrongConventionUnitOrDirection) {
   EXPECT_CONTAINS(solve(pose_table(flanges_)).failure, "each row belongs to its picture");
   flanges_.pop_back();
   EXPECT_CONTAINS(error_of([&] { solve(pose_table(flanges_)); }), "12 pictures but 11 poses");
+}
+
+TEST(RealRobot, ScansItsPlate) {
+  SKIP_WITHOUT_DATA("robot");
+  const ObservedPictures boards = observe_data("robot/board", "chess:7x6:30");
+  const Rig head = solve_laser(observe_data("robot/laser", "chess:7x6:30", true).observations,
+                               solve_camera(boards.observations).rig)
+                       .rig;
+  const calibration::Result result =
+      calibrate_hand_eye(boards, read_poses(data_path("robot/board-poses.csv"), {}), head);
+  ASSERT_TRUE(result.solved()) << result.failure;
+  EXPECT_LT(result.report.rms_mm.value(), 1.60);
+  // The stripe of the first frame lies on the bench beside the plate, 3 mm lower and at x = 862.
+  const ScanSettings settings{.options = {.crop = {.box_mm = {{868, -1000, -1000, 2000, 1000, 1000}}}},
+                              .poses = data_path("robot/scan-poses.txt"),
+                              .pose_format = PoseFormat::XyzRpy};
+  const PointCloud plate = scan_files(data_path("robot/scan"), result.rig, settings);
+  EXPECT_GT(plate.size(), 5000U);
+  EXPECT_LT(fit_plane(plate.points_mm).rms_mm, 0.50);
 }
 
 }  // namespace

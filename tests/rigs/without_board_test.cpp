@@ -52,12 +52,10 @@ TEST(Heights, GiveARigThatMeasuresABall) {
   ScanSettings settings;
   settings.set_travel(TravelBy::Frame, kBallStepMm);
   const Path pictures = ball_pictures(folder / "ball", truth);
-  const double true_scale = truth.motion->origin_mm->z() / truth.camera.fx;
-  for (const Rig& rig : {result.rig, calibrate_heights(blocks, {}, true_scale).rig}) {
+  const double true_scale = table_scale(truth);
+  for (const Rig& rig : {result.rig, calibrate_heights(blocks, {}, true_scale).rig,
+                         calibrate_heights(blocks, {.camera = truth.camera}, true_scale).rig}) {
     const SphereFit ball = fit_sphere(scan_files(pictures, rig, settings).points_mm);
-    RecordProperty("diameter_mm", std::to_string(ball.diameter_mm));
-    std::cout << "BALL " << ball.diameter_mm << " " << ball.centre_mm.z() << " scale "
-              << *result.report.mm_per_px << " " << true_scale << "\n";
     EXPECT_NEAR(ball.diameter_mm, 25.4, 0.1);
     EXPECT_NEAR(ball.centre_mm.z(), 12.7, 0.1);
   }
@@ -84,11 +82,13 @@ TEST(Heights, TwoRealBlocksPredictTheOthers) {
   for (const BlockPicture& other : {block("1.48"), block("8.94")}) {
     const PointCloud cloud = scan_files(other.path, rig);
     std::vector<double> top_mm;
+    std::vector<double> bed_mm;
     for (std::size_t i = 0; i < cloud.size(); ++i) {
-      if (cloud.place_mm(i).z() > other.height_mm / 2) top_mm.push_back(cloud.place_mm(i).z());
+      const double z_mm = cloud.place_mm(i).z();
+      (z_mm > other.height_mm / 3 ? top_mm : bed_mm).push_back(z_mm);
     }
-    std::cout << "BLOCK " << median(top_mm) << "\n";
-    EXPECT_NEAR(median(top_mm), other.height_mm, 0.35);
+    // The bed lies up to 0.7 mm apart in these pictures, so a block is its step above it.
+    EXPECT_NEAR(median(top_mm) - median(bed_mm), other.height_mm, 0.35);
   }
 }
 
@@ -104,7 +104,6 @@ TEST(Markers, GiveTheAxisTheStepAndEachFramesAngle) {
   EXPECT_EQ(result.report.rejected.size(), 1U);
   EXPECT_NEAR(result.report.step.value(), -30, 0.02);
   EXPECT_GT(result.rig.motion->direction.dot(truth.motion->direction), std::cos(to_radians(0.1)));
-  std::cout << "ORIGIN " << (*result.rig.motion->origin_mm - *truth.motion->origin_mm).transpose() << "\n";
   EXPECT_LT((*result.rig.motion->origin_mm - *truth.motion->origin_mm).norm(), 1);
 
   const ScanSetup setup =

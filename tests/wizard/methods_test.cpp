@@ -80,5 +80,43 @@ TEST_F(WizardMethods, FindsTheCameraOnARobot) {
   EXPECT_TRUE(find("finish")->isVisible());
 }
 
+TEST_F(WizardMethods, FindsTheCameraOnARobotFromABall) {
+  const Rig truth = small_slide_rig();
+  const BallPoses poses = ball_poses(truth, 10);
+  write_file(folder / "poses.csv", pose_table(poses.flanges));
+  begin(Method::Robot, Rig{.camera = truth.camera, .lasers = truth.lasers});
+  click("step_motion");
+  type("ball", QString::number(kBallMm));
+  choose("method_folder",
+         write_pictures("ball", 10, [&](int i) { return ball_picture(truth, poses.centres_mm[i]); }));
+  EXPECT_TRUE(answer_file_dialogs({folder / "poses.csv"},
+                                  [&] { find<QWidget>("poses")->findChild<QPushButton*>()->click(); }));
+  solve();
+  EXPECT_CONTAINS(text("method_summary"), "The ball scatters by");
+  look("robot-ball");
+  click("next");
+  EXPECT_LT(
+      (saved_rig().robot.value().flange_from_camera.translation() - true_flange_from_camera().translation())
+          .norm(),
+      1);
+}
+
+TEST_F(WizardMethods, SolvesAgainWithTheLensThatIsChosen) {
+  Studio studio(small_slide_rig(), "chess:9x6:5.5");
+  const Poses views = studio.poses(4);
+  begin(Method::Still);
+  type("board_pitch", "5.5");
+  click("next");
+  choose("folder", write_pictures("boards", 4, [&](int i) { return studio.photograph(views[i]); }));
+  for (int choice = 0; choice < 2; ++choice) {
+    until_idle();
+    step_down("lens");
+  }
+  until_idle();
+  look("lens");
+  click("step_save");
+  EXPECT_EQ(saved_rig().camera.lens, LensModel::Tilted);
+}
+
 }  // namespace
 }  // namespace sheetlight::test

@@ -307,16 +307,20 @@ TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {
   QStringList turns;
   for (const unsigned lasers : {1U, 2U}) {
     turns << ui::path_text(write_pictures("turn" + std::to_string(lasers), 45, [&](int i) {
-      return renderer.render(part, {.position = 8.0 * i, .lasers = lasers});
+      return renderer.render(part, {.position = 8.0 * i + (lasers == 2 ? 16 : 0), .lasers = lasers});
     }));
   }
   Rig given = truth;
   given.motion->origin_mm->x() += 1;
   page->set_rig(given);
+  // The Scan page has the first laser's turn open, and the second starts two frames later.
+  page->offer_scans({.scans = {{{ui::to_path(turns[0]), 0}, {}}}, .step_deg = 8});
+  std::optional<double> start_deg;
+  QObject::connect(page.get(), &ui::WizardPage::start_angle_found,
+                   [&](const ui::RefineChoices&, double angle_deg) { start_deg = angle_deg; });
   const auto refine_above = [&](const QString& lowest_mm) {
     QTimer::singleShot(0, [&] {
-      for (const int i : {0, 1}) find<QLineEdit>("refine_scan_" + QString::number(i))->setText(turns[i]);
-      find<ui::NumberBox>("refine_step")->setValue(8);
+      find<QLineEdit>("refine_scan_1")->setText(turns[1]);
       look("refine");
       type("refine_lowest", lowest_mm);  // whose Enter accepts the dialog
     });
@@ -327,6 +331,7 @@ TEST_F(Wizard, RefinesTheAxisFromTwoFolders) {
   refine_above("0");
   until([&] { return text("title") == "Save"; });
   look("refined");
+  EXPECT_NEAR(start_deg.value(), 16, 0.5);
   EXPECT_NEAR(saved_rig().motion->origin_mm->x(), truth.motion->origin_mm->x(), 0.2);
 }
 

@@ -1,1 +1,1 @@
-sheetlight_benchmarks(calibration sheetlight_test_studio sheetlight_pictures)
+sheetlight_benchmarks(calibration sheetlight_test_rig_kinds sheetlight_pictures)

@@ -5,6 +5,7 @@
 #include "core/pictures/pictures.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/calibration/studio/studio.hpp"
+#include "tests/rigs/kinds/rig_kinds.hpp"
 
 namespace sheetlight::bench {
 namespace {
@@ -35,6 +36,25 @@ void twenty_views(Session& session) {
   }
 }
 
+void add_worst(Session& session, std::string work, double error_mm, double most_um) {
+  session.add({.work = std::move(work),
+               .value = 1000 * error_mm,
+               .unit = "um",
+               .target = fmt::format("<= {} um", most_um),
+               .met = 1000 * error_mm <= most_um});
+}
+
+void add_uncertainty(Session& session, std::string_view name, double stated_mm2, double true_mm2) {
+  const double ratio = std::sqrt(stated_mm2 / true_mm2);
+  session.add({.work = fmt::format("{}: stated uncertainty", name),
+               .value = 1000 * std::sqrt(stated_mm2),
+               .unit = "um",
+               .versus = fmt::format("true error, {:.1f} um", 1000 * std::sqrt(true_mm2)),
+               .ratio = ratio,
+               .target = "0.67x to 1.5x",
+               .met = ratio > 1 / 1.5 && ratio < 1.5});
+}
+
 /// Whole calibrations from rendered pictures, each with other poses and noise.
 void repeated_calibrations(Session& session) {
   constexpr int kRepeats = 10;
@@ -52,26 +72,30 @@ void repeated_calibrations(Session& session) {
       stated_mm2 += std::pow(result.report.uncertainty->rms_mm, 2) / kRepeats;
       true_mm2 += studio.true_error_mm2(result.rig) / kRepeats;
     }
-    const auto add_worst = [&](std::string_view what, double error_mm, double most_um) {
-      session.add({.work = fmt::format("{}: {}, worst of {}", spec, what, kRepeats),
-                   .value = 1000 * error_mm,
-                   .unit = "um",
-                   .target = fmt::format("<= {} um", most_um),
-                   .met = 1000 * error_mm <= most_um});
-    };
-    add_worst("ball diameter", worst.diameter_mm, 30);
-    add_worst("ball spacing", worst.spacing_mm, 10);
-    const double ratio = std::sqrt(stated_mm2 / true_mm2);
-    session.add({.work = fmt::format("{}: stated uncertainty", spec),
-                 .value = 1000 * std::sqrt(stated_mm2),
-                 .unit = "um",
-                 .versus = fmt::format("true error, {:.1f} um", 1000 * std::sqrt(true_mm2)),
-                 .ratio = ratio,
-                 .target = "0.67x to 1.5x",
-                 .met = ratio > 1 / 1.5 && ratio < 1.5});
+    add_worst(session, fmt::format("{}: ball diameter, worst of {}", spec, kRepeats), worst.diameter_mm, 30);
+    add_worst(session, fmt::format("{}: ball spacing, worst of {}", spec, kRepeats), worst.spacing_mm, 10);
+    add_uncertainty(session, spec, stated_mm2, true_mm2);
   }
 }
 
+void each_kind_of_rig(Session& session) {
+  constexpr int kRepeats = 10;
+  for (const test::RigKind& kind : test::rig_kinds()) {
+    double worst_mm = 0;
+    double stated_mm2 = 0;
+    double true_mm2 = 0;
+    for (int seed = 1; seed <= kRepeats; ++seed) {
+      const test::KindTrial trial = kind.calibrate(seed);
+      worst_mm = std::max(worst_mm, test::ball_error_mm(trial.rig, trial.truth));
+      stated_mm2 += trial.stated_mm * trial.stated_mm / kRepeats;
+      true_mm2 += trial.true_mm * trial.true_mm / kRepeats;
+    }
+    add_worst(session, fmt::format("{}: ball diameter, worst of {}", kind.name, kRepeats), worst_mm, 15);
+    add_uncertainty(session, kind.name, stated_mm2, true_mm2);
+  }
+}
+
+const Registration kEachKindOfRig("rig-kinds", each_kind_of_rig, true);
 const Registration kTwentyViews("calibration", twenty_views);
 const Registration kRepeatedCalibrations("calibration-accuracy", repeated_calibrations, true);
 

@@ -76,7 +76,11 @@ Image Studio::photograph(const Eigen::Isometry3d& pose, std::optional<int> laser
 
 Eigen::Vector2d Studio::true_pixel(const Eigen::Isometry3d& pose, int id) const {
   const Eigen::Vector2d point = first_point_mm_ + board.point_mm(id);
-  return truth.camera.project(pose * Eigen::Vector3d(point.x(), point.y(), 0));
+  return truth.camera.project(pose * Eigen::Vector3d(point.x(), point.y(), rise_mm(point.x())));
+}
+
+double Studio::rise_mm(double x_mm) const {
+  return bow_mm * std::pow(2 * (x_mm - first_point_mm_.x()) / board.extent_mm().x() - 1, 2);
 }
 
 calibration::View Studio::compute(const Eigen::Isometry3d& pose, std::optional<int> laser) {
@@ -95,8 +99,12 @@ calibration::View Studio::compute(const Eigen::Isometry3d& pose, std::optional<i
   const Eigen::Vector3d middle =
       centre + across * (sheet.distance_mm - sheet.normal.dot(centre)) / sheet.normal.dot(across);
   for (int i = -30; i <= 30; ++i) {
-    view.stripe_px.emplace_back(truth.camera.project(middle + along * board.extent_mm().x() * i / 60) +
-                                3 * noise());
+    const Eigen::Vector3d flat = middle + along * board.extent_mm().x() * i / 60;
+    // Within the sheet, and square to the stripe.
+    const Eigen::Vector3d up =
+        sheet.normal.cross(along) / sheet.normal.cross(along).dot(pose.linear().col(2));
+    const Eigen::Vector3d point = flat + up * rise_mm((pose.inverse() * flat).x());
+    view.stripe_px.emplace_back(truth.camera.project(point) + 3 * noise());
   }
   return view;
 }

@@ -44,8 +44,12 @@ class Studio {
   bool twins = true;              ///< Whether each stripe picture comes with one of the board alone.
   /// When set, nothing is rendered: observations are the true pixels with this much normal noise.
   std::optional<double> noise_px;
+  /// With `noise_px`: the board is part of a cylinder, and its pattern's left and right edges stand this much
+  /// behind its middle.
+  double bow_mm = 0;
 
  private:
+  [[nodiscard]] double rise_mm(double x_mm) const;
   calibration::View compute(const Eigen::Isometry3d& pose, std::optional<int> laser);
 
   std::uint64_t seed_;

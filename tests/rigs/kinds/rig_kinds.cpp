@@ -1,0 +1,175 @@
+#include "tests/rigs/kinds/rig_kinds.hpp"
+
+#include <array>
+
+#include "acquisition/simulator/demo.hpp"
+#include "core/measure/shapes.hpp"
+#include "core/scan/placing/trajectory.hpp"
+#include "core/scan/scan_to_end.hpp"
+#include "jobs/calibrate/from_pictures.hpp"
+#include "tests/calibration/studio/props.hpp"
+
+namespace sheetlight::test {
+namespace {
+
+constexpr std::string_view kKindBoard = "chess:9x6:5.5";
+
+KindTrial trial_of(Studio& studio, const calibration::Result& result) {
+  const Rig rig = require_solved(result).rig;
+  const Rig truth = studio.truth;
+  if (rig.robot) studio.truth.robot = {true_flange_from_camera()};
+  return {truth, rig, result.report.uncertainty.value().rms_mm, std::sqrt(studio.true_error_mm2(rig))};
+}
+
+template <Rig (*kTruth)()>
+KindTrial from_board(std::uint64_t seed) {
+  Studio studio(kTruth(), kKindBoard, seed);
+  return trial_of(studio, calibration::solve_all(studio.calibrate().rig));
+}
+
+/// The simulator draws only flat boards, so this one's points are computed.
+KindTrial from_bowed_board(std::uint64_t seed) {
+  Studio studio(sim::accuracy_rig(), kKindBoard, seed);
+  studio.noise_px = 0.01;
+  studio.bow_mm = 0.2;
+  return trial_of(studio, calibration::solve_all(studio.calibrate().rig));
+}
+
+/// The camera and the laser from one set of poses, whose boards alone it gives as `boards`.
+Rig head_of(Studio& studio, calibration::Observations& boards) {
+  const calibration::Observations stripes = studio.observe(studio.poses(12), 0);
+  boards = stripes;
+  for (calibration::View& view : boards.views) view.stripe_px.clear();
+  return require_solved(solve_laser(stripes, require_solved(solve_camera(boards)).rig)).rig;
+}
+
+KindTrial robot_from_board(std::uint64_t seed) {
+  Studio studio(sim::accuracy_rig(), kKindBoard, seed);
+  calibration::Observations boards;
+  const Rig head = head_of(studio, boards);
+  const Poses flanges = flange_poses(studio.poses(12));
+  for (calibration::View& view : boards.views) view.flange_pose = flanges.at(view.index).matrix();
+  return trial_of(studio, solve_hand_eye(boards, head));
+}
+
+KindTrial robot_from_ball(std::uint64_t seed) {
+  Studio studio(sim::accuracy_rig(), kKindBoard, seed);
+  calibration::Observations boards;
+  const Rig head = head_of(studio, boards);
+  const BallPoses poses = ball_poses(studio.truth, 20, seed);
+  std::vector<calibration::BallView> views;
+  for (const Eigen::Vector3d& centre_mm : poses.centres_mm) {
+    const Image picture = ball_picture(studio.truth, centre_mm, 100 * seed + views.size());
+    views.push_back({"ball", picture.width(), picture.height(), stripe_pixels(picture)});
+  }
+  return trial_of(studio, solve_ball_hand_eye(views, {poses.flanges}, kBallMm, head));
+}
+
+KindTrial table_from_markers(std::uint64_t seed) {
+  Rig truth = sim::turntable_rig();
+  truth.lasers.resize(1);
+  Studio studio(truth, kKindBoard, seed);
+  calibration::Observations boards;
+  const Rig head = head_of(studio, boards);
+  calibration::MarkerFinder finder;
+  std::vector<calibration::MarkerView> views;
+  for (int i = 0; i < 24; ++i) {
+    const Image picture =
+        marker_picture(truth, 15.0 * i + static_cast<double>(seed), 100 * seed + views.size());
+    views.push_back({"markers", picture.width(), picture.height(), finder.find(picture.view())});
+  }
+  return trial_of(studio, solve_markers(views, kMarkerSideMm, head));
+}
+
+KindTrial slide_from_blocks(std::uint64_t seed) {
+  const Rig truth = sim::accuracy_rig();
+  std::vector<calibration::BlockView> views;
+  for (const double height_mm : {5, 10, 20, 30}) {
+    const Image picture = block_picture(truth, height_mm, 100 * seed + views.size());
+    views.push_back({"block", height_mm, picture.width(), picture.height(), stripe_pixels(picture)});
+  }
+  const calibration::Result result =
+      require_solved(solve_heights(views, {.camera = truth.camera}, table_scale(truth)));
+  // Blocks give no origin along the stripe, so places count from the one under the camera.
+  const auto measured_mm = [&](const Eigen::Vector3d& place_mm) -> Eigen::Vector3d {
+    const Eigen::Vector3d seen = sim::camera_from_scene(truth, 16) * place_mm;
+    return result.rig.motion->table_from_camera() * result.rig.lasers[0].intersect(seen).value();
+  };
+  const double middle_mm = measured_mm({0, 0, 0}).x();
+  double squares = 0;
+  for (const double x_mm : {-40, 0, 40}) {
+    for (const double z_mm : {0, 15, 30}) {
+      const Eigen::Vector3d place_mm = measured_mm({x_mm, 0, z_mm});
+      squares += std::pow(place_mm.x() - middle_mm - x_mm, 2) + std::pow(place_mm.z() - z_mm, 2);
+    }
+  }
+  return {truth, result.rig, result.report.uncertainty.value().rms_mm, std::sqrt(squares / 9)};
+}
+
+}  // namespace
+
+Rig tilted_rig() {
+  Rig rig = sim::accuracy_rig();
+  rig.camera.lens = LensModel::Tilted;
+  rig.camera.tilt_rad = {to_radians(15), to_radians(-2)};
+  return rig;
+}
+
+Rig fisheye_rig() {
+  Rig rig = sim::linear_rig({.focal_px = 700, .distortion = {-0.02, 0.004}, .distance_mm = 70});
+  rig.camera.lens = LensModel::Fisheye;
+  return rig;
+}
+
+Rig curved_sheet_rig() {
+  Rig rig = sim::accuracy_rig();
+  rig.lasers[0].bow = {0.04, 0, 0};  // 0.4 mm at 50 mm to either side
+  return rig;
+}
+
+double ball_error_mm(const Rig& rig, const Rig& truth, int frames) {
+  const bool turns = truth.motion->type == MotionType::Turntable;
+  const double step = (turns ? 360.0 : 32.0) / frames;
+  const sim::Scene scene =
+      turns ? sim::Scene().add(sim::Solid{.shape = sim::Ball{{5, 0, kBallMm / 2}, kBallMm}})
+            : sim::two_balls();
+  ScanOptions options{.positioning = {.travel = step, .overrides_source = true}};
+  if (rig.robot) {
+    PoseTable table{.flange_from_camera = rig.robot->flange_from_camera};
+    for (int i = 0; i < frames; ++i)
+      table.base_from_flange.push_back(
+          (true_flange_from_camera() * sim::camera_from_scene(truth, step * i)).inverse());
+    options.poses = std::make_shared<PoseTable>(std::move(table));
+  }
+  sim::SourceOptions source{.frame_count = frames, .step = step};
+  if (!turns) source.render = {.region = {.y_px = 300}, .height = 400};
+  const auto cloud = std::make_shared<ScanCloud>();
+  scan_to_end({.backend = make_cpu_backend(),
+               .passes = {{sim::make_simulated_source(scene, truth, source), options}},
+               .rig = rig,
+               .cloud = cloud},
+              {}, {});
+  std::array<std::vector<Eigen::Vector3f>, 2> balls;
+  cloud->visit(0, [&](const Profile& profile) {
+    for (const ScanPoint& point : profile.points)
+      balls[turns || point.x_mm < 0 ? 0 : 1].emplace_back(point.x_mm, point.y_mm, point.z_mm);
+  });
+  const auto error_mm = [&](std::size_t ball) {
+    return std::abs(fit_sphere(balls[ball]).diameter_mm - kBallMm);
+  };
+  return std::max(error_mm(0), error_mm(turns ? 0 : 1));
+}
+
+const std::vector<RigKind>& rig_kinds() {
+  static const std::vector<RigKind> kinds{{"tilted sensor", from_board<tilted_rig>},
+                                          {"fisheye", from_board<fisheye_rig>},
+                                          {"curved sheet", from_board<curved_sheet_rig>},
+                                          {"bowed board", from_bowed_board},
+                                          {"robot, from a board", robot_from_board},
+                                          {"robot, from a ball", robot_from_ball},
+                                          {"markers", table_from_markers},
+                                          {"blocks", slide_from_blocks}};
+  return kinds;
+}
+
+}  // namespace sheetlight::test
