@@ -221,7 +221,7 @@ Result solve_ball_hand_eye(const std::vector<BallView>& views, const PoseFile& p
     return failed(
         phrase("only {} of {} pictures show the ball{}; {}", cuts.size(), views.size(), why, ball_need()));
   }
-  const BallGuess guess = guess_mount(cuts, sheet, radius_mm, progress);
+  BallGuess guess = guess_mount(cuts, sheet, radius_mm, progress);
   const double distance_mm = cuts[0].arc.centre_mm.norm();
   if (guess.miss_mm > distance_mm / rig.camera.fx) {
     const std::string advice =
@@ -236,6 +236,12 @@ Result solve_ball_hand_eye(const std::vector<BallView>& views, const PoseFile& p
   }
   BallFit fit(cuts, rig, laser, radius_mm, guess.unknowns);
   fit.settle(views, result.report, progress);
+  if (fit.cuts.size() < cuts.size()) {
+    // The strays may have drawn the guess to the wrong side of the sheet.
+    guess = guess_mount(fit.cuts, sheet, radius_mm, progress);
+    fit = BallFit(fit.cuts, rig, laser, radius_mm, guess.unknowns);
+    fit.settle(views, result.report, progress);
+  }
   if (!(fit.leverage() < kMostLeverage))
     return failed(phrase("these poses do not fix the mount; {}", ball_need()));
   if (guess.two_sided)

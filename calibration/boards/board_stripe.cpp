@@ -156,7 +156,32 @@ struct TraceColumn {
   [[nodiscard]] static constexpr bool coloured() { return false; }
 };
 
-std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px) {
+/// Whether the stripe is clipped along most of its course. Its halo then outweighs its core.
+bool is_burnt(const ImageView& picture, const Trace& trace, const std::vector<Eigen::Vector2d>& course) {
+  constexpr int kClippedLevel = 250;
+  const auto clipped = [&](const Eigen::Vector2d& place) {
+    const Eigen::Vector2d pixel = trace.pixel(place.x(), place.y());
+    const Rgb c = colour_at(picture, std::clamp(cvRound(pixel.x()), 0, picture.width - 1),
+                            std::clamp(cvRound(pixel.y()), 0, picture.height - 1));
+    return std::max({c.r, c.g, c.b}) >= kClippedLevel;
+  };
+  return 2 * std::ranges::count_if(course, clipped) > std::ssize(course);
+}
+
+/// The centre of gravity of the light above `floor`, from row `middle`.
+double core_aside_px(const cv::Mat1f& light, int x, int middle, int reach, double floor) {
+  double sum = 0;
+  double moment = 0;
+  for (int i = -reach; i <= reach; ++i) {
+    const double level = std::max(0.0, light(middle + i, x) - floor);
+    sum += level;
+    moment += level * i;
+  }
+  return sum > 0 ? moment / sum : HUGE_VAL;
+}
+
+std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px, bool by_core) {
+  constexpr double kHalo = 0.22;      // of the height
   constexpr double kFaintest = 0.04;  // of the usual height; black print returns about that
   const cv::Mat1f& light = trace.light;
   const int middle = cvRound(trace.course.y_at(x));
@@ -174,7 +199,9 @@ std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px)
   const Ridge ridge{cvRound(TraceColumn::kLevelsPerGrey * height), TraceColumn::kBlock};
   if (!outline_peak(TraceColumn{light, x, middle}, ridge, PeakRules{}, extent) || extent.mass <= 0)
     return std::nullopt;
-  const double aside_px = extent.top_at - TraceColumn::kMiddle + double{extent.centre_of_gravity()};
+  const double aside_px =
+      by_core ? core_aside_px(light, x, middle, reach, std::max({ambient + kHalo * height, above, below}))
+              : extent.top_at - TraceColumn::kMiddle + double{extent.centre_of_gravity()};
   if (std::abs(aside_px) > 0.5 * width_px + 2) return std::nullopt;
   return Crossing{trace.pixel(x, std::round((middle + aside_px) * 1000) / 1000), height,
                   grade_peak(extent, false, PeakRules{}, 0).width_16ths / 16.0};
@@ -307,10 +334,12 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
         std::ranges::minmax(levels_across(lit, trace, crossing, cvRound(kSeenPlainInWidths * width_px) + 1));
     return darkest >= kPlainRatio * brightest;
   };
+  // Noise, or a halo, rules the flanks of a stripe that is weak or burnt.
+  const bool by_core = trace.course.height < kWeakLevels || is_burnt(picture, trace, course);
   std::vector<Crossing> all;
   std::vector<Crossing> plain;
   for (const Eigen::Vector2d& place : course) {
-    const auto crossing = cross_stripe(trace, cvRound(place.x()), width_px);
+    const auto crossing = cross_stripe(trace, cvRound(place.x()), width_px, by_core);
     if (!crossing) continue;
     const bool doubtful = twin == nullptr && !area.beyond(crossing->pixel).isZero();
     if (doubtful &&

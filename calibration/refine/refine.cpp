@@ -22,7 +22,7 @@ constexpr double kLargestTiltDeg = 10;
 constexpr double kUsualShift = 0.02;
 /// Stated uncertainty leaves out a board's own faults, so only a far larger correction is suspicious.
 constexpr double kUsualSigmas = 10;
-constexpr double kInsideOutShare = 2.0 / 3;
+constexpr double kInsideOutShare = 0.55;  // a true part has less than half
 
 double start_deg(const Alignment& alignment) {
   return std::remainder(to_degrees(alignment.placement.start_rad), 360);
@@ -202,15 +202,18 @@ Refinement refine_turntable(const ScanSetup& setup, const Progress& progress) {
   std::vector<std::string> warnings = setup.warnings;
   for (ScanPass pass : setup.passes) {
     if (!clouds.empty()) pass.options.positioning.start_at = 0;
-    const ScanStatus status = scan_to_end({.backend = setup.backend,
-                                           .passes = {pass},
-                                           .rig = setup.rig,
-                                           .cloud = clouds.emplace_back(std::make_shared<ScanCloud>())},
-                                          phrase("Scanning {}", pass.source->info().name), progress);
+    // Through a sink, so that the scanner does not name as mistakes the faults that this is to mend.
+    ScanCloud& cloud = *clouds.emplace_back(std::make_shared<ScanCloud>());
+    const ScanStatus status =
+        scan_to_end({.backend = setup.backend,
+                     .passes = {pass},
+                     .rig = setup.rig,
+                     .on_profile = [&](const Profile& profile) { cloud.append(profile); }},
+                    phrase("Scanning {}", pass.source->info().name), progress);
     warnings.insert(warnings.end(), status.warnings.begin(), status.warnings.end());
   }
   Refinement result = refine_turntable(*setup.rig, *clouds[0], *clouds[1], progress);
-  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
+  result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
   return result;
 }
 

@@ -93,7 +93,7 @@ TEST(Refine, ARoundPartGivesNoStartAndDoesNotLeadTheAxisAstray) {
   EXPECT_EQ(result.axis_freedoms_determined, 3);
   EXPECT_LT(axis_at(result.rig, 0).norm(), 0.03);
   EXPECT_LT(axis_at(result.rig, 50).head<2>().norm(), 0.03);
-  ASSERT_EQ(result.warnings.size(), 2U);
+  ASSERT_EQ(result.warnings.size(), 2U) << testing::PrintToString(result.warnings);
   EXPECT_CONTAINS(result.warnings[0], "start angle is not determined");
   EXPECT_CONTAINS(result.warnings[1], "left alone");
 }
@@ -104,7 +104,7 @@ TEST(Refine, OneLaserTwiceGivesTheStartButNotTheAxis) {
   EXPECT_NEAR(result.start_angle_deg, 70, 0.15);
   EXPECT_EQ(result.axis_freedoms_determined, 0);
   EXPECT_EQ(rig_hash(result.rig), rig_hash(wrong_rig()));
-  ASSERT_EQ(result.warnings.size(), 1U);
+  ASSERT_EQ(result.warnings.size(), 1U) << testing::PrintToString(result.warnings);
   EXPECT_CONTAINS(result.warnings[0], "left alone");
 }
 

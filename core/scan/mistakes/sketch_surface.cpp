@@ -75,6 +75,8 @@ std::size_t count_hidden_steps(const Rig& rig, const SketchGrid& grid, const Ske
   constexpr float kCameraBesideLaser = 0.5F;
   constexpr float kSameRun = 0.97F;  // otherwise the line has hopped over an edge that lies along the travel
   constexpr double kLongestStepShare = 0.15;  // of the distance; beyond it lies the room, seen past the part
+  constexpr double kNearAxisShare = 0.03;     // there a slightly wrong axis outweighs the travel
+  const bool turns = rig.motion->type == MotionType::Turntable;
   const PlacedSketch placed(rig, grid, reading, false);
   const Eigen::Vector3d normal = rig.lasers[static_cast<std::size_t>(reading.laser)].normal;
   std::size_t count = 0;
@@ -91,6 +93,7 @@ std::size_t count_hidden_steps(const Rig& rig, const SketchGrid& grid, const Ske
       if (step_mm.norm() > kLongestStepShare * grid.distance_mm ||
           sheet.dot(step_mm) * next_sheet.dot(step_mm) <= 0)
         continue;
+      if (turns && placed.profiles[i][line]->head<2>().norm() < kNearAxisShare * grid.distance_mm) continue;
       const Eigen::Vector3f to_camera = (camera_mm - *placed.profiles[i][line]).normalized();
       const Eigen::Vector3f in_sheet = sheet.cross(*run).normalized();
       if (std::abs(in_sheet.dot(to_camera)) < kCameraBesideLaser) continue;
