@@ -335,7 +335,8 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
     return darkest >= kPlainRatio * brightest;
   };
   // Noise, or a halo, rules the flanks of a stripe that is weak or burnt.
-  const bool by_core = trace.course.height < kWeakLevels || is_burnt(picture, trace, course);
+  constexpr double kDimLevels = 40;  // of 255; the noise of lit paper is then a twentieth of the stripe
+  const bool by_core = trace.course.height < kDimLevels || is_burnt(picture, trace, course);
   std::vector<Crossing> all;
   std::vector<Crossing> plain;
   for (const Eigen::Vector2d& place : course) {
