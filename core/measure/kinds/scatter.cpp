@@ -67,8 +67,8 @@ fitting::PlaceList places_within(const Figure& figure, double band_mm, Points po
 void state_scatter(Measurement& result, const Figure& figure, fitting::Places inliers) {
   const fitting::FigureScatter scatter = fitting::scatter_of(figure, inliers);
   state_form(result, scatter);
-  // The stripe's centre shifts on a slope. On a ball that changes the diameter by about half of the noise.
-  const double bias_mm = scatter.rms_mm / 2;
+  // The stripe's centre shifts on a slope. On a ball that changes the diameter by once or twice the noise.
+  const double bias_mm = scatter.rms_mm;
   result.state({"diameter_mm", 2 * scatter.sigma(Figure::kRadius), bias_mm});
   result.state({"radius_mm", scatter.sigma(Figure::kRadius), bias_mm / 2});
   result.state({"angle_deg", 2 * to_degrees(scatter.sigma(Figure::kHalfAngle))});
