@@ -1,1 +1,1 @@
-sheetlight_benchmarks(camera sheetlight_scan_job sheetlight_loopback_camera)
+sheetlight_benchmarks(camera sheetlight_line sheetlight_loopback_camera)

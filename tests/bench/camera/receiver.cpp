@@ -18,6 +18,8 @@ constexpr double kSlowestSearchedFramesPerS = 100;
 
 void add_receiver_details(Session& session, const ReceiverOutcome& outcome) {
   session.add(figure("  damaged or missing", outcome.lost.damaged + outcome.lost.missing, "frames"));
+  session.add(figure("  parts that passed", outcome.parts.passed, "parts"));
+  session.add(figure("  invalid parts", outcome.parts.invalid, "parts"));
   session.add(figure("  dropped", outcome.lost.dropped, "frames"));
   session.add(figure("  the loopback camera's thread", outcome.camera_load, "cores"));
   session.add(figure("  Aravis's thread", outcome.receiver_load, "cores"));

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "jobs/backends/choose_backend.hpp"
-#include "jobs/scan/prepare_scan.hpp"
 #include "tests/bench/camera/rows.hpp"
 
 namespace sheetlight::bench {
@@ -19,6 +18,11 @@ constexpr double kLeastShareOfRate = 0.99;
 /// The pictures are exposed for this long, which suits any rate.
 constexpr double kBriefExposureUs = 10;
 constexpr std::string_view kAravisThreadName = "arv_gv_stream";
+/// 128 mm of belt, so that 4,800 frames/s bring nearly four parts a second.
+constexpr std::int64_t kFramesFromPartToPart = 1280;
+constexpr std::string_view kBlockPlan = R"({"format": "sheetlight-plan", "version": 2, "measurements": [
+  {"name": "Block", "type": "size", "checks": [{"quantity": "length_mm", "nominal": 60, "tolerance": 0.5},
+                                               {"quantity": "height_mm", "nominal": 5, "tolerance": 0.3}]}]})";
 
 struct ThreadTime {
   std::string name;
@@ -76,22 +80,24 @@ struct TrialRecording {
 }  // namespace
 
 bool ReceiverOutcome::held() const {
-  return lost.total() == 0 && frames_per_s >= kLeastShareOfRate * asked_frames_per_s;
+  return lost.total() == 0 && parts.invalid == 0 && frames_per_s >= kLeastShareOfRate * asked_frames_per_s;
 }
 
 std::string ReceiverOutcome::limit() const {
   if (lost.damaged + lost.missing > 0) return "packets are lost before Aravis's thread reads them";
   if (recorder_fell_behind) return "compressing and writing the recording fall behind";
   if (lost.dropped > 0) return "the scan falls behind";
+  if (parts.invalid > 0) return "parts are invalid, since the judges fall behind";
   return "the loopback camera sends no faster";
 }
 
 ReceiverTrial::ReceiverTrial(bool recording)
-    : recording_(recording),
-      balls_(sim::accuracy_simulation()),
-      backend_(choose_backend(BackendChoice::Auto)) {
-  balls_.scene.add(sim::table());
-  camera_ = loopback_options_for(balls_);
+    : recording_(recording), backend_(choose_backend(BackendChoice::Auto)) {
+  sim::Simulation belt = sim::accuracy_simulation();
+  belt.scene = sim::Scene().add(sim::Solid{.shape = sim::Box{{-30, -7, 0}, {30, 7, 5}}}).add(sim::table());
+  rig_ = belt.rig;
+  camera_ = loopback_options_for(belt);
+  camera_.pictures.resize(kFramesFromPartToPart, Image(camera_.pictures.front()));
   camera_.exposure_us = kBriefExposureUs;
   camera_.fastest_frames_per_s = kLoopbackHighestRate;
 }
@@ -104,30 +110,44 @@ ReceiverOutcome ReceiverTrial::run(double frames_per_s, double seconds) {
   camera_.frames_per_s = frames_per_s;
   const LoopbackCamera camera(camera_);
   const TrialRecording recording;
-  ScanSettings settings;
-  if (recording_) settings.record = recording.path;
-  Scanner scanner(
-      prepare_scan({.source = open_source(kLoopbackSource), .rig = balls_.rig}, settings, backend_));
-  while (camera.frames_sent() == 0)
-    require(!scanner.wait_for(std::chrono::milliseconds(1)), scanner.status().error);
+  Job job{.name = "block",
+          .source = kLoopbackSource,
+          .rig = rig_,
+          .plan = plan_from_json(Json::parse(kBlockPlan, "the block's plan"))};
+  if (recording_) job.settings.record = recording.path;
+  Line line({.job = std::move(job), .backend = backend_});
+  const auto await = [&](const auto& done) {
+    for (LineStatus status = line.status(); !done(status); status = line.status()) {
+      require(status.state == LineState::Running, status.fault);
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  };
+  line.start();
+  await([&](const LineStatus&) { return camera.frames_sent() > 0; });
 
   ReceiverOutcome outcome{.asked_frames_per_s = frames_per_s};
   watch_stream(camera, seconds, outcome);
-  // Frames that still wait in the buffers have not been held.
+  // Frames that still wait in the buffers have not been held, nor parts that wait for their verdict.
   const std::int64_t sent = camera.frames_sent();
-  while (scanner.status().offered() < sent && !scanner.wait_for(std::chrono::milliseconds(10))) {
-  }
-  scanner.stop();
-  const ScanStatus status = scanner.wait();
-  require(!status.failure && status.points > 0, status.error);
+  await([&](const LineStatus& status) {
+    const bool all_judged = status.parts.seen() >= sent / kFramesFromPartToPart || status.lost.total() > 0;
+    require(status.frames < 2 * sent + kFramesFromPartToPart * 10, "parts were not counted");
+    return status.frames + status.lost.total() >= sent && all_judged;
+  });
+  const LineStatus status = line.status();
+  line.finish();
+  require(status.parts.failed == 0, "a good part failed");
   outcome.lost = status.lost;
-  for (const std::string& warning : status.warnings) {
+  outcome.parts = status.parts;
+  for (const std::string& warning : line.take_warnings()) {
     require(warning.find("the scan itself is not affected") == std::string::npos, warning);
     if (warning.find("cannot keep up") != std::string::npos) outcome.recorder_fell_behind = true;
   }
-  if (recording_)
+  if (recording_) {
+    const auto frames = static_cast<double>(std::max<std::int64_t>(line.status().frames, 1));
     outcome.recorded_mb_per_s =
-        static_cast<double>(std::filesystem::file_size(recording.path)) / 1e6 / seconds;
+        static_cast<double>(std::filesystem::file_size(recording.path)) / 1e6 / frames * outcome.frames_per_s;
+  }
   return outcome;
 }
 
