@@ -7,6 +7,7 @@
 #include "core/cloud/cloud_settings.hpp"
 #include "core/fitting/consensus.hpp"
 #include "core/fitting/models.hpp"
+#include "core/fitting/tools.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/measure/kinds/kinds.hpp"
 #include "core/measure/shapes.hpp"
@@ -44,12 +45,24 @@ Eigen::Vector3d centre_at_known_size(const SphereFit& ball, Points points, doubl
   return fit.shape.sphere.centre;
 }
 
+/// Noise is several times larger on a ball's flanks than on its top, so a fit's band cuts off true points.
+/// Only what lies this many bands away is a stray.
+constexpr double kStrayBands = 2;
+
+/// Takes the fit's form over all points but the strays, and returns their share of those near the artefact.
 template <class Distance>
-double left_out_share(const Fit& fit, Points points, const Distance& distance) {
-  const auto near = points_where(points, [&](const Eigen::Vector3d& p) {
-    return std::abs(distance(p)) < std::max(kNearMm, fit.band_mm);
-  });
-  return std::max(0.0, 1 - static_cast<double>(fit.inliers) / static_cast<double>(near.size()));
+double count_all_but_strays(Fit& fit, Points points, const Distance& distance) {
+  std::vector<double> kept_mm;
+  std::size_t near = 0;
+  for (const Eigen::Vector3f& point : points) {
+    const double mm = distance(point.cast<double>());
+    if (!(std::abs(mm) < std::max(kNearMm, fit.band_mm))) continue;
+    ++near;
+    if (std::abs(mm) <= kStrayBands * fit.band_mm) kept_mm.push_back(mm);
+  }
+  const std::size_t counted = std::max(kept_mm.size(), fit.inliers);
+  fit.form_mm = std::max(fit.form_mm, form_of(kept_mm));
+  return std::max(0.0, 1 - static_cast<double>(counted) / static_cast<double>(near));
 }
 
 PlanItem item_of(std::string name, const MeasureKind& kind, std::vector<Tolerance> checks) {
@@ -91,7 +104,7 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
   PointList rest = cloud.points_mm;
   std::vector<std::pair<SphereFit, Eigen::Vector3d>> balls;
   while (balls.size() < (options_.spacing_mm ? 2U : 1U)) {
-    const SphereFit ball = fit_sphere(rest);
+    SphereFit ball = fit_sphere(rest);
     if (!ball.ok()) {
       throw InputError(
           balls.empty()
@@ -99,10 +112,11 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
               : phrase("{}: no second ball was found: {}; crop the scan to the artefact", scan_name,
                        ball.failure));
     }
-    balls.emplace_back(ball, centre_at_known_size(ball, rest, options_.diameter_mm));
     const Sphere sphere{ball.centre_mm, ball.diameter_mm / 2};
-    note_worst("left_out_share",
-               left_out_share(ball, rest, [&](const Eigen::Vector3d& p) { return sphere.distance(p); }));
+    note_worst("left_out_share", count_all_but_strays(ball, rest, [&](const Eigen::Vector3d& p) {
+                 return sphere.distance(p);
+               }));
+    balls.emplace_back(ball, centre_at_known_size(ball, rest, options_.diameter_mm));
     rest = points_where(
         rest, [&](const Eigen::Vector3d& p) { return sphere.distance(p) > kNearMm + ball.band_mm; });
   }
@@ -135,13 +149,14 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
 }
 
 void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& cloud) {
-  const PlaneFit plane = fit_plane(cloud.points_mm);
+  PlaneFit plane = fit_plane(cloud.points_mm);
   if (!plane.ok())
     throw InputError(
         phrase("{}: no flat was found: {}; crop the scan to the artefact", scan_name, plane.failure));
+  note_worst("left_out_share", count_all_but_strays(plane, cloud.points_mm, [&](const Eigen::Vector3d& p) {
+               return plane.height_of(p);
+             }));
   note_worst("flatness_mm", plane.form_mm);
-  note_worst("left_out_share", left_out_share(plane, cloud.points_mm,
-                                              [&](const Eigen::Vector3d& p) { return plane.height_of(p); }));
   Measurement measurement;
   measurement.values =
       Json::object({{"flatness_mm", plane.form_mm}, {"rms_mm", plane.rms_mm}, {"inliers", plane.inliers}});
