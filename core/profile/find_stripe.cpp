@@ -1,6 +1,8 @@
 #include "core/profile/find_stripe.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
@@ -13,14 +15,25 @@
 namespace sheetlight {
 namespace {
 
-/// The brightness of the peaks that the next line continues at less than 45 degrees.
-double coherence(const Stripe& stripe) {
+/// How far the peaks that the next line continues at less than 45 degrees stand out, in the laser's `colour`.
+/// It is summed in squares, so that a short stripe outweighs the long pale edge of a part.
+double coherence(const Stripe& stripe, FrameSignal frame, LaserColour colour) {
+  frame.colour = colour;
   double sum = 0;
   const Peak* previous = nullptr;
-  for (const Peak& peak : stripe.peaks) {
+  for (int index = 0; index < stripe.line_count(); ++index) {
+    const Peak& peak = stripe.peaks[static_cast<std::size_t>(index)];
     if (peak.state != PeakState::Selected) continue;
-    if (previous != nullptr && std::abs(peak.position_px - previous->position_px) <= 1) sum += peak.intensity;
-    previous = &peak;
+    const Peak* last = std::exchange(previous, &peak);
+    if (last == nullptr || std::abs(peak.position_px - last->position_px) > 1) continue;
+    const AnyLine line{frame, index, frame.line_length()};
+    const int middle = static_cast<int>(std::lround(peak.position_px));
+    const int reach = static_cast<int>(peak.width_px()) + 1;
+    const auto level = [&](int aside) { return line.search(std::clamp(middle + aside, 0, line.length - 1)); };
+    int top = 0;
+    for (int aside = -reach; aside <= reach; ++aside) top = std::max(top, level(aside));
+    const int height = std::max(top - std::max(level(-3 * reach), level(3 * reach)), 0);
+    sum += static_cast<double>(height) * height;
   }
   return sum;
 }
@@ -46,20 +59,26 @@ Stripe find_stripe(const ImageView& image, const ProfileOptions& options,
         laser_off->width, laser_off->height, name_of(laser_off->format), image.width, image.height,
         name_of(image.format)));
   }
-  const auto find = [&](StripeDirection along, ProfileOptions chosen) {
-    const FrameSignal frame{
+  const auto signal = [&](StripeDirection along) {
+    return FrameSignal{
         .image = image, .laser_off = laser_off != nullptr ? laser_off->data : nullptr, .direction = along};
-    return find_stripe(frame, LevelMeter().measure(frame, chosen), peak_rules(chosen, image.format),
-                       chosen.selection);
+  };
+  const auto find = [&](StripeDirection along, const ProfileOptions& chosen) {
+    return find_stripe(signal(along), LevelMeter().measure(signal(along), chosen),
+                       peak_rules(chosen, image.format), chosen.selection);
   };
   if (!direction) {
-    ProfileOptions brightest = options;
-    brightest.selection = PeakSelection::Brightest;
-    Stripe across = find(StripeDirection::Across, brightest);
-    Stripe down = find(StripeDirection::Down, brightest);
-    Stripe& better = coherence(across) >= coherence(down) ? across : down;
-    if (options.selection == PeakSelection::Brightest) return std::move(better);
-    direction = better.direction;
+    // Both ways are judged in the one colour for which they vote together.
+    LevelMeter meter;
+    ProfileOptions alike = options;
+    alike.selection = PeakSelection::Brightest;
+    meter.measure(signal(StripeDirection::Across), alike);
+    alike.colour = meter.measure(signal(StripeDirection::Down), alike).colour;
+    const auto merit = [&](StripeDirection along) {
+      return coherence(find(along, alike), signal(along), alike.colour);
+    };
+    direction = merit(StripeDirection::Across) >= merit(StripeDirection::Down) ? StripeDirection::Across
+                                                                               : StripeDirection::Down;
   }
   return find(*direction, options);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
@@ -30,8 +31,15 @@ void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
 constexpr int kThinPx = 5;
 constexpr int kContinuedLines = 6;
 constexpr std::int64_t kThinWeight = 256;
+/// No line's vote counts for more, so a long pale stripe outvotes a few glaring things. A thin white ridge is
+/// capped lower, since a room has many.
+constexpr std::int64_t kLoudestThinVote = 24;
+constexpr std::int64_t kLoudestWhiteVote = 12;
+constexpr std::int64_t kLoudestWideVote = 64;
+/// A colour with this many times the votes of any other is the laser's, however white its stripe looks.
+constexpr std::int64_t kClearLead = 2;
 
-/// White wins only where ridges have next to no tint.
+/// White counts for little.
 int tint_at(const AnyLine& line, int at) {
   const auto [own, others] = line.frame.channels(line.x(at), line.y(at));
   return line.frame.colour == LaserColour::White ? (own + others) / 24 : std::max(own - others / 2, 0);
@@ -68,9 +76,15 @@ std::int64_t LevelMeter::thin_ridge(const AnyLine& line, const LineLimits* limit
     levels_.resize(length);
     maxima_.resize(length);
     for (int at = 0; at < line.length; ++at) levels_[at] = tint_at(near, at);
+    const auto contrast = [&](int at, const auto& level) {
+      return level(at) -
+             std::max(level(std::max(at - kThinPx, 0)), level(std::min(at + kThinPx, line.length - 1)));
+    };
+    // A laser adds light, so its own channel rises too. A coloured rim on white paper only takes some away.
+    const auto own = [&](int at) { return near.frame.channels(near.x(at), near.y(at)).own; };
     for (int at = 0; at < line.length; ++at) {
-      maxima_[at] = levels_[at] - std::max(levels_[std::max(at - kThinPx, 0)],
-                                           levels_[std::min(at + kThinPx, line.length - 1)]);
+      maxima_[at] = contrast(at, [&](int i) { return levels_[i]; });
+      if (maxima_[at] > 0) maxima_[at] = std::min(maxima_[at], contrast(at, own));
     }
     // A stripe may slope by a pixel a line.
     for (int at = 0; at < line.length; ++at) {
@@ -100,18 +114,24 @@ LaserColour LevelMeter::vote_for_colour(FrameSignal frame, const LineLimits* lim
     for_sampled_lines(frame, [&](const AnyLine& line) {
       if (speaker >= 0 && speaker != number++) return;
       // Any ridge counts a little, for a stripe that is too wide to be thin.
-      const std::int64_t any =
-          read_line(line, limits, [&](int at) { return tint_at(line, at); }).next_ridge(1).height;
-      const std::int64_t thin = thin_ridge(line, limits);
+      const std::int64_t any = std::min<std::int64_t>(
+          read_line(line, limits, [&](int at) { return tint_at(line, at); }).next_ridge(1).height,
+          kLoudestWideVote);
+      const std::int64_t thin =
+          std::min(thin_ridge(line, limits), i == 0 ? kLoudestWhiteVote : kLoudestThinVote);
       colour_votes_[i] += (speaker < 0 ? 1 : kSampledLines) * (kThinWeight * thin * thin + any * any);
     });
   }
-  return kColours[static_cast<std::size_t>(std::ranges::max_element(colour_votes_) - colour_votes_.begin())];
+  std::array<std::size_t, 3> ranks{1, 2, 3};
+  std::ranges::sort(ranks, std::greater(), [&](std::size_t i) { return colour_votes_[i]; });
+  const std::int64_t best = colour_votes_[ranks[0]];
+  const bool leads = best > kClearLead * colour_votes_[ranks[1]] + kThinWeight * kSampledLines;
+  return leads || best > colour_votes_[0] ? kColours[ranks[0]] : LaserColour::White;
 }
 
 void LevelMeter::sample_lines(const FrameSignal& frame, const LineLimits* limits) {
-  const PeakRules rules{
-      .saturation = INT32_MAX, .full_scale = full_scale(frame.image.format), .max_width_16ths = INT32_MAX};
+  const int top = full_scale(frame.image.format);
+  const PeakRules rules{.saturation = top - top / 64, .full_scale = top, .max_width_16ths = INT32_MAX};
   samples_.clear();
   steps_.clear();
   stripe_heights_.clear();
@@ -186,8 +206,13 @@ void LevelMeter::note_widths(int threshold) {
   std::erase_if(samples_, [&](const StripeSample& sample) {
     return sample.peak.state != PeakState::Selected || sample.peak.intensity < threshold;
   });
-  for (const StripeSample& sample : samples_)
-    widths_[widths_seen_++ % widths_.size()] = sample.peak.width_16ths;
+  // Clipping widens a peak, so such peaks count only where there are few others.
+  const auto clipped = [](const StripeSample& sample) { return sample.peak.saturated; };
+  const bool mostly_clipped = 4 * std::ranges::count_if(samples_, clipped) > 3 * std::ssize(samples_);
+  for (const StripeSample& sample : samples_) {
+    if (mostly_clipped || !clipped(sample))
+      widths_[widths_seen_++ % widths_.size()] = sample.peak.width_16ths;
+  }
   if (samples_.empty()) return;
   auto widths = widths_;
   const auto count = static_cast<std::ptrdiff_t>(std::min(widths_seen_, widths.size()));

@@ -310,6 +310,24 @@ TEST(FindStripe, TellsTheDirection) {
   }
 }
 
+TEST(FindStripe, TakesAPaleGreenLineAmongOrangeSlats) {
+  StripePicture picture{
+      .layout = ImageLayout::of(240, 200, PixelFormat::Rgb8), .direction = StripeDirection::Down, .noise = 1};
+  picture.ambient = [](int, int) { return 120.0; };
+  picture.stripes.push_back({[](int) { return 70.3; }, 90, 1.2, {0.7, 1, 0.7}});
+  Image image = picture.render();
+  for (int y = 150; y < 200; ++y) {
+    for (int x = 120; x < 240; ++x) {
+      const bool slat = y % 12 < 6 && x % 30 < 22;
+      std::ranges::copy(slat ? std::array<std::uint8_t, 3>{220, 50, 10} : std::array<std::uint8_t, 3>{},
+                        image.row(y) + 3 * x);
+    }
+  }
+  const Stripe stripe = find_stripe(image.view());
+  ASSERT_EQ(stripe.direction, StripeDirection::Down);
+  EXPECT_EQ(score(stripe.peaks, picture).found, 200);
+}
+
 TEST(Unpacking, MatchesGenICamsExamples) {
   const auto unpacked = [](PixelFormat format, std::vector<std::uint8_t> bytes, int width) {
     std::vector<int> samples;

@@ -304,16 +304,16 @@ class ColumnGroup {
     const int threshold = threshold_ * scale_;
     const int scale_bits = scale_ / 2;  // of 1, 2 or 4
     for (int i = 0; i < kLanes; ++i) {
-      const int sound = centres.sound[i];
       const int height = greater(out.top[i] - out.ambient[i], 1);
       const PeakExtent extent{.top_at = out.top_at[i],
                               .top = height,
                               .rise = out.rise[i],
                               .fall = greater(out.fall[i], out.rise[i]),
                               .tilt = out.tilt[i],
-                              .mass = greater(static_cast<int>(out.mass[i]) & -sound, 1),
+                              .mass = greater(static_cast<int>(out.mass[i]) & -centres.sound[i], 1),
                               .moment = centres.moment[i]};
       const PeakGrade grade = grade_peak(extent, centres.saturated[i] != 0, rules, threshold);
+      const int sound = centres.sound[i] & int{grade.width_16ths <= 16 * kLongestPlainRun};
       const int state = static_cast<int>(PeakState::Rejected) - grade.acceptable;
       static_assert(static_cast<int>(PeakState::Rejected) - 1 == static_cast<int>(PeakState::Selected));
       // Each column is in one band only, and the others add nothing to it.

@@ -134,22 +134,23 @@ SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const Pe
   return true;
 }
 
-/// A peak with a longer run than this is asked whether it is a surface. The CPU's common case ends there too.
+/// A peak that is wider than this is asked whether it is a surface. The CPU's common case ends there too.
 inline constexpr int kLongestPlainRun = 28;
 
 /// A stripe's flanks are as wide as its top, unless it has clipped. A bright patch, such as a chessboard's
 /// square, has a flat top and sharp sides.
 template <class Line>
-SHEETLIGHT_HOST_DEVICE bool is_patch(const Line& line, const PeakExtent& extent) {
-  const int aside = extent.run() / 6;
-  const auto above = [&](int at) {
-    return line.value(lesser(greater(at, 0), line.length - 1)) - extent.ambient;
-  };
+SHEETLIGHT_HOST_DEVICE bool is_patch(const Line& line, const PeakExtent& extent, float offset,
+                                     int width_16ths) {
+  if (width_16ths <= 16 * kLongestPlainRun) return false;
+  const int width = width_16ths / 16;
+  const int rise = extent.top_at + static_cast<int>(floorf(offset)) - width / 2;
+  const int aside = width / 6;
+  const auto at = [&](int i) { return line.value(lesser(greater(i, 0), line.length - 1)); };
   // For a Gaussian that fall is 0.44 of its height on each side.
-  return extent.run() > kLongestPlainRun &&
-         4 * lesser(above(extent.rise + aside) - above(extent.rise - aside),
-                    above(extent.fall - aside) - above(extent.fall + aside)) >
-             3 * extent.height();
+  return 5 * lesser(at(rise + aside) - at(rise - aside),
+                    at(rise + width - aside) - at(rise + width + aside)) >
+         3 * extent.height();
 }
 
 /// What follows from an outline. It has no branches, so that the CPU's loop over it vectorises.
@@ -182,17 +183,35 @@ SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const Pe
                                          PeakExtent& extent) {
   if (!outline_peak(line, ridge, rules, extent) || 2 * extent.height() < threshold * line.scale()) return {};
   const bool saturated = line.raw(extent.top_at) >= rules.saturation;
-  if (!saturated && is_patch(line, extent)) return {};
+  const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
   float offset = extent.centre_of_gravity();
+  if (!saturated && is_patch(line, extent, offset, grade.width_16ths)) return {};
   if (rules.detector == Detector::GaussianFit) offset = gaussian_fit(line, extent, rules.saturation, offset);
   if (rules.detector == Detector::ZeroCrossing) offset = zero_crossing(line, extent, offset);
-  const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
   return {static_cast<float>(extent.top_at) + offset,
           static_cast<std::uint16_t>(lesser(extent.height() / line.scale(), rules.full_scale)),
           static_cast<std::uint16_t>(grade.width_16ths),
           static_cast<std::uint8_t>(grade.confidence),
           grade.acceptable != 0 ? PeakState::Selected : PeakState::Rejected,
           saturated};
+}
+
+/// How far from a stripe's core its glow can make a peak of its own.
+inline constexpr int kGlowReachPx = 24;
+
+/// A core that has burnt to white has no tint, and a broad glow gives its flanks no ridge, so only a ripple
+/// on one of them may be found. Returns the block of a clipped pixel that such a ripple leans on, or -1.
+template <class Line>
+SHEETLIGHT_HOST_DEVICE int core_beside(const Line& line, const PeakExtent& ripple, int saturation) {
+  SHEETLIGHT_SHORT_LOOP
+  for (int step = -1; step <= 1; step += 2) {
+    const int end = lesser(greater(ripple.top_at + step * kGlowReachPx, 0), line.length - 1);
+    SHEETLIGHT_SHORT_LOOP
+    for (int at = ripple.top_at; at != end && 4 * line.value(at) >= 3 * ripple.top; at += step) {
+      if (line.value(at) > ripple.top && line.raw(at) >= saturation) return at / kBlockPx;
+    }
+  }
+  return -1;
 }
 
 /// A peak that was measured against the faint threshold, or none.
@@ -222,7 +241,16 @@ SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<
   for (int i = 0; i < N; ++i) peaks[i] = {};
   for (int tries = 0; ridge.block >= 0 && tries < kTries; ++tries) {
     PeakExtent extent;
-    const Peak peak = measure_peak(line, ridge, rules, threshold, extent);
+    Peak peak = measure_peak(line, ridge, rules, threshold, extent);
+    if (N == 1 && line.coloured() && peak.state != PeakState::None && !peak.saturated) {
+      const Ridge core{ridge.height, core_beside(line, extent, rules.saturation)};
+      PeakExtent whole;
+      const Peak burnt = core.block < 0 ? Peak{} : measure_peak(line, core, rules, threshold, whole);
+      if (burnt.state == PeakState::Selected && burnt.saturated) {
+        peak = burnt;
+        extent = whole;
+      }
+    }
     bool fresh = peak.state != PeakState::None && maxima.covers(peak.position_px);
     if (faint) {
       if (fresh) peaks[0] = as_faint(peak, rules, levels);
