@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/profile/profile_kernel.hpp"
+#include "gpu/profile/device_line.cuh"
 
 /// The one pass over a tile's pixels, which leaves the padded block maxima of its lines.
 namespace sheetlight::gpu {
@@ -58,8 +58,8 @@ __device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
     uint4 rows[kBlockPx];
 #pragma unroll
     for (int i = 0; i < kBlockPx; ++i) {
-      rows[i] = __ldg(
-          reinterpret_cast<const uint4*>(pixels + min(block * kBlockPx + i, image.height - 1) * stride));
+      rows[i] = __ldg(reinterpret_cast<const uint4*>(
+          stepped(pixels, min(block * kBlockPx + i, image.height - 1), stride)));
     }
     const auto store = [&](int at, uint4 levels) {
       *reinterpret_cast<uint4*>(&tile.at(column, at)) = levels;
@@ -113,6 +113,27 @@ __device__ __forceinline__ void reduce_any(bool across, const Tile<Level>& tile,
     const int block = (across ? item / tile.lines : item % padded) - kRidgeReach;
     tile.at(line, block) = static_cast<Level>(block_maximum(line_at(tile.first_line + line), block));
   }
+}
+
+/// Each case works on a copy of the frame, which stays in registers. Demosaicing is slower than the bus
+/// unless the compiler also knows the pattern and that nothing is subtracted.
+__device__ __forceinline__ void reduce_any_format(const FrameSignal& frame, const Tile<std::uint16_t>& tile) {
+  const auto reduce = [&](PixelFormat format, const std::uint8_t* laser_off,
+                          const std::uint8_t* ignored) __attribute__((always_inline)) {
+    FrameSignal own{frame.image, laser_off, ignored, frame.colour, frame.direction};
+    own.image.format = format;
+    reduce_any(own.across(), tile, [&](int line) { return AnyLine{own, line, own.line_length()}; });
+  };
+  if (frame.laser_off == nullptr && frame.ignored == nullptr) {
+    switch (frame.image.format) {
+      case PixelFormat::BayerRG8: return reduce(PixelFormat::BayerRG8, nullptr, nullptr);
+      case PixelFormat::BayerGR8: return reduce(PixelFormat::BayerGR8, nullptr, nullptr);
+      case PixelFormat::BayerGB8: return reduce(PixelFormat::BayerGB8, nullptr, nullptr);
+      case PixelFormat::BayerBG8: return reduce(PixelFormat::BayerBG8, nullptr, nullptr);
+      default: break;
+    }
+  }
+  reduce(frame.image.format, frame.laser_off, frame.ignored);
 }
 
 }  // namespace sheetlight::gpu

@@ -1,6 +1,7 @@
 #include <type_traits>
 
 #include "gpu/profile/block_maxima.cuh"
+#include "gpu/profile/device_line.cuh"
 #include "gpu/profile/windowed_row.cuh"
 #include "gpu/profile/write_results.cuh"
 
@@ -17,7 +18,7 @@ SHEETLIGHT_HOST_DEVICE bool in_aligned_rows(const ProfileLaunch& launch) {
 /// kPackedRows: plain Mono8 with the stripe down, in rows that suit a WindowedRow. It is a kernel of its own
 /// because the windows take shared memory from the cache that the other direction relies on.
 template <bool kPlainMono8, int kPeaks, bool kPackedRows = false>
-__global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
+__global__ void __launch_bounds__(kMostTileLines, kPlainMono8&& kPeaks == 1 ? 8 : 4)
     profile_tiles(const __grid_constant__ ProfileLaunch launch) {
   using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
   extern __shared__ uint4 shared_maxima[];
@@ -35,7 +36,7 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
                           job.direction};
   const auto line_at = [&](int line) {
     if constexpr (kPlainMono8) {
-      return frame.mono8_line(line);
+      return DeviceLine{frame.mono8_line(line)};
     } else {
       return AnyLine{frame, line, frame.line_length()};
     }
@@ -60,7 +61,7 @@ __global__ void __launch_bounds__(kMostTileLines, kPlainMono8 ? 8 : 1)
       reduce_any(frame.across(), tile, line_at);
     }
   } else {
-    reduce_any(frame.across(), tile, line_at);
+    reduce_any_format(frame, tile);
   }
   __syncthreads();
 
@@ -121,11 +122,11 @@ void launch_profiling(const ProfileLaunch& launch, std::size_t task_count, cudaS
   const int width = launch.job.layout.width;
   const bool packed_rows = shape.plain_mono8 && launch.job.direction == StripeDirection::Down &&
                            in_aligned_rows(launch) && width % 16 == 0 && width >= WindowedRow::kPixels;
-  // Several peaks a line are rare enough to share the general kernel.
-  const auto kernel = several             ? profile_tiles<false, kMaxPeaks>
-                      : packed_rows       ? profile_tiles<true, 1, true>
-                      : shape.plain_mono8 ? profile_tiles<true, 1>
-                                          : profile_tiles<false, 1>;
+  const auto kernel = several && shape.plain_mono8 ? profile_tiles<true, kMaxPeaks>
+                      : several                    ? profile_tiles<false, kMaxPeaks>
+                      : packed_rows                ? profile_tiles<true, 1, true>
+                      : shape.plain_mono8          ? profile_tiles<true, 1>
+                                                   : profile_tiles<false, 1>;
   const auto blocks = static_cast<unsigned>(task_count * static_cast<std::size_t>(shape.per_frame));
   kernel<<<blocks, kMostTileLines, shape.maxima_in_shared ? shape.maxima_bytes : 0, stream>>>(launch);
 }

@@ -29,8 +29,7 @@ TileShape shape_with(const ProfileJob& job, bool plain_mono8, int lines) {
 }  // namespace
 
 TileShape tile_shape(const ProfileJob& job, bool corrected) {
-  const bool plain_mono8 =
-      job.layout.format == PixelFormat::Mono8 && job.rules.peaks_per_line == 1 && !corrected;
+  const bool plain_mono8 = job.layout.format == PixelFormat::Mono8 && !corrected;
   for (int lines = kMostTileLines; lines >= kLeastTileLines; lines /= 2) {
     if (const TileShape shape = shape_with(job, plain_mono8, lines); shape.maxima_in_shared) return shape;
   }

@@ -150,7 +150,9 @@ TEST_P(Scans, LeaveGapsForLostFramesAndAccountForEach) {
     delivery.frame->info.index = 4 * delivery.frame->info.index + 3;
     delivery.lost = {1, 1, 1};
   };
-  const Scanned all = run(repeated(700, lose_some, {.positioning = {.travel = 0.1, .start_at = 5}}));
+  // Space-time analysis would slide the points along the surface, off their frames' own positions.
+  const Scanned all = run(repeated(
+      700, lose_some, {.positioning = {.travel = 0.1, .start_at = 5}, .space_time = SpaceTime::Off}));
   EXPECT_EQ(all.status.processed, 700);
   EXPECT_EQ(all.status.lost, (FrameLosses{700, 700, 700}));
   EXPECT_EQ(all.cloud.size(), 700U * 320);
@@ -169,7 +171,7 @@ TEST_P(Scans, TakePositionsFromTheClockTheEncoderOrTheSource) {
     info.encoder_count = 500 - std::abs(info.index - 5) * 100;
   };
   const auto by = [&](Positioning::By kind, double travel) {
-    return run(repeated(10, stamp, {.positioning = {kind, travel}})).cloud;
+    return run(repeated(10, stamp, {.positioning = {kind, travel}, .space_time = SpaceTime::Off})).cloud;
   };
   EXPECT_LT(worst_error_mm(by(Positioning::By::Clock, 50), [](std::uint32_t i) { return 0.05 * i * i; }),
             0.01);

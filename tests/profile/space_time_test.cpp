@@ -187,6 +187,25 @@ TEST_P(SpaceTimeScans, BearUnevenStepsLostFramesAHaltAndAReversal) {
   EXPECT_LT(trimmed_range(scanned.heights_mm()), 1);
 }
 
+TEST_P(SpaceTimeScans, LeaveAPlainSurfaceFlatAtTheEndsAndBesideLostFrames) {
+  sim::Simulation table = bench_simulation(sim::Scene().add(sim::table(1)), 3, 0.15);
+  table.options.render = table.options.render.noiseless();
+  const BenchScan scanned = scan(table, {}, [](Delivery& delivery) {
+    if (delivery.frame->info.index % 13 == 7) delivery = {.lost = {.missing = 1}};
+  });
+  EXPECT_TRUE(scanned.status.space_time());
+  const auto [lowest_mm, highest_mm] = std::ranges::minmax(scanned.heights_mm());
+  expect_below("range", highest_mm - lowest_mm, 0.03);
+}
+
+TEST_P(SpaceTimeScans, KeepAStripeNearThePicturesEdgeFlat) {
+  sim::Simulation table = bench_simulation(sim::Scene().add(sim::table(0.4F)), 3);
+  table.options.render.height = 117;
+  const BenchScan scanned = scan(table);
+  EXPECT_EQ(scanned.cloud.size(), 60U * 192);
+  expect_below("range", trimmed_range(scanned.heights_mm(2)), 0.15);
+}
+
 TEST_P(SpaceTimeScans, ReachAcrossTheSheetInVeryFineSteps) {
   sim::Simulation plate = bench_simulation(sim::printed_plate(1.3), 2, 0.01);
   plate.options.render.width = 32;

@@ -53,7 +53,8 @@ class ScanCommand : public testing::Test {
 };
 
 TEST_F(ScanCommand, PutsEachPictureAtItsPlaceInNaturalOrder) {
-  const test::ProgramRun run = scan();
+  // Space-time analysis would move the points off their own pictures' stripes.
+  const test::ProgramRun run = scan({"--space-time=off"});
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(run.json()["frames"].dump(),
             R"({"offered":12,"processed":12,"damaged":0,"dropped":0,"missing":0})");

@@ -27,6 +27,8 @@ struct Passage {
   float chord = 1;
   /// The sheet's thickness as a track shows it, when the neighbours end before it has passed; otherwise 0.
   float cut_sigma_mm = 0;
+  /// How far such an end, or uneven neighbours, may misplace a crossing.
+  float doubt_travel = 0;
   /// The frame itself is entry kMostNeighbours, with this many before and after it.
   int before = 0;
   int after = 0;

@@ -42,6 +42,9 @@ inline constexpr float kAsidePx = 0.6F;
 /// Where an edge cuts the stripe, it lies 0.6 of the peak's width from its centre. A track goes half that
 /// way, since on the edge itself the camera's blur would misplace it.
 inline constexpr float kEdgeWidths = 0.3F;
+/// Near a scan's end the second track is of a spot that crosses the sheet this far inside it, and so shows
+/// both flanks.
+inline constexpr float kInsideEndSigmas = 2;
 /// A second track with less than this share of the first's light has missed the surface.
 inline constexpr float kLeastSecondLight = 0.15F;
 /// If that is still as far as this from its own frame, only the sheet's flank met the surface there.
@@ -100,13 +103,18 @@ struct TrackLights {
     // Room light on one spot does not change, so it is what the spot shows far from the sheet.
     const WindowLight<N>& first = seen[limits[0]];
     const WindowLight<N>& last = seen[limits[1]];
+    const float travels[2] = {passage.neighbours[limits[0]].travel, passage.neighbours[limits[1]].travel};
     for (int i = 0; i < N; ++i) {
       const float level[2] = {first.level[i], last.level[i]};
       const float across[2] = {first.across[i], last.across[i]};
       const float along[2] = {first.along[i], last.along[i]};
       ambient.level[i] = level[0] < level[1] ? level[0] : level[1];
       ambient.across[i] = level[0] < level[1] ? across[0] : across[1];
-      ambient.along[i] = level[0] < level[1] ? along[0] : along[1];
+      // A window that the picture's edge has held back says nothing of the slope on its track.
+      const float position = tracks.position[i] +
+                             tracks.positions_per_travel[i] * (level[0] < level[1] ? travels[0] : travels[1]);
+      const int within = int{position >= 1} & int{position <= last_position - 1};
+      ambient.along[i] = within == 0 ? 0 : level[0] < level[1] ? along[0] : along[1];
       top[i] = seen[kMostNeighbours].level[i];
       end_level[i] = 0;
     }
@@ -152,12 +160,15 @@ struct TrackLights {
 template <int N>
 SHEETLIGHT_HOST_DEVICE void mend_cut_tracks(const TrackLights<N>& lights, const Passage& passage,
                                             const Tracks<N>& tracks, Crossings<N>& crossings) {
-  const int first = lights.ends[0];
-  const int last = lights.ends[1];
   SHEETLIGHT_SHORT_LOOP
   for (int i = 0; i < N; ++i) {
     const float ambient = lights.ambient.level[i];
     const auto level_at = [&](int at) { return clamped(lights.seen[at].level[i] - ambient, 0, 1e9F); };
+    // Its own ends, so that it makes no difference which tracks were gathered with it.
+    int first = lights.ends[0];
+    int last = lights.ends[1];
+    while (first < kMostNeighbours && lights.seen[first].level[i] < 0) ++first;
+    while (last > kMostNeighbours && lights.seen[last].level[i] < 0) --last;
     const float first_level = level_at(first);
     const float last_level = level_at(last);
     if (!(first_level + last_level > kCutShare * (lights.top[i] - ambient))) continue;
@@ -259,7 +270,10 @@ SHEETLIGHT_HOST_DEVICE void find_crossings(const KeptPictures& pictures, const P
 template <int N>
 SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passage& passage, Tracks<N> tracks,
                                        const float* widths_px, Crossings<N>& spots) {
+  const float earliest = passage.neighbours[kMostNeighbours - passage.before].travel;
+  const float latest = passage.neighbours[kMostNeighbours + passage.after].travel;
   int aside[N];
+  float inward_px[N];
   SHEETLIGHT_SHORT_LOOP
   for (int pass = 0, any_aside = 1; pass < 2 && any_aside != 0; ++pass) {
     Crossings<N> found;
@@ -268,10 +282,24 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
     if (pass == 0) {
       spots = found;
       for (int i = 0; i < N; ++i) {
-        const float aside_px = found.travel[i] * tracks.positions_per_travel[i];
-        aside[i] = found.followed[i] & int{fabsf(aside_px) > kAsidePx} & int{widths_px[i] > 0};
+        // A shift that the neighbours alone could have caused is no reason to leave the peak.
+        const float px_per_travel = tracks.positions_per_travel[i];
+        const int stays = found.followed[i] & int{fabsf(found.travel[i]) < passage.doubt_travel} &
+                          int{fabsf(found.position[i] - tracks.position[i]) <
+                              2 * passage.doubt_travel * fabsf(px_per_travel)};
+        spots.travel[i] = stays != 0 ? 0 : found.travel[i];
+        spots.line[i] = stays != 0 ? tracks.line[i] : found.line[i];
+        spots.position[i] = stays != 0 ? tracks.position[i] : found.position[i];
+        const float inside = kInsideEndSigmas * tracks.sigma_travel[i];
+        inward_px[i] =
+            (clamped(inside + earliest, 0, inside) - clamped(inside - latest, 0, inside)) * px_per_travel;
+        const float aside_px = spots.travel[i] * px_per_travel;
+        aside[i] =
+            ((found.followed[i] & int{fabsf(aside_px) > kAsidePx}) | int{fabsf(inward_px[i]) > kAsidePx}) &
+            (1 - stays) & int{widths_px[i] > 0};
         any_aside |= aside[i];
-        tracks.position[i] += clamped(aside_px, -kEdgeWidths * widths_px[i], kEdgeWidths * widths_px[i]);
+        tracks.position[i] +=
+            clamped(aside_px, -kEdgeWidths * widths_px[i], kEdgeWidths * widths_px[i]) - inward_px[i];
         spots.grazing[i] = 0;
       }
       continue;
@@ -283,7 +311,8 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
         spots.line[i] = found.line[i];
         spots.position[i] = found.position[i];
       }
-      spots.grazing[i] = int{fabsf(spots.travel[i] * tracks.positions_per_travel[i]) > kGrazingPx};
+      spots.grazing[i] =
+          int{fabsf(spots.travel[i] * tracks.positions_per_travel[i]) > kGrazingPx + fabsf(inward_px[i])};
     }
   }
 }

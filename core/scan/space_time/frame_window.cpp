@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "core/profile/line/space_time.hpp"
+
 namespace sheetlight {
 namespace {
 
@@ -21,6 +23,31 @@ constexpr int kMotionNeighbours = 4;
 int span_for(const ImageLayout& layout) {
   return static_cast<int>(
       std::clamp<std::size_t>(kSpanBytes / layout.size_bytes(), kMostNeighbours, kLongestSpan));
+}
+
+/// A crossing that is worked out from one flank alone is seldom off by more than this.
+constexpr double kCutDoubtSigmas = 0.2;
+/// A spot's own time of crossing, and its own sigma, make its error up to this many times the typical one.
+constexpr double kUnevenDoubts = 2;
+
+/// How far the neighbours' spacing alone moves the centroid of a spot that crosses the sheet in its own
+/// frame.
+double centroid_bias(const Passage& passage, double sigma_travel) {
+  const Passage::Neighbour* middle = passage.neighbours + kMostNeighbours;
+  bool even = true;
+  for (int i = 1; i <= std::min(passage.before, passage.after); ++i)
+    even = even && std::abs(middle[i].travel + middle[-i].travel) < 0.01 * sigma_travel;
+  if (even) return 0;
+  double mass = 0;
+  double moment = 0;
+  for (int i = 1 - passage.before; i < passage.after; ++i) {
+    const double sigmas = middle[i].travel / sigma_travel;
+    const double weight = std::max(std::exp(-sigmas * sigmas / 2) - kTrackFloor, 0.0) *
+                          (middle[i + 1].travel - middle[i - 1].travel);
+    mass += weight;
+    moment += weight * middle[i].travel;
+  }
+  return mass > 0 ? std::abs(moment / mass) : 0;
 }
 
 using Rows = Eigen::Matrix<double, 3, 4>;
@@ -113,9 +140,12 @@ QueuedFrame FrameWindow::take_oldest(const SheetGauge& gauge, Passage& passage) 
     store_rows(rate, passage.pose_rate);
     store_rows(rate.leftCols<3>() * twist / 2, passage.pose_bend);
     passage.chord = static_cast<float>(travel / 2);
-    const bool cut = std::min(-middle[-past.count].travel, middle[future.count].travel) <
-                     kCutSigmas * gauge.sigma_travel();
-    passage.cut_sigma_mm = cut && gauge.measured() ? static_cast<float>(gauge.track_sigma_mm()) : 0;
+    const double sigma = gauge.sigma_travel();
+    const double cut =
+        1 - std::min(-middle[-past.count].travel, middle[future.count].travel) / (kCutSigmas * sigma);
+    passage.cut_sigma_mm = cut > 0 && gauge.measured() ? static_cast<float>(gauge.track_sigma_mm()) : 0;
+    passage.doubt_travel = static_cast<float>(cut > 0 ? cut * kCutDoubtSigmas * sigma
+                                                      : kUnevenDoubts * centroid_bias(passage, sigma));
   }
   QueuedFrame taken = own.frame;
   own.frame.texture_copy.reset();

@@ -1,0 +1,2 @@
+sheetlight_tests(exposure_tests FOLDERS . PRIVATE sheetlight_scan_job sheetlight_loopback_camera
+  PROPERTIES RESOURCE_LOCK loopback_camera)
