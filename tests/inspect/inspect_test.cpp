@@ -149,7 +149,7 @@ TEST(PlanFile, MistakesAreRefusedByName) {
     });
   };
   EXPECT_CONTAINS(error_for("", "7"), "7");
-  EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "cone"})"), "cone");
+  EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "pyramid"})"), "pyramid");
   EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "plane", "chekcs": []})"), "chekcs");
   EXPECT_CONTAINS(error_for(R"({"name": "a", "type": "plane", "checks": [{"nominal": 1}]})"),
                   "a min or a max");
