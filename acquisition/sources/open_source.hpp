@@ -66,7 +66,7 @@ inline constexpr Setting kWatchPass{
     .shape = "S",
     .range = {.lowest = 0, .highest = 600, .zero_allowed = false},
     .decimals = 1,
-    .unset = Words("A moment"),
+    .unset = Words("Snapshot"),
     .stored_as = "watch_pass_s"};
 }  // namespace setting
 

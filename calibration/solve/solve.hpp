@@ -94,6 +94,6 @@ inline constexpr Setting kSheetModel{
     .help = Words("Its shape; auto takes a curved one only when views left out say that it is better"),
     .choices = kSheetModels};
 inline constexpr Setting kFlipAxis{.name = "flip-axis",
-                                   .label = Words("Up is the other way"),
+                                   .label = Words("Flip axis"),
                                    .help = Words("Take the turntable's axis to point the other way")};
 }  // namespace sheetlight::setting

@@ -86,7 +86,7 @@ inline constexpr Setting kStill{
     .name = "still",
     .label = Words("Nothing moves"),
     .help = Words("Every frame is of the same place, and the rig needs no motion")};
-inline constexpr SettingChoice kMotionChoices[]{{"visual", Words("By sight")}};
+inline constexpr SettingChoice kMotionChoices[]{{"visual", Words("Visual tracking")}};
 inline constexpr Setting kMotion{
     .name = "motion",
     .label = Words("Travel"),

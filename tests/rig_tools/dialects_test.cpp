@@ -20,7 +20,7 @@ void expect_dialect(std::string_view dialect, const Camera& camera, std::string_
   EXPECT_EQ(imported.warnings.size(), warnings) << text;
 }
 
-std::string refusal_of(std::string_view text) {
+std::string import_refusal(std::string_view text) {
   return test::error_of([&] { import_rig_text(text, "camera"); });
 }
 
@@ -50,7 +50,7 @@ cam1: {camera_model: omni, distortion_coeffs: [], intrinsics: [1, 2, 3, 4, 5], r
 )",
                  1);
   EXPECT_CONTAINS(
-      refusal_of(
+      import_refusal(
           "cam0: {camera_model: ds, distortion_coeffs: [], intrinsics: [1, 2, 3, 4, 5, 6], resolution: [8, 8]}"),
       "camera_model is ds");
 }
@@ -88,7 +88,7 @@ TEST(Dialects, VinsWhoseFisheyeSwitchIsOnlyAMask) {
                  head +
                      "KANNALA_BRANDT\nprojection_parameters: {k2: -0.03, k3: 0.004, k4: -0.003, k5: 0.0005, "
                      "mu: 400, mv: 401, u0: 640.5, v0: 480.5}");
-  EXPECT_CONTAINS(refusal_of(head + "MEI\nprojection_parameters: {gamma1: 1}"), "model_type is MEI");
+  EXPECT_CONTAINS(import_refusal(head + "MEI\nprojection_parameters: {gamma1: 1}"), "model_type is MEI");
 }
 
 TEST(Dialects, MatlabCountsFromOneAndInRows) {
@@ -103,7 +103,7 @@ TEST(Dialects, MatlabCountsFromOneAndInRows) {
       "Bouguet's toolbox", kNarrowLens,
       "%-- Focal length:\nfc = [ 1400 ; 1398 ];\ncc = [ 640.5 ; 480.5 ];\nalpha_c = 0.0;\n"
       "kc = [ -0.2 ; 0.1 ; 0.001 ; -0.002 ; 0.0 ];\nfc_error = [ 1 ; 1 ];\nnx = 1280;\nny = 960;\n");
-  EXPECT_CONTAINS(refusal_of(R"({"Intrinsics": {"MappingCoefficients": [1, 2, 3, 4]}})"), "Scaramuzza");
+  EXPECT_CONTAINS(import_refusal(R"({"Intrinsics": {"MappingCoefficients": [1, 2, 3, 4]}})"), "Scaramuzza");
 }
 
 TEST(Dialects, MrcalColmapAndHalcon) {
@@ -115,12 +115,12 @@ TEST(Dialects, MrcalColmapAndHalcon) {
     'imagersize': [ 1280, 960,],
     'optimization_inputs': b'P)h>@6aWAK2mk;8{}#ApigX',
 })");
-  EXPECT_CONTAINS(refusal_of("{'lensmodel': 'LENSMODEL_CAHVOR'}"), "mrcal-convert-lensmodel");
+  EXPECT_CONTAINS(import_refusal("{'lensmodel': 'LENSMODEL_CAHVOR'}"), "mrcal-convert-lensmodel");
   expect_dialect("COLMAP", kNarrowLens,
                  "# Camera list\n1 OPENCV 1280 960 1400 1398 641 481 -0.2 0.1 0.001 -0.002\n");
   expect_dialect("COLMAP", {1280, 960, 1400, 1400, 640.5, 480.5, {-0.2}},
                  "1 SIMPLE_RADIAL 1280 960 1400 641 481 -0.2");
-  EXPECT_CONTAINS(refusal_of("# INTERNAL CAMERA PARAMETERS\nParGroup: Camera: Parameter;\n"), "HALCON");
+  EXPECT_CONTAINS(import_refusal("# INTERNAL CAMERA PARAMETERS\nParGroup: Camera: Parameter;\n"), "HALCON");
 }
 
 TEST(Dialects, HorusWithItsLasersAndTable) {

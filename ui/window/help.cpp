@@ -1,5 +1,6 @@
 #include "ui/window/help.hpp"
 
+#include <QCoreApplication>
 #include <QDesktopServices>
 #include <QDialog>
 #include <QDir>

@@ -12,15 +12,14 @@
 namespace sheetlight {
 namespace {
 
-std::string escaped(std::string_view text) { return html_escaped(text); }
-
 std::string rows_of(const ItemResult& result, std::size_t number) {
   const std::string name =
-      fmt::format(R"(<td class="number">{}</td><td>{}</td>)", number, escaped(result.item.name));
+      fmt::format(R"(<td class="number">{}</td><td>{}</td>)", number, html_escaped(result.item.name));
   if (!result.measurement.ok()) {
     return fmt::format(
         R"(<tr class="{0}">{1}<td colspan="6">Not measured: {2}</td><td class="{0}">{3}</td></tr>)",
-        name_of(result.verdict()), name, escaped(result.measurement.failure), verdict_text(result.verdict()));
+        name_of(result.verdict()), name, html_escaped(result.measurement.failure),
+        verdict_text(result.verdict()));
   }
   std::string html;
   const auto add = [&](std::string_view quantity, const CheckResult* judged) {
@@ -34,7 +33,7 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
         R"(<td class="number">{5}</td><td class="number">{6}</td><td class="number">{8}</td><td class="{0}">{7}</td></tr>)"
         "\n",
         name_of(verdict), html.empty() ? name : "<td></td><td></td>",
-        escaped(result.item.kind().quantity(quantity).label.text()),
+        html_escaped(result.item.kind().quantity(quantity).label.text()),
         value ? fmt::format("{} {}", value_text(quantity, *value), quantity_unit(quantity)) : "not seen",
         nominal ? value_text(quantity, *nominal) : "", judged != nullptr ? deviation_text(*judged) : "",
         judged != nullptr ? limits_text(judged->check) + (judged->check.guarded ? ", guarded" : "") : "",
@@ -47,7 +46,7 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
   for (const CheckResult& judged : result.checks) add(judged.check.quantity, &judged);
   if (!result.measurement.method.empty())
     html += fmt::format(R"(<tr><td></td><td></td><td colspan="7" class="muted">Evaluated {}.</td></tr>)",
-                        escaped(result.measurement.method));
+                        html_escaped(result.measurement.method));
   return html;
 }
 
@@ -153,7 +152,8 @@ std::string html_report(const Inspection& inspection, const Traceability& trace,
     const ItemResult& result = inspection.items[i];
     html += rows_of(result, i + 1);
     for (const std::string& warning : result.measurement.warnings) {
-      notes += fmt::format("<p class=\"muted\">{}: {}.</p>\n", escaped(result.item.name), escaped(warning));
+      notes += fmt::format("<p class=\"muted\">{}: {}.</p>\n", html_escaped(result.item.name),
+                           html_escaped(warning));
     }
   }
   return html + "</table>\n" + notes + sign_off(trace) + "</body></html>\n";

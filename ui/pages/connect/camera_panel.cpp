@@ -142,7 +142,7 @@ Section* CameraPanel::make_region(PictureView& picture) {
 
 Section* CameraPanel::make_pass() {
   pass_ = named("watch_pass", new NumberBox(0, setting::kWatchPass.range.highest, 1, tr("s")));
-  pass_->setSpecialValueText(tr("A moment"));
+  pass_->setSpecialValueText(tr("Snapshot"));
   connect(pass_, &NumberBox::valueChanged, this, [this](double value) {
     ScanSettings settings = session_.settings();
     settings.source.watch_pass_s = value > 0 ? std::optional(value) : std::nullopt;
