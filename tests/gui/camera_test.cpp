@@ -126,16 +126,18 @@ TEST_F(CameraGui, TheCamerasSettingsSurviveALostCableAndAreKeptInTheProject) {
   connect_by_address();
   const auto connected = [&] { return window->session().state() == ui::Session::State::Ready; };
   const auto expect_as_set = [&] {
+    // Features are set last.
+    wait_until("the flip",
+               [&] { return window->session().source()->camera()->feature("ReverseX").value == "true"; });
     EXPECT_EQ(settings().exposure_us, 420);
     EXPECT_EQ(settings().region, CameraRegion({0, 0, 1280, 1024}));
-    EXPECT_EQ(window->session().source()->camera()->feature("ReverseX").value, "true");
   };
   wait_until("the exposure", [&] { return text_of("exposure").starts_with("500"); });
   type("exposure", "423");
   click("region_full");
   window->session().set_camera({.features = {{"ReverseX", "true"}}}, [](const std::vector<std::string>&) {},
                                {});
-  settle();
+  wait_until("the edits", [&] { return !window->session().settings().source.camera.features.empty(); });
   expect_as_set();
 
   camera->set_plugged(false);
@@ -313,7 +315,9 @@ TEST_F(CameraGui, ShowsTheEffectOfBadPixelsLiveAndGoesOnWithoutAMapThatCannotBeU
     until_profile(false);
     ignore(name);
     until_profile(true);
-    EXPECT_CONTAINS(text_of("window_banner"), cause);
+    // The preview of a frame can come before the failure that the same frame causes.
+    const std::string wanted = cause;
+    wait_until("the warning", [&] { return text_of("window_banner").find(wanted) != std::string::npos; });
     EXPECT_EQ(session.state(), ui::Session::State::Ready);
   }
 }
