@@ -86,7 +86,10 @@ TEST(Refine, ARoundPartGivesNoStartAndDoesNotLeadTheAxisAstray) {
   sim::Scene vase;
   vase.add(sim::Solid{.shape = sim::Cylinder{.diameter_mm = 40, .length_mm = 50, .taper = -0.1}})
       .add(sim::table());
-  const Refinement result = refined(true_rig(), pass_of(vase, 0, 0), pass_of(vase, 1, 50));
+  Refinement result = refined(true_rig(), pass_of(vase, 0, 0), pass_of(vase, 1, 50));
+  // Each scan adds its own advice on the exposure, which says nothing of the axis.
+  std::erase_if(result.warnings,
+                [](const std::string& warning) { return warning.find("too dark") != std::string::npos; });
   EXPECT_FALSE(result.start_angle_determined);
   EXPECT_EQ(result.start_angle_deg, 0);
   // The wall gives a shift and a tilt, and the top the other tilt. Both lasers see a shift in depth alike.
