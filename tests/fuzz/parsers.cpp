@@ -21,6 +21,7 @@
 #include "core/inspect/plan.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/scan_output.hpp"
+#include "jobs/line/plc/text_request.hpp"
 #include "jobs/project/project.hpp"
 #include "jobs/project/scan_journal.hpp"
 #include "jobs/scan/recorded_options.hpp"
@@ -159,6 +160,16 @@ void read_project_file(std::string_view bytes) {
   if (project.rig) check_rig(*project.rig);
 }
 
+void read_requests(std::string_view bytes) {
+  plc::RequestLines lines;
+  lines.add(bytes);
+  while (const std::optional<std::string> line = lines.next()) {
+    const std::string argument = plc::parse_request(*line).argument;
+    require(argument.size() < plc::kLongestRequestBytes, "a request is short");
+    require(std::ranges::none_of(argument, [](unsigned char c) { return c < ' '; }), "a request is one line");
+  }
+}
+
 constexpr Parser kParsers[] = {
     {"rig", [](std::string_view bytes) { check_rig(rig_from_json(json_of(bytes))); }},
     {"ply", [](std::string_view bytes) { read_cloud_as(bytes, "input.ply"); }},
@@ -177,6 +188,7 @@ constexpr Parser kParsers[] = {
     {"board", read_board},
     {"netpbm", read_netpbm},
     {"replies", read_replies},
+    {"requests", read_requests},
     {"project", read_project_file},
     {"journal", [](std::string_view bytes) { check_cloud(to_point_cloud(*read_journal(as_file(bytes)))); }},
 };
