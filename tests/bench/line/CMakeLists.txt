@@ -1,0 +1,2 @@
+sheetlight_benchmarks(line sheetlight_test_belt)
+add_dependencies(benchmarks_line sheetlight)
