@@ -18,7 +18,8 @@ constexpr Setting kSeconds{
     .help = Words("End each scan after this long (default: 5 for a camera with --screenshot)"),
     .shape = "S",
     .range = {0, 1e6, false}};
-constexpr SettingChoice kPages[]{{"welcome"}, {"connect"}, {"calibrate"}, {"scan"}, {"inspect"}, {"export"}};
+constexpr SettingChoice kPages[]{{"welcome"}, {"connect"}, {"calibrate"}, {"scan"},
+                                 {"inspect"}, {"export"},  {"run"}};
 constexpr Setting kPage{.name = "page", .help = Words("Show this page"), .choices = kPages};
 constexpr SettingChoice kThemes[]{{"light"}, {"dark"}};
 constexpr Setting kTheme{.name = "theme", .help = Words("The window's colours"), .choices = kThemes};

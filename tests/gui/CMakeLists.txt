@@ -7,7 +7,7 @@ set_target_properties(gui_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 add_dependencies(gui_tests sheetlight-gui)
 
 # An entry for each suite, since each starts an X server of its own. The last takes whatever is left.
-set(suites Job Camera Project Program ScanPage)
+set(suites Job Camera Project Program Run ScanPage)
 list(JOIN suites "Gui.*:" named)
 foreach(suite IN LISTS suites ITEMS Rest)
   set(filter "${suite}Gui.*")

@@ -75,6 +75,10 @@ StartPage::StartPage() : recent_(column({}, 0, 0)) {
   auto* demo = named("start_demo",
                      new Card("demo", tr("Scan the demo rig"),
                               tr("Watch a simulated machined part being scanned. No hardware is needed.")));
+  auto* line =
+      named("start_line", new Card("run", tr("Run the demo line"),
+                                   tr("Parts come by on a belt and are judged. Every fifth is bad.")));
+  connect(line, &Card::clicked, this, &StartPage::line_chosen);
   auto* camera =
       named("start_camera", new Card("camera", tr("Connect a camera"),
                                      tr("GigE Vision, USB3 Vision or a webcam, with or without a stage.")));
@@ -85,7 +89,7 @@ StartPage::StartPage() : recent_(column({}, 0, 0)) {
   connect(camera, &Card::clicked, this, &StartPage::camera_chosen);
   connect(file, &Card::clicked, this, &StartPage::file_chosen);
 
-  QWidget* content = column({heading, row({demo, camera, file}, 0, 16), recent_}, 0, 28);
+  QWidget* content = column({heading, row({demo, line, camera, file}, 0, 16), recent_}, 0, 28);
   QBoxLayout* layout =
       lay_out(this, QBoxLayout::TopToBottom, 24, 0, {nullptr, row({nullptr, content, nullptr})});
   layout->setStretch(0, 4);

@@ -4,7 +4,7 @@
 
 namespace sheetlight::ui {
 
-/// The first screen: the demo rig, a camera or a file, and what was used lately.
+/// The first screen: the demo rig or line, a camera or a file, and what was used lately.
 class StartPage : public QWidget {
   Q_OBJECT
 
@@ -16,6 +16,7 @@ class StartPage : public QWidget {
 
  signals:
   void demo_chosen();
+  void line_chosen();
   void camera_chosen();
   void file_chosen();
   void recent_chosen(const QString& name);

@@ -9,4 +9,4 @@ set_source_files_properties(${built_in_manual} PROPERTIES SKIP_UNITY_BUILD_INCLU
 
 sheetlight_library(sheetlight_ui_window GLUE FOLDERS . SOURCES ${built_in_manual}
   PUBLIC sheetlight_ui_pages sheetlight_ui_inspect
-  PRIVATE sheetlight_prepare sheetlight_ui_wizard)
+  PRIVATE sheetlight_prepare sheetlight_ui_run sheetlight_ui_wizard)

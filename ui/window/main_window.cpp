@@ -97,6 +97,7 @@ void MainWindow::add_pages() {
   pages_->addWidget(scan_page_ = new ScanPage(document_, session_));
   pages_->addWidget(make_work_page(inspect_slot_, inspection_));
   pages_->addWidget(make_work_page(export_slot_, make_scrolling(exporter_)));
+  add_run_page();
   scan_page_->view_slot().layout()->addWidget(view_panel_);
 
   connect(steps_, &StepBar::chosen, this, &MainWindow::show_page);
@@ -177,7 +178,7 @@ void MainWindow::connect_files() {
 }
 
 void MainWindow::show_page(Page page) {
-  if (page == page_) return;
+  if (page == page_ || !steps_->isEnabled()) return;
   if (page == Page::Calibrate && session_.scanning()) {
     banner_->show_message(Banner::Kind::Information,
                           tr("Calibration needs the camera. Stop the scan first."));
@@ -188,7 +189,7 @@ void MainWindow::show_page(Page page) {
     calibrate_page_->set_active(page == Page::Calibrate);
   page_ = page;
   if (!steps_->isAncestorOf(focusWidget())) pages_->setFocus();  // or the page's first button would get it
-  const std::array<QWidget*, 6> view_slots{nullptr,       nullptr,     nullptr, &scan_page_->view_slot(),
+  const std::array<QWidget*, 7> view_slots{nullptr,       nullptr,     nullptr, &scan_page_->view_slot(),
                                            inspect_slot_, export_slot_};
   if (QWidget* slot = view_slots.at(static_cast<std::size_t>(page))) slot->layout()->addWidget(view_panel_);
   view_panel_->set_rig_wanted(page == Page::Scan);
@@ -321,6 +322,7 @@ void MainWindow::shut_down() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (asks_to_leave_line()) return event->ignore();
   const bool writing = files_->writing().busy() || exporter_->busy();
   if (may_close_ ||
       !(session_.scanning() || writing || document_.modified() || calibrate_page_->has_unsaved_work())) {

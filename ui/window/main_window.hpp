@@ -18,6 +18,7 @@ class CloudView;
 class ExportPanel;
 class InspectPanel;
 class ProjectFiles;
+class RunPage;
 class ScanPage;
 class StartPage;
 class ViewPanel;
@@ -37,7 +38,7 @@ struct WindowOptions {
   bool remember = false;
 };
 
-/// The operator's window: the steps Connect, Calibrate, Scan, Inspect and Export around one document.
+/// The operator's window: the steps Connect, Calibrate, Scan, Inspect, Export and Run around one document.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -81,6 +82,10 @@ class MainWindow : public QMainWindow {
   /// Calls `then` once no scan is running and no file is being written.
   void when_quiet(const std::function<void()>& then);
 
+  // In run_step.cpp.
+  void add_run_page();
+  bool asks_to_leave_line();
+
   // In menus.cpp.
   void add_file_menu();
   void add_edit_menu();
@@ -110,6 +115,7 @@ class MainWindow : public QMainWindow {
   ConnectPage* connect_page_ = nullptr;
   CalibratePage* calibrate_page_ = nullptr;
   ScanPage* scan_page_ = nullptr;
+  RunPage* run_page_ = nullptr;
   QWidget* inspect_slot_ = nullptr;
   QWidget* export_slot_ = nullptr;
   QMenu* recent_menu_ = nullptr;
@@ -117,6 +123,7 @@ class MainWindow : public QMainWindow {
   Page page_ = Page::Start;
   std::optional<std::uint64_t> exported_revision_;
   bool may_close_ = false;
+  bool may_leave_line_ = false;
   Task task_;
 };
 

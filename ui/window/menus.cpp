@@ -145,7 +145,8 @@ void MainWindow::add_scan_menu() {
 
 void MainWindow::add_view_menu() {
   QMenu* menu = add_menu(*menuBar(), tr("&View"));
-  const QStringList names{tr("&Connect"), tr("C&alibrate"), tr("&Scan"), tr("&Inspect"), tr("&Export")};
+  const QStringList names{tr("&Connect"), tr("C&alibrate"), tr("&Scan"),
+                          tr("&Inspect"), tr("&Export"),    tr("&Run")};
   for (int i = 1; i <= names.size(); ++i) {
     menu->addAction(names[i - 1], QKeySequence(QString("Ctrl+%1").arg(i)), this,
                     [this, i] { show_page(static_cast<Page>(i)); });

@@ -14,7 +14,7 @@ class StepBar::Step final : public QAbstractButton {
     setCheckable(true);
     setAttribute(Qt::WA_Hover);
     setFocusPolicy(Qt::TabFocus);
-    setFixedSize(fontMetrics().horizontalAdvance('0') * 17 + 46, fontMetrics().height() * 2 + 20);
+    setFixedSize(fontMetrics().horizontalAdvance('0') * 13 + 46, fontMetrics().height() * 2 + 20);
   }
 
   void set_note(const QString& note, Colour tint) {
@@ -68,8 +68,8 @@ class Chevron final : public QWidget {
 
 StepBar::StepBar()
     : steps_{new Step("connect", tr("Connect")), new Step("calibrate", tr("Calibrate")),
-             new Step("scan", tr("Scan")), new Step("inspect", tr("Inspect")),
-             new Step("export", tr("Export"))} {
+             new Step("scan", tr("Scan")),       new Step("inspect", tr("Inspect")),
+             new Step("export", tr("Export")),   new Step("run", tr("Run"))} {
   QBoxLayout* layout = lay_out(this, QBoxLayout::LeftToRight, 0, 3, {});
   layout->setContentsMargins(0, 0, 10, 0);
   for (int i = 0; i < std::ssize(steps_); ++i) {

@@ -7,8 +7,8 @@
 
 namespace sheetlight::ui {
 
-/// The five steps in their order, after the first screen.
-enum class Page { Start, Connect, Calibrate, Scan, Inspect, Export };
+/// The six steps in their order, after the first screen.
+enum class Page { Start, Connect, Calibrate, Scan, Inspect, Export, Run };
 
 /// The path through a job, with a word under each step on how it stands.
 class StepBar : public QWidget {
@@ -27,7 +27,7 @@ class StepBar : public QWidget {
 
  private:
   class Step;
-  std::array<Step*, 5> steps_{};
+  std::array<Step*, 6> steps_{};
 };
 
 }  // namespace sheetlight::ui
