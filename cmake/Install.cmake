@@ -32,6 +32,7 @@ install(FILES ${manual}/sheetlight.zsh RENAME _sheetlight DESTINATION ${data}/zs
 install(FILES resources/linux/sheetlight.desktop DESTINATION ${data}/applications)
 install(FILES resources/sheetlight.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
 install(FILES resources/linux/70-sheetlight-usb3-vision.rules DESTINATION lib/udev/rules.d)
+install(FILES resources/linux/sheetlight-line@.service DESTINATION lib/systemd/system)
 install(DIRECTORY resources/plans DESTINATION ${data}/sheetlight FILES_MATCHING PATTERN *.json)
 install(FILES resources/linux/copyright DESTINATION ${data}/doc/sheetlight)
 install(FILES README.md DESTINATION ${data}/doc/sheetlight)
