@@ -35,5 +35,5 @@ install(FILES resources/linux/70-sheetlight-usb3-vision.rules DESTINATION lib/ud
 install(FILES resources/linux/sheetlight-line@.service DESTINATION lib/systemd/system)
 install(DIRECTORY resources/plans DESTINATION ${data}/sheetlight FILES_MATCHING PATTERN *.json)
 install(FILES resources/linux/copyright DESTINATION ${data}/doc/sheetlight)
-install(FILES README.md DESTINATION ${data}/doc/sheetlight)
+install(FILES README.md CONTRIBUTING.md DESTINATION ${data}/doc/sheetlight)
 install(DIRECTORY docs sdk/examples DESTINATION ${data}/doc/sheetlight)

@@ -191,7 +191,9 @@ void MainWindow::add_tools_and_help_menus() {
   }));
   QMenu* help = add_menu(*menuBar(), tr("&Help"));
   named("help_manual", help->addAction(icon("report"), tr("&Manual"), QKeySequence(Qt::Key_F1), this, [this] {
-    show_manual(this, page_ == Page::Calibrate ? "wizard.md" : "operator-guide.md");
+    show_manual(this, page_ == Page::Calibrate ? "wizard.md"
+                      : page_ == Page::Run     ? "line.md"
+                                               : "operator-guide.md");
   }));
   named("help_keys", help->addAction(tr("&Keys and mouse"), this, [this] { show_keys(this, *menuBar()); }));
   help->addSeparator();
