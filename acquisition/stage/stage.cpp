@@ -225,6 +225,11 @@ class SerialStage final : public Stage {
 
   void make_safe(std::string& fault) {
     unsettled_ = true;
+    {
+      // Halting takes a while, in which a scan must not go on placing frames along the move.
+      const std::scoped_lock lock(mutex_);
+      if (status_.busy) status_.fault = fault;
+    }
     try {
       come_to_rest();
     } catch (const std::exception&) {

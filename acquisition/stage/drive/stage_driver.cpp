@@ -61,6 +61,8 @@ Delivery StageDriver::next(Clock::duration timeout) {
 
 Delivery StageDriver::step(Clock::duration patience) {
   const StageStatus status = stage_->status();
+  // While it is still being halted, the message does not yet say whether the lasers went off.
+  if (!status.fault.empty() && status.busy) return idle(patience);
   if (!status.fault.empty()) throw DeviceError(status.fault);
   if (status.stops != expected_stops_) {
     warn(phrase("{} was stopped at {:.3f}, which ends the scan", stage_->name(), status.position));
