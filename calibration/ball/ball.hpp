@@ -30,7 +30,7 @@ Result solve_ball_hand_eye(const std::vector<BallView>& views, const PoseFile& p
 }  // namespace sheetlight::calibration
 
 namespace sheetlight::setting {
-inline constexpr Setting kBallDiameter{
+inline constexpr Setting kHandEyeBall{
     .name = "ball",
     .label = Words("Ball's diameter"),
     .help = Words("In place of a board: the pictures show the stripe on a standing ball of this diameter"),

@@ -16,7 +16,7 @@ class CalibrateHandEye final : public Command {
       pictures_.board = board;
       has_board_ = true;
     });
-    arguments.add(Binding{setting::kBallDiameter, ball_mm_});
+    arguments.add(Binding{setting::kHandEyeBall, ball_mm_});
     arguments.add("--laser", "N", laser_, "The laser that is lit on the ball, counted from 0 (the default)");
     arguments.add(Binding{setting::kPoses, poses_}).required();
     arguments.add(Binding{setting::kPoseFormat, format_});

@@ -108,7 +108,7 @@ Section* MethodPanel::make_robot() {
   auto* section = new Section(tr("Robot"));
   controls_.add(*section, Binding{setting::kPoses, poses_})->setObjectName("wizard_poses");
   controls_.add(*section, Binding{setting::kPoseFormat, pose_format_});
-  controls_.add(*section, Binding{setting::kBallDiameter, ball_mm_})->setObjectName("wizard_ball");
+  controls_.add(*section, Binding{setting::kHandEyeBall, ball_mm_})->setObjectName("wizard_ball");
   return section;
 }
 
