@@ -6,9 +6,11 @@
 
 namespace sheetlight::cli {
 
-void ScanArguments::describe(Arguments& arguments) {
+void ScanArguments::describe(Arguments& arguments, const std::string& source_help) {
   arguments.add("SOURCE", "", source_,
-                "demo, a folder, a video, a recording, gige:ADDRESS, genicam:ID or v4l2:DEVICE");
+                !source_help.empty()
+                    ? source_help
+                    : "demo, a folder, a video, a recording, gige:ADDRESS, genicam:ID or v4l2:DEVICE");
   describe_rig(arguments);
   describe(arguments, {{setting::kLaser, variables_.options.laser}});
   describe_sources(arguments, "In place of SOURCE; repeat it to feed one cloud from several lasers");

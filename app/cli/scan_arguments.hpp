@@ -19,7 +19,7 @@ struct OpenedScan {
 class ScanArguments {
  public:
   /// The source, the rig and every setting.
-  void describe(Arguments& arguments);
+  void describe(Arguments& arguments, const std::string& source_help = {});
 
   /// For a command that takes only some of them: the flags of bindings into variables(), and these two.
   void describe(Arguments& arguments, const Bindings& bindings, const std::string& heading = {});

@@ -1,0 +1,1 @@
+sheetlight_commands(commands_profile sheetlight_profile_job sheetlight_inspect_job)

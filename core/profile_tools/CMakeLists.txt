@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_profile_tools FOLDERS . shapes PUBLIC sheetlight_cloud PRIVATE sheetlight_surface)

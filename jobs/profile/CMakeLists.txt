@@ -1,0 +1,1 @@
+sheetlight_library(sheetlight_profile_job FOLDERS . PUBLIC sheetlight_profile_tools sheetlight_scan)

@@ -1,0 +1,1 @@
+sheetlight_benchmarks(profile-tools sheetlight_profile_job sheetlight_simulator)
