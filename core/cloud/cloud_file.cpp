@@ -6,6 +6,7 @@
 
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
+#include "core/cloud/cad_model.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/height_grid.hpp"
 #include "core/cloud/height_map.hpp"
@@ -99,6 +100,10 @@ LoadedCloud parse_cloud(std::string_view bytes, const Path& name, const ReadOpti
   bytes = decode_text(bytes, decoded);
   if (bytes.empty()) builder.fail(phrase("the file is empty; export or copy it again"));
 
+  if (names_step_file(name)) {
+    formats::read_model(*parse_cad_model(bytes, name, progress), builder);
+    return builder.finish();
+  }
   std::optional<Format> format = format_of(name);
   if (formats::looks_like_ply(bytes)) format = Format::Ply;
   if (formats::looks_like_pcd(bytes)) format = Format::Pcd;
@@ -144,6 +149,7 @@ PointCloud read_cloud(const Path& path, const Progress& progress) {
 std::vector<std::string> cloud_extensions() {
   std::vector<std::string> extensions;
   for (const auto& [extension, format] : kFormats) extensions.emplace_back(extension);
+  extensions.insert(extensions.end(), {".step", ".stp"});
   return extensions;
 }
 

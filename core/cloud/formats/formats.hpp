@@ -6,6 +6,10 @@
 #include "core/base/phrase.hpp"
 #include "core/cloud/formats/cloud_builder.hpp"
 
+namespace sheetlight {
+struct CadModel;
+}
+
 /// The readers and writers behind cloud_file.hpp. Readers take bytes without a byte-order mark.
 namespace sheetlight::formats {
 
@@ -19,6 +23,7 @@ void read_ply(std::string_view bytes, CloudBuilder& builder);
 void read_pcd(std::string_view bytes, CloudBuilder& builder);
 void read_stl(std::string_view bytes, CloudBuilder& builder);
 void read_obj(std::string_view text, CloudBuilder& builder);
+void read_model(const CadModel& model, CloudBuilder& builder);
 void read_table(std::string_view text, CloudBuilder& builder);
 
 /// Where a writer puts one piece of a cloud.

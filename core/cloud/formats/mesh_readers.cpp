@@ -3,6 +3,7 @@
 
 #include "core/base/phrase.hpp"
 #include "core/base/text.hpp"
+#include "core/cloud/cad_model.hpp"
 #include "core/cloud/formats/formats.hpp"
 #include "core/cloud/formats/text_cursor.hpp"
 
@@ -222,5 +223,15 @@ void read_stl(std::string_view bytes, CloudBuilder& builder) {
 }
 
 void read_obj(std::string_view text, CloudBuilder& builder) { ObjReader(text, builder).read(); }
+
+void read_model(const CadModel& model, CloudBuilder& builder) {
+  store_points(model.corners_mm, {}, {}, builder);
+  for (const Triangle& face : model.faces)
+    builder.add_polygon(std::array<std::int64_t, 3>{face[0], face[1], face[2]});
+  if (model.lost_faces > 0) {
+    builder.warn(phrase("{} of the model's faces could not be read, and leave holes in it; repair it, or {}",
+                        model.lost_faces, again()));
+  }
+}
 
 }  // namespace sheetlight::formats

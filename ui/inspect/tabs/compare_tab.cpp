@@ -64,9 +64,9 @@ CompareTab::CompareTab(const Workbench& bench)
 }
 
 void CompareTab::open_reference() {
-  const Path path =
-      ask_file_to_open(this, tr("Open a reference"),
-                       tr("Meshes and clouds (*.stl *.obj *.ply *.pcd *.xyz *.csv *.png);;All files (*)"));
+  const Path path = ask_file_to_open(
+      this, tr("Open a reference"),
+      tr("Meshes and clouds (*.step *.stp *.stl *.obj *.ply *.pcd *.xyz *.csv *.png);;All files (*)"));
   if (path.empty()) return;
   bench_.task.run(
       tr("Opening"),
