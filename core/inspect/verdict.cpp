@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/base/phrase.hpp"
+#include "core/inspect/along_travel.hpp"
 #include "core/inspect/inspection.hpp"
 
 namespace sheetlight {
@@ -63,6 +64,7 @@ ItemResult judge(PlanItem item, Measurement measurement) {
       if (judged.value && extreme.value && extreme.verdict() > judged.verdict()) judged = extreme;
     }
   }
+  judge_along_travel(result);
   return result;
 }
 
@@ -93,6 +95,7 @@ std::vector<std::string> Inspection::reasons() const {
   }
   for (const ItemResult& result : items) {
     if (result.verdict() == PartVerdict::Invalid) lines.push_back(result.item.name + ": " + result.doubt());
+    tell_where_failed(result, lines);
   }
   return lines;
 }

@@ -30,6 +30,10 @@ const MeasureKind* measure_kind_named(std::string_view name) {
   for (const MeasureKind* kind : kinds::all()) {
     if (kind->name == name) return kind;
   }
+  // A profile tool whose name no other kind has may go without its first word.
+  for (const MeasureKind& kind : kinds::profile_tools()) {
+    if (kind.name.substr(kind.name.find(' ') + 1) == name) return &kind;
+  }
   return nullptr;
 }
 

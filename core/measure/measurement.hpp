@@ -14,12 +14,14 @@
 #include "core/fitting/figure.hpp"
 #include "core/measure/compare/compare.hpp"
 #include "core/measure/holes/holes.hpp"
+#include "core/profile_tools/tool.hpp"
 
 /// Every kind of measurement behind one function, for the commands, plans and the window alike.
 namespace sheetlight {
 
 struct Master;
 struct MeasureKind;
+struct ProfileTrace;
 
 /// The edge of a face, beside which a point was chosen and which it follows.
 struct FollowedEdge {
@@ -62,8 +64,9 @@ struct MeasureRequest {
   /// The cloud's points in true coordinates, where they are known to more digits than its floats keep. May be
   /// null.
   std::shared_ptr<const fitting::PlaceList> exact_points_mm;
+  ProfileRequest profile;
 
-  /// Moves the box, the places and the directions, but not the master.
+  /// Moves the box, the places and the directions, but not the master or a profile tool.
   void move(const Eigen::Isometry3d& new_from_old);
 };
 
@@ -133,7 +136,8 @@ struct Measurement {
   std::vector<std::string> warnings;
   std::vector<Doubt> doubts;
   std::vector<ValueUncertainty> uncertainties;
-  std::string method;  ///< How a tolerance was evaluated, which a report must say.
+  std::string method;                         ///< How a tolerance was evaluated, which a report must say.
+  std::shared_ptr<const ProfileTrace> trace;  ///< Of a profile tool. Its first outline has a place for each.
 
   static Measurement failed(std::string why) { return {.failure = std::move(why)}; }
 

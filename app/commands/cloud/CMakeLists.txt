@@ -1,1 +1,1 @@
-sheetlight_commands(cloud_commands sheetlight_prepare)
+sheetlight_commands(cloud_commands sheetlight_prepare sheetlight_inspect_job)

@@ -48,6 +48,15 @@ void CloudOutput::write(const PointCloud& cloud, Context& context, Outcome& outc
                               faces == 0 ? "" : fmt::format(" and {} faces", faces), path.string());
 }
 
+std::string pose_text(const Eigen::Isometry3d& pose) {
+  std::string text;
+  for (int i = 0; i < 4; ++i) {
+    const Eigen::Vector4d row = pose.matrix().row(i);
+    text += fmt::format("{:11.6f} {:11.6f} {:11.6f} {:11.4f}\n", row[0], row[1], row[2], row[3]);
+  }
+  return text;
+}
+
 Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::string& fixed_name,
                        const AlignOptions& options, Context& context) {
   const Alignment found =
@@ -57,10 +66,7 @@ Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::st
       fmt::format("Aligned {} to {}: {:.4f} mm RMS with {:.0f}% in common, turned by {:.2f} degrees\n",
                   moving.name, fixed_name, found.rms_mm, 100 * found.overlap,
                   to_degrees(Eigen::AngleAxisd(found.fixed_from_moving.linear()).angle()));
-  for (int i = 0; i < 4; ++i) {
-    const Eigen::Vector4d row = found.fixed_from_moving.matrix().row(i);
-    outcome.text += fmt::format("{:11.6f} {:11.6f} {:11.6f} {:11.4f}\n", row[0], row[1], row[2], row[3]);
-  }
+  outcome.text += pose_text(found.fixed_from_moving);
   outcome.json = to_json(found);
   return outcome;
 }

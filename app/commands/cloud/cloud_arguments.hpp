@@ -38,6 +38,9 @@ struct CloudOutput {
 
 void pass_on(const std::vector<std::string>& warnings, Context& context);
 
+/// Its matrix, a row to a line.
+std::string pose_text(const Eigen::Isometry3d& pose);
+
 /// Moves `moving` onto `fixed`, and tells the pose.
 Outcome align_and_tell(Workpiece& moving, const PointCloud& fixed, const std::string& fixed_name,
                        const AlignOptions& options, Context& context);

@@ -6,6 +6,7 @@
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/measure/kinds/kinds.hpp"
+#include "core/measure/nominals.hpp"
 #include "jobs/inspect/calibration_error.hpp"
 #include "jobs/inspect/measure_once.hpp"
 
@@ -95,6 +96,9 @@ class Measure : public Command {
     if (kind_.settings == kinds::hole().settings) describe_diameters(arguments);
     arguments.add("--rig", "RIG", rig_path_,
                   "The rig that scanned it, whose calibration adds to the uncertainty");
+    if (has_drawn_size(kind_))
+      arguments.add("--model", "MODEL.step", model_,
+                    "Also give the drawn size, for a scan that lies on this model");
     input_.describe(arguments);
   }
 
@@ -111,7 +115,10 @@ class Measure : public Command {
     }
     pass_on(result.warnings, context);
     state_calibration(result.measurement, kind_, calibration);
-    return {Json(result.measurement.values).add_missing(result.values), text_of(kind_, result.measurement)};
+    Outcome outcome{Json(result.measurement.values).add_missing(result.values),
+                    text_of(kind_, result.measurement)};
+    if (model_) add_nominal(result.measurement, context, outcome);
+    return outcome;
   }
 
  private:
@@ -125,6 +132,18 @@ class Measure : public Command {
     if (!error)
       context.warn("the rig does not say how certain its calibration is, so the uncertainty leaves that out");
     return error;
+  }
+
+  void add_nominal(const Measurement& result, Context& context, Outcome& outcome) const {
+    const std::optional<DrawnSize> drawn =
+        drawn_size(*read_cad_model(*model_, context.progress()), kind_, result);
+    if (!drawn)
+      return context.warn(fmt::format("{} has no such feature at that place; align the scan onto it first",
+                                      model_->string()));
+    const double deviation_mm = *result.quantity(drawn->quantity->key) - drawn->nominal_mm;
+    outcome.json.set("nominal_mm", drawn->nominal_mm).set("deviation_mm", deviation_mm);
+    outcome.text +=
+        fmt::format("{:<14} {:.4f} mm, and it is {:+.4f} mm off\n", "Drawn", drawn->nominal_mm, deviation_mm);
   }
 
   /// An end that has ends of its own, as a datum frame does, is given by those.
@@ -178,6 +197,7 @@ class Measure : public Command {
   CloudInput input_;
   Path path_;
   std::optional<Path> rig_path_;
+  std::optional<Path> model_;
 };
 
 struct MeasureRegistrations {

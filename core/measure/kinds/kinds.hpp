@@ -38,17 +38,21 @@ const MeasureKind& parallelism();
 const MeasureKind& perpendicularity();
 const MeasureKind& angularity();
 const MeasureKind& surface_profile();
+const MeasureKind& thickness();
+/// In the order of ProfileShape. They are called as their commands are: "profile groove".
+std::span<const MeasureKind> profile_tools();
 
 /// In the order of the window's tools.
 inline std::vector<const MeasureKind*> all() {
-  return {&plane(),      &step(),           &point(),        &sphere(),
-          &cylinder(),   &hole(),           &holes(),        &distance(),
-          &angle(),      &volume(),         &comparison(),   &size(),
-          &line(),       &slot(),           &boss(),         &circle(),
-          &radius(),     &countersink(),    &cone(),         &defects(),
-          &frame(),      &position(),       &straightness(), &flatness(),
-          &roundness(),  &cylindricity(),   &parallelism(),  &perpendicularity(),
-          &angularity(), &surface_profile()};
+  std::vector kinds{
+      &plane(),     &step(),         &point(),       &sphere(),           &cylinder(),     &hole(),
+      &holes(),     &distance(),     &angle(),       &volume(),           &comparison(),   &size(),
+      &line(),      &slot(),         &boss(),        &circle(),           &radius(),       &countersink(),
+      &cone(),      &defects(),      &frame(),       &position(),         &straightness(), &flatness(),
+      &roundness(), &cylindricity(), &parallelism(), &perpendicularity(), &angularity(),   &surface_profile(),
+      &thickness()};
+  for (const MeasureKind& tool : profile_tools()) kinds.push_back(&tool);
+  return kinds;
 }
 
 }  // namespace sheetlight::kinds

@@ -1,0 +1,2 @@
+sheetlight_tests(cad_tests FOLDERS . PRIVATE sheetlight_inspect_job sheetlight_simulator)
+add_dependencies(cad_tests sheetlight)
