@@ -6,6 +6,7 @@
 #include <QTextDocument>
 #include <QTimer>
 
+#include "ui/inspect/nominal_offer.hpp"
 #include "ui/inspect/tabs/compare_tab.hpp"
 #include "ui/inspect/tabs/measure_tab.hpp"
 #include "ui/inspect/tabs/plan_tab.hpp"
@@ -134,6 +135,7 @@ InspectPanel::InspectPanel(Document& document, CloudView& view, BriefBackend bac
   parts.tabs->addTab(make_scrolling(new CompareTab(bench)), tr("Compare"));
   parts.tabs->addTab(make_scrolling(parts.plan_tab), tr("Plan"));
   parts.tabs->setCurrentWidget(measuring);
+  new NominalOffer(bench, parts.tabs);
 
   parts.badge->setWordWrap(false);
   parts.summary->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);

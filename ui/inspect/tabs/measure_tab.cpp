@@ -8,6 +8,7 @@
 #include "core/inspect/editing.hpp"
 #include "core/measure/kinds/kinds.hpp"
 #include "core/measure/section.hpp"
+#include "ui/inspect/tabs/profile_opener.hpp"
 #include "ui/inspect/tabs/result_list.hpp"
 #include "ui/inspect/tabs/section_card.hpp"
 #include "ui/widgets/parts.hpp"
@@ -101,6 +102,10 @@ QWidget* MeasureTab::make_tool_set(ToolSet set) {
     connect(button, &QToolButton::clicked, this, [this, button, kind] { start(button, *kind); });
   }
   if (set != ToolSet::Shapes) return widget;
+  open_profiles_with(
+      place("profiles", make_tool("profile-groove", tr("Profiles"),
+                                  tr("Steps, grooves, gaps and beads in every section of the scan"))),
+      bench_);
   QToolButton* section = place(
       "section",
       make_tool("section", tr("Section"), tr("The profile along an upright cut through two places, in mm")));

@@ -6,6 +6,7 @@
 
 #include "core/geometry/pose_json.hpp"
 #include "jobs/prepare/prepare.hpp"
+#include "ui/inspect/tabs/pair_card.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
@@ -30,7 +31,7 @@ PrepareTab::PrepareTab(const Workbench& bench)
       unplaced_(bind_settings(cleaning_) + bind_settings(aligning_) + bind_settings(meshing_)) {
   take(setting::kUsedBox);  // the view has its own
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 0,
-          {make_cleaning(), make_aligning(), make_meshing(), make_more(), nullptr});
+          {make_cleaning(), make_aligning(), new PairCard(bench), make_meshing(), make_more(), nullptr});
 }
 
 Binding PrepareTab::take(const Setting& setting) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "core/image/pixel_access.hpp"
+#include "ui/pages/scan/live_tools_button.hpp"
 #include "ui/pages/scan/scan_settings_panel.hpp"
 #include "ui/pages/stripe_view.hpp"
 #include "ui/session/session.hpp"
@@ -37,7 +38,7 @@ QSplitter* make_splitter(const char* name, Qt::Orientation orientation,
 
 }  // namespace
 
-ScanPage::ScanPage(const Document& document, Session& session)
+ScanPage::ScanPage(Document& document, Session& session)
     : document_(document), session_(session), view_slot_(column({})) {
   QSplitter* work = make_splitter("scan_columns", Qt::Horizontal, {{make_pictures(), 40}, {view_slot_, 60}});
   auto* settings = new ScanSettingsPanel(document_, session_, stripe_->picture());
@@ -89,9 +90,10 @@ QWidget* ScanPage::make_pictures() {
   intensity_ = named("intensity_plot", new Plot);
   intensity_->set_placeholder(tr("The intensity across one column appears here."));
   intensity_->setToolTip(tr("Click the picture to choose the column"));
-  return make_splitter(
-      "scan_rows", Qt::Vertical,
-      {{column({stripe_, scrubber_}, 0, 0), 38}, {column({profile_}, 6), 34}, {column({intensity_}, 6), 28}});
+  return make_splitter("scan_rows", Qt::Vertical,
+                       {{column({stripe_, scrubber_}, 0, 0), 38},
+                        {column({profile_, make_live_tools_button(document_, session_)}, 6, 0), 34},
+                        {column({intensity_}, 6), 28}});
 }
 
 QWidget* ScanPage::make_transport() {

@@ -20,7 +20,7 @@ class ScanPage : public QWidget {
   Q_OBJECT
 
  public:
-  ScanPage(const Document& document, Session& session);
+  ScanPage(Document& document, Session& session);
 
   /// Where the window puts the ViewPanel.
   [[nodiscard]] QWidget& view_slot() const { return *view_slot_; }
@@ -44,7 +44,7 @@ class ScanPage : public QWidget {
   void follow_picture();
   void plot_intensity();
 
-  const Document& document_;
+  Document& document_;
   Session& session_;
   QWidget* view_slot_;
   StripeView* stripe_ = nullptr;
