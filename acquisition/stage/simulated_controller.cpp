@@ -70,7 +70,7 @@ class SimulatedController::Machine {
 
   Path port;
   std::mutex mutex;
-  std::unique_ptr<Board> board;
+  std::unique_ptr<ControllerBoard> board;
   bool silent = false;
 
  private:

@@ -45,7 +45,7 @@ void Carriage::count_from_here() {
   from_ = target_ = 0;
 }
 
-ControllerState Board::state() const {
+ControllerState ControllerBoard::state() const {
   return {.position = carriage_.true_position(),
           .moving = carriage_.moving(),
           .lasers = lasers_,
@@ -57,7 +57,7 @@ ControllerState Board::state() const {
           .lift = lift_};
 }
 
-std::optional<std::string> Board::take_line() {
+std::optional<std::string> ControllerBoard::take_line() {
   const std::size_t end = received_.find('\n');
   if (end == std::string::npos) return std::nullopt;
   std::string line(trim(std::string_view(received_).substr(0, end)));

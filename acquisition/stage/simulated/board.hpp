@@ -44,13 +44,13 @@ class Carriage {
 };
 
 /// One firmware and what it drives. For one thread at a time.
-class Board {
+class ControllerBoard {
  public:
   using Voice = std::function<void(std::string_view line)>;
 
-  Board(const ControllerOptions& options, Voice say)
+  ControllerBoard(const ControllerOptions& options, Voice say)
       : options_(options), say_(std::move(say)), carriage_(options.start_position) {}
-  virtual ~Board() = default;
+  virtual ~ControllerBoard() = default;
 
   virtual void receive(char byte) = 0;
   /// Does what has fallen due.
@@ -80,8 +80,11 @@ class Board {
   double lift_ = 0;
 };
 
-std::unique_ptr<Board> make_grbl_board(const ControllerOptions& options, Board::Voice say);
-std::unique_ptr<Board> make_horus_board(const ControllerOptions& options, Board::Voice say);
-std::unique_ptr<Board> make_marlin_board(const ControllerOptions& options, Board::Voice say);
+std::unique_ptr<ControllerBoard> make_grbl_board(const ControllerOptions& options,
+                                                 ControllerBoard::Voice say);
+std::unique_ptr<ControllerBoard> make_horus_board(const ControllerOptions& options,
+                                                  ControllerBoard::Voice say);
+std::unique_ptr<ControllerBoard> make_marlin_board(const ControllerOptions& options,
+                                                   ControllerBoard::Voice say);
 
 }  // namespace sheetlight::sim

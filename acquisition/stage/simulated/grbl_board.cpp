@@ -13,9 +13,9 @@ constexpr double kPullOff = 1;
 constexpr double kAlarmPauseS = 0.5;
 
 /// GRBL 1.1.
-class GrblBoard final : public Board {
+class GrblBoard final : public ControllerBoard {
  public:
-  GrblBoard(const ControllerOptions& options, Voice say) : Board(options, std::move(say)) {
+  GrblBoard(const ControllerOptions& options, Voice say) : ControllerBoard(options, std::move(say)) {
     locked_ = options.locked;
     motor_held_ = options.holds_motor;
   }
@@ -165,7 +165,8 @@ class GrblBoard final : public Board {
 
 }  // namespace
 
-std::unique_ptr<Board> make_grbl_board(const ControllerOptions& options, Board::Voice say) {
+std::unique_ptr<ControllerBoard> make_grbl_board(const ControllerOptions& options,
+                                                 ControllerBoard::Voice say) {
   return std::make_unique<GrblBoard>(options, std::move(say));
 }
 

@@ -13,9 +13,9 @@ namespace {
 constexpr double kStepsPerDegree = 16 / 1.8;
 
 /// Horus 0.2 on a Ciclop.
-class HorusBoard final : public Board {
+class HorusBoard final : public ControllerBoard {
  public:
-  using Board::Board;
+  using ControllerBoard::ControllerBoard;
 
   void receive(char byte) override {
     if (byte == '?') {
@@ -106,7 +106,8 @@ class HorusBoard final : public Board {
 
 }  // namespace
 
-std::unique_ptr<Board> make_horus_board(const ControllerOptions& options, Board::Voice say) {
+std::unique_ptr<ControllerBoard> make_horus_board(const ControllerOptions& options,
+                                                  ControllerBoard::Voice say) {
   return std::make_unique<HorusBoard>(options, std::move(say));
 }
 

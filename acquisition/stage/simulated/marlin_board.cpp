@@ -17,9 +17,9 @@ constexpr double kKeepaliveS = 2;
 constexpr double kHomingLift = 5;
 
 /// Marlin 2.
-class MarlinBoard final : public Board {
+class MarlinBoard final : public ControllerBoard {
  public:
-  using Board::Board;
+  using ControllerBoard::ControllerBoard;
 
   void receive(char byte) override { received_ += byte; }
 
@@ -145,7 +145,8 @@ class MarlinBoard final : public Board {
 
 }  // namespace
 
-std::unique_ptr<Board> make_marlin_board(const ControllerOptions& options, Board::Voice say) {
+std::unique_ptr<ControllerBoard> make_marlin_board(const ControllerOptions& options,
+                                                   ControllerBoard::Voice say) {
   return std::make_unique<MarlinBoard>(options, std::move(say));
 }
 
