@@ -15,33 +15,31 @@
 namespace sheetlight {
 namespace {
 
-using namespace fitting;
-
 /// Points closer than this to an artefact belong to it, even when the fit leaves them out.
 constexpr double kNearMm = 1;
 
 /// The guideline takes the spacing from spheres of the calibrated size, so that a size error stays out of it.
 struct SphereOfKnownSize {
   static constexpr int kUnknowns = 3;
-  Sphere sphere;
+  fitting::Sphere sphere;
 
   [[nodiscard]] double distance(const Eigen::Vector3d& p) const { return sphere.distance(p); }
   [[nodiscard]] Eigen::Vector3d gradient(const Eigen::Vector3d& p) const {
     return (sphere.centre - p).normalized();
   }
-  [[nodiscard]] SphereOfKnownSize moved(const Vector6d& step) const {
+  [[nodiscard]] SphereOfKnownSize moved(const fitting::Vector6d& step) const {
     return {{sphere.centre + step.head<3>(), sphere.radius}};
   }
 };
 
 Eigen::Vector3d centre_at_known_size(const SphereFit& ball, Points points, double diameter_mm) {
-  const Sphere free{ball.centre_mm, ball.diameter_mm / 2};
-  const PointList inliers = points_where(
+  const fitting::Sphere free{ball.centre_mm, ball.diameter_mm / 2};
+  const fitting::PointList inliers = fitting::points_where(
       points, [&](const Eigen::Vector3d& p) { return std::abs(free.distance(p)) <= ball.band_mm; });
-  Consensus<SphereOfKnownSize> fit;
+  fitting::Consensus<SphereOfKnownSize> fit;
   fit.shape = {{ball.centre_mm, diameter_mm / 2}};
   fit.band_mm = diameter_mm;
-  for (int round = 0; round < 4; ++round) improve(fit, inliers);
+  for (int round = 0; round < 4; ++round) fitting::improve(fit, inliers);
   return fit.shape.sphere.centre;
 }
 
@@ -61,7 +59,7 @@ double count_all_but_strays(Fit& fit, Points points, const Distance& distance) {
     if (std::abs(mm) <= kStrayBands * fit.band_mm) kept_mm.push_back(mm);
   }
   const std::size_t counted = std::max(kept_mm.size(), fit.inliers);
-  fit.form_mm = std::max(fit.form_mm, form_of(kept_mm));
+  fit.form_mm = std::max(fit.form_mm, fitting::form_of(kept_mm));
   return std::max(0.0, 1 - static_cast<double>(counted) / static_cast<double>(near));
 }
 
@@ -101,7 +99,7 @@ void AccuracyTest::note_worst(std::string_view key, double value) {
 
 void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& cloud) {
   options_.require_diameter();
-  PointList rest = cloud.points_mm;
+  fitting::PointList rest = cloud.points_mm;
   std::vector<std::pair<SphereFit, Eigen::Vector3d>> balls;
   while (balls.size() < (options_.spacing_mm ? 2U : 1U)) {
     SphereFit ball = fit_sphere(rest);
@@ -112,12 +110,12 @@ void AccuracyTest::add_balls(const std::string& scan_name, const PointCloud& clo
               : phrase("{}: no second ball was found: {}; crop the scan to the artefact", scan_name,
                        ball.failure));
     }
-    const Sphere sphere{ball.centre_mm, ball.diameter_mm / 2};
+    const fitting::Sphere sphere{ball.centre_mm, ball.diameter_mm / 2};
     note_worst("left_out_share", count_all_but_strays(ball, rest, [&](const Eigen::Vector3d& p) {
                  return sphere.distance(p);
                }));
     balls.emplace_back(ball, centre_at_known_size(ball, rest, options_.diameter_mm));
-    rest = points_where(
+    rest = fitting::points_where(
         rest, [&](const Eigen::Vector3d& p) { return sphere.distance(p) > kNearMm + ball.band_mm; });
   }
   std::ranges::sort(balls, {}, [](const auto& ball) { return ball.second.x(); });

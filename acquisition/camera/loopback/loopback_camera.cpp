@@ -263,8 +263,8 @@ class LoopbackCamera::Device {
       sender_.forget_frames();
     } else if (address == kTriggerMode) {
       exposed_at_ = Clock::now();
-    } else if (address == kTriggerSoftware) {
-      registers_.set_word(kTriggerSoftware, 0);
+    } else if (address == loopback::kTriggerSoftware) {
+      registers_.set_word(loopback::kTriggerSoftware, 0);
       if (waits_for(kTriggerFromSoftware)) ++triggers_;
     }
     return Status::Success;
