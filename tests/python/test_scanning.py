@@ -49,6 +49,12 @@ def test_frames_and_points_are_not_copied(wall_rig: Path) -> None:
     assert points[-1, 1] == pytest.approx(4.1 - 199, abs=0.005)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("step_mm", [0.05, 0.2, 0.45, 1])
+def test_a_wall_is_flat_to_the_scans_ends_and_draws_no_warning(wall_rig: Path, step_mm: float) -> None:
+    np.testing.assert_allclose(LineScanner(wall_rig, step=step_mm).scan([wall()] * 200).points[:, 2], 200, atol=0.01)
+
+
 def test_a_generator_may_reuse_its_buffer(wall_rig: Path) -> None:
     def camera() -> Iterator[Any]:
         buffer = wall()

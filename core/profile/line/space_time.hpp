@@ -272,6 +272,7 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
                                        const float* widths_px, Crossings<N>& spots) {
   const float earliest = passage.neighbours[kMostNeighbours - passage.before].travel;
   const float latest = passage.neighbours[kMostNeighbours + passage.after].travel;
+  const float mean_gap = (latest - earliest) / static_cast<float>(passage.before + passage.after);
   int aside[N];
   float inward_px[N];
   SHEETLIGHT_SHORT_LOOP
@@ -290,7 +291,9 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
         spots.travel[i] = stays != 0 ? 0 : found.travel[i];
         spots.line[i] = stays != 0 ? tracks.line[i] : found.line[i];
         spots.position[i] = stays != 0 ? tracks.position[i] : found.position[i];
-        const float inside = kInsideEndSigmas * tracks.sigma_travel[i];
+        // In coarse steps a track that begins at the scan's end has too few samples to be centred.
+        const float sigma = tracks.sigma_travel[i];
+        const float inside = mean_gap < kCutGapSigmas * sigma ? kInsideEndSigmas * sigma : 0;
         inward_px[i] =
             (clamped(inside + earliest, 0, inside) - clamped(inside - latest, 0, inside)) * px_per_travel;
         const float aside_px = spots.travel[i] * px_per_travel;

@@ -76,11 +76,17 @@ std::size_t count_hidden_steps(const Rig& rig, const SketchGrid& grid, const Ske
   constexpr float kSameRun = 0.97F;  // otherwise the line has hopped over an edge that lies along the travel
   constexpr double kLongestStepShare = 0.15;  // of the distance; beyond it lies the room, seen past the part
   constexpr double kNearAxisShare = 0.03;     // there a slightly wrong axis outweighs the travel
+  // Space-time analysis takes the points of a scan's ends from a little inside it, and so out of their order.
+  constexpr double kEndReachPx = 16;
+  const double end_reach_mm = kEndReachPx * grid.distance_mm / rig.camera.fx * std::abs(reading.step_factor);
   const bool turns = rig.motion->type == MotionType::Turntable;
   const PlacedSketch placed(rig, grid, reading, false);
   const Eigen::Vector3d normal = rig.lasers[static_cast<std::size_t>(reading.laser)].normal;
   std::size_t count = 0;
   for (std::size_t i = 0; i + 1 < placed.profiles.size(); ++i) {
+    if ((placed.poses[i].translation() - placed.poses.front().translation()).norm() < end_reach_mm ||
+        (placed.poses[i + 1].translation() - placed.poses.back().translation()).norm() < end_reach_mm)
+      continue;
     const Eigen::Vector3f camera_mm = placed.poses[i].translation().cast<float>();
     const Eigen::Vector3f sheet = (placed.poses[i].linear() * normal).cast<float>();
     const Eigen::Vector3f next_sheet = (placed.poses[i + 1].linear() * normal).cast<float>();
