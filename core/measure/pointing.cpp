@@ -222,7 +222,8 @@ PointList surface_of(Points points, const Eigen::Vector3d& place_mm, Consensus<S
     if (!fit.failure.empty() || fit.inliers(closest).size() * 2 < closest.size()) continue;
     const double spacing_mm = std::sqrt(spread_of(patch).area() / static_cast<double>(patch.size()));
     const double cell_mm = std::max(3 * spacing_mm, 1e-3);
-    if (PointList surface = follow(fit, points, seed, patch, cell_mm); !surface.empty()) return surface;
+    if (PointList surface = follow(fit, points, seed, patch, cell_mm); surface.size() * 2 >= closest.size())
+      return surface;
     // A rough dome's band can open onto the face that it stands on, and lose the dome.
     Consensus<Shape> held = fit;
     for (int round = 0; round < 3; ++round)
