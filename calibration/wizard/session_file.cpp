@@ -67,8 +67,9 @@ Json report_json(const Report& report) {
                        {"held_out_mm", or_null(report.held_out_mm)},
                        {"uncertainty_mm", report.uncertainty ? Json(report.uncertainty->rms_mm) : Json()},
                        {"step", or_null(report.step)}})
-      .set_if("uncertainty",
-              report.uncertainty ? std::optional(uncertainty_json(*report.uncertainty)) : std::nullopt);
+      .set_if("uncertainty", report.uncertainty && report.uncertainty->worst_mm > 0
+                                 ? std::optional(uncertainty_json(*report.uncertainty))
+                                 : std::nullopt);
 }
 
 Report report_from(const Json& json) {
