@@ -48,6 +48,8 @@ bool rewrites(const GivenArgument& output, const GivenArgument& input) {
   if (input.shape == "RIG" || input.shape == "PLAN") return output.shape == input.shape;
   if (output.shape == "RIG" || output.shape == "PLAN")
     return input.shape != "CLOUD" && !input.name.starts_with("--") && lower_extension(input.text) == ".json";
+  // The first release let a picture be replaced by what a command makes of it.
+  if (output.shape == "PNG") return !input.name.starts_with("--");
   return std::ranges::count(kWorkedClouds, input.name) > 0 && output.shape != "SECTION";
 }
 
