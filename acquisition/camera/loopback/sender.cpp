@@ -82,7 +82,7 @@ Bytes Sender::develop(const Exposure& exposure) {
   const Image& picture =
       options_.pictures[static_cast<std::size_t>(exposure.frame) % options_.pictures.size()];
   const std::uint8_t* rows = unchanged_rows(options_, picture, exposure.readout);
-  if (rows != nullptr && !registers_.sends_chunks()) return {rows, image_bytes};
+  if (rows != nullptr && !options_.picture_of && !registers_.sends_chunks()) return {rows, image_bytes};
   payload_.resize(registers_.sends_chunks() ? (image_bytes + 3) / 4 * 4 : image_bytes);
   if (static_cast<std::uint32_t>(exposure.readout.layout.format) == kForeignFormat) {
     std::ranges::fill(payload_, 0);
