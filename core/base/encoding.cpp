@@ -42,7 +42,9 @@ StoredText decode_for_editing(std::string_view bytes) {
   const auto length = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
   std::int32_t mark_length = 0;
   UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length follows.
   const char* marked = ucnv_detectUnicodeSignature(bytes.data(), length, &mark_length, &status);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length follows.
   u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), length, &status);
   StoredText stored{.encoding = marked != nullptr                ? marked
                                 : status == U_INVALID_CHAR_FOUND ? "windows-1252"

@@ -89,12 +89,14 @@ std::string_view decode_text(std::string_view bytes, std::string& converted) {
   const auto length = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
   std::int32_t mark_length = 0;
   UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length follows.
   const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), length, &mark_length, &status);
   bytes.remove_prefix(mark_length);
   if (encoding == nullptr || encoding == std::string_view("UTF-8")) return bytes;
   if (length == INT32_MAX)
     throw InputError(phrase("text in {} is limited to 2 GiB; save it as UTF-8", encoding));
   // An odd last byte is the newline that a tool for 8-bit text appended.
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the length follows.
   return icu::UnicodeString(bytes.data(), (length - mark_length) / 2 * 2, encoding).toUTF8String(converted);
 }
 
