@@ -33,8 +33,8 @@ ArcRun run_around(const fitting::PointList& points, const fitting::Circle& circl
   for (std::size_t i = run.end; i < points.size() && i <= run.end + kMostStrays; ++i) {
     if (holds(i)) run.end = i + 1;
   }
-  for (std::size_t i = middle; i-- > 0 && i + kMostStrays + 1 >= run.first;) {
-    if (holds(i)) run.first = i;
+  for (std::size_t i = middle; i > 0 && i + kMostStrays >= run.first; --i) {
+    if (holds(i - 1)) run.first = i - 1;
   }
   return run;
 }

@@ -143,7 +143,7 @@ class PartJudge {
     MeasureRequest request = item.request;
     request.master = master_;
     for (const Tolerance& check : item.checks) {
-      if (check.quantity == item.kind().quantities[0].key && check.max) request.largest_size_mm = *check.max;
+      if (check.quantity == item.kind().quantities[0].key && check.max) request.largest_size_mm = check.max;
     }
     Measurement measurement = measure(cloud, request, vision_, progress_.silent(), ends);
     for (std::size_t i = 0; i < ends.size(); ++i) {

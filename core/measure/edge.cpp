@@ -20,7 +20,7 @@ std::optional<PlaneFit> face_behind(Points near, const Eigen::Vector3d& place_mm
   constexpr double kOffFaceMm = 1;
   constexpr double kMostSlope = 0.3;
   for (int step = 1; step * kRunMm <= reach_mm + 2 * kRunMm; ++step) {
-    const PlaneFit face = fit_plane(points_nearest(near, place_mm - outward * (step * kRunMm), kPatchPoints));
+    PlaneFit face = fit_plane(points_nearest(near, place_mm - outward * (step * kRunMm), kPatchPoints));
     if (face.ok() && std::abs(face.height_of(place_mm)) <= kOffFaceMm &&
         std::abs(face.normal.dot(outward)) <= kMostSlope)
       return face;

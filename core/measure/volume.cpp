@@ -19,7 +19,7 @@ constexpr std::size_t kFewestVolumePoints = 100;
 
 /// Nothing when z = 0 is the better guess.
 std::optional<Table> find_base(const PointCloud& cloud) {
-  const std::optional<Table> table = find_table(cloud);
+  std::optional<Table> table = find_table(cloud);
   if (!table || table->certainty != TableCertainty::Doubtful || !is_level(table->plane_mm.normal()))
     return table;
   // A level face that is well above zero and carries next to nothing is the top of a part without its table.

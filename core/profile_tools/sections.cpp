@@ -106,6 +106,7 @@ double whole_thickness_mm(const std::vector<Placed>& placed) {
     return static_cast<double>(std::unique(cells.begin(), cells.end()) - cells.begin());
   };
   double thickness_mm = 0.7 * spacing_mm;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): it grows by a factor.
   for (; thickness_mm < length_mm; thickness_mm *= 1.2) {
     std::vector<double> shares;
     for (int trial = 1; trial <= kTrials; ++trial) {

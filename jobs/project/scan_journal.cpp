@@ -31,8 +31,8 @@ constexpr std::uint32_t kLargestEntry = limits::kPictureSidePx * kMaxPeaks;
 /// by `count` bytes of JSON that replace the facts.
 struct EntryHead {
   enum class Kind : std::uint32_t { Profile = 1, Facts = 2 };
-  Kind kind;
-  std::uint32_t count;
+  Kind kind = Kind::Profile;
+  std::uint32_t count = 0;
 };
 
 using StoredPose = Eigen::Matrix<double, 3, 4, Eigen::RowMajor | Eigen::DontAlign>;

@@ -1,5 +1,6 @@
 #include "core/inspect/records/log_file.hpp"
 
+#include <algorithm>
 #include <thread>
 
 #include <sys/stat.h>

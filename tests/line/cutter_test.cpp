@@ -210,6 +210,7 @@ RC_GTEST_PROP(PartCutter, EverySlabIsOnePartWithAllItsPoints, ()) {
   std::vector<Slab> slabs;
   std::ptrdiff_t standing = 0;
   for (const double x0 : {-45, -10, 25}) {
+    // NOLINTNEXTLINE(bugprone-float-loop-counter): its values are whole numbers.
     for (double y0 = *rc::gen::inRange(2, 20); y0 < 30; y0 = slabs.back().y1 + *rc::gen::inRange(4, 20)) {
       const int width = *rc::gen::inRange(4, 20);
       const int length = *rc::gen::inRange(4, 15);

@@ -151,6 +151,7 @@ std::optional<Traced<Segment>> straight_edge_near(const FlatFace& face, const Ei
   Consensus<Segment> line{{spread.centre.head<2>(), Eigen::Vector2d(spread.axes(1, 2), -spread.axes(0, 2)),
                            kFirstReachCells * cell_mm},
                           kBorderSlackCells * cell_mm};
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): it grows by a factor.
   for (double reach_mm = line.shape.half_length; reach_mm < 8 * line.shape.half_length; reach_mm *= 1.5) {
     line.shape = stretch_about(line, border_within(border, *foot_mm, reach_mm), *foot_mm, cell_mm);
     fitting::improve(line, fitting::points_where(border, [&](const Eigen::Vector3d& p) {

@@ -33,13 +33,12 @@ Measurement measure_surface_profile(const MeasureInput& input) {
     rebase(placed, Eigen::Vector3d::Zero());
     if (request.box_mm) request.box_mm->transform(cloud_from_frame->inverse());
   }
-  const Measurement compared =
-      comparison().fit({placed,
-                        request,
-                        {},
-                        input.ends.empty() ? input.origin_mm : Eigen::Vector3d::Zero(),
-                        input.vision,
-                        input.progress});
+  Measurement compared = comparison().fit({placed,
+                                           request,
+                                           {},
+                                           input.ends.empty() ? input.origin_mm : Eigen::Vector3d::Zero(),
+                                           input.vision,
+                                           input.progress});
   if (!compared.ok()) return compared;
 
   fitting::PlaceList places_mm;

@@ -8,6 +8,7 @@ struct KeptColumn : AnyLine {
   const std::uint16_t* first;
   std::ptrdiff_t step;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): lines are template arguments.
   [[nodiscard]] int value(int i) const { return first[i * step]; }
 };
 

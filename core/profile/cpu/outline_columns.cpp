@@ -240,8 +240,10 @@ class ColumnGroup {
     float span[kLanes], centre[kLanes];
     for (int i = 0; i < kLanes; ++i) {
       first[i] = centres.sound[i] != 0 ? out.first[i] : INT32_MAX;
+      // NOLINTBEGIN(bugprone-signed-char-misuse): they are rows, and may be negative.
       last[i] = out.last[i];
       top_at[i] = out.top_at[i];
+      // NOLINTEND(bugprone-signed-char-misuse)
       ambient[i] = out.ambient[i];
       height[i] = greater(out.top[i] - out.ambient[i], 1);
       span[i] = Fits::span(out.first[i], out.last[i]);

@@ -20,7 +20,7 @@ bool runs_smoothly(const Eigen::Vector3f& before, const Eigen::Vector3f& middle,
 const SurfacePatch* nearest_patch(const std::vector<SurfacePatch>& patches, const Eigen::Vector3f& place_mm) {
   const SurfacePatch* nearest = nullptr;
   float least_mm2 = HUGE_VALF;
-  const auto search = [&](auto patch, auto end) {
+  const auto search = [&](auto patch, const auto& end) {
     for (; patch != end; ++patch) {
       const Eigen::Vector3f offset_mm = patch->place_mm - place_mm;
       if (offset_mm.z() * offset_mm.z() > least_mm2) return;

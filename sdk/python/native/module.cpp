@@ -17,10 +17,9 @@ void raise_in_python(const char* type, const Error& error) {
   PyErr_SetObject(from_errors_module(type).ptr(), message.ptr());
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 asks for this signature.
 void translate_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const FileError& error) {
     raise_in_python("FileError", error);
   } catch (const InputError& error) {
