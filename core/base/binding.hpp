@@ -35,8 +35,8 @@ class Binding {
   }
   /// For a variable of another type, which is read and written as a `Value`.
   template <class Value>
-  static Binding through(const Setting& setting, std::function<Value()> read,
-                         std::function<void(const Value&)> write) {
+  static Binding through(const Setting& setting, const std::function<Value()>& read,
+                         const std::function<void(const Value&)>& write) {
     Value sample{};
     Binding binding(setting, sample);
     binding.get_ = [read, &setting] { return stored(read(), setting); };
