@@ -29,7 +29,7 @@ def take_waiting(plc: ModbusTcpClient, parts: list[dict[str, object]]) -> None:
     while read(plc, 977)[0] > 0:
         plc.write_register(976, 1)
         words = list(plc.read_input_registers(996, count=4 + 3 * CHECKS).registers)
-        values = [number(words[4 + 3 * i : 6 + 3 * i]) for i in range(CHECKS)]
+        values = [number(words[4 + 3 * i:6 + 3 * i]) for i in range(CHECKS)]
         parts.append({
             "number": number(words[:4]),
             "verdict": read(plc, 302)[0],
