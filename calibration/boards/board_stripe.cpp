@@ -6,18 +6,16 @@
 
 #include "calibration/boards/board_map.hpp"
 #include "calibration/boards/grey.hpp"
+#include "calibration/boards/stripe/crossing.hpp"
 #include "calibration/boards/stripe/print_map.hpp"
-#include "calibration/boards/stripe/stripe_course.hpp"
 #include "core/base/phrase.hpp"
 #include "core/base/quantile.hpp"
 #include "core/image/pixel_access.hpp"
-#include "core/profile/line/line_peaks.hpp"
 
 namespace sheetlight::calibration {
 namespace {
 
 constexpr std::size_t kLeastPoints = 24;
-constexpr double kReachInWidths = 0.9;  // a Gaussian is down to a tenth there
 
 /// The printed part of the board in the picture.
 class PatternArea {
@@ -57,19 +55,8 @@ class PatternArea {
   Eigen::Vector2d half_mm_;
 };
 
-/// The laser's light, transposed when the stripe runs down so that it always runs across.
-struct Trace {
-  cv::Mat1f light;
-  StripeCourse course;
-  bool down = false;
-
-  [[nodiscard]] Eigen::Vector2d pixel(double x, double y) const {
-    return down ? Eigen::Vector2d(y, x) : Eigen::Vector2d(x, y);
-  }
-};
-
-/// The picture less its twin, scaled to the same exposure on the board's paper.
-cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection& detection) {
+/// How much brighter the board is in the picture than in its twin.
+double gain_over(const cv::Mat1f& picture, const cv::Mat1f& twin, const Detection& detection) {
   constexpr double kReachInSpacings = 0.4;  // the squares of neighbouring points do not overlap
   const double reach = kReachInSpacings * detection.spacing_px;
   std::vector<double> gains;
@@ -78,8 +65,7 @@ cv::Mat1f laser_light(cv::Mat1f picture, const cv::Mat1f& twin, const Detection&
                            cv::Rect({}, twin.size());
     if (!patch.empty()) gains.push_back(cv::sum(picture(patch))[0] / (cv::sum(twin(patch))[0] + 1e-6));
   }
-  cv::scaleAdd(twin, -median(gains), picture, picture);
-  return picture;
+  return median(gains);
 }
 
 Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing_px) {
@@ -97,6 +83,32 @@ Trace find_trace(const cv::Mat1f& light, const PatternArea& area, double spacing
     if (trace.course.merit > best.course.merit) best = trace;
   }
   return best;
+}
+
+/// `lit` is the twin or else the picture itself, in grey. The merit of its course is 0 when there is no
+/// stripe.
+Trace trace_in(const ImageView& picture, const cv::Mat1f& lit, bool has_twin, const PatternArea& area,
+               const Detection& detection) {
+  constexpr double kWeakLevels = 15;    // of 255
+  constexpr double kClearlyBetter = 2;  // colour has half the resolution
+  // Of the paper's white. With the laser off, uneven light lifts a diagonal of squares above the rest by
+  // less.
+  constexpr double kFaintestAlone = 0.08;
+  constexpr double kFaintestOverTwin = 0.03;
+  cv::Mat1f light = has_twin ? to_grey(picture, Shade::Mean) : lit;
+  const double gain = has_twin ? gain_over(light, lit, detection) : 1;
+  if (has_twin) cv::scaleAdd(lit, -gain, light, light);
+  Trace trace = find_trace(light, area, detection.spacing_px);
+  const bool too_faint = trace.course.height <
+                         (has_twin ? kFaintestOverTwin : kFaintestAlone) * gain * 255 * detection.brightness;
+  // On paper that is nearly clipped, a laser changes the colour more than the brightness.
+  if (is_colour(picture.format) && (too_faint || trace.course.height < kWeakLevels)) {
+    Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
+    if (tinted.course.merit > kClearlyBetter * trace.course.merit) return tinted;
+  }
+  if (too_faint) return {};
+  if (has_twin) trace.print = trace.down ? cv::Mat1f(lit.t()) : lit;
+  return trace;
 }
 
 /// The full width at half height, along a column, of the stripe's average profile.
@@ -125,37 +137,6 @@ double width_of(const Trace& trace, const std::vector<Eigen::Vector2d>& course) 
   return last - first + 1;
 }
 
-/// Of the window across the stripe. A wider one would take in its halo, which is seldom even.
-int reach_of(double width_px) { return cvRound(kReachInWidths * width_px) + 2; }
-
-/// The stripe in one column of its trace.
-struct Crossing {
-  Eigen::Vector2d pixel;
-  double height = 0;
-  double width_px = 0;
-};
-
-/// A column of a trace as the scanner's peak finder reads it, with row `middle` in the middle of block
-/// kBlock.
-struct TraceColumn {
-  static constexpr int kBlock = kWidestPeakPx / kBlockPx;
-  static constexpr int kMiddle = kBlock * kBlockPx + kBlockPx / 2;
-  static constexpr int kLevelsPerGrey = 16;
-  /// Subtracting a twin leaves levels below zero.
-  static constexpr float kLift = 256;
-
-  const cv::Mat1f& light;
-  int x;
-  int middle;
-  int length = 2 * kMiddle;
-
-  [[nodiscard]] int value(int i) const {
-    return cvRound(kLevelsPerGrey * (light(std::clamp(middle + i - kMiddle, 0, light.rows - 1), x) + kLift));
-  }
-  [[nodiscard]] static constexpr int scale() { return 1; }
-  [[nodiscard]] static constexpr bool coloured() { return false; }
-};
-
 /// Whether the stripe is clipped along most of its course. Its halo then outweighs its core.
 bool is_burnt(const ImageView& picture, const Trace& trace, const std::vector<Eigen::Vector2d>& course) {
   constexpr int kClippedLevel = 250;
@@ -166,45 +147,6 @@ bool is_burnt(const ImageView& picture, const Trace& trace, const std::vector<Ei
     return std::max({c.r, c.g, c.b}) >= kClippedLevel;
   };
   return 2 * std::ranges::count_if(course, clipped) > std::ssize(course);
-}
-
-/// The centre of gravity of the light above `floor`, from row `middle`.
-double core_aside_px(const cv::Mat1f& light, int x, int middle, int reach, double floor) {
-  double sum = 0;
-  double moment = 0;
-  for (int i = -reach; i <= reach; ++i) {
-    const double level = std::max(0.0, light(middle + i, x) - floor);
-    sum += level;
-    moment += level * i;
-  }
-  return sum > 0 ? moment / sum : HUGE_VAL;
-}
-
-std::optional<Crossing> cross_stripe(const Trace& trace, int x, double width_px, bool by_core) {
-  constexpr double kHalo = 0.22;      // of the height
-  constexpr double kFaintest = 0.04;  // of the usual height; black print returns about that
-  const cv::Mat1f& light = trace.light;
-  const int middle = cvRound(trace.course.y_at(x));
-  const int reach = reach_of(width_px);
-  if (middle - reach - 1 < 0 || middle + reach + 1 >= light.rows) return std::nullopt;
-  const double above = (light(middle - reach - 1, x) + light(middle - reach, x)) / 2;
-  const double below = (light(middle + reach + 1, x) + light(middle + reach, x)) / 2;
-  const double ambient = (above + below) / 2;
-  double height = 0;
-  for (int y = middle - reach / 2; y <= middle + reach / 2; ++y)
-    height = std::max(height, light(y, x) - ambient);
-  if (height < kFaintest * trace.course.height) return std::nullopt;
-  // A scan's own estimator, so that whatever a lopsided stripe does to it is calibrated away.
-  PeakExtent extent;
-  const Ridge ridge{cvRound(TraceColumn::kLevelsPerGrey * height), TraceColumn::kBlock};
-  if (!outline_peak(TraceColumn{light, x, middle}, ridge, PeakRules{}, extent) || extent.mass <= 0)
-    return std::nullopt;
-  const double aside_px =
-      by_core ? core_aside_px(light, x, middle, reach, std::max({ambient + kHalo * height, above, below}))
-              : extent.top_at - TraceColumn::kMiddle + double{extent.centre_of_gravity()};
-  if (std::abs(aside_px) > 0.5 * width_px + 2) return std::nullopt;
-  return Crossing{trace.pixel(x, std::round((middle + aside_px) * 1000) / 1000), height,
-                  grade_peak(extent, false, PeakRules{}, 0).width_16ths / 16.0};
 }
 
 /// The colour of which the stripe holds more than what lies beside it, if any.
@@ -293,12 +235,9 @@ std::vector<Eigen::Vector2d> course_on_board(const Trace& trace, const PatternAr
 
 BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, const Board& board,
                               const Detection& detection) {
-  constexpr double kWeakLevels = 15;             // of 255
-  constexpr double kClearlyBetter = 2;           // colour has half the resolution
   constexpr double kPlainInWidths = 0.7;         // to either side, where the stripe has weight,
   constexpr double kPlainPx = 1.5;               // and this much for the error of the map
   constexpr double kSeenPlainInWidths = 0.6;     // the same where a twin shows the print itself
-  constexpr double kPlainRatio = 0.7;            // noise and shading stay above it
   constexpr std::size_t kCrossingsPerPlain = 8;  // with fewer, the stripe runs along an edge
   constexpr std::size_t kColumnsPerPoint = 12;   // with fewer, the course was chance
   BoardStripe stripe{.reason = detection.reason, .view = detection.view};
@@ -311,14 +250,9 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
   }
   const PatternArea area(board, *map);
   const cv::Mat1f lit = to_grey(twin != nullptr ? *twin : picture, Shade::Mean);
-  Trace trace = find_trace(twin != nullptr ? laser_light(to_grey(picture, Shade::Mean), lit, detection) : lit,
-                           area, detection.spacing_px);
-  // On paper that is nearly clipped, a laser changes the colour more than the brightness.
-  if (is_colour(picture.format) && trace.course.height < kWeakLevels) {
-    Trace tinted = find_trace(to_grey(picture, Shade::Chroma), area, detection.spacing_px);
-    if (tinted.course.merit > kClearlyBetter * trace.course.merit) trace = std::move(tinted);
-  }
-  stripe.reason = phrase("no stripe was found on the board; aim it across the pattern, or dim the room");
+  const Trace trace = trace_in(picture, lit, twin != nullptr, area, detection);
+  stripe.reason = phrase(
+      "no stripe was found on the board; switch the laser on and aim it across the pattern, or dim the room");
   if (trace.course.merit == 0) return stripe;
 
   const std::vector<Eigen::Vector2d> course = course_on_board(trace, area);
@@ -332,7 +266,7 @@ BoardStripe find_board_stripe(const ImageView& picture, const ImageView* twin, c
       return print.is_plain(crossing.pixel, trace.pixel(0, kPlainInWidths * width_px + kPlainPx));
     const auto [darkest, brightest] =
         std::ranges::minmax(levels_across(lit, trace, crossing, cvRound(kSeenPlainInWidths * width_px) + 1));
-    return darkest >= kPlainRatio * brightest;
+    return darkest >= kPlainPrintRatio * brightest;
   };
   // Noise, or a halo, rules the flanks of a stripe that is weak or burnt.
   constexpr double kDimLevels = 40;  // of 255; the noise of lit paper is then a twentieth of the stripe

@@ -90,6 +90,9 @@ TEST_F(CalibrateCommand, RealDarkBoard) {
   EXPECT_EQ(report["views_used"].integer(), 8);
   EXPECT_LT(report["rms_mm"].number(), 0.074);
   EXPECT_LT(degrees_off({-0.0214, 0.9035, 0.4281}), 1.2);
+  // With the laser off, a diagonal of white squares must not pass for a stripe.
+  expect_refusal({"laser", test::data_path("dark-board/board"), "--board", "chess:19x15:5", "--rig", rig_}, 1,
+                 "switch the laser on");
 }
 
 TEST_F(CalibrateCommand, RealCircleBoard) {
@@ -117,6 +120,10 @@ TEST_F(CalibrateCommand, RealTurntableBoard) {
   EXPECT_LT(laser["rms_mm"].number(), 0.068);
   EXPECT_LT(laser["held_out_mm"].number(), 0.062);
   EXPECT_LT(degrees_off(published.lasers[0].normal), 1.2);
+  const Json second = run({"laser", set / "laser1", "--laser", "1", "--boards", set / "board", "--board",
+                           "chess:10x8:7", "--rig", rig_})
+                          .json();
+  EXPECT_LT(second["held_out_mm"].number(), 0.062);
   const Json table = run({"turntable", set / "board", "--board", "chess:10x8:7", "--rig", rig_}).json();
   EXPECT_NEAR(std::abs(table["step_deg"].number()), 3.6, 0.03);
   EXPECT_GT(read_rig(rig_).motion->direction.dot(published.motion->direction), std::cos(to_radians(1.2)));

@@ -103,6 +103,7 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
   const Camera& camera = bundle.camera;
   // Tolerances are in pixels, of a 2-megapixel camera when this one has more.
   const double pixel = std::max(1.0, std::hypot(camera.width, camera.height) / 2000) / camera.fx;
+  const std::size_t pictures = observations.views.size() + observations.rejected.size();
   std::vector<Segment> segments;
   for (auto& [view, sight] : sights_of(observations, camera, report.rejected)) {
     Segment segment{.sight = sight, .stripe = {laser, view->name, view->stripe_px}, .board = sight.plane()};
@@ -113,7 +114,7 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
       report.rejected.push_back(
           {view->name,
            phrase(
-               "no straight stripe was found; check that the laser is on and in focus, the board flat, and the rig this camera's")});
+               "no straight stripe was found; check that the laser is on, in focus and not along an edge of the squares, the board flat, and the rig this camera's")});
     } else {
       segments.push_back(std::move(segment));
     }
@@ -141,8 +142,11 @@ std::string add_sheet(Bundle& bundle, const Observations& observations, int lase
   }
   const auto agreeing =
       std::ranges::count_if(segments, [&](auto& segment) { return miss(segment) <= tolerance; });
-  // Among many lines, some two nearly meet by chance.
-  if (agreeing < (segments.size() < 6 ? 2 : 3)) {
+  // Among many pictures, some two lines nearly meet by chance. Two that do not even that are of no one sheet.
+  constexpr std::size_t kManyPictures = 6;
+  constexpr double kMostPairMissPx = 6;
+  if (agreeing < 2 ||
+      (agreeing == 2 && (pictures >= kManyPictures || median(misses) > kMostPairMissPx * pixel))) {
     return phrase("the stripes lie on no one sheet; check that the laser is on and falls on the board: {}",
                   sheet_need());
   }
