@@ -117,14 +117,14 @@ class Terms {
     Sight& sight = bundle_.sights[index];
     Stage& stage = *bundle_.stage;
     if (stage.robot) {
-      list.push_back({automatic<6, 6, 6, 6>(
-                          RobotResidual{to_pose(*sight.flange), stage.half_size_mm.mean(), stage.wobble_mm}),
-                      {{sight.pose.data(), 0},
-                       shared(stage.line.data(), unknown::kLine),
-                       shared(stage.start.data(), unknown::kStart)},
-                      index,
-                      bundle_.sheets.size(),
-                      &stage_loss_});
+      list.push_back(
+          {automatic<6, 6, 6, 6>(RobotResidual{to_pose(*sight.flange), stage.levers_mm, stage.wobble_mm}),
+           {{sight.pose.data(), 0},
+            shared(stage.line.data(), unknown::kLine),
+            shared(stage.start.data(), unknown::kStart)},
+           index,
+           bundle_.sheets.size(),
+           &stage_loss_});
       return;
     }
     const Block position{&sight.position, unknown::kPosition};

@@ -83,6 +83,8 @@ struct Stage {
   /// Of the pattern; it turns angles into distances.
   Eigen::Vector2d half_size_mm = Eigen::Vector2d::Zero();
   double wobble_mm = 0;  ///< How far the board strays from the ideal motion.
+  /// For a robot: the miss in position that is as likely as a radian's miss about each of the board's axes.
+  Eigen::Vector3d levers_mm = Eigen::Vector3d::Zero();
 
   [[nodiscard]] Eigen::Vector3d direction() const { return Eigen::Vector3d(line.data()).normalized(); }
   [[nodiscard]] Eigen::Vector3d origin_mm() const { return {line[3], line[4], line[5]}; }

@@ -122,10 +122,10 @@ struct StageResidual {
   }
 };
 
-/// The same for a board that stands still in a robot's base.
+/// The same for a board that stands still in a robot's base, with a lever for each of the board's axes.
 struct RobotResidual {
   Six flange;  ///< base_from_flange
-  double radius_mm;
+  Eigen::Vector3d levers_mm;
   double sigma_mm;
 
   template <class T>
@@ -146,15 +146,16 @@ struct RobotResidual {
       residual[i] = (seen[i] - base_from_board[3 + i]) / sigma_mm;
       residual[3 + i] = T(0);
     }
+    const T board_from_base[3] = {-base_from_board[0], -base_from_board[1], -base_from_board[2]};
     for (int axis = 0; axis < 3; ++axis) {
       T unit[3] = {T(0), T(0), T(0)};
       unit[axis] = T(1);
       T turned[3];
       ceres::AngleAxisRotatePoint(pose, unit, turned);
       to_base(turned, 0, seen);
-      ceres::AngleAxisRotatePoint(base_from_board, unit, turned);
-      ceres::CrossProduct(seen, turned, unit);
-      for (int i = 0; i < 3; ++i) residual[3 + i] += unit[i] * (radius_mm / (2 * sigma_mm));
+      ceres::AngleAxisRotatePoint(board_from_base, seen, turned);
+      ceres::CrossProduct(turned, unit, seen);
+      for (int i = 0; i < 3; ++i) residual[3 + i] += seen[i] * (levers_mm[i] / (2 * sigma_mm));
     }
     return true;
   }

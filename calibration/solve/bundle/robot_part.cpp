@@ -84,7 +84,8 @@ HandEyeGuess guess_hand_eye(std::vector<Sight>& sights, const Board& board, bool
   HandEyeGuess guess{.stage = {.robot = true,
                                .line = to_pose(flange_from_camera),
                                .start = to_pose(base_from_board),
-                               .half_size_mm = board.extent_mm() / 2},
+                               .half_size_mm = board.extent_mm() / 2,
+                               .levers_mm = Eigen::Vector3d::Constant(board.extent_mm().mean() / 2)},
                      .length_unit = 1 + solution[6],
                      .second_axis_deg = to_degrees(std::sqrt(axes.singularValues()[1] / 2) /
                                                    static_cast<double>(sights.size()))};

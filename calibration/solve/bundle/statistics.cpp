@@ -88,7 +88,33 @@ std::vector<double> variance_factors(const Bundle& bundle) {
   return squares;
 }
 
+/// A robot's errors of position and of angle have nothing to do with each other's size, and a board's tilt is
+/// seen less well than its turn in its own plane. So each of the three is weighted by its own scatter.
+void measure_levers(Bundle& bundle) {
+  constexpr double kMostInBoards = 10;  // either way; few views can fit one of the three perfectly
+  Stage& stage = *bundle.stage;
+  const Eigen::Matrix3d board_from_base = to_isometry(stage.start).linear().transpose();
+  double position_mm2 = 0;
+  Eigen::Array3d angles_rad2 = Eigen::Array3d::Zero();
+  for (const Sight& sight : bundle.sights) {
+    if (!sight.flange) continue;
+    position_mm2 += std::pow(stage.miss_mm(sight), 2) / 3;
+    const Eigen::AngleAxisd miss(Eigen::Matrix3d(
+        board_from_base * (*sight.flange * to_isometry(stage.line) * to_isometry(sight.pose)).linear()));
+    angles_rad2 += (miss.angle() * miss.axis()).array().square();
+  }
+  angles_rad2.head<2>().setConstant(angles_rad2.head<2>().mean());
+  if (!(angles_rad2.minCoeff() > 0)) return;
+  const double board_mm = stage.half_size_mm.mean();
+  stage.levers_mm = (position_mm2 / angles_rad2)
+                        .sqrt()
+                        .max(board_mm / kMostInBoards)
+                        .min(board_mm * kMostInBoards)
+                        .matrix();
+}
+
 void measure_misfits(Bundle& bundle) {
+  if (bundle.stage && bundle.stage->robot) measure_levers(bundle);
   const std::vector<double> factors = variance_factors(bundle);
   std::vector<std::vector<double>> noises(bundle.sheets.size());
   for (const Sight& sight : bundle.sights) {
