@@ -123,15 +123,16 @@ double trimmed_rms(const std::vector<StripeOnBoard>& stripes, const Miss& miss_m
 /// line.
 double crookedness_mm(const std::vector<StripeOnBoard>& stripes, const SheetTerms& sheet) {
   const Eigen::ArrayXd along = Eigen::ArrayXd::LinSpaced(kPieces, -1, 1);
-  double products = 0;
-  for (const StripeOnBoard& stripe : stripes) {
+  Eigen::ArrayXd products_mm2(stripes.size());
+  for (int i = 0; i < std::ssize(stripes); ++i) {
     Eigen::ArrayXd misses_mm(kPieces);
-    std::ranges::transform(stripe.pieces, misses_mm.begin(),
+    std::ranges::transform(stripes[i].pieces, misses_mm.begin(),
                            [&](const SheetPoint& piece) { return piece.along_ray_mm(sheet); });
     misses_mm -= misses_mm.mean() + along * (misses_mm * along).sum() / along.square().sum();
-    products += (misses_mm.head(kPieces - 1) * misses_mm.tail(kPieces - 1)).mean();
+    products_mm2[i] = (misses_mm.head(kPieces - 1) * misses_mm.tail(kPieces - 1)).mean();
   }
-  return std::sqrt(std::max(0.0, products / static_cast<double>(stripes.size())));
+  // Chance alone makes it positive every other time, most of all in one far stripe.
+  return is_clear_gain(products_mm2, 0) ? std::sqrt(products_mm2.mean()) : 0;
 }
 
 void measure_errors(const Bundle& bundle, int laser, const SheetCandidate& chosen, const SheetTerms& plane,
