@@ -8,6 +8,7 @@
 #include "calibration/solve/bundle/parts.hpp"
 #include "calibration/solve/bundle/sheet_shape.hpp"
 #include "calibration/solve/bundle/statistics.hpp"
+#include "calibration/solve/stale.hpp"
 #include "calibration/solve/working_volume.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/evidence.hpp"
@@ -29,8 +30,8 @@ struct Job {
   /// Otherwise each laser stays flat or curved as it is.
   std::optional<SheetModel> sheet;
 
-  [[nodiscard]] bool has_head() const {
-    return camera || std::ranges::any_of(lasers, [](const auto& laser) { return laser.has_value(); });
+  [[nodiscard]] bool has_lasers() const {
+    return std::ranges::any_of(lasers, [](const auto& laser) { return laser.has_value(); });
   }
 };
 
@@ -143,25 +144,25 @@ void keep_laser(const Job& job, const Bundle& bundle, int index, const PartError
 
 /// Says how far solving all has moved points.
 void compare_with(const Rig& before, Result& result) {
-  constexpr double kBeyondChance = 2;  // of the stated uncertainty, which is one sigma
   Report& report = result.report;
-  // Without observations or covariances for every part, nothing whole was stated.
+
   const auto damaged = [](const SharedEvidence& evidence) { return evidence && !evidence->damage.empty(); };
   if (damaged(before.camera_evidence) || std::ranges::any_of(before.lasers, damaged, &Laser::evidence) ||
       (before.motion && damaged(before.motion->evidence)) ||
       (before.robot && damaged(before.robot->evidence)))
     return;
   const std::optional<Uncertainty> stated = uncertainty_of(before);
-  if (!result.solved() || !stated || !stated->unknown.empty()) return;
+  // A part without a covariance has no observations either, and stays as it is.
+  if (!result.solved() || !stated || !before.stale_parts().empty() || !(stated->rms_mm > 0)) return;
   const std::vector<Probe> probes = working_volume(before);
   double squares = 0;
   for (const Probe& probe : probes)
     squares += (measure(result.rig, probe) - measure(before, probe)).squaredNorm();
   report.moved_mm = std::sqrt(squares / static_cast<double>(probes.size()));
   report.stated_before_mm = stated->rms_mm;
-  if (*report.moved_mm <= kBeyondChance * stated->rms_mm) return;
+  if (*report.moved_mm <= stated->rms_mm) return;
   report.warnings.push_back(phrase(
-      "solving all moved points by {:.2f} mm, more than the {:.2f} mm stated before, so the steps disagree; check the rig on a part of known size",
+      "solving all moved points by {:.3g} mm, more than the {:.3g} mm stated before, so the steps disagree; check the rig on a part of known size",
       *report.moved_mm, stated->rms_mm));
 }
 
@@ -243,19 +244,8 @@ Result concluded(Result result, const Rig& scope, std::optional<int> laser = {})
         phrase("the camera's share of the uncertainty is unknown, because the rig has no covariance for it; "
                "calibrate the camera from board pictures to include it"));
   }
-  const std::vector<std::string> stale = result.rig.stale_parts();
-  std::string names;
-  for (const std::string& part : stale) names += (names.empty() ? "" : ", ") + part;
-  if (!stale.empty()) {
-    report.warnings.push_back(
-        stale.size() > 1
-            ? phrase(
-                  "stale since the camera changed: {}; calibrate them again, or run {} if the rig holds their observations",
-                  names, task::kCalibrateAll)
-            : phrase(
-                  "stale since the camera changed: {}; calibrate it again, or run {} if the rig holds its observations",
-                  names, task::kCalibrateAll));
-  }
+  if (std::string stale = stale_warning(result.rig); !stale.empty())
+    report.warnings.push_back(std::move(stale));
   return result;
 }
 
@@ -357,11 +347,14 @@ Result solve_all(const Rig& rig, const Progress& progress) {
                           .flip_axis = rig.motion->evidence->flip_axis.value_or(false)};
   }
   if (rig.robot) job.robot = usable_observations(rig.robot->evidence, rig.camera);
-  if (!job.has_head() && !job.motion && !job.robot) {
+  if (!job.camera && !job.has_lasers() && !job.motion && !job.robot) {
     return {.failure = phrase(
                 "the rig holds no observations; calibrate its camera, lasers and motion from pictures first"),
             .rig = rig};
   }
+  // A direction that was stated, or an axis from markers, cannot follow a lens that is refined.
+  const bool motion_is_fixed = rig.motion && !rig.motion->stale && !job.motion;
+  if (motion_is_fixed && job.has_lasers()) job.camera.reset();
   Result result = run(job, rig, progress);
   compare_with(rig, result);
   return concluded(result, result.rig);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "calibration/solve/stale.hpp"
 #include "core/base/phrase.hpp"
 #include "core/geometry/rig_file.hpp"
 
@@ -222,9 +223,8 @@ Result Session::solve(const Progress& progress) const {
 void Session::accept(const Result& result) {
   if (step_is_by_method()) clear_views();
   Report& report = edit_views().report.emplace(result.report);
-  // That last warning would outlive its cause, which the steps' states tell anyway.
-  if (!result.rig.stale_parts().empty() && report.uncertainty && !report.warnings.empty())
-    report.warnings.pop_back();
+  // That warning would outlive its cause, which the steps' states tell anyway.
+  std::erase(report.warnings, stale_warning(result.rig));
   replace_rig(result.rig);
   // Pictures from a folder do not say which camera took them.
   if (step_ == Step::Camera && live_camera_ != CameraTag{}) live_camera_.stamp(rig_);
