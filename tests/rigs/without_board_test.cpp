@@ -1,3 +1,4 @@
+#include "acquisition/filters/visual_motion.hpp"
 #include "core/base/quantile.hpp"
 #include "tests/recording/take.hpp"
 #include "tests/rigs/scanning.hpp"
@@ -126,6 +127,18 @@ TEST(Markers, FindARealTable) {
   EXPECT_GT(result.rig.motion->direction.dot(Eigen::Vector3d(0.038, -0.924, -0.381).normalized()),
             std::cos(to_radians(1)));
   EXPECT_LT((*result.rig.motion->origin_mm - Eigen::Vector3d(13.1, 56.6, 420.3)).norm(), 10);
+
+  // Without reading the markers, the four of them look alike a quarter turn apart.
+  const Take take = Take::of(
+      *track_visual_motion(open_source(data_path("marker-table/scan")), make_cpu_vision(), result.rig));
+  for (const Take::Entry& frame : take.frames) {
+    const double angle_deg = frame.info.position.value();
+    if (std::isnan(angle_deg)) {
+      EXPECT_CONTAINS(take.warnings, "lost track");
+    } else {
+      EXPECT_NEAR(angle_deg, 5.625 * static_cast<double>(frame.info.index), 3);
+    }
+  }
 }
 
 }  // namespace

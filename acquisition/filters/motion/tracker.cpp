@@ -37,6 +37,7 @@ std::optional<double> Tracker::follow(TrackedFrame frame) {
     last_placed_ = std::move(frame);
     return 0;
   }
+  ++frames_since_;
   if (!plane_) return std::nullopt;
 
   std::optional<Consensus> found = key_ ? measure(*key_, frame) : std::nullopt;
@@ -56,6 +57,8 @@ std::optional<double> Tracker::follow(TrackedFrame frame) {
 
   tracked_ = true;
   const double position = frame.position = key_->position + found->travel;
+  pace_ = (position - position_) / std::exchange(frames_since_, 0);
+  position_ = position;
   const bool clear = found->shift_px > kClearShiftPx;
   saw_motion_ = saw_motion_ || found->shift_px > 2;
   // Before the shift is clear, things that stand still count among the support.
@@ -163,6 +166,17 @@ std::vector<Tracker::RayPair> Tracker::find_landmarks(const KeyFrame& key, const
   return pairs;
 }
 
+/// A turntable's pattern often repeats, as spokes, holes and markers do, and then fits as well a quarter or
+/// half a turn away. So once the table is seen to turn, it is taken to stop or to keep its pace, give or take
+/// a jerk.
+bool Tracker::is_within_reach(double position) const {
+  constexpr double kMostJerkDeg = 20;  // for each frame; less than half of an eightfold pattern's period
+  if (motion_.type == MotionType::Linear || !saw_motion_) return true;
+  const double middle_deg = position_ + frames_since_ * pace_ / 2;
+  return std::abs(std::remainder(position - middle_deg, 360)) <
+         frames_since_ * (std::abs(pace_) / 2 + kMostJerkDeg);
+}
+
 void Tracker::note_fixtures(const TrackedFrame& frame, const std::vector<RayPair>& pairs, double travel) {
   for (const auto& [then, now] : pairs) {
     const Eigen::Vector2d pixel = frame.camera.pixel(now);
@@ -221,7 +235,9 @@ std::optional<Consensus> Tracker::measure(const KeyFrame& key, const TrackedFram
     const auto ray = match.distance < 80 ? frame.camera.ray({keypoint.x_px, keypoint.y_px}) : std::nullopt;
     if (ray && !fixtures_.contains(cell_of(frame, *ray))) pairs.push_back({key.rays[match.first], *ray});
   }
-  const std::optional<Consensus> rough = find_consensus(sightings(frame, pairs), kMatchTolerancePx, linear);
+  std::vector<Sighting> coarse = sightings(frame, pairs);
+  std::erase_if(coarse, [&](const Sighting& seen) { return !is_within_reach(key.position + seen.travel); });
+  const std::optional<Consensus> rough = find_consensus(coarse, kMatchTolerancePx, linear);
   if (!rough) return std::nullopt;
 
   const std::vector<RayPair> matched = std::exchange(pairs, find_landmarks(key, frame, rough->travel));

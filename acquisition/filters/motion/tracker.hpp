@@ -62,6 +62,7 @@ class Tracker {
                                                 const std::vector<RayPair>& pairs) const;
   [[nodiscard]] std::vector<RayPair> find_landmarks(const KeyFrame& key, const TrackedFrame& frame,
                                                     double travel) const;
+  [[nodiscard]] bool is_within_reach(double position) const;
   void note_fixtures(const TrackedFrame& frame, const std::vector<RayPair>& pairs, double travel);
   void correct_height(const std::vector<RayPair>& pairs);
   std::optional<Consensus> measure(const KeyFrame& key, const TrackedFrame& frame);
@@ -75,6 +76,11 @@ class Tracker {
   /// Cells of the picture in which something stayed put while the table moved. If features there counted, a
   /// table that is hidden or too fast would seem to stand still.
   std::set<std::array<int, 2>> fixtures_;
+  /// Of the last frame that was placed: where it was, how far the table moved for each frame before it, and
+  /// how many frames have come since.
+  double position_ = 0;
+  double pace_ = 0;
+  int frames_since_ = 0;
   bool tracked_ = false;
   bool saw_motion_ = false;
 };
