@@ -36,6 +36,13 @@ std::vector<std::string> pose_cells(std::string_view line) {
   for (const std::string_view cell : split(plain, ' ')) {
     if (!cell.empty()) cells.emplace_back(cell);
   }
+  if (line.find('{') == std::string_view::npos) return cells;
+  // KUKA's positions name their type, and end with the arm's posture and any external axes.
+  std::erase_if(cells,
+                [](const std::string& cell) { return cell == "e6pos" || cell == "pos" || cell == "frame"; });
+  cells.erase(
+      std::ranges::find_if(cells, [](const std::string& cell) { return cell == "s" || cell == "e1"; }),
+      cells.end());
   return cells;
 }
 
@@ -77,8 +84,12 @@ Eigen::Matrix3d about_fixed_axes(double x_deg, double y_deg, double z_deg) {
 /// angles is worth.
 std::optional<Eigen::Isometry3d> pose_in(const std::vector<double>& n, PoseFormat format, double angle_deg) {
   const bool quaternion = format == PoseFormat::Abb || format == PoseFormat::Tum;
-  if (format == PoseFormat::Matrix ? n.size() != 12 && n.size() != 16 : n.size() != (quaternion ? 7U : 6U))
-    return std::nullopt;
+  constexpr std::size_t kRobtargetNumbers = 17;  // ABB's, with the arm's posture and six external axes
+  const bool fits = format == PoseFormat::Matrix
+                        ? n.size() == 12 || n.size() == 16
+                        : n.size() == (quaternion ? 7U : 6U) ||
+                              (format == PoseFormat::Abb && n.size() == kRobtargetNumbers);
+  if (!fits) return std::nullopt;
   Eigen::Isometry3d pose(Eigen::Translation3d(n[0], n[1], n[2]));
   if (format == PoseFormat::Ur || format == PoseFormat::Tum) pose.translation() *= kMmPerMetre;
   if (quaternion) {

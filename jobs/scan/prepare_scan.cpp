@@ -10,6 +10,7 @@
 #include "acquisition/sources/saved_pictures.hpp"
 #include "acquisition/stage/laser_light.hpp"
 #include "acquisition/stage/rig_stage.hpp"
+#include "core/geometry/pose_reach.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/image/pixel_access.hpp"
 #include "core/pictures/pictures.hpp"
@@ -40,6 +41,7 @@ std::shared_ptr<const PoseTable> poses_for(const ScanSettings& settings, const S
   table.flange_from_camera = robot.flange_from_camera;
   if (settings.poses.empty()) return std::make_shared<PoseTable>(std::move(table));
   PoseFile file = read_poses(settings.poses, settings.pose_format);
+  if (std::string doubt = doubt_pose_unit(file); !doubt.empty()) warnings.push_back(std::move(doubt));
   table.base_from_flange = std::move(file.base_from_flange);
   const auto rows = std::ssize(table.base_from_flange);
   // Pictures in a folder have no clock, but may well have a timed row each.

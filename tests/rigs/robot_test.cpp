@@ -1,3 +1,4 @@
+#include "core/geometry/pose_reach.hpp"
 #include "tests/rigs/scanning.hpp"
 
 namespace sheetlight::test {
@@ -13,7 +14,10 @@ TEST(Poses, EachMakersFormatGivesTheSamePose) {
            {"x;y;z;qx;qy;qz;qw\n100;200;300;0,5;0,5;0,5;0,5", {}},
            {"100\t200\t300\t90\t0\t90", PoseFormat::XyzRpy},
            {"{X 100, Y 200, Z 300, A 90, B 0, C 90}", PoseFormat::Kuka},
+           {"{E6POS: X 100, Y 200, Z 300, A 90, B 0, C 90, S 6, T 35, E1 0.0, E2 0.0}", PoseFormat::Kuka},
            {"[[100,200,300],[0.5,0.5,0.5,0.5]]", PoseFormat::Abb},
+           {"[[100,200,300],[0.5,0.5,0.5,0.5],[-1,0,1,0],[9E+09,9E+09,9E+09,9E+09,9E+09,9E+09]];",
+            PoseFormat::Abb},
            {"p[0.1, 0.2, 0.3, 1.2091996, 1.2091996, 1.2091996]", PoseFormat::Ur},
            {"# timestamp tx ty tz qx qy qz qw\n7.5 0.1 0.2 0.3 0.5 0.5 0.5 0.5", PoseFormat::Tum},
            {"0 0 1 100\n1 0 0 200\n0 1 0 300\n0 0 0 1\n", PoseFormat::Matrix},
@@ -40,6 +44,16 @@ TEST(Poses, MistakesNameTheirLine) {
   EXPECT_CONTAINS(error_for("1 2 3 4 5 6 7", PoseFormat::Abb), "line 1");
   EXPECT_CONTAINS(error_for("time x y z w p r\n1 0 0 0 0 0 0\n1 0 0 0 0 0 0"), "line 3");
   EXPECT_CONTAINS(error_for("\n"), "no poses");
+}
+
+TEST(Poses, AReachThatNoRobotHasIsDoubted) {
+  const auto doubt = [](const char* text, PoseFormat format) {
+    return doubt_pose_unit(parse_poses(text, "poses", format));
+  };
+  EXPECT_CONTAINS(doubt("900 -30 300 3.14 0 0", PoseFormat::Ur), "the format has metres");
+  EXPECT_CONTAINS(doubt("0.9 -0.03 0.3 180 0 0", PoseFormat::Kuka), "seem to be in metres");
+  EXPECT_EQ(doubt("0.9 -0.03 0.3 3.14 0 0", PoseFormat::Ur), "");
+  EXPECT_EQ(doubt("0 0 0 0 0 0\n20 0 0 0 0 0", PoseFormat::Kuka), "");
 }
 
 class HandEye : public testing::Test {
@@ -131,6 +145,7 @@ TEST(RealRobot, ScansItsPlate) {
       calibrate_hand_eye(boards, read_poses(data_path("robot/board-poses.csv"), {}), head);
   ASSERT_TRUE(result.solved()) << result.failure;
   EXPECT_LT(result.report.rms_mm.value(), 1.60);
+  EXPECT_LT(result.report.held_out_mm.value(), 1.60);
   // The stripe of the first frame lies on the bench beside the plate, 3 mm lower and at x = 862.
   const ScanSettings settings{.options = {.crop = {.box_mm = {{868, -1000, -1000, 2000, 1000, 1000}}}},
                               .poses = data_path("robot/scan-poses.txt"),
