@@ -2,6 +2,7 @@
 
 #include "acquisition/simulator/render/optics.hpp"
 #include "core/geometry/evidence.hpp"
+#include "tests/rigs/kinds/ball_pass.hpp"
 #include "tests/rigs/kinds/rig_kinds.hpp"
 #include "tests/rigs/scanning.hpp"
 
@@ -42,8 +43,8 @@ TEST(Lenses, ProjectAsOpenCvDoesAndBack) {
 
 TEST(Lenses, AreScannedAsTheyPicture) {
   for (const Rig& rig : {tilted_rig(), fisheye_rig(), curved_sheet_rig()})
-    EXPECT_LT(ball_error_mm(rig, rig, 32), 0.025);
-  EXPECT_GT(ball_error_mm(sim::accuracy_rig(), tilted_rig(), 32), 0.1);
+    EXPECT_LT(std::abs(BallPass(rig, 32).error_mm(rig)), 0.025);
+  EXPECT_GT(std::abs(BallPass(tilted_rig(), 32).error_mm(sim::accuracy_rig())), 0.1);
 }
 
 TEST(Lenses, AreChosenOnlyWhenTheyAreThereAndKeptInTheRig) {

@@ -5,6 +5,7 @@
 #include "core/pictures/pictures.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/calibration/studio/studio.hpp"
+#include "tests/rigs/kinds/ball_pass.hpp"
 #include "tests/rigs/kinds/rig_kinds.hpp"
 
 namespace sheetlight::bench {
@@ -81,12 +82,14 @@ void repeated_calibrations(Session& session) {
 void each_kind_of_rig(Session& session) {
   constexpr int kRepeats = 10;
   for (const test::RigKind& kind : test::rig_kinds()) {
+    std::optional<test::BallPass> balls;
     double worst_mm = 0;
     double stated_mm2 = 0;
     double true_mm2 = 0;
     for (int seed = 1; seed <= kRepeats; ++seed) {
       const test::KindTrial trial = kind.calibrate(seed);
-      worst_mm = std::max(worst_mm, test::ball_error_mm(trial.rig, trial.truth));
+      if (!balls) balls.emplace(trial.truth);
+      worst_mm = std::max(worst_mm, std::abs(balls->error_mm(trial.rig)));
       stated_mm2 += trial.stated_mm * trial.stated_mm / kRepeats;
       true_mm2 += trial.true_mm * trial.true_mm / kRepeats;
     }

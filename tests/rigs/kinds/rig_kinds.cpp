@@ -1,11 +1,6 @@
 #include "tests/rigs/kinds/rig_kinds.hpp"
 
-#include <array>
-
 #include "acquisition/simulator/demo.hpp"
-#include "core/measure/shapes.hpp"
-#include "core/scan/placing/trajectory.hpp"
-#include "core/scan/scan_to_end.hpp"
 #include "jobs/calibrate/from_pictures.hpp"
 #include "tests/calibration/studio/props.hpp"
 
@@ -125,39 +120,6 @@ Rig curved_sheet_rig() {
   Rig rig = sim::accuracy_rig();
   rig.lasers[0].bow = {0.04, 0, 0};  // 0.4 mm at 50 mm to either side
   return rig;
-}
-
-double ball_error_mm(const Rig& rig, const Rig& truth, int frames) {
-  const bool turns = truth.motion->type == MotionType::Turntable;
-  const double step = (turns ? 360.0 : 32.0) / frames;
-  const sim::Scene scene =
-      turns ? sim::Scene().add(sim::Solid{.shape = sim::Ball{{5, 0, kBallMm / 2}, kBallMm}})
-            : sim::two_balls();
-  ScanOptions options{.positioning = {.travel = step, .overrides_source = true}};
-  if (rig.robot) {
-    PoseTable table{.flange_from_camera = rig.robot->flange_from_camera};
-    for (int i = 0; i < frames; ++i)
-      table.base_from_flange.push_back(
-          (true_flange_from_camera() * sim::camera_from_scene(truth, step * i)).inverse());
-    options.poses = std::make_shared<PoseTable>(std::move(table));
-  }
-  sim::SourceOptions source{.frame_count = frames, .step = step};
-  if (!turns) source.render = {.region = {.y_px = 300}, .height = 400};
-  const auto cloud = std::make_shared<ScanCloud>();
-  scan_to_end({.backend = make_cpu_backend(),
-               .passes = {{sim::make_simulated_source(scene, truth, source), options}},
-               .rig = rig,
-               .cloud = cloud},
-              {}, {});
-  std::array<std::vector<Eigen::Vector3f>, 2> balls;
-  cloud->visit(0, [&](const Profile& profile) {
-    for (const ScanPoint& point : profile.points)
-      balls[turns || point.x_mm < 0 ? 0 : 1].emplace_back(point.x_mm, point.y_mm, point.z_mm);
-  });
-  const auto error_mm = [&](std::size_t ball) {
-    return std::abs(fit_sphere(balls[ball]).diameter_mm - kBallMm);
-  };
-  return std::max(error_mm(0), error_mm(turns ? 0 : 1));
 }
 
 const std::vector<RigKind>& rig_kinds() {

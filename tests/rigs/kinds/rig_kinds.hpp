@@ -14,9 +14,6 @@ Rig tilted_rig();
 Rig fisheye_rig();
 Rig curved_sheet_rig();
 
-/// The worst error of the diameter when `rig` scans the balls of 25.4 mm that `truth` pictures.
-double ball_error_mm(const Rig& rig, const Rig& truth, int frames = 320);
-
 struct KindTrial {
   Rig truth;
   Rig rig;
