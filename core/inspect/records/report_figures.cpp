@@ -66,7 +66,7 @@ std::string marks_legend(const Inspection& inspection) {
     return fmt::format(R"(<span style="color:{}">{}</span>&nbsp;{} &nbsp; )", colour, symbol, meaning);
   };
   constexpr const char* kDisc = "&#9679;";
-  return R"(<p class="muted">The numbers are the table's. &nbsp; )" +
+  return R"(<p class="muted">Numbered as in the table below. &nbsp; )" +
          entry(verdict_colour(PartVerdict::Pass), kDisc, "In tolerance") +
          entry(verdict_colour(PartVerdict::Fail), kDisc, "Out of tolerance") +
          entry(verdict_colour(PartVerdict::Invalid), kDisc, "Not judged") +

@@ -197,7 +197,7 @@ Measurement measure_countersink(const MeasureInput& input) {
 const MeasureKind& countersink() {
   static const MeasureKind kind{
       .name = "countersink",
-      .label = Words("Sink"),
+      .label = Words("Countersink"),
       .summary = Words("A countersink's or a counterbore's diameter, angle, depth and bore"),
       .icon = "countersink",
       .tool_set = ToolSet::Sizes,
