@@ -3,7 +3,6 @@
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "ui/view/handles.hpp"
 #include "ui/widgets/text.hpp"
@@ -12,21 +11,6 @@ namespace sheetlight::ui {
 namespace {
 
 constexpr double kMargin = 14;
-
-/// The side of the squares in which the part's place on the screen is known.
-constexpr double kPartSquarePx = 16;
-
-QPointF nearest_in(const QRectF& box, QPointF point) {
-  return {std::clamp(point.x(), box.left() + 4, box.right() - 4),
-          std::clamp(point.y(), box.top(), box.bottom())};
-}
-
-bool crosses(const QLineF& line, const QRectF& box) {
-  return line.intersects({box.topLeft(), box.bottomRight()}) == QLineF::BoundedIntersection ||
-         line.intersects({box.topRight(), box.bottomLeft()}) == QLineF::BoundedIntersection;
-}
-
-double area_of(const QRectF& box) { return box.width() * box.height(); }
 
 }  // namespace
 
@@ -80,7 +64,7 @@ void Overlay::paint_legend() {
     painter_.drawText(QRectF(bar.left() - 106, y - line / 2, 100, line), Qt::AlignRight,
                       number_text(value, decimals_for(step)));
   }
-  taken_.emplace_back(right - 70, 0, 70 + kMargin, bar.bottom() + line);
+  placer_.keep_clear({right - 70, 0, 70 + kMargin, bar.bottom() + line});
 }
 
 void Overlay::paint_axes() {
@@ -97,7 +81,7 @@ void Overlay::paint_axes() {
     painter_.drawText(QRectF(letter - QPointF(10, 10), QSizeF(20, 20)), Qt::AlignCenter,
                       QString(QChar('x' + axis)));
   }
-  taken_.emplace_back(origin - QPointF(40, 40), QSizeF(80, 80));
+  placer_.keep_clear({origin - QPointF(40, 40), QSizeF(80, 80)});
 }
 
 void Overlay::paint_scale() {
@@ -110,7 +94,7 @@ void Overlay::paint_scale() {
   const QRectF label(left - QPointF(20, 30), right + QPointF(20, -4));
   painter_.drawText(label, Qt::AlignHCenter | Qt::AlignBottom,
                     tr("%1 mm").arg(number_text(length_mm, decimals_for(length_mm))));
-  taken_.push_back(label);
+  placer_.keep_clear(label);
 }
 
 void Overlay::paint_line(const Eigen::Vector3d& from, const Eigen::Vector3d& to) {
@@ -187,7 +171,7 @@ void Overlay::paint_prompt() {
   painter_.drawRoundedRect(box, 12, 12);
   painter_.setPen(colour(Colour::OnAccent));
   painter_.drawText(box, Qt::AlignCenter | Qt::TextWordWrap, text);
-  taken_.push_back(box);
+  placer_.keep_clear(box);
 }
 
 void Overlay::paint_annotations() {
@@ -206,98 +190,47 @@ void Overlay::paint_annotations() {
         if (const auto position = scene_.viewpoint.project(point)) run << *position;
       }
       paint_edged(run, annotation.tint, 1.6);
-      // A label keeps off every rim and dimension.
-      if (!run.isEmpty()) outlines_.push_back(run.boundingRect().adjusted(-6, -6, 6, 6));
+      if (!run.isEmpty()) placer_.add_outline(run.boundingRect().adjusted(-6, -6, 6, 6));
     }
-    if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm)) {
-      taken_.emplace_back(*anchor - QPointF(12, 12), QSizeF(24, 24));
-      features_ |= taken_.back().adjusted(-30, -30, 30, 30);
-    }
+    if (const auto anchor = scene_.viewpoint.project(annotation.anchor_mm)) placer_.add_anchor(*anchor);
   }
-  if (!all.empty()) find_the_part();
-  // All leaders come first, so that none crosses a label's text.
-  std::vector<std::pair<const Annotation*, QRectF>> labels;
-  for (const Annotation& annotation : all) {
+  paint_labels(all);
+}
+
+void Overlay::paint_labels(const std::vector<Annotation>& annotations) {
+  std::vector<const Annotation*> labelled;
+  std::vector<PlacedLabel> labels;
+  std::vector<std::pair<QPointF, Colour>> dots;
+  for (const Annotation& annotation : annotations) {
     const auto anchor = scene_.viewpoint.project(annotation.anchor_mm);
     if (!anchor || !QRectF({}, scene_.viewpoint.size).contains(*anchor)) continue;
-    if (!annotation.text.isEmpty()) {
-      const QRectF box = labels.emplace_back(&annotation, place_label(annotation.text, *anchor)).second;
-      for (const QPen& pen : {QPen(QColor(0, 0, 0, 200), 3.2), QPen(Qt::white, 1.3)}) {
-        painter_.setPen(pen);
-        painter_.drawLine(*anchor, nearest_in(box, *anchor));
-      }
+    dots.emplace_back(*anchor, annotation.tint);
+    if (annotation.text.isEmpty()) continue;
+    labelled.push_back(&annotation);
+    labels.push_back({*anchor, QRectF({}, painter_.fontMetrics().size(0, annotation.text) + QSize(18, 8))});
+  }
+  placer_.place(labels);
+  // All leaders come first, so that none crosses a label's text.
+  for (const PlacedLabel& label : labels) {
+    for (const QPen& pen : {QPen(QColor(0, 0, 0, 200), 3.2), QPen(Qt::white, 1.3)}) {
+      painter_.setPen(pen);
+      painter_.drawLine(label.leader());
     }
+  }
+  for (const auto& [anchor, tint] : dots) {
     painter_.setPen(QPen(colour(Colour::Panel), 1.5));
-    painter_.setBrush(colour(annotation.tint));
-    painter_.drawEllipse(*anchor, 4, 4);
+    painter_.setBrush(colour(tint));
+    painter_.drawEllipse(anchor, 4, 4);
   }
-  for (const auto& [annotation, box] : labels) {
-    painter_.setPen(QPen(colour(annotation->tint), 1.2));
-    painter_.setBrush(colour(Colour::Panel, 245));
-    painter_.drawRoundedRect(box, 5, 5);
-    painter_.setPen(colour(Colour::Text));
-    painter_.drawText(box.adjusted(9, 0, 0, 0), Qt::AlignVCenter, annotation->text);
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    // What failed is filled, so that it stands out among many labels, and not by its hue alone.
+    const bool failed = labelled[i]->tint == Colour::Fail;
+    painter_.setPen(QPen(colour(labelled[i]->tint), 1.2));
+    painter_.setBrush(failed ? colour(Colour::Fail) : colour(Colour::Panel, 245));
+    painter_.drawRoundedRect(labels[i].box, 5, 5);
+    painter_.setPen(colour(failed ? Colour::OnAccent : Colour::Text));
+    painter_.drawText(labels[i].box.adjusted(9, 0, 0, 0), Qt::AlignVCenter, labelled[i]->text);
   }
-}
-
-void Overlay::find_the_part() {
-  part_ = QImage((scene_.viewpoint.size / kPartSquarePx).toSize() + QSize(1, 1), QImage::Format_Grayscale8);
-  part_.fill(0);
-  const Viewpoint& viewpoint = scene_.viewpoint;
-  const Eigen::Matrix4f clip_from_world = viewpoint.clip_from_world(1, 2).cast<float>();
-  for (const auto& layer : scene_.layers) {
-    for (const Vertex& vertex : layer->sample()) {
-      const auto& [x, y, z] = vertex.position_mm;
-      const Eigen::Vector4f clip = clip_from_world * Eigen::Vector4f(x, y, z, 1);
-      if (!(std::abs(clip.x()) < clip.w() && std::abs(clip.y()) < clip.w())) continue;
-      const auto column =
-          static_cast<int>((1 + clip.x() / clip.w()) * viewpoint.size.width() / 2 / kPartSquarePx);
-      const auto row =
-          static_cast<int>((1 - clip.y() / clip.w()) * viewpoint.size.height() / 2 / kPartSquarePx);
-      part_.scanLine(row)[column] = 1;
-    }
-  }
-}
-
-double Overlay::part_area_under(const QRectF& box) const {
-  const QRect squares =
-      QRectF(box.topLeft() / kPartSquarePx, box.size() / kPartSquarePx).toAlignedRect() & part_.rect();
-  int count = 0;
-  for (int row = squares.top(); row <= squares.bottom(); ++row) {
-    for (int column = squares.left(); column <= squares.right(); ++column)
-      count += part_.constScanLine(row)[column];
-  }
-  return count * kPartSquarePx * kPartSquarePx;
-}
-
-QRectF Overlay::place_label(const QString& text, QPointF anchor) {
-  const QSizeF size = painter_.fontMetrics().size(0, text) + QSize(18, 8);
-  const QRectF view({}, scene_.viewpoint.size);
-  QRectF box;
-  double least = std::numeric_limits<double>::infinity();
-  for (const double reach : {22, 50, 85, 130, 180, 240, 310}) {
-    for (const QPointF way : {QPointF(1, -1), QPointF(-1, -1), QPointF(1, 1), QPointF(-1, 1), QPointF(0, -1),
-                              QPointF(0, 1), QPointF(1.4, 0), QPointF(-1.4, 0)}) {
-      QRectF place({}, size);
-      place.moveCenter(anchor + QPointF(way.x() * (reach * 0.7 + size.width() / 2),
-                                        way.y() * (reach + size.height() / 2)));
-      double cost = reach + 0.06 * area_of(place & features_) + 2 * (area_of(place) - area_of(place & view));
-      for (const QRectF& other : taken_) cost += area_of(place & other);
-      for (const QRectF& outline : outlines_) cost += 0.3 * area_of(place & outline);
-      cost += 0.04 * part_area_under(place);
-      constexpr double kCrossingCost = 250;  // as much as a leader of this length
-      const QLineF leader(anchor, nearest_in(place, anchor));
-      for (const QRectF& other : labels_) cost += crosses(leader, other) ? kCrossingCost : 0;
-      for (const QLineF& other : leaders_) cost += crosses(other, place) ? kCrossingCost : 0;
-      if (cost >= least) continue;
-      least = cost;
-      box = place;
-    }
-  }
-  labels_.push_back(box);
-  leaders_.emplace_back(anchor, nearest_in(box, anchor));
-  taken_.push_back(box.adjusted(-3, -3, 3, 3));
-  return box;
 }
 
 }  // namespace sheetlight::ui

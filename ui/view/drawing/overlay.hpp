@@ -1,11 +1,11 @@
 #pragma once
 
 #include <QCoreApplication>
-#include <QImage>
-#include <QLineF>
+#include <QPolygonF>
 #include <optional>
+#include <vector>
 
-#include "ui/view/scene.hpp"
+#include "ui/view/drawing/label_placer.hpp"
 
 class QPainter;
 
@@ -17,7 +17,7 @@ class Overlay {
   Q_DECLARE_TR_FUNCTIONS(Overlay)
 
  public:
-  Overlay(QPainter& painter, const Scene& scene) : painter_(painter), scene_(scene) {}
+  Overlay(QPainter& painter, const Scene& scene) : painter_(painter), scene_(scene), placer_(scene) {}
 
   void paint(std::optional<int> active_handle);
 
@@ -30,22 +30,15 @@ class Overlay {
   void paint_lasso();
   void paint_handles(std::optional<int> active_handle);
   void paint_annotations();
+  void paint_labels(const std::vector<Annotation>& annotations);
   /// Edged in white and in black, so that it shows on a part of any colour, its own too.
   void paint_edged(const QPolygonF& line, Colour tint, double width_px);
   void paint_prompt();
-  void find_the_part();
-  [[nodiscard]] double part_area_under(const QRectF& box) const;
-  QRectF place_label(const QString& text, QPointF anchor);
   void paint_line(const Eigen::Vector3d& from, const Eigen::Vector3d& to);
 
   QPainter& painter_;
   const Scene& scene_;
-  QRectF features_;  // around all that is labelled, which labels had better not cover
-  QImage part_;      // a pixel for each square of the view, set where the part is
-  std::vector<QRectF> labels_;
-  std::vector<QLineF> leaders_;
-  std::vector<QRectF> outlines_;
-  std::vector<QRectF> taken_;  // what labels keep clear of
+  LabelPlacer placer_;
 };
 
 }  // namespace sheetlight::ui
