@@ -1,19 +1,13 @@
 #include "ui/view/cloud_view.hpp"
 
-#include <QMouseEvent>
 #include <QPainter>
-#include <QTimer>
 #include <algorithm>
 #include <cmath>
 
 #include "core/geometry/rig.hpp"
+#include "ui/view/cloud_view_parts.hpp"
 #include "ui/view/drawing/overlay.hpp"
-#include "ui/view/drawing/scene_widget.hpp"
-#include "ui/view/handles.hpp"
 #include "ui/view/lasso.hpp"
-#include "ui/view/opening.hpp"
-#include "ui/view/picking.hpp"
-#include "ui/widgets/task.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -22,201 +16,62 @@ using namespace std::chrono_literals;
 
 constexpr auto kSurveySlice = 8ms;
 constexpr auto kRestAfter = 250ms;
-constexpr double kClickSlack = 4;
-
-class OverlayWidget final : public QWidget {
- public:
-  OverlayWidget(const Scene& scene, const SceneWidget& picture, QWidget* parent)
-      : QWidget(parent), scene_(scene), picture_(picture) {}
-
-  std::optional<int> active_handle;
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
-    if (picture_.unsupported()) {
-      painter.fillRect(rect(), colour(Colour::Canvas));
-      painter.drawText(
-          rect(), Qt::AlignCenter | Qt::TextWordWrap,
-          CloudView::tr(
-              "The 3D view needs OpenGL 3.2. Install your graphics driver, or Mesa.\nScanning and exporting work without it."));
-    } else {
-      Overlay(painter, scene_).paint(active_handle);
-    }
-  }
-
- private:
-  const Scene& scene_;
-  const SceneWidget& picture_;
-};
 
 }  // namespace
 
-struct CloudView::Parts {
-  explicit Parts(CloudView& owner) : view(owner), picture(scene, &owner), overlay(scene, picture, &owner) {}
-
-  void redraw() {
-    picture.redraw();
-    overlay.update();
+void OverlayWidget::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  if (picture_.unsupported()) {
+    painter.fillRect(rect(), colour(Colour::Canvas));
+    painter.drawText(
+        rect(), Qt::AlignCenter | Qt::TextWordWrap,
+        CloudView::tr(
+            "The 3D view needs OpenGL 3.2. Install your graphics driver, or Mesa.\nScanning and exporting work without it."));
+  } else {
+    Overlay(painter, scene_).paint(active_handle);
   }
+}
 
-  /// Draws with fewer points until things have been still for a moment.
-  void redraw_moving() {
-    scene.moving = true;
-    rest.start(kRestAfter + std::chrono::milliseconds(2 * std::lround(picture.statistics().picture_ms)));
-    redraw();
-  }
+void CloudView::Parts::redraw() {
+  picture.redraw();
+  overlay.update();
+}
 
-  void show_layers() {
-    const Layers& next = live.empty() ? clouds : live;
-    if (next == scene.layers) return;
-    scene.layers = next;
-    scene.picked_mm.reset();
-    survey();
-    follow_layers();
-    // Something quite elsewhere must not be left out of sight.
-    if (!framing && !scene.bulk_mm.isEmpty() && !scene.bulk_mm.intersects(framed_mm)) view.fit();
-    redraw();
-  }
+void CloudView::Parts::redraw_moving() {
+  scene.moving = true;
+  rest.start(kRestAfter + std::chrono::milliseconds(2 * std::lround(picture.statistics().picture_ms)));
+  redraw();
+}
 
-  /// Returns whether there is anything new.
-  bool survey() {
-    const Clock::time_point deadline = Clock::now() + kSurveySlice;
-    bool any = false;
-    for (const auto& layer : scene.layers) any = layer->survey(deadline) || any;
-    if (live.empty() && !surveyed()) surveying.start();
-    return any;
-  }
+void CloudView::Parts::show_layers() {
+  const Layers& next = live.empty() ? clouds : live;
+  if (next == scene.layers) return;
+  scene.layers = next;
+  scene.picked_mm.reset();
+  survey();
+  follow_layers();
+  // Something quite elsewhere must not be left out of sight.
+  if (!framing && !scene.bulk_mm.isEmpty() && !scene.bulk_mm.intersects(framed_mm)) view.fit();
+  redraw();
+}
 
-  [[nodiscard]] bool surveyed() const { return std::ranges::all_of(scene.layers, &PointLayer::surveyed); }
+bool CloudView::Parts::survey() {
+  const Clock::time_point deadline = Clock::now() + kSurveySlice;
+  bool any = false;
+  for (const auto& layer : scene.layers) any = layer->survey(deadline) || any;
+  if (live.empty() && !surveyed()) surveying.start();
+  return any;
+}
 
-  void follow_layers() {
-    scene.measure();
-    if (!framing) return;
-    drop_lasso();
-    framed_mm = scene.bulk_mm.isEmpty() && scene.rig ? scene.rig->bounds_mm() : scene.bulk_mm;
-    scene.viewpoint.fit(framed_mm);
-  }
+bool CloudView::Parts::surveyed() const { return std::ranges::all_of(scene.layers, &PointLayer::surveyed); }
 
-  void drop_lasso() {
-    if (!std::exchange(scene.lasso, {}).isEmpty()) emit view.lasso_changed();
-  }
-
-  void navigated() {
-    framing = false;
-    drop_lasso();
-    redraw_moving();
-  }
-
-  void search(QPointF position, const std::function<void(const std::optional<Pick>&)>& done) {
-    std::vector<ShownCloud> shown;
-    for (const auto& layer : scene.layers) {
-      if (!layer->live()) shown.push_back(layer->shown());
-    }
-    picking.run(
-        {},
-        [shown, viewpoint = scene.viewpoint, position, section = scene.section](const Progress&) {
-          const std::optional<Pick> found = pick(shown, viewpoint, position, section);
-          return found ? found : pick_opening(shown, viewpoint, position, section);
-        },
-        done);
-  }
-
-  void press(const QMouseEvent& event) {
-    pressed_at = last_position = event.position();
-    dragged = false;
-    overlay.active_handle =
-        event.button() == Qt::LeftButton ? handle_at(scene, event.position()) : std::nullopt;
-  }
-
-  void extend_lasso(QPointF position) {
-    if (!std::exchange(drawing_lasso, true)) {
-      drop_lasso();
-      scene.lasso << *pressed_at;
-    }
-    scene.lasso << position;
-    overlay.update();
-  }
-
-  void move(const QMouseEvent& event) {
-    if (!pressed_at) {
-      const std::optional<int> handle = handle_at(scene, event.position());
-      if (std::exchange(overlay.active_handle, handle) != handle) overlay.update();
-      return;
-    }
-    dragged = dragged || (event.position() - *pressed_at).manhattanLength() > kClickSlack;
-    if (!dragged) return;
-    const QPointF drag = event.position() - std::exchange(last_position, event.position());
-    if (const std::optional<int> handle = overlay.active_handle) {
-      drag_handle(scene, *handle, drag);
-      redraw_moving();
-      emit(*handle == Handle::kSection ? view.section_changed() : view.crop_box_changed());
-      return;
-    }
-    if (event.buttons() == Qt::LeftButton && event.modifiers() == Qt::NoModifier) {
-      if (scene.lassoing) return extend_lasso(event.position());
-      scene.viewpoint.orbit(drag);
-    } else {
-      scene.viewpoint.pan(drag);
-    }
-    navigated();
-  }
-
-  void release(const QMouseEvent& event) {
-    const bool clicked =
-        std::exchange(pressed_at, std::nullopt) && !dragged && event.button() == Qt::LeftButton;
-    if (std::exchange(drawing_lasso, false)) emit view.lasso_changed();
-    if (!clicked || overlay.active_handle) return;
-    search(event.position(), [this](const std::optional<Pick>& found) {
-      scene.picked_mm = found && scene.prompt.isEmpty() ? std::optional(found->point_mm) : std::nullopt;
-      overlay.update();
-      emit(found ? view.point_picked(*found) : view.pick_missed());
-    });
-  }
-
-  void centre_on(QPointF position) {
-    search(position, [this](const std::optional<Pick>& found) {
-      if (!found) {
-        view.fit();
-        return;
-      }
-      scene.viewpoint.target_mm = found->point_mm;
-      navigated();
-    });
-  }
-
-  bool escape() {
-    if (scene.lassoing) {
-      view.set_lassoing(!scene.lasso.isEmpty());
-      return true;
-    }
-    if (!scene.prompt.isEmpty()) {
-      view.set_pick_prompt({});
-      emit view.pick_cancelled();
-      return true;
-    }
-    overlay.update();
-    return std::exchange(scene.picked_mm, std::nullopt).has_value();
-  }
-
-  CloudView& view;
-  Scene scene;
-  SceneWidget picture;
-  OverlayWidget overlay;
-  Layers clouds;
-  Layers live;
-  QTimer rest;
-  QTimer surveying;
-  Task picking;
-  bool framing = true;  // the view keeps everything in sight until the user moves it
-  Eigen::AlignedBox3d framed_mm;
-  bool live_is_stale = false;
-  Clock::time_point next_live_picture;
-  std::optional<QPointF> pressed_at;
-  QPointF last_position;
-  bool dragged = false;
-  bool drawing_lasso = false;
-};
+void CloudView::Parts::follow_layers() {
+  scene.measure();
+  if (!framing) return;
+  drop_lasso();
+  framed_mm = scene.bulk_mm.isEmpty() && scene.rig ? scene.rig->bounds_mm() : scene.bulk_mm;
+  scene.viewpoint.fit(framed_mm);
+}
 
 CloudView::CloudView(QWidget* parent) : QWidget(parent) {
   parts_ = std::make_unique<Parts>(*this);
@@ -405,38 +260,6 @@ ViewStatistics CloudView::statistics() const {
   const bool drawn = result.settled || !isVisible() || parts_->picture.unsupported();
   result.settled = drawn && parts_->surveyed() && !parts_->scene.moving;
   return result;
-}
-
-bool CloudView::event(QEvent* event) {
-  if (!parts_) return QWidget::event(event);
-  Parts& parts = *parts_;
-  switch (event->type()) {
-    case QEvent::Resize:
-      parts.picture.setGeometry(rect());
-      parts.overlay.setGeometry(rect());
-      parts.scene.viewpoint.size = size().expandedTo({1, 1});
-      parts.drop_lasso();
-      parts.follow_layers();
-      parts.redraw();
-      return true;
-    case QEvent::MouseButtonPress: parts.press(*static_cast<QMouseEvent*>(event)); return true;
-    case QEvent::MouseMove: parts.move(*static_cast<QMouseEvent*>(event)); return true;
-    case QEvent::MouseButtonRelease: parts.release(*static_cast<QMouseEvent*>(event)); return true;
-    case QEvent::MouseButtonDblClick:
-      parts.centre_on(static_cast<QMouseEvent*>(event)->position());
-      return true;
-    case QEvent::Wheel: {
-      const auto& wheel = *static_cast<QWheelEvent*>(event);
-      parts.scene.viewpoint.zoom(std::pow(0.85, wheel.angleDelta().y() / 120.0), wheel.position());
-      parts.navigated();
-      return true;
-    }
-    case QEvent::KeyPress:
-      if (static_cast<QKeyEvent*>(event)->key() == Qt::Key_Escape && parts.escape()) return true;
-      break;
-    default: break;
-  }
-  return QWidget::event(event);
 }
 
 }  // namespace sheetlight::ui

@@ -13,6 +13,9 @@
 
 namespace sheetlight::ui {
 
+/// Bounds the fields in which a place in the view is typed.
+inline constexpr double kFarthestTypedMm = 1e7;
+
 /// A cloud that lacks the attribute is drawn grey.
 enum class ColourMode { Height, Intensity, Texture, Confidence, Deviation, Plain };
 
