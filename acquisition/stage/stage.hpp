@@ -146,16 +146,17 @@ inline constexpr Setting kStageScale{
     .decimals = 5};
 inline constexpr Setting kStageSpeed{.name = "stage-speed",
                                      .label = Words("Speed"),
-                                     .help = Words("The stage's speed, in mm or degrees a second"),
+                                     .help = Words("The stage's speed"),
+                                     .unit = "mm or degrees/s",
                                      .shape = "SPEED",
                                      .range = {1e-3, 1e5},
                                      .decimals = 3};
-inline constexpr Setting kStageLimits{
-    .name = "limits",
-    .label = Words("Limits"),
-    .help = Words("A move beyond these is refused, in mm or degrees, such as 0:200"),
-    .shape = "MIN:MAX",
-    .unset = Words("None")};
+inline constexpr Setting kStageLimits{.name = "limits",
+                                      .label = Words("Limits"),
+                                      .help = Words("A move beyond these is refused, such as 0:200"),
+                                      .unit = kTravelUnit,
+                                      .shape = "MIN:MAX",
+                                      .unset = Words("None")};
 inline constexpr Setting kLaserSwitch{
     .name = "laser-switch",
     .label = Words("Laser switches"),

@@ -13,6 +13,7 @@
 #include "ui/widgets/controls.hpp"
 #include "ui/widgets/style/icons.hpp"
 #include "ui/widgets/task.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -24,13 +25,6 @@ std::pair<const char*, Colour> look_of(Banner::Kind kind) {
     case Banner::Kind::Error: return {"error", Colour::Fail};
     default: return {"info", Colour::Accent};
   }
-}
-
-QString as_sentence(QString text) {
-  const QString first_word = text.section(' ', 0, 0);
-  const bool is_word = std::ranges::all_of(first_word, [](QChar letter) { return letter.isLetter(); });
-  if (is_word && !text.isEmpty()) text[0] = text[0].toUpper();
-  return text;
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ void paint_series(QPainter& painter, const Series& series, const QTransform& wid
   const bool many = series.points.size() > 200;
   const QColor ink = colour(series.tint);
   // Wide antialiased pens are too slow for a live profile.
-  painter.setPen(QPen(ink, dots ? 5 : (many ? 1 : 1.6), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  painter.setPen(
+      QPen(ink, series.weight * (dots ? 5 : (many ? 1 : 1.6)), Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
   QPolygonF run;
   const auto flush = [&] {
     if (!dots) {

@@ -16,6 +16,8 @@ struct Series {
   std::vector<QPointF> points;
   Style style = Style::Line;
   Colour tint = Colour::Accent;
+  /// How many times as thick as usual its line or its dots are, for a plot that is read from afar.
+  double weight = 1;
 };
 
 /// A dashed line across the plot, such as a tolerance.

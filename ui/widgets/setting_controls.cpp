@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileInfo>
+#include <QFormLayout>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
@@ -41,7 +42,7 @@ void add_row(Section& section, const Setting& setting, QWidget* control) {
 }
 
 QString SettingControls::unit_of(const Setting& setting) const {
-  return setting.unit == kTravelUnit ? travel_unit_ : to_qt(setting.unit);
+  return to_qt(setting.unit).replace(to_qt(kTravelUnit), travel_unit_);
 }
 
 void SettingControls::add(Section& section, const Bindings& bindings) {
@@ -51,12 +52,19 @@ void SettingControls::add(Section& section, const Bindings& bindings) {
 QWidget* SettingControls::add(Section& section, const Binding& binding) {
   const Setting& setting = binding.setting();
   QWidget* control = make(binding);
-  QString label = to_qt(setting.label.text());
+  if (binding.type() == Binding::Type::Switch) {
+    section.add(control);
+    return control;
+  }
+  const QString name = to_qt(setting.label.text());
+  section.add(name, control, tooltip(setting));
+  if (qobject_cast<QLineEdit*>(control) == nullptr || setting.unit.empty()) return control;
   // A line of text has no room for the unit behind its number.
-  if (qobject_cast<QLineEdit*>(control) != nullptr && !setting.unit.empty() && setting.unit != kTravelUnit)
-    label = tr("%1, %2").arg(label, unit_of(setting));
-  binding.type() == Binding::Type::Switch ? section.add(control)
-                                          : section.add(label, control, tooltip(setting));
+  auto* label = static_cast<QLabel*>(section.form()->labelForField(control));
+  showers_.emplace_back([this, label, name, &setting] {
+    const QString unit = unit_of(setting);
+    label->setText(unit.isEmpty() ? name : tr("%1, %2").arg(name, unit));
+  })();
   return control;
 }
 

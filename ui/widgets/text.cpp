@@ -19,6 +19,13 @@ QString lines_text(const std::vector<std::string>& lines) {
   return texts.join('\n');
 }
 
+QString as_sentence(QString text) {
+  const QString first_word = text.section(' ', 0, 0);
+  const bool is_word = std::ranges::all_of(first_word, [](QChar letter) { return letter.isLetter(); });
+  if (is_word && !text.isEmpty()) text[0] = text[0].toUpper();
+  return text;
+}
+
 QString path_text(const Path& path) { return QFile::decodeName(path.c_str()); }
 
 Path to_path(const QString& text) { return QFile::encodeName(text).toStdString(); }

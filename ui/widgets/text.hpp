@@ -15,6 +15,8 @@ namespace sheetlight::ui {
 QString to_qt(std::string_view text);
 /// Messages, a line each.
 QString lines_text(const std::vector<std::string>& lines);
+/// With a capital, unless it begins with a name such as "gige:192.168.0.20" or "part.ply".
+QString as_sentence(QString text);
 QString path_text(const Path& path);
 Path to_path(const QString& text);
 

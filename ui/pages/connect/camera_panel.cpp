@@ -38,7 +38,7 @@ void show_choice(QComboBox* box, const std::vector<std::string>& choices,
 
 CameraPanel::CameraPanel(Session& session, PictureView& picture)
     : session_(session), banner_(named("camera_banner", new Banner)), absent_(make_label({}, Role::Muted)) {
-  banner_->float_over(*this);
+  banner_->float_over(picture);  // the panel is full
   controls_ = column({make_exposure(), make_trigger(), make_region(picture), make_pass()}, 0, 2);
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 6, {absent_, controls_, make_focus(), nullptr});
   connect(&session_, &Session::source_changed, this, [this] {
@@ -152,6 +152,8 @@ Section* CameraPanel::make_pass() {
           [this] { pass_->show_value(session_.settings().source.watch_pass_s.value_or(0)); });
   auto* section = new Section(tr("Auto and Fit stripe"));
   add_row(*section, setting::kWatchPass, pass_);
+  section->add(make_label(
+      tr("Enter the seconds that a part takes to pass, so that both suit the whole part."), Role::Muted));
   return section;
 }
 
@@ -240,6 +242,7 @@ void CameraPanel::judge_picture() {
   const auto& found = session_.latest().found;
   if (!found) {
     for (QLabel* reading : readings_) reading->setText("–");
+    set_role(readings_[0], Role::Plain);
     return;
   }
   if (!isVisible() ||

@@ -32,10 +32,7 @@ ConnectPage::ConnectPage(Session& session, CameraSearch search, bool remember)
   stripe->picture().setObjectName("connect_picture");
   auto* tabs = named("connect_tabs", new QTabWidget);
   auto* camera = new CameraPanel(session_, stripe->picture());
-  auto* stage = new StagePanel(session_, remember);
-  // The panels are full, so their messages lie over the picture.
-  for (const QWidget* panel : std::initializer_list<QWidget*>{camera, stage})
-    panel->findChild<Banner*>()->float_over(*stripe);
+  auto* stage = new StagePanel(session_, stripe->picture(), remember);
   tabs->addTab(make_scrolling(camera), tr("Camera"));
   tabs->addTab(new FeatureTree(session_), tr("Features"));
   tabs->addTab(make_scrolling(stage), tr("Stage"));
@@ -118,7 +115,7 @@ QWidget* ConnectPage::make_other_sources() {
 QWidget* ConnectPage::make_present_source() {
   present_ = named("present_source", make_label({}));
   present_->setMinimumWidth(60);
-  QToolButton* disconnect = named("disconnect", make_tool("close", {}, tr("Disconnect")));
+  QToolButton* disconnect = keeping_room(named("disconnect", make_tool("close", {}, tr("Disconnect"))));
   connect(disconnect, &QToolButton::clicked, &session_, &Session::close);
   disconnect_ = disconnect;
   auto* card = new QFrame;

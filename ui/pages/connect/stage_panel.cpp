@@ -48,14 +48,15 @@ void recall_separate_fields(StageSettings& settings) {
 
 }  // namespace
 
-StagePanel::StagePanel(Session& session, bool remember)
+StagePanel::StagePanel(Session& session, QWidget& picture, bool remember)
     : session_(session), remember_(remember), banner_(named("stage_banner", new Banner)) {
-  banner_->float_over(*this);
+  banner_->float_over(picture);  // the panel is full
   connect_ = named("stage_connect", make_button({}, "connect"));
   lay_out(this, QBoxLayout::TopToBottom, kPanelMargin, 8, {make_controls(), make_setup(), connect_, nullptr});
   if (remember_) recall_fields();
   connect(connect_, &QPushButton::clicked, this, &StagePanel::toggle_connection);
   connect(&session_, &Session::state_changed, this, &StagePanel::follow_stage);
+  connect(&fields_, &SettingControls::edited, this, &StagePanel::show_units);
   timer_.callOnTimeout(this, &StagePanel::follow_status);
   follow_stage();
 }
@@ -180,19 +181,25 @@ void StagePanel::follow_stage() {
   set_unavailable(by_hand_, session_.settings().drive_stage ? scanning : QString());
   for (int i = 0; i < kMostLasers; ++i) lasers_[i]->setVisible(stage && i < stage->laser_count());
   stage ? timer_.start(kStatusMs) : timer_.stop();
+  show_units();
   follow_status();
+}
+
+void StagePanel::show_units() {
+  const std::optional<Rig>& rig = session_.rig();
+  const bool turns = rig && rig->motion ? rig->motion->type == MotionType::Turntable : settings_.endless;
+  fields_.set_travel_unit(turns ? tr("°") : tr("mm"));
+  fields_.refresh();
+  const QString suffix = turns ? tr("°") : " " + tr("mm");
+  for (NumberBox* box : {jog_, target_}) {
+    if (box->suffix() != suffix) box->setSuffix(suffix);  // which would wipe what is being typed
+  }
 }
 
 void StagePanel::follow_status() {
   if (!session_.stage()) return;
   const StageStatus status = session_.stage()->status();
-  const std::optional<Rig>& rig = session_.rig();
-  const bool turns = rig && rig->motion ? rig->motion->type == MotionType::Turntable : settings_.endless;
-  const QString unit = turns ? tr("°") : " " + tr("mm");
-  position_->setText(number_text(status.position, 3) + unit);
-  for (NumberBox* box : {jog_, target_}) {
-    if (box->suffix() != unit) box->setSuffix(unit);
-  }
+  position_->setText(number_text(status.position, 3) + target_->suffix());
   condition_->setText(QStringList{to_qt(session_.stage()->name()), status.busy ? tr("moving") : tr("at rest"),
                                   status.homed ? tr("homed") : tr("not homed")}
                           .join(" · "));

@@ -23,8 +23,9 @@ class StagePanel : public QWidget {
   Q_DECLARE_TR_FUNCTIONS(StagePanel)
 
  public:
-  /// With `remember`, the connection's settings are kept in the user's settings.
-  StagePanel(Session& session, bool remember);
+  /// Its messages lie over `picture`. With `remember`, the connection's settings are kept in the user's
+  /// settings.
+  StagePanel(Session& session, QWidget& picture, bool remember);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -36,6 +37,7 @@ class StagePanel : public QWidget {
   void toggle_connection();
   void request(const std::function<void(Stage&)>& action);
   void follow_stage();
+  void show_units();
   void follow_status();
 
   Session& session_;
