@@ -1,1 +1,1 @@
-sheetlight_library(sheetlight_statistics FOLDERS . PUBLIC sheetlight_base)
+sheetlight_library(sheetlight_statistics FOLDERS . PUBLIC sheetlight_base PRIVATE sheetlight_inspect)

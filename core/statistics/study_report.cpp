@@ -7,6 +7,7 @@
 
 #include "core/base/dates.hpp"
 #include "core/base/html.hpp"
+#include "core/inspect/records/report_file.hpp"
 #include "core/statistics/process.hpp"
 
 namespace sheetlight {
@@ -16,22 +17,20 @@ constexpr std::array<const char*, 3> kGradeWords{"acceptable", "marginal", "unac
 /// Okabe and Ito's colours, which the colour-blind can tell apart.
 constexpr std::array<const char*, 6> kOperatorColours{"#0072b2", "#d55e00", "#009e73",
                                                       "#cc79a7", "#e69f00", "#000"};
-constexpr std::string_view kStudyStyle =
-    "body{font:15px/1.45 system-ui,sans-serif;color:#1c2430;max-width:52rem;margin:2rem auto;padding:0 1rem}"
-    "table{border-collapse:collapse;width:100%}h2{font-size:1.1rem}h1{overflow-wrap:anywhere}"
-    "td,th{padding:.25rem .6rem;border-bottom:1px solid #dde2e8;text-align:right;font-variant-numeric:tabular-nums}"
-    "td:first-child,th:first-child{text-align:left}.acceptable{color:#1a7f45}.marginal{color:#a05a00}"
-    ".unacceptable{color:#c62828}figure{margin:0;break-inside:avoid}";
+constexpr std::array<const char*, 3> kGradeColours{"#1a7f45", "#a05a00", "#c62828"};
 
+/// All cells but the first hold numbers.
 std::string study_row(std::initializer_list<std::string> cells, std::string_view tag = "td") {
   std::string html = "<tr>";
-  for (const std::string& cell : cells) html += fmt::format("<{0}>{1}</{0}>", tag, html_escaped(cell));
+  for (const std::string& cell : cells)
+    html += fmt::format("<{0}{1}>{2}</{0}>", tag, &cell == cells.begin() ? "" : R"( class="number")",
+                        html_escaped(cell));
   return html + "</tr>\n";
 }
 
 std::string anova_table(const RrStudy& figures) {
   std::string html =
-      "<h2>Analysis of variance</h2><table>" +
+      R"(<h2>Analysis of variance</h2><table width="100%">)" +
       study_row({"Source", "Degrees of freedom", "Sum of squares", "Mean square", "F", "p"}, "th");
   for (const AnovaRow& row : figures.anova) {
     html += study_row({row.source, std::to_string(row.degrees), fmt::format("{:.6g}", row.squares),
@@ -55,11 +54,11 @@ std::string readings_figure(const GaugeStudy& study) {
   const auto y_px = [&](double value) { return 270 - 250 * (value - low) / (high - low); };
   const double column_px = 700 / static_cast<double>(reference ? study.readings.size() : parts.size());
   std::string svg =
-      R"(<figure><svg viewBox="0 0 800 310" role="img" aria-label="The readings" font-size="13">)";
+      R"(<p><svg viewBox="0 0 800 310" width="800" role="img" aria-label="The readings" font-size="13">)";
   for (const double value : {low, reference.value_or((low + high) / 2), high}) {
     svg += fmt::format(
-        R"(<path d="M90 {0:.1f}H790" stroke="#aab2bc"/><text x="84" y="{0:.1f}" dy="4" text-anchor="end">{1:.6g}</text>)",
-        y_px(value), value);
+        R"(<path d="M90 {0:.1f}H790" stroke="#aab2bc"/><text x="84" y="{2:.1f}" text-anchor="end">{1:.6g}</text>)",
+        y_px(value), value, y_px(value) + 4);
   }
   for (std::size_t i = 0; i < study.readings.size(); ++i) {
     const GaugeReading& reading = study.readings[i];
@@ -77,13 +76,13 @@ std::string readings_figure(const GaugeStudy& study) {
     svg += fmt::format(R"(<text x="{:.1f}" y="298" text-anchor="middle">{}</text>)",
                        90 + column_px * (static_cast<double>(i) + 0.5), html_escaped(parts[i]));
   }
-  svg += reference ? "</svg><figcaption>The readings in order. One of the lines is the reference value."
-                   : "</svg><figcaption>The readings of each part.";
+  svg += reference ? "</svg></p><p>The readings in order. One of the lines is the reference value."
+                   : "</svg></p><p>The readings of each part.";
   for (std::size_t i = 0; operators.size() > 1 && i < operators.size(); ++i) {
     svg += fmt::format(R"( <span style="color:{}">&#9679; {}</span>)",
                        kOperatorColours[i % kOperatorColours.size()], html_escaped(operators[i]));
   }
-  return svg + "</figcaption></figure>";
+  return svg + "</p>";
 }
 
 }  // namespace
@@ -162,27 +161,27 @@ Json to_json(const GaugeStudy& study) {
       .set_if("grr_tolerance_percent", rr.grr_tolerance_percent);
 }
 
-std::string study_report(const GaugeStudy& study, const std::string& subject) {
+void write_study_report(const Path& path, const GaugeStudy& study, const std::string& subject) {
   const auto* rr = std::get_if<RrStudy>(&study.figures);
   std::string html = fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>{0}</title><style>{1}</style></head>\n"
-      "<body><h1>{0}</h1><p>Sheetlight gauge study, {2}, {3}</p><h2 class=\"{4}\">{5}</h2>\n",
-      html_escaped(subject), kStudyStyle, rr != nullptr ? "R&amp;R by ANOVA" : "type 1", local_now(),
-      kGradeWords[static_cast<std::size_t>(study.grade)], html_escaped(study_conclusion(study)));
+      "<body><h1>{0}</h1><p>Sheetlight gauge study, {2}, {3}</p><h2 style=\"color:{4}\">{5}</h2>\n",
+      html_escaped(subject), report_style(), rr != nullptr ? "R&amp;R by ANOVA" : "type 1", local_now(),
+      kGradeColours[static_cast<std::size_t>(study.grade)], html_escaped(study_conclusion(study)));
   for (const std::string& warning : study.warnings)
     html += fmt::format("<p>Note: {}.</p>\n", html_escaped(warning));
-  html += "<table>";
+  html += R"(<table width="100%">)";
   if (const auto& limits = study.options.limits)
     html += study_row({"Limits", fmt::format("{:.8g} to {:.8g}", (*limits)[0], (*limits)[1])});
   for (const StudyLine& line : study_lines(study)) html += study_row({line.label, line.value});
   html += "</table>\n";
   if (rr != nullptr)
     html += "<p>The spreads are standard deviations, with their shares of the total.</p>" + anova_table(*rr);
-  html += "<h2>Readings</h2>" + readings_figure(study) + "<table>" +
+  html += "<h2>Readings</h2>" + readings_figure(study) + R"(<table width="100%">)" +
           study_row({"Part", "Operator", "Value"}, "th");
   for (const GaugeReading& reading : study.readings)
     html += study_row({reading.part, reading.operator_name, fmt::format("{:.8g}", reading.value)});
-  return html + "</table></body></html>\n";
+  write_report(path, html + "</table></body></html>\n");
 }
 
 }  // namespace sheetlight

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/files.hpp"
 #include "core/statistics/gauge_study.hpp"
 
 /// A gauge study as it is told and kept.
@@ -20,7 +21,8 @@ std::string study_conclusion(const GaugeStudy& study);
 
 Json to_json(const GaugeStudy& study);
 
-/// A page that needs no other file. `subject` says what was measured.
-std::string study_report(const GaugeStudy& study, const std::string& subject);
+/// A PDF when the name ends in .pdf, and otherwise a web page that needs no other file. `subject` says what
+/// was measured. Throws FileError.
+void write_study_report(const Path& path, const GaugeStudy& study, const std::string& subject);
 
 }  // namespace sheetlight

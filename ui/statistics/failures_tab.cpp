@@ -39,6 +39,7 @@ void FailuresTab::set_parts(std::span<const PartValues> parts) {
     bar->setRange(0, static_cast<int>(causes.front().parts));
     bar->setValue(static_cast<int>(cause.parts));
     bar->setTextVisible(false);
+    bar->setStyleSheet("QProgressBar { background: transparent; min-height: 20px; max-height: 20px; }");
     causes_->setItemWidget(line, kBarColumn, row({bar}, 6));
   }
 }

@@ -24,9 +24,9 @@ ProcessTab::ProcessTab()
       ranges_(named("statistics_ranges", new Plot)) {
   check_->setAccessibleName(tr("Check"));
   indices_->setWordWrap(false);
-  trend_->set_axis_titles(tr("Part"), tr("Trend, with the drawing's limits"));
-  individuals_->set_axis_titles(tr("Part"), tr("Control chart"));
-  ranges_->set_axis_titles(tr("Part"), tr("Moving range"));
+  trend_->set_axis_titles(tr("Parts, the oldest first"), tr("Trend, with the drawing's limits"));
+  individuals_->set_axis_titles(tr("Parts, the oldest first"), tr("Control chart"));
+  ranges_->set_axis_titles(tr("Parts, the oldest first"), tr("Moving range"));
   for (Plot* plot : {trend_, individuals_, ranges_})
     plot->set_placeholder(tr("Charts begin with the second part."));
   QBoxLayout* layout =

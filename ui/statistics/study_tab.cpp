@@ -68,12 +68,12 @@ StudyTab::StudyTab()
     });
   });
   connect(save_readings_, &QPushButton::clicked, this, [this] {
-    save(tr("Tables (*.csv)"), tr("Readings") + ".csv",
+    save(ask_file_to_save(this, tr("Save the readings"), tr("Tables (*.csv)"), tr("Readings") + ".csv"),
          [this](const Path& path) { write_readings(path, guide_ ? guide_->readings() : study_->readings); });
   });
   connect(save_report_, &QPushButton::clicked, this, [this] {
-    save(tr("Reports (*.html)"), tr("Gauge study") + ".html",
-         [this](const Path& path) { write_file(path, study_report(*study_, subject_)); });
+    save(ask_report_file(this, tr("Gauge study")),
+         [this](const Path& path) { write_study_report(path, *study_, subject_); });
   });
   show_state();
 }
@@ -140,9 +140,7 @@ void StudyTab::open_table() {
   });
 }
 
-void StudyTab::save(const QString& filter, const QString& name,
-                    const std::function<void(const Path&)>& write) {
-  const Path path = ask_file_to_save(this, tr("Save the study"), filter, name);
+void StudyTab::save(const Path& path, const std::function<void(const Path&)>& write) {
   if (path.empty()) return;
   attempt([&] {
     write(path);

@@ -38,7 +38,7 @@ class StudyTab : public QWidget {
   [[nodiscard]] StudyOptions chosen_options() const;
   void start_or_cancel();
   void open_table();
-  void save(const QString& filter, const QString& name, const std::function<void(const Path&)>& write);
+  void save(const Path& path, const std::function<void(const Path&)>& write);
   /// Shows what `action` throws in the banner, and then the state.
   void attempt(const std::function<void()>& action);
   void show_state();

@@ -14,14 +14,14 @@ class Study final : public Command {
         .required();
     arguments.add(bind_settings(options_));
     arguments.add(Binding{setting::kStudyColumn, column_});
-    arguments.add("--report", "HTML", report_, "Write a report with a chart");
+    arguments.add("--report", "FILE", report_, "Write a report with a chart, as HTML or PDF by its name");
   }
 
   Outcome run(Context& context) override {
     options_.validate();
     const GaugeStudy study = study_gauge(read_readings(table_, column_.value_or("value")), options_);
     for (const std::string& warning : study.warnings) context.warn(warning);
-    if (report_) write_file(*report_, study_report(study, column_.value_or(table_.stem().string())));
+    if (report_) write_study_report(*report_, study, column_.value_or(table_.stem().string()));
     std::string text;
     for (const StudyLine& line : study_lines(study))
       text += fmt::format("{:<25} {}\n", line.label, line.value);
