@@ -43,7 +43,7 @@ class LaunchArguments {
     arguments.add(
         "SOURCE_OR_FILE", "", names_,
         "One source (demo, a folder, a video, a recording, gige:ADDRESS, genicam:ID or v4l2:DEVICE), "
-        "and any projects, clouds, meshes, rigs and plans");
+        "and any projects, clouds, meshes, rigs, plans and jobs");
     arguments.add("--rig", "RIG", launch_.source.rig,
                   "The rig file (default: the source's own, or the one used with it last)");
     arguments.add("--settings", "FILE", settings_file_, "Scan with these saved settings");

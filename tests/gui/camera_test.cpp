@@ -1,12 +1,15 @@
 #include <QListWidget>
 #include <QTreeWidget>
+#include <csignal>
 
 #include "acquisition/camera/loopback/simulated_camera.hpp"
 #include "acquisition/stage/simulated_controller.hpp"
 #include "core/cloud/cloud_edit.hpp"
+#include "core/cloud/cloud_file.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/pictures/pictures.hpp"
 #include "tests/gui/operator.hpp"
+#include "tests/support/program.hpp"
 #include "ui/widgets/picture_view.hpp"
 
 namespace sheetlight::test {
@@ -73,6 +76,25 @@ TEST_F(CameraGui, KeepsTheScanWhenTheCameraVanishesAndConnectsAgain) {
   click("scan_stop");
   settle();
   EXPECT_EQ(window->document().scans().size(), 2U);
+}
+
+TEST_F(CameraGui, SavesTheScanElsewhereWhenTheFolderOfItsOutputVanishes) {
+  const Path output = folder / "out" / "part.ply";
+  std::filesystem::create_directory(output.parent_path());
+  Process gui(program_path("sheetlight-gui"),
+              {kLoopbackSource, "--rig", folder / "rig.json", "--start", "--seconds", "600", "--screenshot",
+               folder / "shot.png", "-o", output},
+              {"XDG_DATA_HOME=" + (folder / "data").string()});
+  wait_until("the scan", [&] { return camera->frames_sent() > 10; });
+  std::filesystem::remove_all(output.parent_path());
+  gui.signal(SIGINT);
+  const ProgramRun run = gui.wait();
+  const Path rescued = folder / "data/sheetlight/rescued/part.ply";
+  EXPECT_EQ(run.status, 1);
+  EXPECT_CONTAINS(run.err, "cannot write " + output.string());
+  const std::size_t points = read_cloud(rescued).size();
+  EXPECT_GT(points, 1000U);
+  EXPECT_CONTAINS(run.err, std::to_string(points) + " points are kept in " + rescued.string());
 }
 
 TEST_F(CameraGui, SetsExposureRegionAndFeaturesOnTheCameraItself) {
@@ -243,6 +265,7 @@ TEST_F(CameraGui, JogsAStageAndLetsTheScanDriveIt) {
   connect_by_address();
   drop({folder / "rig.json"});
   choose("connect_tabs", "Stage");
+  wait_until("the speed's unit", [&] { return text_of("stage_speed") == "10.000 mm/s"; });
   review("connect-stage-setup");
   type("stage_port", ui::path_text(controller.port()));
   click("stage_connect");

@@ -7,6 +7,7 @@
 
 #include "tests/gui/operator.hpp"
 #include "tests/support/hands.hpp"
+#include "ui/run/boards.hpp"
 #include "ui/run/part_picture.hpp"
 
 namespace sheetlight::test {
@@ -71,6 +72,13 @@ TEST_F(RunGui, MakesAJobLocksItRunsTheDemoLineAndOpensAReject) {
   EXPECT_EQ(station().parts().at(0)->trace.serial, "4006381333931");
   EXPECT_EQ(station().parts().at(1)->trace.serial, "B-001");
   EXPECT_EQ(text_of("run_failed"), std::to_string(station().counts().failed));
+  EXPECT_CONTAINS(text_of("run_verdict"), "STOPPED\n");
+  const std::vector<PartVerdict>& tiles = find<ui::VerdictRow>("run_tiles").verdicts();
+  EXPECT_EQ(tiles.at(0), station().parts().back()->verdict);
+  wait_until("the line's frames", [&] {
+    return text_of("status_frames") == ui::count_text(station().status().frames).toStdString() + " frames";
+  });
+  EXPECT_GT(station().status().frames, 1000);
 
   auto& parts = find<QTreeWidget>("run_parts");
   const QTreeWidgetItem* reject = parts.findItems("FAIL", Qt::MatchExactly, 2).last();
@@ -81,6 +89,7 @@ TEST_F(RunGui, MakesAJobLocksItRunsTheDemoLineAndOpensAReject) {
   EXPECT_CONTAINS(text_of("run_verdict"), "FAIL\nStep is too large: 6.2");
   EXPECT_CONTAINS(text_of("run_verdict"), "Earlier part 5");
   EXPECT_EQ(picture.marks().at(0).what, "Step");
+  EXPECT_EQ(find("run_trend_check").property("currentText"), "Step: Height, mm");
   review("run-reject");
 
   click("run_lock");
@@ -116,6 +125,17 @@ TEST_F(RunGui, MakesAJobLocksItRunsTheDemoLineAndOpensAReject) {
   EXPECT_EQ(window->page(), ui::Page::Inspect);
   EXPECT_EQ(window->document().selected()->name, "Part 5");
   EXPECT_GT(window->document().selected()->cloud->size(), 100'000U);
+}
+
+TEST_F(RunGui, OpensAJobThatIsDropped) {
+  write_job(folder / "belt.job", {.name = "Belt",
+                                  .source = "demo:belt",
+                                  .plan = read_plan(source_path("resources/plans/demo-part.json"))});
+  open_window();
+  drop({folder / "belt.job"});
+  wait_until("the job", [&] { return station().job() != nullptr; });
+  EXPECT_EQ(window->page(), ui::Page::Run);
+  EXPECT_EQ(text_of("run_state"), "Belt");
 }
 
 TEST_F(RunGui, AFaultIsShownAndALockedLineOpensAgain) {

@@ -1,8 +1,11 @@
 #include <QAction>
 #include <QListWidget>
 #include <QMouseEvent>
+#include <QTabBar>
 #include <QTest>
 #include <QTextBrowser>
+#include <QToolButton>
+#include <QTreeWidget>
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/inspect/plan.hpp"
@@ -123,6 +126,49 @@ TEST_F(ToolsGui, ListsSerialTimeAndVerdictAndMovesNoControlForThem) {
   EXPECT_CONTAINS(listed(1), "PASS");
 }
 
+TEST_F(ToolsGui, ShowsOnePartAtATimeAsTheListIsSteppedThrough) {
+  show(pierced_plate(12));
+  ui::Document& document = window->document();
+  document.add_finished_scan("Next", pierced_plate(9));
+  find<QListWidget>("scan_list").setCurrentRow(0);
+  EXPECT_EQ(document.selected()->name, "Plate");
+  EXPECT_TRUE(document.scans()[0].visible);
+  EXPECT_FALSE(document.scans()[1].visible);
+}
+
+TEST_F(ToolsGui, TicksNoMeasurementOfAScanThatWasCutShort) {
+  show(pierced_plate(12));
+  window->document().set_plan(hole_plan(12), "Plan");
+  const auto row_says = [&] {
+    settle();
+    return find<QTreeWidget>("results").topLevelItem(0)->data(0, Qt::AccessibleDescriptionRole).toString();
+  };
+  EXPECT_EQ(row_says(), "PASS");
+  auto cut = std::make_shared<PointCloud>(*pierced_plate(12));
+  cut->facts.complete = false;
+  window->document().add_finished_scan("Cut", cut);
+  EXPECT_EQ(row_says(), "INVALID");
+  review("inspect-invalid");
+}
+
+TEST_F(ToolsGui, HasRoomForTheNameOfEveryTool) {
+  show(pierced_plate(12));
+  auto& sets = find<QTabBar>("tool_sets");
+  int tools = 0;
+  for (int set = 0; set < sets.count(); ++set) {
+    sets.setCurrentIndex(set);
+    settle();
+    for (const QToolButton* tool : window->findChildren<QToolButton*>()) {
+      if (!tool->isVisible() || !tool->objectName().startsWith("measure_")) continue;
+      ++tools;
+      EXPECT_GE(tool->width(), tool->sizeHint().width()) << qPrintable(tool->text());
+      EXPECT_LE(tool->mapTo(window.get(), tool->rect().topRight()).x(), window->width())
+          << qPrintable(tool->text());
+    }
+  }
+  EXPECT_GT(tools, 30);
+}
+
 TEST_F(ToolsGui, SavesAReportWithThePartNumberAndALogo) {
   write_png(folder / "logo.png", Image(40, 20, PixelFormat::Mono8).view());
   show(pierced_plate(12));
@@ -151,6 +197,14 @@ TEST_F(ToolsGui, HelpsWithTheManualAndTheKeys) {
   EXPECT_CONTAINS(pages.toPlainText().toStdString(), "Plans, logs and reports");
   emit pages.anchorClicked(QUrl("../stages.md"));
   EXPECT_CONTAINS(pages.toPlainText().toStdString(), "GRBL");
+  const auto& contents = find<QListWidget>("manual_contents");
+  QStringList indexed{"README.md"};
+  for (int i = 0; i < contents.count(); ++i) indexed << contents.item(i)->data(Qt::UserRole).toString();
+  for (const auto& file : std::filesystem::recursive_directory_iterator(source_path("docs"))) {
+    const QString page = ui::path_text(file.path().lexically_relative(source_path("docs")));
+    EXPECT_TRUE(!page.endsWith(".md") || indexed.contains(page))
+        << qPrintable(page) << " is not in the index";
+  }
   window->findChild<QAction*>("help_keys")->trigger();
   for (const char* line : {"F5", "Start or resume", "Alt+2", "Orbit"})
     EXPECT_CONTAINS(find<QTextBrowser>("keys_text").toPlainText().toStdString(), line);

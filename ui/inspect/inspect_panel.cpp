@@ -14,6 +14,7 @@
 #include "ui/inspect/wording.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/verdict_look.hpp"
 
 namespace sheetlight::ui {
 
@@ -23,9 +24,9 @@ void annotate_part(const Inspection& part, std::vector<Annotation>& annotations)
   for (const ItemResult& result : part.items) {
     // Among several parts, only what is wrong is worth its room.
     if (!result.measurement.label_mm || (part.part_number > 0 && result.passed())) continue;
-    annotations.push_back(
-        {*result.measurement.label_mm, to_qt(result.item.name) + "\n" + Wording::headline(result),
-         part.doubts.empty() ? Wording::tint(result) : Colour::Warning, result.measurement.outlines_mm});
+    annotations.push_back({*result.measurement.label_mm,
+                           to_qt(result.item.name) + "\n" + Wording::headline(result),
+                           Wording::tint(part, result), result.measurement.outlines_mm});
   }
   const bool doubted = !part.doubts.empty();
   for (const Finding& finding : doubted ? part.doubts : part.faults) {
@@ -37,9 +38,8 @@ void annotate_part(const Inspection& part, std::vector<Annotation>& annotations)
   }
   if (part.part_number > 0) {
     annotations.push_back(
-        {*part.place_mm,
-         InspectPanel::tr("Part %1\n%2").arg(part.part_number).arg(Wording::verdict(part.verdict())),
-         Wording::tint(part.verdict())});
+        {*part.place_mm, InspectPanel::tr("Part %1\n%2").arg(part.part_number).arg(word_for(part.verdict())),
+         colour_of(part.verdict())});
   }
 }
 
@@ -47,11 +47,10 @@ void annotate_part(const Inspection& part, std::vector<Annotation>& annotations)
 
 void show_verdict_on(QLabel& badge, Verdict verdict) {
   badge.setVisible(verdict != Verdict::None);
-  badge.setText(verdict == Verdict::None
-                    ? QString()
-                    : Wording::verdict(verdict == Verdict::Pass   ? PartVerdict::Pass
-                                       : verdict == Verdict::Fail ? PartVerdict::Fail
-                                                                  : PartVerdict::Invalid));
+  badge.setText(verdict == Verdict::None ? QString()
+                                         : word_for(verdict == Verdict::Pass   ? PartVerdict::Pass
+                                                    : verdict == Verdict::Fail ? PartVerdict::Fail
+                                                                               : PartVerdict::Invalid));
   set_role(&badge, verdict == Verdict::Pass   ? Role::PassBadge
                    : verdict == Verdict::Fail ? Role::FailBadge
                                               : Role::WarningBadge);

@@ -1,12 +1,8 @@
 #include "ui/inspect/recorder.hpp"
 
-#include <QFile>
-
 #include "ui/document/document.hpp"
+#include "ui/inspect/demo_plan.hpp"
 #include "ui/widgets/text.hpp"
-
-/// A static library's resources must be asked for, from outside any namespace.
-static void link_plans() { Q_INIT_RESOURCE(plans); }
 
 namespace sheetlight::ui {
 
@@ -43,12 +39,7 @@ void Recorder::open_plan(const Path& path) {
 }
 
 void Recorder::open_demo_plan() {
-  link_plans();
-  QFile file(":/plans/demo-part.json");
-  file.open(QIODevice::ReadOnly);
-  inspector_.edit(tr("Open plan"), [&](Plan& plan) {
-    plan = plan_from_json(Json::parse(file.readAll().toStdString(), "the demo plan"));
-  });
+  inspector_.edit(tr("Open plan"), [](Plan& plan) { plan = demo_plan(); });
 }
 
 void Recorder::save_plan(const Path& path) {

@@ -6,6 +6,7 @@
 
 #include "core/inspect/records/records.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/verdict_look.hpp"
 
 namespace sheetlight::ui {
 
@@ -60,20 +61,13 @@ QString Wording::headline(const ItemResult& result) {
   return tr("%1 %2", "a quantity and its value").arg(quantity(result.item, key), text);
 }
 
-Colour Wording::tint(const ItemResult& result) {
-  return result.passed() && result.checks.empty() ? Colour::Accent : tint(result.verdict());
+PartVerdict Wording::verdict(const Inspection& part, const ItemResult& result) {
+  return part.doubts.empty() ? result.verdict() : PartVerdict::Invalid;
 }
 
-Colour Wording::tint(PartVerdict verdict) {
-  return verdict == PartVerdict::Pass   ? Colour::Pass
-         : verdict == PartVerdict::Fail ? Colour::Fail
-                                        : Colour::Warning;
-}
-
-QString Wording::verdict(PartVerdict verdict) {
-  return verdict == PartVerdict::Pass   ? tr("PASS")
-         : verdict == PartVerdict::Fail ? tr("FAIL")
-                                        : tr("INVALID");
+Colour Wording::tint(const Inspection& part, const ItemResult& result) {
+  const PartVerdict shown = verdict(part, result);
+  return shown == PartVerdict::Pass && result.checks.empty() ? Colour::Accent : colour_of(shown);
 }
 
 QString Wording::summary(const Inspection& inspection) {

@@ -26,9 +26,10 @@ class Wording {
   static std::string leading_quantity(const ItemResult& result);
   /// Its value, in a form that needs no heading: "Ø 8.002 mm".
   static QString headline(const ItemResult& result);
-  static Colour tint(const ItemResult& result);
-  static Colour tint(PartVerdict verdict);
-  static QString verdict(PartVerdict verdict);
+  /// Of one of the part's measurements. None passes or fails while the whole scan is in doubt.
+  static PartVerdict verdict(const Inspection& part, const ItemResult& result);
+  /// The verdict's, or the accent for a value without limits.
+  static Colour tint(const Inspection& part, const ItemResult& result);
   /// One line about the whole part.
   static QString summary(const Inspection& inspection);
 };

@@ -1,3 +1,3 @@
-sheetlight_library(sheetlight_ui_pages GLUE FOLDERS . connect scan
+sheetlight_library(sheetlight_ui_pages GLUE FOLDERS . connect scan view
   PUBLIC sheetlight_ui_session sheetlight_ui_view
-  PRIVATE sheetlight_ui_profile sheetlight_cloud sheetlight_filters sheetlight_pictures)
+  PRIVATE sheetlight_ui_profile sheetlight_cloud sheetlight_filters sheetlight_inspect sheetlight_pictures)

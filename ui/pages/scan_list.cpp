@@ -8,10 +8,13 @@
 #include <QShortcut>
 #include <QStyledItemDelegate>
 #include <QTextDocument>
+#include <algorithm>
 
+#include "core/inspect/inspection.hpp"
 #include "ui/document/document.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/verdict_look.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -118,7 +121,12 @@ ScanList::ScanList(Document& document) : document_(document), list_(named("scan_
   connect(list_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
     if (item == nullptr) return;
     const ScanId id = item->data(kIdRole).toULongLong();
+    // Stepping through parts shows one at a time. Scans that were shown together stay so.
+    const ScanId before = document_.selected()->id;
+    const bool replaces_it =
+        !document_.find(id)->visible && std::ranges::count(document_.scans(), true, &Scan::visible) == 1;
     document_.select(id);
+    if (replaces_it) document_.set_visible(before, false);
     document_.set_visible(id, true);
   });
   connect(&document_, &Document::scans_changed, this, &ScanList::follow_document);
@@ -143,14 +151,14 @@ void ScanList::follow_document() {
         note_of(scan, "serial"),
         short_time_text(QDateTime::fromString(note_of(scan, "time"), Qt::ISODate).toLocalTime())};
     part.removeAll(QString());
-    const std::string verdict = document_.verdict_of(scan);
-    const auto [word, tint] = verdict == "pass"      ? std::pair(tr("PASS"), Colour::Pass)
-                              : verdict == "fail"    ? std::pair(tr("FAIL"), Colour::Fail)
-                              : verdict == "invalid" ? std::pair(tr("INVALID"), Colour::Warning)
-                                                     : std::pair(QString(), Colour::MutedText);
+    QString word;
+    for (const PartVerdict verdict : {PartVerdict::Pass, PartVerdict::Fail, PartVerdict::Invalid}) {
+      if (document_.verdict_of(scan) != name_of(verdict)) continue;
+      word = word_for(verdict);
+      item->setData(kVerdictColourRole, static_cast<int>(colour_of(verdict)));
+    }
     item->setData(kPartRole, part.join(" · "));
     item->setData(kVerdictRole, word);
-    item->setData(kVerdictColourRole, static_cast<int>(tint));
     part.prepend(item->text());
     if (!word.isEmpty()) part << word;
     item->setData(Qt::AccessibleTextRole, part.join(", "));

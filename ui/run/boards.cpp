@@ -34,18 +34,6 @@ void draw_ground(QPainter& painter, const QRect& rect, Colour ground) {
 
 }  // namespace
 
-Colour colour_of(PartVerdict verdict) {
-  return verdict == PartVerdict::Pass   ? Colour::Pass
-         : verdict == PartVerdict::Fail ? Colour::Fail
-                                        : Colour::Warning;
-}
-
-QString word_for(PartVerdict verdict) {
-  return verdict == PartVerdict::Pass   ? VerdictBoard::tr("PASS")
-         : verdict == PartVerdict::Fail ? VerdictBoard::tr("FAIL")
-                                        : VerdictBoard::tr("INVALID");
-}
-
 QString why_of(const PartResult& part) {
   QStringList lines;
   for (const CheckRecord& check : part.checks) {
@@ -62,7 +50,7 @@ QString why_of(const PartResult& part) {
                  .replace("%1", to_qt(check.name));
   }
   lines.removeDuplicates();
-  return lines.isEmpty() ? to_qt(part.grounds) : lines.join("\n");
+  return lines.isEmpty() ? as_sentence(to_qt(part.grounds)) : lines.join("\n");
 }
 
 VerdictBoard::VerdictBoard() { setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred); }
@@ -80,7 +68,7 @@ void VerdictBoard::show_words(Colour ground, const QString& word, const QString&
 void VerdictBoard::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   draw_ground(painter, rect(), ground_);
-  painter.setPen(colour(ground_ == Colour::Panel ? Colour::MutedText : Colour::OnAccent));
+  painter.setPen(colour(ground_ == Colour::Panel ? Colour::Text : Colour::OnAccent));
   const QRect inner = rect().adjusted(24, 6, -24, -8);
   const int whose_height = whose_.isEmpty() ? 0 : height() / 6;
   const QRect main = inner.adjusted(0, 0, 0, -whose_height);
@@ -88,9 +76,26 @@ void VerdictBoard::paintEvent(QPaintEvent* /*event*/) {
   constexpr int kLeft = static_cast<int>(Qt::AlignLeft) | Qt::AlignVCenter;
   draw_fitted(painter, main.adjusted(0, 0, why_.isEmpty() ? 0 : word_width - inner.width(), 0), kLeft, word_,
               main.height());
-  draw_fitted(painter, main.adjusted(word_width + 24, 0, 0, 0), kLeft | Qt::TextWordWrap, why_,
+  draw_fitted(painter, main.adjusted(word_width + 24, 0, 0, 0), kLeft | Qt::TextWordWrap, as_sentence(why_),
               main.height() / 2);
   draw_fitted(painter, inner.adjusted(4, main.height(), 0, 0), kLeft, whose_, whose_height * 3 / 4);
+}
+
+void VerdictRow::set_verdicts(std::vector<PartVerdict> newest_first) {
+  verdicts_ = std::move(newest_first);
+  update();
+}
+
+void VerdictRow::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  constexpr int kGapPx = 4;
+  const double pitch = static_cast<double>(width() + kGapPx) / kVerdicts;
+  for (std::size_t i = 0; i < kVerdicts; ++i) {
+    const QRect tile = QRectF(static_cast<double>(i) * pitch, 0, pitch - kGapPx, height()).toRect();
+    draw_ground(painter, tile, i < verdicts_.size() ? colour_of(verdicts_[i]) : Colour::Panel);
+    if (i < verdicts_.size())
+      icon_of(verdicts_[i], Colour::OnAccent).paint(&painter, tile.adjusted(4, 4, -4, -4));
+  }
 }
 
 CountTile::CountTile(const QString& name, Colour tint) : tint_(tint) { setAccessibleName(name); }

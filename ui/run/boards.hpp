@@ -1,16 +1,15 @@
 #pragma once
 
 #include <QWidget>
+#include <vector>
 
 #include "jobs/line/part_result.hpp"
-#include "ui/widgets/style/theme.hpp"
+#include "ui/widgets/verdict_look.hpp"
 
 /// The Run page's widgets that are read from across the floor. Their letters grow with the room.
 namespace sheetlight::ui {
 
-Colour colour_of(PartVerdict verdict);
-QString word_for(PartVerdict verdict);
-/// "Hole A: 8.250 mm", for each check that failed; or else the part's grounds.
+/// "Hole A is too large: 8.250 mm", for each check that failed; or else the part's grounds.
 QString why_of(const PartResult& part);
 
 /// One large word on a coloured ground, the reason beside it, and a small line that says whose it is.
@@ -36,6 +35,25 @@ class VerdictBoard : public QWidget {
   QString word_;
   QString why_;
   QString whose_;
+};
+
+/// A coloured tile for each of the last parts, the newest at the left.
+class VerdictRow : public QWidget {
+  Q_OBJECT
+
+ public:
+  static constexpr std::size_t kVerdicts = 12;
+
+  VerdictRow() { setFixedHeight(2 * fontMetrics().height() + 8); }
+
+  void set_verdicts(std::vector<PartVerdict> newest_first);
+  [[nodiscard]] const std::vector<PartVerdict>& verdicts() const { return verdicts_; }
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  std::vector<PartVerdict> verdicts_;
 };
 
 /// A large figure under its name.

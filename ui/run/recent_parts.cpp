@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QHeaderView>
+#include <QTextDocument>
 #include <QTreeWidget>
 #include <algorithm>
 
@@ -41,6 +42,7 @@ PartValues values_of(const PartResult& part) {
 
 PartList::PartList(const Station& station)
     : station_(station),
+      tiles_(named("run_tiles", new VerdictRow)),
       rows_(named("run_parts", new QTreeWidget)),
       rejects_only_(named("run_rejects_only", new QCheckBox(tr("Rejects only")))) {
   rows_->setHeaderLabels({tr("Part"), tr("Time"), tr("Verdict"), tr("Serial"), tr("Why")});
@@ -52,11 +54,14 @@ PartList::PartList(const Station& station)
   rejects_only_->setFocusPolicy(Qt::TabFocus);
   QLabel* heading = make_label(tr("Last parts"), Role::Heading);
   heading->setWordWrap(false);
-  lay_out(this, QBoxLayout::TopToBottom, 0, 4, {row({heading, nullptr, rejects_only_}), rows_});
+  lay_out(this, QBoxLayout::TopToBottom, 0, 4, {row({heading, nullptr, rejects_only_}), tiles_, rows_});
 
   connect(rejects_only_, &QCheckBox::toggled, this, &PartList::refill);
   connect(&station, &Station::job_changed, this, &PartList::refill);
-  connect(&station, &Station::part_judged, this, [this](const SharedPart& part) { add_row(*part); });
+  connect(&station, &Station::part_judged, this, [this](const SharedPart& part) {
+    add_row(*part);
+    show_tiles();
+  });
   const auto choose = [this](const QTreeWidgetItem* item) {
     const auto found =
         std::ranges::find(station_.parts(), item->data(0, Qt::UserRole).toLongLong(),
@@ -72,7 +77,16 @@ void PartList::clear_choice() {
   rows_->scrollToTop();
 }
 
+void PartList::show_tiles() {
+  std::vector<PartVerdict> verdicts;
+  const auto& parts = station_.parts();
+  for (auto part = parts.rbegin(); part != parts.rend() && verdicts.size() < VerdictRow::kVerdicts; ++part)
+    verdicts.push_back((*part)->verdict);
+  tiles_->set_verdicts(std::move(verdicts));
+}
+
 void PartList::refill() {
+  show_tiles();
   rows_->clear();
   const auto& parts = station_.parts();
   const std::ptrdiff_t skipped =
@@ -89,10 +103,8 @@ void PartList::add_row(const PartResult& part) {
                                     word_for(part.verdict), to_qt(part.trace.serial),
                                     why_of(part).replace("\n", "; ")});
   item->setData(0, Qt::UserRole, static_cast<qlonglong>(part.number));
-  item->setIcon(2, icon(part.verdict == PartVerdict::Pass   ? "check"
-                        : part.verdict == PartVerdict::Fail ? "error"
-                                                            : "warning",
-                        colour_of(part.verdict)));
+  item->setIcon(2, icon_of(part.verdict));
+  item->setToolTip(4, Qt::convertFromPlainText(why_of(part)));
   rows_->insertTopLevelItem(0, item);
   if (rows_->topLevelItemCount() > kListedParts) delete rows_->takeTopLevelItem(kListedParts);
 }
@@ -105,9 +117,19 @@ CheckTrend::CheckTrend(const Station& station)
   check_->setAccessibleName(tr("The check whose trend is shown"));
   plot_->set_placeholder(tr("No parts yet"));
   lay_out(this, QBoxLayout::TopToBottom, 0, 4, {check_, plot_})->setStretch(1, 1);
-  connect(check_, &QComboBox::activated, this, &CheckTrend::redraw);
+  connect(check_, &QComboBox::activated, this, [this] {
+    chosen_by_hand_ = true;
+    redraw();
+  });
   connect(&station, &Station::job_changed, this, &CheckTrend::list_checks);
   connect(&station, &Station::part_judged, this, &CheckTrend::redraw);
+}
+
+void CheckTrend::show_failure_of(const PartResult& part) {
+  const auto failed = std::ranges::find(part.checks, PartVerdict::Fail, &CheckRecord::verdict);
+  if (chosen_by_hand_ || part.verdict != PartVerdict::Fail || failed == part.checks.end()) return;
+  check_->setCurrentText(to_qt(check_title(failed->name, failed->limits.quantity)));
+  redraw();
 }
 
 void CheckTrend::list_checks() {
@@ -126,9 +148,9 @@ void CheckTrend::list_checks() {
 void CheckTrend::redraw() {
   const std::string title = check_->currentText().toStdString();
   const auto& parts = station_.parts();
-  Series all;
-  Series good{.style = Series::Style::Dots};
-  Series bad{.style = Series::Style::Dots, .tint = Colour::Fail};
+  Series all{.weight = 2};
+  Series good{.style = Series::Style::Dots, .weight = 1.5};
+  Series bad{.style = Series::Style::Dots, .tint = Colour::Fail, .weight = 3};
   std::vector<PlotMark> limits;
   for (std::size_t i = parts.size() - std::min(parts.size(), kTrendParts); i < parts.size(); ++i) {
     for (const CheckRecord& check : parts[i]->checks) {

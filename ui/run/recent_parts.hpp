@@ -12,6 +12,7 @@ class QTreeWidget;
 namespace sheetlight::ui {
 
 class Plot;
+class VerdictRow;
 
 /// A part as the statistics take it.
 PartValues values_of(const PartResult& part);
@@ -29,10 +30,12 @@ class PartList : public QWidget {
   void chosen(const sheetlight::ui::SharedPart& part);
 
  private:
+  void show_tiles();
   void refill();
   void add_row(const PartResult& part);
 
   const Station& station_;
+  VerdictRow* tiles_;
   QTreeWidget* rows_;
   QCheckBox* rejects_only_;
 };
@@ -44,6 +47,9 @@ class CheckTrend : public QWidget {
  public:
   explicit CheckTrend(const Station& station);
 
+  /// Turns to the check by which the part failed, unless the user has chosen one.
+  void show_failure_of(const PartResult& part);
+
  private:
   void list_checks();
   void redraw();
@@ -51,6 +57,7 @@ class CheckTrend : public QWidget {
   const Station& station_;
   QComboBox* check_;
   Plot* plot_;
+  bool chosen_by_hand_ = false;
 };
 
 }  // namespace sheetlight::ui

@@ -1,6 +1,5 @@
 #include "ui/run/run_page.hpp"
 
-#include <QFile>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>
@@ -10,20 +9,20 @@
 
 #include "core/cloud/cloud_file.hpp"
 #include "jobs/line/history/reject_clouds.hpp"
+#include "ui/inspect/demo_plan.hpp"
 #include "ui/run/boards.hpp"
 #include "ui/run/part_picture.hpp"
 #include "ui/run/recent_parts.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
 
-/// A static library's resources must be asked for, from outside any namespace.
-static void link_demo_plan() { Q_INIT_RESOURCE(plans); }
-
 namespace sheetlight::ui {
 namespace {
 
 constexpr const char* kLockedJobKey = "run/locked_job";
 constexpr std::int64_t kListedChanges = 500;
+/// Whoever looked at an earlier part may walk away, and its verdict must not pass for the line's.
+constexpr int kEarlierPartMs = 60'000;
 
 /// A click leaves the focus in the serial's field, so that a barcode reader's Enter presses nothing.
 QPushButton* unfocused(const char* name, QPushButton* button) {
@@ -46,12 +45,13 @@ RunPage::RunPage(RunPageOptions options)
              named("run_yield", new CountTile(tr("Yield"), Colour::Text))},
       picture_(named("run_picture", new PartPicture)),
       list_(new PartList(station_)),
+      trend_(new CheckTrend(station_)),
       serial_(named("run_serial", new QLineEdit)),
       live_(unfocused("run_live", make_button(tr("Back to the latest"), "back", Role::Primary))),
       inspect_(unfocused("run_inspect", make_button(tr("Open in Inspect"), "inspect"))) {
   QWidget* counts = row({}, 0, 8);
   for (CountTile* tile : tiles_) static_cast<QBoxLayout*>(counts->layout())->addWidget(tile, 1);
-  QWidget* below = row({make_part_column(), list_, new CheckTrend(station_)}, 0, 12);
+  QWidget* below = row({make_part_column(), list_, trend_}, 0, 12);
   QBoxLayout* layout = lay_out(this, QBoxLayout::TopToBottom, 10, 8, {make_tools(), board_, counts, below});
   for (const auto& [place, share] : {std::pair(1, 4), {2, 2}, {3, 7}}) layout->setStretch(place, share);
   for (const auto& [place, share] : {std::pair(0, 5), {1, 5}, {2, 4}})
@@ -65,7 +65,7 @@ RunPage::RunPage(RunPageOptions options)
   connect(&station_, &Station::job_changed, this, &RunPage::follow_job);
   connect(&station_, &Station::polled, this, &RunPage::follow_status);
   connect(&station_, &Station::part_judged, this, [this] {
-    if (!shows_earlier_) show_latest();
+    if (!shows_earlier_ || since_chosen_.hasExpired(kEarlierPartMs)) show_latest();
   });
   connect(&station_, &Station::warned, this, &RunPage::warned);
   connect(&station_, &Station::failed, this, &RunPage::failed);
@@ -98,7 +98,7 @@ QWidget* RunPage::make_tools() {
               const Path file = ask_file_to_open(this, tr("Open a job"), tr("Jobs (*.job);;All files (*)"));
               if (!file.empty()) station_.open(file);
             }),
-       tool("run_change", "sliders", tr("Change"), tr("Change this job, which stops the line"),
+       tool("run_change", "sliders", tr("Edit"), tr("Change this job, which stops the line"),
             kJob | kPassword, [this] { ask_to_change_job(); }),
        tool("run_close", "close", tr("Close"), tr("Close this job, and let go of its camera"),
             kJob | kPassword, [this] { station_.close(); }),
@@ -144,14 +144,11 @@ QWidget* RunPage::make_part_column() {
 }
 
 void RunPage::run_demo() {
-  link_demo_plan();
-  QFile plan(":/plans/demo-part.json");
-  plan.open(QIODevice::ReadOnly);
   if (!demo_folder_) demo_folder_ = std::make_unique<QTemporaryDir>();
   if (!demo_folder_->isValid()) return emit failed(demo_folder_->errorString());
   station_.save({.name = tr("Demo line").toStdString(),
                  .source = "demo:belt",
-                 .plan = plan_from_json(Json::parse(plan.readAll().toStdString(), "the demo plan")),
+                 .plan = demo_plan(),
                  .next_serial = "DEMO-0001",
                  .file = to_path(demo_folder_->filePath("demo.job"))},
                 true, Station::Then::Start);
@@ -257,16 +254,22 @@ void RunPage::show_board() {
   const bool runs = status.state == LineState::Running;
   if (!station_.job()) {
     return board_->show_words(
-        Colour::Panel, tr("No job"), {},
+        Colour::Panel, tr("NO JOB"), {},
         tr("Scan a good part, make its plan under Inspect, and press New job. Or open a job."));
   }
   if (!shown_) {
-    return board_->show_words(Colour::Panel, runs ? tr("Waiting") : tr("Stopped"), {},
+    return board_->show_words(Colour::Panel, runs ? tr("WAITING") : tr("STOPPED"), {},
                               runs ? tr("No part has left the sheet yet.") : tr("Press Start."));
+  }
+  // From afar, the last part's PASS would look like a line that runs well.
+  if (!status.busy() && !shows_earlier_) {
+    return board_->show_words(
+        Colour::Panel, tr("STOPPED"), {},
+        tr("The last part, %1: %2. Press Start.").arg(count_text(shown_->number), word_for(shown_->verdict)));
   }
   QStringList whose{(shows_earlier_ ? tr("Earlier part %1") : tr("Part %1")).arg(count_text(shown_->number))};
   if (!shown_->trace.serial.empty()) whose << to_qt(shown_->trace.serial);
-  if (shown_->replay) whose << tr("replay");
+  if (shown_->replay) whose << (names_demo(station_.job()->source) ? tr("simulated") : tr("replay"));
   if (!runs) whose << tr("the line is stopped");
   board_->show_words(colour_of(shown_->verdict), word_for(shown_->verdict), why_of(*shown_),
                      whose.join("  ·  "));
@@ -281,6 +284,7 @@ void RunPage::show_latest() {
   if (std::exchange(shown_, part) != part || !part) {
     part ? picture_->show_part(*part, [cloud = latest.cloud] { return cloud; })
          : picture_->show_none(tr("No part yet"));
+    if (part) trend_->show_failure_of(*part);
   }
   follow_status();
 }
@@ -289,7 +293,9 @@ void RunPage::show_earlier(const SharedPart& part) {
   const ShownPart latest = station_.latest();
   const Path file = reject_cloud_path(station_.history()->path(), part->number);
   shows_earlier_ = true;
+  since_chosen_.start();
   shown_ = part;
+  trend_->show_failure_of(*part);
   picture_->show_part(
       *part, [file, cloud = latest.result && latest.result->number == part->number ? latest.cloud : nullptr] {
         return cloud || !std::filesystem::exists(file) ? cloud

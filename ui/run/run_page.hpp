@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QWidget>
 #include <array>
 #include <functional>
@@ -17,6 +18,7 @@ class QToolButton;
 
 namespace sheetlight::ui {
 
+class CheckTrend;
 class CountTile;
 class PartList;
 class PartPicture;
@@ -82,11 +84,13 @@ class RunPage : public QWidget {
   std::array<CountTile*, 5> tiles_;
   PartPicture* picture_;
   PartList* list_;
+  CheckTrend* trend_;
   QLineEdit* serial_;
   QPushButton* live_;
   QPushButton* inspect_;
   SharedPart shown_;
   bool shows_earlier_ = false;
+  QElapsedTimer since_chosen_;
   bool was_locked_ = false;
   Task task_;
 };

@@ -1,7 +1,6 @@
 #include "ui/window/main_window.hpp"
 
 #include <QCloseEvent>
-#include <QDir>
 #include <QLabel>
 #include <QMenu>
 #include <QMimeData>
@@ -18,7 +17,8 @@
 #include "ui/pages/scan/scan_page.hpp"
 #include "ui/pages/scan_list.hpp"
 #include "ui/pages/start_page.hpp"
-#include "ui/pages/view_panel.hpp"
+#include "ui/pages/view/view_panel.hpp"
+#include "ui/run/run_page.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/window/calibrate_page.hpp"
@@ -63,7 +63,7 @@ MainWindow::MainWindow(WindowOptions options)
   statusBar()->setSizeGripEnabled(false);
   for (Task* task : {&files_->reading(), &files_->writing(), &task_})
     statusBar()->addPermanentWidget(new TaskBar(*task));
-  statusBar()->addPermanentWidget(new StatusStrip(session_));
+  statusBar()->addPermanentWidget(status_strip_ = new StatusStrip(session_, run_page_->station()));
 
   add_file_menu();
   add_edit_menu();
@@ -83,6 +83,7 @@ MainWindow::~MainWindow() {
   for (QObject* sender : std::initializer_list<QObject*>{&document_, &session_, files_.get()})
     sender->disconnect();
   inspection_->disconnect(this);
+  delete status_strip_;
   delete inspection_;
   delete centralWidget();
 }
@@ -162,9 +163,8 @@ void MainWindow::connect_files() {
   });
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
 
-  const auto notify = [this](const QString& message) { statusBar()->showMessage(message, kNoticeMs); };
-  connect(inspection_, &InspectPanel::saved, this, notify);
-  connect(exporter_, &ExportPanel::exported, this, [this, notify](const QString& message) {
+  connect(inspection_, &InspectPanel::saved, this, &MainWindow::notify);
+  connect(exporter_, &ExportPanel::exported, this, [this](const QString& message) {
     notify(message);
     exported_revision_ = document_.revision();
     follow_state();
@@ -176,6 +176,8 @@ void MainWindow::connect_files() {
     if (page_ != Page::Export) banner_->show_error(message);
   });
 }
+
+void MainWindow::notify(const QString& message) { statusBar()->showMessage(message, kNoticeMs); }
 
 void MainWindow::show_page(Page page) {
   if (page == page_ || !steps_->isEnabled()) return;
@@ -195,6 +197,7 @@ void MainWindow::show_page(Page page) {
   view_panel_->set_rig_wanted(page == Page::Scan);
   pages_->setCurrentIndex(static_cast<int>(page));
   steps_->set_current(page);
+  status_strip_->set_about_line(page == Page::Run);
 }
 
 void MainWindow::open_source(const Connection& connection) {
@@ -215,49 +218,13 @@ void MainWindow::follow_state() {
   setWindowModified(document_.modified());
   for (const auto& [action, why_not] : guarded_) set_unavailable(action, why_not());
 
-  const QString source = session_.connection().name;
-  const bool demo = names_demo(source.toStdString());
-  steps_->set_note(Page::Connect,
-                   !session_.source() ? tr("No source") : (demo ? tr("Demo rig") : QDir(source).dirName()));
-  const std::optional<Rig>& rig = document_.rig();
-  if (calibrate_page_->has_unsaved_work()) {
-    steps_->set_note(Page::Calibrate, tr("Not saved yet"), Colour::Warning);
-  } else if (!rig || rig->lasers.empty() || !(rig->motion || rig->robot)) {
-    steps_->set_note(Page::Calibrate, rig ? tr("Incomplete") : tr("No rig"),
-                     session_.source() ? Colour::Warning : Colour::MutedText);
-  } else {
-    steps_->set_note(Page::Calibrate, session_.rig_path().empty()
-                                          ? (demo ? tr("Built-in rig") : tr("Stored rig"))
-                                          : path_text(session_.rig_path().filename()));
-  }
-
+  const bool demo = names_demo(session_.connection().name.toStdString());
   inspection_->set_rig_name(session_.rig_path().empty() && demo ? tr("Demo rig")
                                                                 : path_text(session_.rig_path().stem()));
-  const Scan* scan = document_.selected();
-  if (session_.scanning()) {
-    steps_->set_note(Page::Scan, session_.state() == Session::State::Paused ? tr("Paused") : tr("Scanning…"),
-                     Colour::Accent);
-  } else {
-    steps_->set_note(Page::Scan,
-                     scan != nullptr
-                         ? tr("%1 points").arg(short_count_text(static_cast<double>(scan->cloud->size())))
-                         : tr("No scan"));
-  }
-
-  const Verdict verdict = inspection_->verdict();
-  show_verdict_on(scan_page_->verdict_badge(), verdict);
+  show_verdict_on(scan_page_->verdict_badge(), inspection_->verdict());
   scan_page_->verdict_badge().setToolTip(Qt::convertFromPlainText(inspection_->summary()));
-  if (verdict == Verdict::None) {
-    steps_->set_note(Page::Inspect, document_.plan().is_null() ? tr("No plan") : tr("No verdict"));
-  } else if (verdict == Verdict::Invalid) {
-    steps_->set_note(Page::Inspect, tr("Invalid"), Colour::Warning);
-  } else {
-    steps_->set_note(Page::Inspect, verdict == Verdict::Pass ? tr("Pass") : tr("Fail"),
-                     verdict == Verdict::Pass ? Colour::Pass : Colour::Fail);
-  }
-  steps_->set_note(Page::Export, exported_revision_ == document_.revision()
-                                     ? tr("Exported")
-                                     : (scan != nullptr ? tr("Not exported") : tr("Nothing yet")));
+  note_source_and_rig();
+  note_scan_and_verdict();
 }
 
 void MainWindow::follow_recent() {

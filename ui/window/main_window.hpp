@@ -21,6 +21,7 @@ class ProjectFiles;
 class RunPage;
 class ScanPage;
 class StartPage;
+class StatusStrip;
 class ViewPanel;
 
 /// In the user's settings.
@@ -77,10 +78,16 @@ class MainWindow : public QMainWindow {
   void connect_files();
   void follow_state();
   void follow_recent();
+  /// In the status bar, for a few seconds.
+  void notify(const QString& message);
   void recall_layout();
   void keep_layout() const;
   /// Calls `then` once no scan is running and no file is being written.
   void when_quiet(const std::function<void()>& then);
+
+  // In step_notes.cpp.
+  void note_source_and_rig();
+  void note_scan_and_verdict();
 
   // In run_step.cpp.
   void add_run_page();
@@ -94,6 +101,8 @@ class MainWindow : public QMainWindow {
   void add_tools_and_help_menus();
   /// `why_not` gives the reason while the action is not possible, and otherwise nothing.
   QAction* guard(QAction* action, std::function<QString()> why_not);
+  /// The reason for which nothing that needs the source can be done now, if there is one.
+  [[nodiscard]] QString while_scanning() const;
   void save_view_picture();
   void save_frame();
   void save_rig();
@@ -116,6 +125,7 @@ class MainWindow : public QMainWindow {
   CalibratePage* calibrate_page_ = nullptr;
   ScanPage* scan_page_ = nullptr;
   RunPage* run_page_ = nullptr;
+  StatusStrip* status_strip_ = nullptr;
   QWidget* inspect_slot_ = nullptr;
   QWidget* export_slot_ = nullptr;
   QMenu* recent_menu_ = nullptr;

@@ -9,7 +9,7 @@
 #include "ui/inspect/inspect_panel.hpp"
 #include "ui/pages/export_panel.hpp"
 #include "ui/pages/picture_tools.hpp"
-#include "ui/pages/view_panel.hpp"
+#include "ui/pages/view/view_panel.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
@@ -43,9 +43,13 @@ QAction* MainWindow::guard(QAction* action, std::function<QString()> why_not) {
   return action;
 }
 
+QString MainWindow::while_scanning() const {
+  return session_.scanning() ? tr("Stop the scan first.") : QString();
+}
+
 void MainWindow::add_file_menu() {
   ProjectFiles* files = files_.get();
-  const auto between_scans = [this] { return session_.scanning() ? tr("Stop the scan first.") : QString(); };
+  const auto between_scans = [this] { return while_scanning(); };
   const auto with_a_scan = [this] {
     return document_.scans().empty() ? tr("There is no scan yet.") : QString();
   };
@@ -55,7 +59,7 @@ void MainWindow::add_file_menu() {
         between_scans);
   QAction* open =
       menu->addAction(icon("folder"), tr("&Open…"), QKeySequence::Open, files, &ProjectFiles::ask_and_open);
-  open->setToolTip(tr("Open a project, cloud, recording, rig or plan (Ctrl+O)"));
+  open->setToolTip(tr("Open a project, cloud, recording, rig, plan or job (Ctrl+O)"));
   recent_menu_ = named("recent_menu", menu->addMenu(tr("Open &recent")));
   named("import_cloud", menu->addAction(tr("I&mport a cloud…"), files, &ProjectFiles::ask_and_import_cloud))
       ->setToolTip(tr("Open a cloud in another unit, or a table whose columns you name"));
@@ -132,7 +136,7 @@ void MainWindow::add_scan_menu() {
   });
   reach_from_dialogs(*stop);
   menu->addSeparator();
-  const auto between_scans = [this] { return session_.scanning() ? tr("Stop the scan first.") : QString(); };
+  const auto between_scans = [this] { return while_scanning(); };
   guard(menu->addAction(icon("demo"), tr("Scan the &demo rig"), this,
                         [this] { open_source({.name = "demo", .start = true}); }),
         between_scans);
@@ -140,7 +144,7 @@ void MainWindow::add_scan_menu() {
                         [this] { open_source({.name = "demo:bad", .start = true}); }),
         between_scans);
   guard(menu->addAction(tr("Dis&connect"), &session_, &Session::close),
-        [=, this] { return session_.source() ? between_scans() : tr("Nothing is connected."); });
+        [this] { return session_.source() ? while_scanning() : tr("Nothing is connected."); });
 }
 
 void MainWindow::add_view_menu() {
@@ -181,7 +185,7 @@ void MainWindow::add_tools_and_help_menus() {
   guard(named("test_accuracy",
               tools->addAction(icon("target"), tr("Test the &accuracy…"), this, test_accuracy)),
         [this] {
-          if (session_.scanning()) return tr("Stop the scan first.");
+          if (session_.scanning()) return while_scanning();
           return document_.scans().empty() ? tr("Scan a calibrated ball first.") : QString();
         });
   named("check_computer", tools->addAction(icon("check"), tr("&Check this computer"), this, [this] {
@@ -192,7 +196,7 @@ void MainWindow::add_tools_and_help_menus() {
   QMenu* help = add_menu(*menuBar(), tr("&Help"));
   named("help_manual", help->addAction(icon("report"), tr("&Manual"), QKeySequence(Qt::Key_F1), this, [this] {
     show_manual(this, page_ == Page::Calibrate ? "wizard.md"
-                      : page_ == Page::Run     ? "line.md"
+                      : page_ == Page::Run     ? "operator-guide.md#run"
                                                : "operator-guide.md");
   }));
   named("help_keys", help->addAction(tr("&Keys and mouse"), this, [this] { show_keys(this, *menuBar()); }));

@@ -7,7 +7,9 @@
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/height_map.hpp"
 #include "core/geometry/rig_file.hpp"
+#include "jobs/line/job.hpp"
 #include "jobs/prepare/open_cloud.hpp"
+#include "ui/document/cloud_patterns.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/window/dialogs.hpp"
@@ -17,12 +19,6 @@ namespace {
 
 constexpr const char* kRecentKey = "files/recent";
 constexpr int kMostRecent = 10;
-
-QString cloud_patterns() {
-  QStringList patterns;
-  for (const std::string& extension : cloud_extensions()) patterns << "*" + to_qt(extension);
-  return patterns.join(' ');
-}
 
 bool is_height_map(const Path& path) { return names_height_picture(path) && has_own_scale(path); }
 
@@ -63,7 +59,7 @@ bool ProjectFiles::names_source(const QString& name) {
   if (names_camera(name.toStdString()) || QFileInfo(name).isDir()) return true;
   if (names_project_scan(to_path(name))) return false;
   const std::string extension = lower_extension(to_path(name));
-  return extension != kProjectExtension && extension != ".json" &&
+  return extension != kProjectExtension && extension != ".json" && extension != kJobExtension &&
          std::ranges::count(cloud_extensions(), extension) == 0 && !is_height_map(to_path(name));
 }
 
@@ -88,6 +84,9 @@ void ProjectFiles::open_next() {
       if (!refuse_while_scanning()) confirm_discard([this, path] { open_project(path); });
     } else if (lower_extension(path) == ".json") {
       open_json(path);
+    } else if (lower_extension(path) == kJobExtension) {
+      add_recent(name);
+      emit job_named(path);
     } else {
       open_cloud(path, {});
     }
@@ -97,20 +96,21 @@ void ProjectFiles::open_next() {
 void ProjectFiles::ask_and_open() {
   const QString clouds = cloud_patterns();
   const QString sources = QString(kRecordingPatterns) + " " + kPicturePatterns;
-  const QStringList filters{tr("All that Sheetlight opens (*.sheetlight %1 %2 *.json)").arg(clouds, sources),
-                            tr("Projects (*.sheetlight)"),
-                            tr("Clouds and meshes (%1)").arg(clouds),
-                            tr("Recordings, videos and pictures (%1)").arg(sources),
-                            tr("Rigs and plans (*.json)"),
-                            tr("All files (*)")};
+  const QStringList filters{
+      tr("All that Sheetlight opens (*.sheetlight %1 %2 *.json *.job)").arg(clouds, sources),
+      tr("Projects (*.sheetlight)"),
+      tr("Clouds, meshes and height maps (%1)").arg(clouds),
+      tr("Recordings, videos and pictures (%1)").arg(sources),
+      tr("Rigs, plans and jobs (*.json *.job)"),
+      tr("All files (*)")};
   const Path path = ask_file_to_open(&window_, tr("Open"), filters.join(";;"));
   if (!path.empty()) open(path_text(path));
 }
 
 void ProjectFiles::ask_and_import_cloud() {
-  const Path path = ask_file_to_open(
-      &window_, tr("Import a cloud"),
-      tr("Clouds, meshes and height maps (%1 *.png *.tif *.tiff);;All files (*)").arg(cloud_patterns()));
+  const Path path =
+      ask_file_to_open(&window_, tr("Import a cloud"),
+                       tr("Clouds, meshes and height maps (%1);;All files (*)").arg(cloud_patterns()));
   if (!path.empty()) import_cloud(path);
 }
 

@@ -27,7 +27,7 @@ class ProjectFiles : public QObject {
 
   /// Whether open() would take `name` for a source of pictures.
   static bool names_source(const QString& name);
-  /// A project, cloud, height map, rig, plan or source. Several are opened in turn.
+  /// A project, cloud, height map, rig, plan, job or source. Several are opened in turn.
   void open(const QString& name);
   void ask_and_open();
   /// Asks for a cloud, and then for its unit and, of a text table, its columns.
@@ -61,6 +61,7 @@ class ProjectFiles : public QObject {
  signals:
   void source_named(const QString& name);
   void plan_named(const sheetlight::Path& path);
+  void job_named(const sheetlight::Path& path);
   /// A project or a cloud has put scans in the list.
   void scans_opened();
   void recent_changed();

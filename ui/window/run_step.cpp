@@ -1,6 +1,5 @@
 #include <QMenuBar>
 #include <QStackedWidget>
-#include <QStatusBar>
 #include <QTimer>
 
 #include "ui/pages/start_page.hpp"
@@ -8,11 +7,11 @@
 #include "ui/widgets/banner.hpp"
 #include "ui/window/dialogs.hpp"
 #include "ui/window/main_window.hpp"
+#include "ui/window/project_files.hpp"
 
 namespace sheetlight::ui {
 
 void MainWindow::add_run_page() {
-  constexpr int kSavedNoticeMs = 6000;
   const auto workshop = [this] {
     const QString source = session_.connection().name;
     // The demo's one part comes by again and again on its belt.
@@ -25,6 +24,10 @@ void MainWindow::add_run_page() {
   connect(start_page_, &StartPage::line_chosen, this, [this] {
     show_page(Page::Run);
     run_page_->run_demo();
+  });
+  connect(files_.get(), &ProjectFiles::job_named, this, [this](const Path& path) {
+    show_page(Page::Run);
+    run_page_->station().open(path);
   });
   connect(run_page_, &RunPage::camera_wanted, this, [this] {
     if (session_.scanning() || !(session_.source() || session_.stage())) return;
@@ -48,8 +51,7 @@ void MainWindow::add_run_page() {
   connect(run_page_, &RunPage::warned, this,
           [this](const QString& message) { banner_->show_message(Banner::Kind::Warning, message); });
   connect(run_page_, &RunPage::failed, banner_, &Banner::show_error);
-  connect(run_page_, &RunPage::saved, this,
-          [this](const QString& message) { statusBar()->showMessage(message, kSavedNoticeMs); });
+  connect(run_page_, &RunPage::saved, this, &MainWindow::notify);
 }
 
 bool MainWindow::asks_to_leave_line() {

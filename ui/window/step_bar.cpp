@@ -29,7 +29,8 @@ class StepBar::Step final : public QAbstractButton {
 
   void paintEvent(QPaintEvent* /*event*/) override {
     QPainter painter(this);
-    if (isChecked() || underMouse() || hasFocus())
+    if (!isEnabled() && !isChecked()) painter.setOpacity(0.4);
+    if (isChecked() || (isEnabled() && (underMouse() || hasFocus())))
       painter.fillRect(rect(), colour(isChecked() ? Colour::Accent : Colour::Text, 20));
     if (isChecked()) painter.fillRect(0, height() - 2, width(), 2, colour(Colour::Accent));
     ui::icon(icon_name_, isChecked() ? Colour::Accent : Colour::MutedText)

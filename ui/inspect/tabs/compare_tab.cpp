@@ -7,6 +7,7 @@
 #include "core/measure/kinds/kinds.hpp"
 #include "jobs/inspect/compare_scan.hpp"
 #include "jobs/prepare/open_cloud.hpp"
+#include "ui/document/cloud_patterns.hpp"
 #include "ui/inspect/tabs/scan_choice.hpp"
 #include "ui/widgets/file_dialogs.hpp"
 #include "ui/widgets/parts.hpp"
@@ -64,9 +65,9 @@ CompareTab::CompareTab(const Workbench& bench)
 }
 
 void CompareTab::open_reference() {
-  const Path path = ask_file_to_open(
-      this, tr("Open a reference"),
-      tr("Meshes and clouds (*.step *.stp *.stl *.obj *.ply *.pcd *.xyz *.csv *.png);;All files (*)"));
+  const Path path =
+      ask_file_to_open(this, tr("Open a reference"),
+                       tr("Meshes, clouds and height maps (%1);;All files (*)").arg(cloud_patterns()));
   if (path.empty()) return;
   bench_.task.run(
       tr("Opening"),
@@ -119,7 +120,7 @@ void CompareTab::show_result(const Comparison& comparison) {
   if (comparison.table_points + comparison.strays > 0)
     figures += "\n" + tr("Grey points are the table or strays, and do not count.");
   for (const std::string& warning : comparison.warnings)
-    figures += "\n" + tr("Note: %1.").arg(QString::fromStdString(warning));
+    figures += "\n" + tr("Note: %1.").arg(to_qt(warning));
   figures_->setText(figures);
   const DeviationHistogram& histogram = comparison.histogram;
   Series bars{.style = Series::Style::Bars};

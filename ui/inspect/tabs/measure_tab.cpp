@@ -83,10 +83,12 @@ QWidget* MeasureTab::make_tool_set(ToolSet set) {
   grid->setSpacing(2);
   const auto place = [&](const QString& name, QToolButton* button) {
     // The tolerances have long names.
-    const int columns = set == ToolSet::Tolerances ? 2 : set == ToolSet::Sizes ? 5 : 4;
+    const int columns = set == ToolSet::Tolerances ? 2 : 4;
     button->setObjectName("measure_" + name);
     if (set != ToolSet::Tolerances) button->setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
-    button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    // A column grows for a long name, which would otherwise be cut.
+    button->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
+    grid->setColumnStretch(grid->count() % columns, 1);
     grid->addWidget(button, grid->count() / columns, grid->count() % columns);
     bench_.follow(this, [this, button] { set_unavailable(button, bench_.obstacle()); });
     return button;

@@ -158,7 +158,8 @@ QWidget* PlanTab::make_records() {
 
   connect(again, &QPushButton::clicked, this, [this] { record({.log = typed_path(*log_)}); });
   connect(report, &QPushButton::clicked, this, [this] {
-    const Path path = ask_report_file(this, tr("Report"));
+    const QString serial = serial_->text().trimmed().replace('/', '-').replace('.', '-');
+    const Path path = ask_report_file(this, serial.isEmpty() ? tr("Report") : serial);
     if (!path.empty()) record({.report = path});
   });
   const auto update = [=, this] {

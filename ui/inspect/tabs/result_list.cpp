@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QHeaderView>
 #include <QLabel>
+#include <QTimer>
 #include <QTreeWidget>
 
 #include "core/inspect/editing.hpp"
@@ -10,6 +11,7 @@
 #include "ui/inspect/wording.hpp"
 #include "ui/widgets/parts.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/verdict_look.hpp"
 
 namespace sheetlight::ui {
 namespace {
@@ -38,19 +40,25 @@ void show_checks(QTreeWidgetItem& row, const ItemResult* result) {
     line.setFirstColumnSpanned(true);
     line.setForeground(0, colour(Colour::MutedText));
     line.setFont(0, font);
+    // The room is below the last line, so that the lines are seen to belong to the row above them.
+    constexpr int kRoomBelowPx = 12;
+    line.setTextAlignment(0, Qt::AlignLeft | Qt::AlignTop);
+    line.setSizeHint(0, {0, QFontMetrics(font).height() + (i + 1 < lines.size() ? 2 : kRoomBelowPx)});
     line.setText(0, lines[i]);
     line.setToolTip(0, lines[i]);
   }
   row.setExpanded(true);
 }
 
-void show_in_row(QTreeWidgetItem& row, const ItemResult* result) {
-  const Colour tint = result != nullptr ? Wording::tint(*result) : Colour::MutedText;
-  row.setIcon(0, icon(tint == Colour::Fail      ? "error"
-                      : tint == Colour::Warning ? "warning"
-                      : tint == Colour::Pass    ? "check"
-                                                : "measure",
-                      tint));
+/// `part` is null until the plan has run.
+void show_in_row(QTreeWidgetItem& row, const PlanItem& item, const Inspection* part) {
+  const ItemResult* result = part != nullptr ? part->find(item.name) : nullptr;
+  const Colour tint = result != nullptr ? Wording::tint(*part, *result) : Colour::MutedText;
+  const bool judged_row = result != nullptr && tint != Colour::Accent;
+  row.setText(0, to_qt(item.name));
+  row.setIcon(0, judged_row ? icon_of(Wording::verdict(*part, *result)) : icon("measure", tint));
+  row.setData(0, Qt::AccessibleDescriptionRole,
+              judged_row ? word_for(Wording::verdict(*part, *result)) : QString());
   row.setText(1, result != nullptr ? Wording::headline(*result) +
                                          Wording::uncertainty(*result, Wording::leading_quantity(*result))
                                    : QString());
@@ -88,6 +96,7 @@ ResultList::ResultList(const Workbench& bench)
   list_->setHeaderHidden(true);
   list_->setRootIsDecorated(false);
   list_->setItemsExpandable(false);
+  list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
   list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
   list_->setAccessibleName(tr("Measurements"));
   list_->setMinimumHeight(80);
@@ -107,7 +116,17 @@ ResultList::ResultList(const Workbench& bench)
   lay_out(this, QBoxLayout::TopToBottom, 0, 8, {hint_, list_, editor_})->setStretchFactor(list_, 1);
 
   connect(remove, &QAction::triggered, this, &ResultList::remove_selected);
-  connect(list_, &QTreeWidget::itemSelectionChanged, this, &ResultList::follow_selection);
+  connect(list_, &QTreeWidget::itemSelectionChanged, this, [this] {
+    follow_selection();
+    // The editor takes its room from the list, which has shrunk by then.
+    QTimer::singleShot(0, this, [this] {
+      if (list_->currentItem() != nullptr && list_->currentItem()->isSelected())
+        reveal(*list_->currentItem());
+    });
+  });
+  connect(list_, &QTreeWidget::itemPressed, this, [this](const QTreeWidgetItem* line) {
+    if (line->parent() != nullptr) list_->setCurrentItem(line->parent());
+  });
   connect(&bench_.inspector, &Inspector::added, this, [this] {
     list_->setCurrentItem(list_->topLevelItem(list_->topLevelItemCount() - 1), 0,
                           QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
@@ -132,15 +151,22 @@ void ResultList::fill() {
     while (list_->topLevelItemCount() > std::ssize(items))
       delete list_->takeTopLevelItem(list_->topLevelItemCount() - 1);
     while (list_->topLevelItemCount() < std::ssize(items)) list_->addTopLevelItem(new QTreeWidgetItem);
-    for (int i = 0; const PlanItem& item : items) {
-      QTreeWidgetItem& row = *list_->topLevelItem(i++);
-      row.setText(0, to_qt(item.name));
-      show_in_row(row, run ? run->inspection.find(item.name) : nullptr);
-    }
+    for (int i = 0; const PlanItem& item : items)
+      show_in_row(*list_->topLevelItem(i++), item, run ? &run->inspection : nullptr);
   }
   hint_->setVisible(items.empty());
   list_->setVisible(!items.empty());
   follow_selection();
+  if (!run || std::exchange(shown_cloud_, run->cloud.get()) == run->cloud.get()) return;
+  // What failed on a new part must not lie below the list's edge.
+  const std::vector<std::string> failed = run->inspection.failed_names();
+  if (failed.empty() || !list_->selectedItems().isEmpty()) return;
+  if (QTreeWidgetItem* row = list_->findItems(to_qt(failed[0]), Qt::MatchExactly).value(0)) reveal(*row);
+}
+
+void ResultList::reveal(const QTreeWidgetItem& row) {
+  if (row.childCount() > 0) list_->scrollToItem(row.child(row.childCount() - 1));
+  list_->scrollToItem(&row);
 }
 
 void ResultList::follow_selection() {

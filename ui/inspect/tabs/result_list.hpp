@@ -6,6 +6,7 @@
 #include "ui/inspect/workbench.hpp"
 
 class QTreeWidget;
+class QTreeWidgetItem;
 
 namespace sheetlight::ui {
 
@@ -23,6 +24,8 @@ class ResultList : public QWidget {
 
  private:
   void fill();
+  /// Scrolls to a row and the lines under it.
+  void reveal(const QTreeWidgetItem& row);
   void follow_selection();
   void remove_selected();
 
@@ -30,6 +33,7 @@ class ResultList : public QWidget {
   QTreeWidget* list_;
   QWidget* hint_;
   LimitsEditor* editor_;
+  const PointCloud* shown_cloud_ = nullptr;  // only compared
 };
 
 }  // namespace sheetlight::ui

@@ -1,4 +1,4 @@
-#include "ui/pages/lasso_bar.hpp"
+#include "ui/pages/view/lasso_bar.hpp"
 
 #include <QPushButton>
 #include <QShortcut>

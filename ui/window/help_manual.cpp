@@ -1,21 +1,16 @@
-#include "ui/window/help.hpp"
-
 #include <QCoreApplication>
 #include <QDesktopServices>
-#include <QDialog>
-#include <QDir>
 #include <QFile>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QMenu>
-#include <QMenuBar>
 #include <QRegularExpression>
-#include <QScreen>
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
 
 #include "ui/widgets/parts.hpp"
+#include "ui/widgets/side_window.hpp"
+#include "ui/window/help.hpp"
 
 // A static library's resources must be asked for, from outside any namespace.
 static void link_manual() { Q_INIT_RESOURCE(manual); }
@@ -110,34 +105,21 @@ class ManualPages final : public QTextBrowser {
   QString page_;
 };
 
-/// Replaces an earlier one of that name.
-void open_help_window(QWidget* parent, const char* name, const QString& title, QSize size, QWidget* body) {
-  delete parent->findChild<QDialog*>(name);
-  auto* window = named(name, new QDialog(parent));
-  window->setAttribute(Qt::WA_DeleteOnClose);
-  window->setWindowTitle(title);
-  lay_out(window, QBoxLayout::TopToBottom, kPanelMargin, 0, {body});
-  window->resize(size.boundedTo(parent->screen()->availableSize() * 0.9));
-  window->show();
-}
-
-QString key_row(const QString& keys, const QString& meaning) {
-  return QString("<tr><td><b>%1</b></td><td>%2</td></tr>").arg(keys.toHtmlEscaped(), meaning.toHtmlEscaped());
-}
-
-QString key_rows(const QMenu& menu) {
-  QString rows;
-  for (const QAction* action : menu.actions()) {
-    if (action->menu() != nullptr) rows += key_rows(*action->menu());
-    if (!action->shortcut().isEmpty())
-      rows += key_row(action->shortcut().toString(QKeySequence::NativeText), action->iconText());
+/// The pages in the order of the manual's own index, under its headings.
+void list_pages(QListWidget& contents) {
+  static const QRegularExpression entry(R"(^## (.+)$|^- \[(.+?)\]\((.+?\.md)\))",
+                                        QRegularExpression::MultilineOption);
+  for (const QRegularExpressionMatch& found : entry.globalMatch(manual_text("README.md"))) {
+    const QString heading = found.captured(1);
+    auto* item = new QListWidgetItem(heading.isEmpty() ? found.captured(2) : heading, &contents);
+    item->setData(Qt::UserRole, found.captured(3));
+    if (heading.isEmpty()) continue;
+    QFont bold = contents.font();
+    bold.setBold(true);
+    item->setFont(bold);
+    item->setForeground(colour(Colour::Accent));
+    item->setFlags(Qt::NoItemFlags);
   }
-  return rows;
-}
-
-QString key_table(const QString& heading, const QString& rows) {
-  return rows.isEmpty() ? rows
-                        : QString(R"(<h3>%1</h3><table cellpadding="3">%2</table>)").arg(heading, rows);
 }
 
 }  // namespace
@@ -147,13 +129,7 @@ void show_manual(QWidget* parent, const QString& page) {
   auto* contents = named("manual_contents", new QListWidget);
   contents->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   contents->setWordWrap(true);
-  for (const char* folder : {"", "formats/"}) {
-    for (const QString& file : QDir(QString(kManualFolder) + folder).entryList({"*.md"})) {
-      auto* item = new QListWidgetItem(manual_text(folder + file).section('\n', 0, 0).mid(2));
-      item->setData(Qt::UserRole, folder + file);
-      contents->insertItem(folder + file == page ? 0 : contents->count(), item);
-    }
-  }
+  list_pages(*contents);
   auto* pages = named("manual_pages", new ManualPages(*contents));
   auto* search = named("manual_search", new QLineEdit);
   search->setPlaceholderText(Help::tr("Search the manual"));
@@ -171,30 +147,9 @@ void show_manual(QWidget* parent, const QString& page) {
   };
   QObject::connect(search, &QLineEdit::returnPressed, pages, find_next);
   QObject::connect(contents, &QListWidget::itemClicked, pages, find_next);
-  open_help_window(parent, "manual", Help::tr("Sheetlight manual"), {1040, 680},
+  show_side_window(parent, "manual", Help::tr("Sheetlight manual"), {1040, 680},
                    row({with_width(column({search, contents}), 30), pages}, 0, 10));
-  pages->open(page);
-}
-
-void show_keys(QWidget* parent, const QMenuBar& menus) {
-  QStringList tables;
-  for (const QAction* menu : menus.actions()) tables << key_table(menu->iconText(), key_rows(*menu->menu()));
-  const QString mouse =
-      key_table(Help::tr("In the 3D view"),
-                key_row(Help::tr("Drag"), Help::tr("Orbit")) +
-                    key_row(Help::tr("Right drag"), Help::tr("Pan")) +
-                    key_row(Help::tr("Wheel"), Help::tr("Zoom")) +
-                    key_row(Help::tr("Click"), Help::tr("Read a point")) +
-                    key_row(Help::tr("Double click"), Help::tr("Orbit about a point")) +
-                    key_row(Help::tr("Esc"), Help::tr("Put the tool down")) +
-                    key_row(Help::tr("Del"), Help::tr("Delete what the lasso holds"))) +
-      key_table(Help::tr("In a picture"), key_row(Help::tr("Wheel"), Help::tr("Zoom to the pixel")) +
-                                              key_row(Help::tr("Double click"), Help::tr("Fit")));
-  auto* text = named("keys_text", new QTextBrowser);
-  text->setHtml(
-      QString(R"(<table width="100%" cellpadding="8"><tr><td>%1</td><td>%2</td><td>%3</td></tr></table>)")
-          .arg(tables.mid(0, 3).join(QString()), tables.mid(3).join(QString()), mouse));
-  open_help_window(parent, "keys", Help::tr("Keys and mouse"), {860, 600}, text);
+  pages->open(page.section('#', 0, 0), page.section('#', 1));
 }
 
 }  // namespace sheetlight::ui

@@ -2,7 +2,6 @@
 
 #include <QCoreApplication>
 #include <QWidget>
-#include <array>
 
 #include "ui/view/cloud_view.hpp"
 #include "ui/widgets/task.hpp"
@@ -14,8 +13,8 @@ class QToolButton;
 namespace sheetlight::ui {
 
 class Banner;
+class ClipBar;
 class Document;
-class NumberBox;
 class Session;
 
 /// The 3D view with its tools, kept in step with the document and the running scan. There is one, which
@@ -34,15 +33,10 @@ class ViewPanel : public QWidget {
   [[nodiscard]] bool busy() const { return task_.busy(); }
 
  private:
-  QWidget* make_toolbar();
-  QWidget* make_crop_bar();
-  QWidget* make_section_bar();
+  QWidget* make_toolbar(ClipBar& clip_bar);
   void fill_menu(bool remember);
   void follow_scans();
   void follow_rig();
-  void follow_tools();
-  void place_section(int axis);
-  void crop();
 
   Document& document_;
   Session& session_;
@@ -52,12 +46,7 @@ class ViewPanel : public QWidget {
   QComboBox* colours_ = nullptr;
   QToolButton* crop_tool_ = nullptr;
   QToolButton* lasso_tool_ = nullptr;
-  QToolButton* section_tool_ = nullptr;
-  QWidget* crop_bar_ = nullptr;
-  QWidget* section_bar_ = nullptr;
-  std::array<NumberBox*, 6> crop_limits_{};
-  QComboBox* section_axis_ = nullptr;
-  NumberBox* section_position_ = nullptr;
+  QToolButton* clip_tool_ = nullptr;
   bool rig_wanted_ = false;
   bool rig_enabled_ = true;
   Task task_;

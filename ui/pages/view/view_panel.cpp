@@ -1,31 +1,20 @@
-#include "ui/pages/view_panel.hpp"
+#include "ui/pages/view/view_panel.hpp"
 
 #include <QActionGroup>
 #include <QComboBox>
 #include <QLabel>
 #include <QMenu>
-#include <QPushButton>
 #include <QSettings>
 #include <QStandardItemModel>
 
-#include "core/cloud/cloud_edit.hpp"
-#include "ui/pages/lasso_bar.hpp"
+#include "ui/pages/view/clip_bar.hpp"
+#include "ui/pages/view/crop_bar.hpp"
+#include "ui/pages/view/lasso_bar.hpp"
 #include "ui/session/session.hpp"
 #include "ui/widgets/banner.hpp"
 #include "ui/widgets/parts.hpp"
 
 namespace sheetlight::ui {
-namespace {
-
-constexpr double kFarMm = 1e7;
-
-int main_axis(const Eigen::Vector3d& normal) {
-  int axis = 0;
-  normal.cwiseAbs().maxCoeff(&axis);
-  return axis;
-}
-
-}  // namespace
 
 ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
     : document_(document),
@@ -34,15 +23,18 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
       menu_(new QMenu(tr("&View"), this)),
       banner_(named("view_banner", new Banner)) {
   fill_menu(remember);
+  auto* clip_bar = new ClipBar(*view_);
   lay_out(
       this, QBoxLayout::TopToBottom, 0, 0,
-      {make_toolbar(), make_crop_bar(), make_section_bar(), new LassoBar(document_, *view_, task_, *banner_),
-       rule(Qt::Horizontal), view_, new TaskBar(task_)});
+      {make_toolbar(*clip_bar), new CropBar(document_, session_, *view_, task_, *banner_), clip_bar,
+       new LassoBar(document_, *view_, task_, *banner_), rule(Qt::Horizontal), view_, new TaskBar(task_)});
   banner_->float_over(*this);
 
   connect(&task_, &Task::failed, banner_, &Banner::show_error);
-  connect(view_, &CloudView::crop_box_changed, this, &ViewPanel::follow_tools);
-  connect(view_, &CloudView::section_changed, this, &ViewPanel::follow_tools);
+  connect(view_, &CloudView::crop_box_changed, this,
+          [this] { crop_tool_->setChecked(view_->crop_box().has_value()); });
+  connect(view_, &CloudView::section_changed, this,
+          [this] { clip_tool_->setChecked(view_->section().has_value()); });
   connect(view_, &CloudView::colour_mode_changed, this,
           [this] { colours_->setCurrentIndex(static_cast<int>(view_->colour_mode())); });
   connect(&document_, &Document::scans_changed, this, &ViewPanel::follow_scans);
@@ -66,7 +58,6 @@ ViewPanel::ViewPanel(Document& document, Session& session, bool remember)
     follow_scans();
   });
   follow_scans();
-  follow_tools();
 }
 
 void ViewPanel::fill_menu(bool remember) {
@@ -117,7 +108,7 @@ void ViewPanel::fill_menu(bool remember) {
   }
 }
 
-QWidget* ViewPanel::make_toolbar() {
+QWidget* ViewPanel::make_toolbar(ClipBar& clip_bar) {
   colours_ = named("colour_mode", make_choice({tr("Height"), tr("Intensity"), tr("Texture"), tr("Confidence"),
                                                tr("Deviation"), tr("Plain")}));
   colours_->setToolTip(tr("What the colours show"));
@@ -147,117 +138,15 @@ QWidget* ViewPanel::make_toolbar() {
     lasso_tool_->setChecked(view_->lassoing());
     if (!view_->lassoing()) banner_->clear();
   });
-  section_tool_ = named("section_tool", make_tool("eye-off", tr("Clip"),
-                                                  tr("Hide what lies beyond a plane. No point is removed.")));
-  section_tool_->setCheckable(true);
-  connect(section_tool_, &QToolButton::clicked, this, [this](bool on) {
-    if (on) {
-      place_section(section_axis_->currentIndex());
-    } else {
-      view_->set_section({});
-    }
-  });
+  clip_tool_ = named("section_tool", make_tool("eye-off", tr("Clip"),
+                                               tr("Hide what lies beyond a plane. No point is removed.")));
+  clip_tool_->setCheckable(true);
+  connect(clip_tool_, &QToolButton::clicked, &clip_bar, &ClipBar::set_clipping);
 
-  QWidget* bar =
-      row({make_caption(tr("Colour")), colours_, nullptr, crop_tool_, lasso_tool_, section_tool_, fit, views},
-          0, 4);
+  QWidget* bar = row(
+      {make_caption(tr("Colour")), colours_, nullptr, crop_tool_, lasso_tool_, clip_tool_, fit, views}, 0, 4);
   bar->layout()->setContentsMargins(kPanelMargin, 5, 6, 5);
   return bar;
-}
-
-QWidget* ViewPanel::make_crop_bar() {
-  crop_bar_ = new QWidget;
-  auto* grid = new QGridLayout(crop_bar_);
-  grid->setContentsMargins(kPanelMargin, 0, 8, 6);
-  grid->setSpacing(5);
-  grid->addWidget(make_caption(tr("From")), 0, 0);
-  grid->addWidget(make_caption(tr("To")), 1, 0);
-  for (int i = 0; i < 6; ++i) {
-    const int axis = i / 2;
-    const QChar letter('x' + axis);
-    NumberBox* limit = crop_limits_[i] = new NumberBox(-kFarMm, kFarMm, 2, tr("mm"));
-    limit->setObjectName(QString(i % 2 == 0 ? "crop_min_%1" : "crop_max_%1").arg(letter));
-    limit->setToolTip(
-        (i % 2 == 0 ? tr("The least %1 that is kept, in mm") : tr("The greatest %1 that is kept, in mm"))
-            .arg(letter));
-    limit->setPrefix(letter + QString("  "));
-    grid->addWidget(with_width(limit, 15), i % 2, axis + 1);
-    connect(limit, &NumberBox::valueChanged, this, [this, i, axis](double value) {
-      std::optional<Eigen::AlignedBox3d> box = view_->crop_box();
-      if (!box) return;
-      box->min()[axis] = i % 2 == 0 ? value : std::min(box->min()[axis], value);
-      box->max()[axis] = i % 2 == 1 ? value : std::max(box->max()[axis], value);
-      view_->set_crop_box(box);
-    });
-  }
-  QPushButton* apply = named("crop_apply", make_button(tr("Keep inside"), {}, Role::Primary));
-  apply->setToolTip(tr("Remove the selected scan's points outside the box. This can be undone."));
-  QPushButton* limit_scans = make_button(tr("Limit scans"));
-  limit_scans->setToolTip(tr("Keep only what is inside this box in the scans to come"));
-  connect(apply, &QPushButton::clicked, this, &ViewPanel::crop);
-  connect(limit_scans, &QPushButton::clicked, this, [this] {
-    ScanSettings settings = session_.settings();
-    const Eigen::AlignedBox3d box = *view_->crop_box();
-    settings.options.crop.box_mm = {box.min().x(), box.min().y(), box.min().z(),
-                                    box.max().x(), box.max().y(), box.max().z()};
-    session_.set_settings(settings);
-    banner_->show_message(
-        Banner::Kind::Success,
-        tr("Scans will keep only what is inside this box. Clear it under Limits on the Scan page."));
-  });
-  grid->setColumnStretch(4, 1);
-  grid->addWidget(apply, 0, 5);
-  grid->addWidget(limit_scans, 1, 5);
-  return crop_bar_;
-}
-
-QWidget* ViewPanel::make_section_bar() {
-  section_axis_ = make_choice({"x", "y", "z"});
-  section_axis_->setCurrentIndex(1);
-  section_position_ = named("section_position", new NumberBox(-kFarMm, kFarMm, 2, tr("mm")));
-  section_position_->setToolTip(tr("Where the plane lies along its axis, in mm. Its handle drags it too."));
-  QPushButton* flip = make_button(tr("Other side"));
-  connect(section_axis_, &QComboBox::activated, this, &ViewPanel::place_section);
-  connect(section_position_, &NumberBox::valueChanged, this, [this](double value) {
-    std::optional<SectionPlane> plane = view_->section();
-    if (plane) plane->point_mm[main_axis(plane->normal)] = value;
-    view_->set_section(plane);
-  });
-  connect(flip, &QPushButton::clicked, this, [this] {
-    std::optional<SectionPlane> plane = view_->section();
-    if (plane) plane->normal = -plane->normal;
-    view_->set_section(plane);
-  });
-  section_bar_ = row({make_caption(tr("Clip across")), section_axis_, make_caption(tr("at")),
-                      section_position_, flip, nullptr});
-  section_bar_->layout()->setContentsMargins(kPanelMargin, 0, 8, 6);
-  return section_bar_;
-}
-
-void ViewPanel::place_section(int axis) {
-  const Eigen::AlignedBox3d box = view_->bounds_mm();
-  // The side toward the isometric view's eye is the one cut away.
-  const Eigen::Vector3d normal = Eigen::Vector3d::Unit(axis) * (axis == 1 ? -1 : 1);
-  view_->set_section(box.isEmpty() ? std::nullopt : std::optional(SectionPlane{box.center(), normal}));
-}
-
-void ViewPanel::crop() {
-  const Scan* scan = document_.selected();
-  if (scan == nullptr || !view_->crop_box()) return;
-  banner_->clear();
-  task_.run(
-      tr("Cropping"),
-      [cloud = scan->cloud, box = *view_->crop_box()](const Progress&) {
-        return std::make_shared<const PointCloud>(sheetlight::crop(*cloud, box));
-      },
-      [this, id = scan->id](std::shared_ptr<const PointCloud> cropped) {
-        if (cropped->empty()) {
-          banner_->show_error(tr("The box holds no point of the selected scan, so nothing was changed."));
-          return;
-        }
-        view_->set_crop_box({});
-        document_.replace_cloud(id, std::move(cropped), tr("Crop"));
-      });
 }
 
 void ViewPanel::set_rig_wanted(bool wanted) {
@@ -302,28 +191,12 @@ void ViewPanel::follow_scans() {
   const QString nothing = shown.empty() ? tr("There is no scan in view.") : QString();
   for (QWidget* tool : {crop_tool_, lasso_tool_})
     set_unavailable(tool, live ? tr("Wait for the scan to end.") : nothing);
-  set_unavailable(section_tool_, live ? QString() : nothing);
+  set_unavailable(clip_tool_, live ? QString() : nothing);
   view_->set_placeholder(live ? tr("Waiting for the first points…")
                          : document_.scans().empty()
                              ? tr("No scan yet. Start one, or drop a cloud here.")
                              : tr("Every scan is hidden. Click an eye in the list to show one."));
   view_->set_clouds(std::move(shown));
-}
-
-void ViewPanel::follow_tools() {
-  const std::optional<Eigen::AlignedBox3d> box = view_->crop_box();
-  crop_tool_->setChecked(box.has_value());
-  crop_bar_->setVisible(box.has_value());
-  for (int i = 0; box && i < 6; ++i)
-    crop_limits_[i]->show_value((i % 2 == 0 ? box->min() : box->max())[i / 2]);
-  if (!box) banner_->clear();
-
-  const std::optional<SectionPlane> plane = view_->section();
-  section_tool_->setChecked(plane.has_value());
-  section_bar_->setVisible(plane.has_value());
-  if (!plane) return;
-  section_axis_->setCurrentIndex(main_axis(plane->normal));
-  section_position_->show_value(plane->point_mm[main_axis(plane->normal)]);
 }
 
 }  // namespace sheetlight::ui
