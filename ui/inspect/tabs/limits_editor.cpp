@@ -45,9 +45,11 @@ LimitsEditor::LimitsEditor(const Workbench& bench, QAction* remove)
   }
   auto* remove_button = new QToolButton;
   remove_button->setDefaultAction(remove);
+  // The editor stands at the panel's foot, so only a remark above the controls comes and goes without moving
+  // them.
   lay_out(this, QBoxLayout::TopToBottom, 0, 6,
-          {row({name_edit_, remove_button}), settings_, row({quantities_, guard_}),
-           row({forms_, numbers_[0], joint_, numbers_[1]}), remarks_});
+          {remarks_, row({name_edit_, remove_button}), settings_, row({quantities_, guard_}),
+           row({forms_, numbers_[0], joint_, numbers_[1]})});
 
   connect(quantities_, &QComboBox::activated, this, &LimitsEditor::show_limits);
   connect(forms_, &QComboBox::activated, this, &LimitsEditor::choose_form);
