@@ -91,8 +91,9 @@ TEST_F(CalibrateCommand, RealDarkBoard) {
   EXPECT_LT(report["rms_mm"].number(), 0.074);
   EXPECT_LT(degrees_off({-0.0214, 0.9035, 0.4281}), 1.2);
   // With the laser off, a diagonal of white squares must not pass for a stripe.
-  expect_refusal({"laser", test::data_path("dark-board/board"), "--board", "chess:19x15:5", "--rig", rig_}, 1,
-                 "switch the laser on");
+  const auto off = run({"laser", test::data_path("dark-board/board"), "--board", "chess:19x15:5", "--rig", rig_});
+  EXPECT_EQ(off.status, 1);
+  EXPECT_CONTAINS(off.err, "switch the laser on");
 }
 
 TEST_F(CalibrateCommand, RealCircleBoard) {
