@@ -269,7 +269,7 @@ Result solve_markers(const std::vector<MarkerView>& views, double side_mm, const
   std::vector<Glimpse> glimpses = glimpses_of(views, rig.camera, side_mm);
   if (glimpses.empty()) {
     result.failure = phrase(
-        "no ArUco marker was seen twice in pictures of {}x{}; light the table, and use this camera's rig",
+        "no ArUco marker was seen twice in pictures of {}x{}; light the table, use this camera's rig, and check that the pictures are not mirrored",
         rig.camera.width, rig.camera.height);
     return result;
   }
@@ -302,6 +302,7 @@ Result solve_markers(const std::vector<MarkerView>& views, double side_mm, const
   const Eigen::Isometry3d camera_from_table = table.camera_from_table(table.axis.data());
   const double pixel_mm = camera_from_table.translation().z() / rig.camera.fx;
   measure_step(stops, to_degrees(report.rms_px * pixel_mm / radius_mm), options, report);
+  check_distance(camera_from_table.translation().norm(), report);
   if (arc_deg < kGoodArcDeg)
     report.warnings.push_back(
         phrase("the markers turned through only {:.0f} degrees; capture a whole turn", arc_deg));

@@ -202,6 +202,7 @@ Result run(const Job& job, const Rig& rig, const Progress& progress) {
   result.failure = add_parts(job, bundle, report, progress);
   if (!result.solved()) return result;
 
+  check_distance(bundle.sights.front().centre_mm().norm(), report);
   std::optional<Motion> motion;
   if (job.motion) {
     motion = orient_stage(bundle, job.motion_options,

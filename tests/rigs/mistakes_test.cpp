@@ -21,6 +21,28 @@ TEST(Mistakes, ABoardInMetres) {
   EXPECT_EQ(all_warnings(solve_camera(observations)), "");
   observations.board = calibration::Board::parse("chess:7x5:0.007");
   EXPECT_CONTAINS(all_warnings(solve_camera(observations)), "not in metres");
+  Observations stripes = studio.observe(studio.poses(6), 0);
+  stripes.board = observations.board;
+  EXPECT_CONTAINS(all_warnings(solve_laser(stripes, {.camera = studio.truth.camera})), "not in metres");
+}
+
+TEST(SolvingAll, SaysWhenItMovesPointsByMoreThanWasStated) {
+  Studio studio = computed_studio(sim::accuracy_rig());
+  Rig rig = studio.calibrate(10).rig;
+  EXPECT_EQ(all_warnings(calibration::solve_all(rig)), "");
+  rig.lasers[0].distance_mm += 1;
+  const calibration::Result result = calibration::solve_all(rig);
+  EXPECT_GT(result.report.moved_mm.value(), 1);
+  EXPECT_CONTAINS(all_warnings(result), "stated before");
+}
+
+TEST(SolvingAll, LeavesAStatedDirectionFresh) {
+  Studio studio = computed_studio(sim::accuracy_rig());
+  const Rig rig = calibration::state_direction({}, studio.calibrate(10).rig).rig;
+  const calibration::Result result = calibration::solve_all(rig);
+  EXPECT_EQ(all_warnings(result), "");
+  EXPECT_TRUE(result.rig.stale_parts().empty());
+  EXPECT_EQ(result.rig.camera, rig.camera);
 }
 
 TEST(Mistakes, ATelecentricLens) {

@@ -108,15 +108,8 @@ void check_coverage(const Bundle& bundle, Report& report) {
   }
 }
 
-void check_distance(const Bundle& bundle, Report& report) {
-  constexpr double kNearestMm = 10;    // nearer than any lens focuses, but for a microscope's
+void check_perspective(const Bundle& bundle, Report& report) {
   constexpr double kLongestLens = 15;  // in sides of the picture, which is a view of 4 degrees
-  const double distance_mm = bundle.sights.front().centre_mm().norm();
-  if (distance_mm < kNearestMm) {
-    report.warnings.push_back(
-        phrase("the board comes out {:.2f} mm from the camera; give its size in mm, not in metres or inches",
-               distance_mm));
-  }
   if (bundle.camera.fx > kLongestLens * std::max(bundle.camera.width, bundle.camera.height)) {
     report.warnings.push_back(phrase(
         "the pictures have next to no perspective, as through a telecentric lens, so the focal length and all distances are a guess; "
@@ -156,12 +149,19 @@ void check_imported_camera(const Bundle& bundle, Report& report, const Progress&
              freed.camera.fx, sigma_px, bundle.camera.fx, task::kCalibrateCamera));
 }
 
+void check_distance(double distance_mm, Report& report) {
+  constexpr double kNearestMm = 10;  // nearer than any lens focuses, but for a microscope's
+  if (distance_mm >= kNearestMm) return;
+  report.warnings.push_back(
+      phrase("the pattern comes out {:.2f} mm from the camera; give its size in mm, not in metres or inches", distance_mm));
+}
+
 void check_camera(const Bundle& bundle, Report& report) {
   if (bundle.sights.size() < 8) {
     report.warnings.push_back(
         phrase("the camera has only {} views; {}", bundle.sights.size(), camera_need()));
   }
-  check_distance(bundle, report);
+  check_perspective(bundle, report);
   check_tilt(bundle, report);
   check_coverage(bundle, report);
 }

@@ -17,6 +17,8 @@ std::string add_camera(Bundle& bundle, const Observations& observations, std::op
 /// For a camera that came from elsewhere: warns when the bundle's boards contradict its focal length.
 void check_imported_camera(const Bundle& bundle, Report& report, const Progress& progress);
 void check_camera(const Bundle& bundle, Report& report);
+/// Warns when a board or marker lies so near that its size cannot have been in mm.
+void check_distance(double distance_mm, Report& report);
 
 std::string add_sheet(Bundle& bundle, const Observations& observations, int laser, Report& report);
 void check_sheet(const Bundle& bundle, int laser, bool curved, Report& report);
