@@ -191,7 +191,8 @@ void keep_mount(const BallFit& fit, const std::vector<BallView>& views, Result& 
   Evidence evidence = fit.head.keep_errors(result.rig, fit.covariance()(without_ball, without_ball));
   evidence.depth_mm = depth_mm;
   // A miss is the robot's error in one direction of three, and that comes back with every scan.
-  evidence.unexplained_mm = std::sqrt(3) * *report.rms_mm;
+  // Whatever makes the ball look larger or smaller does so unevenly, and shifts its centre by about as much.
+  evidence.unexplained_mm = std::hypot(std::sqrt(3) * *report.rms_mm, fit.unknowns[kRadiusUnknown]);
   result.rig.robot = {.flange_from_camera = mount_of(fit.unknowns),
                       .evidence = std::make_shared<Evidence>(std::move(evidence)),
                       .extra = result.rig.robot ? result.rig.robot->extra : Json()};
