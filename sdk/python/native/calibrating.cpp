@@ -26,6 +26,13 @@ ObservedPictures board_seen_in(const Paths& pictures, const std::string& board, 
   return observe_pictures({calibration::Board::parse(board), pictures}, brief_backend, progress);
 }
 
+ProfileOptions stripe_options_of(const Json& keywords) {
+  ProfileOptions stripe;
+  apply_keywords(keywords, bind_settings(stripe));
+  stripe.validate();
+  return stripe;
+}
+
 Json camera_step(const Paths& pictures, const std::string& board, const Json& keywords,
                  const std::optional<Path>& rig, const Path& output) {
   auto lens = calibration::LensChoice::Auto;
@@ -77,9 +84,7 @@ Json direction_step(const std::optional<std::array<double, 3>>& direction, const
 
 Json heights_step(const std::vector<std::pair<double, Path>>& blocks, std::optional<double> mm_per_px,
                   const Json& keywords, const std::optional<Path>& rig, const Path& output) {
-  ProfileOptions stripe;
-  apply_keywords(keywords, bind_settings(stripe));
-  stripe.validate();
+  const ProfileOptions stripe = stripe_options_of(keywords);
   std::vector<BlockPicture> pictures;
   for (const auto& [height_mm, path] : blocks) pictures.push_back({height_mm, path});
   return calibrated(output, [&](const Progress& progress) {
@@ -87,14 +92,17 @@ Json heights_step(const std::vector<std::pair<double, Path>>& blocks, std::optio
   });
 }
 
-Json hand_eye_step(const Paths& pictures, const std::string& board, const Path& poses, const Json& keywords,
-                   const Path& rig, const Path& output) {
+Json hand_eye_step(const Paths& pictures, const std::variant<std::string, double>& board_or_ball_mm, const Path& poses,
+                   int laser, const Json& keywords, const Json& stripe_keywords, const Path& rig, const Path& output) {
   std::optional<PoseFormat> format;
   apply_keywords(keywords, {{setting::kPoseFormat, format}});
+  const ProfileOptions stripe = stripe_options_of(stripe_keywords);
   return calibrated(output, [&](const Progress& progress) {
     const Rig before = read_rig(rig);
     const PoseFile table = read_poses(poses, format);
-    return calibrate_hand_eye(board_seen_in(pictures, board, progress), table, before, progress);
+    if (const auto* ball_mm = std::get_if<double>(&board_or_ball_mm))
+      return calibrate_hand_eye_on_ball(pictures, table, *ball_mm, before, laser, stripe, progress);
+    return calibrate_hand_eye(board_seen_in(pictures, std::get<std::string>(board_or_ball_mm), progress), table, before, progress);
   });
 }
 

@@ -64,11 +64,19 @@ def heights(blocks: Mapping[float, FilePath], output: FilePath, *, rig: FilePath
     return _native.calibrate_heights(list(blocks.items()), mm_per_px, stripe, rig, output)
 
 
-def hand_eye(pictures: Pictures, board: str, poses: FilePath, rig: FilePath, output: FilePath | None = None, *,
-             pose_format: str | None = None) -> Report:
-    """Finds where the camera sits on a robot's flange. `poses` has a row for each picture."""
-    return _native.calibrate_hand_eye(_paths(pictures), board, poses, {"pose_format": pose_format}, rig,
-                                      output or rig)
+def hand_eye(pictures: Pictures, board: str | None, poses: FilePath, rig: FilePath, output: FilePath | None = None, *,
+             pose_format: str | None = None, ball_mm: float | None = None, laser: int = 0, **stripe: Any) -> Report:
+    """Finds where the camera sits on a robot's flange. `poses` has a row for each picture.
+
+    The pictures show a standing board, or else the stripe of `laser` on a standing ball of diameter `ball_mm`.
+    """
+    target = board if ball_mm is None else float(ball_mm)
+    if target is None or (board is not None and ball_mm is not None):
+        raise UsageError("give either a board or ball_mm")
+    if ball_mm is not None and not ball_mm > 0:
+        raise UsageError("ball_mm must be above 0")
+    return _native.calibrate_hand_eye(_paths(pictures), target, poses, laser, {"pose_format": pose_format}, stripe,
+                                      rig, output or rig)
 
 
 def refine(rig: FilePath, output: FilePath | None = None) -> Report:
