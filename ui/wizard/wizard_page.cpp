@@ -103,13 +103,11 @@ class WizardPage::Parts {
 
     auto* column = new QVBoxLayout;
     column->setSpacing(6);
-    for (QWidget* widget : std::initializer_list<QWidget*>{title_, instructions_, resume_, mismatch_})
-      column->addWidget(widget);
-    auto* middle = new QWidget;
-    middle->setLayout(body);
+    column->addWidget(title_);
+    column->addWidget(instructions_);
+    middle_->setLayout(body);
     body->setContentsMargins(0, 0, 0, 0);
-    column->addWidget(middle, 1);
-    banner_->float_over(*middle);
+    column->addWidget(middle_, 1);
     column->addSpacing(4);
     column->addLayout(footer);
     auto* row = new QHBoxLayout(&page_);
@@ -188,6 +186,13 @@ class WizardPage::Parts {
     if (flow.camera_changed()) mismatch_->offer(tr("Start again"), [this] { tools_->ask_to_start_again(); });
   }
 
+  /// Over the picture they hide no control.
+  void float_banners_over(QWidget& host) {
+    for (Banner* banner : {resume_, mismatch_, banner_}) {
+      if (banner->parentWidget() != &host) banner->float_over(host);
+    }
+  }
+
   void refresh() {
     const Session& session = flow.session();
     const Step step = session.step();
@@ -206,6 +211,7 @@ class WizardPage::Parts {
     instructions_->setText(steps_->instructions());
     const bool by_method = session.step_is_by_method();
     picture_->setVisible(!last && !by_method);
+    float_banners_over(picture_->isHidden() ? *middle_ : *picture_);
     panels_->setCurrentIndex(step == Step::Board ? 0 : by_method ? 4 : takes_views(step) ? 1 : last ? 3 : 2);
     panels_->setMinimumWidth(kPanelWidthPx);
     panels_->setMaximumWidth(last || by_method ? QWIDGETSIZE_MAX : kPanelWidthPx);
@@ -242,6 +248,7 @@ class WizardPage::Parts {
   Banner* mismatch_ = new Banner(&page_);
   Banner* banner_ = new Banner(&page_);
   PicturePanel* picture_ = new PicturePanel(flow);
+  QWidget* middle_ = new QWidget;
   QStackedWidget* panels_ = new QStackedWidget;
   BoardPanel* board_ = new BoardPanel(flow);
   CapturePanel* capture_ = new CapturePanel(flow);

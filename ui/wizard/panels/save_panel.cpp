@@ -192,8 +192,9 @@ void SavePanel::refresh() {
         QString text = tr("± %1 mm (1 σ) from %2 to %3 mm in front of the camera, %4 mm at the worst place")
                            .arg(number_text(found->rms_mm, 3), number_text(found->near_mm, 0),
                                 number_text(found->far_mm, 0), number_text(found->worst_mm, 3));
-        for (const std::string& part : found->unknown)
-          text += '\n' + tr("The share of the %1 is unknown.").arg(to_qt(part));
+        QStringList unknown;
+        for (const std::string& part : found->unknown) unknown << to_qt(part);
+        if (!unknown.isEmpty()) text += '\n' + tr("Left out, as unknown: %1").arg(unknown.join(", "));
         fill(uncertainty_, found->unknown.empty(), text);
       });
 }
