@@ -29,19 +29,19 @@ double table_scale(const Rig& rig) {
   return (*slide.origin_mm + travel_mm * slide.direction).z() / rig.camera.fx;
 }
 
-Image marker_picture(const Rig& rig, double angle_deg, std::uint64_t seed) {
+Image marker_picture(const Rig& rig, double angle_deg, std::uint64_t seed, double side_mm) {
   constexpr int kSidePx = 120;
   sim::Scene scene;
   for (int id = 0; id < 3; ++id) {
     Image print(kSidePx, kSidePx, PixelFormat::Mono8);
     cv::Mat1b pixels(kSidePx, kSidePx, print.data());
     cv::aruco::drawMarker(cv::aruco::getPredefinedDictionary(cv::aruco::DICT_4X4_50), id, kSidePx, pixels);
-    const sim::Board card = sim::bitmap_board(print.view(), kMarkerSideMm / kSidePx, 4);
+    const sim::Board card = sim::bitmap_board(print.view(), side_mm / kSidePx, 4);
     // A board is printed toward its -z, and lies here at any angle.
     scene.add(sim::Scene()
                   .add(card.solid)
                   .placed(Eigen::AngleAxisd(2.0 * id, Eigen::Vector3d::UnitZ()) *
-                          Eigen::Translation3d(34 + 3 * id, 0, 0) *
+                          Eigen::Translation3d(side_mm + 16 + 3 * id, 0, 0) *
                           Eigen::AngleAxisd(0.7 * id, Eigen::Vector3d::UnitZ()) *
                           Eigen::AngleAxisd(std::numbers::pi, Eigen::Vector3d::UnitX()) *
                           Eigen::Translation3d(-card.centre_mm())));

@@ -17,6 +17,7 @@ BallPass::BallPass(Rig truth, int frames)
               : sim::two_balls();
   sim::SourceOptions options{.frame_count = frames, .step = step_};
   if (!turns()) options.render = {.region = {.y_px = 300}, .height = 400};
+  options.render = options.render.with_real_optics();
   const std::shared_ptr<FrameSource> source = sim::make_simulated_source(scene, truth_, options);
   take_ = Take::of(*source);
   info_ = source->info();

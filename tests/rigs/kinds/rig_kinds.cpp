@@ -60,7 +60,10 @@ KindTrial robot_from_ball(std::uint64_t seed) {
   return trial_of(studio, solve_ball_hand_eye(views, {poses.flanges}, kBallMm, head));
 }
 
+/// Markers of 30 mm, as on the real table. Their size alone gives the axis's distance: 18 mm ones in 24 pictures leave it 10 um off.
 KindTrial table_from_markers(std::uint64_t seed) {
+  constexpr double kSideMm = 30;
+  constexpr int kStops = 36;
   Rig truth = sim::turntable_rig();
   truth.lasers.resize(1);
   Studio studio(truth, kKindBoard, seed);
@@ -68,12 +71,12 @@ KindTrial table_from_markers(std::uint64_t seed) {
   const Rig head = head_of(studio, boards);
   calibration::MarkerFinder finder;
   std::vector<calibration::MarkerView> views;
-  for (int i = 0; i < 24; ++i) {
+  for (int i = 0; i < kStops; ++i) {
     const Image picture =
-        marker_picture(truth, 15.0 * i + static_cast<double>(seed), 100 * seed + views.size());
+        marker_picture(truth, 360.0 / kStops * i + static_cast<double>(seed), 100 * seed + views.size(), kSideMm);
     views.push_back({"markers", picture.width(), picture.height(), finder.find(picture.view())});
   }
-  return trial_of(studio, solve_markers(views, kMarkerSideMm, head));
+  return trial_of(studio, solve_markers(views, kSideMm, head));
 }
 
 KindTrial slide_from_blocks(std::uint64_t seed) {
