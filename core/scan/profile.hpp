@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -29,8 +30,9 @@ struct Profile {
   /// The points are relative to this place near the camera, so that floats keep 1 um however far a belt has
   /// run. It is zero for a scan within a few metres.
   Eigen::Vector3d origin_mm = Eigen::Vector3d::Zero();
-  std::span<const ScanPoint> points;  ///< In the order of their lines.
-  int full_scale = 255;               ///< Of their intensities.
+  std::span<const ScanPoint> points;              ///< In the order of their lines.
+  int full_scale = 255;                           ///< Of their intensities.
+  std::chrono::steady_clock::time_point arrival;  ///< When its frame's pixels were in host memory.
 
   /// In the cloud's frame.
   [[nodiscard]] Eigen::Vector3d place_mm(const ScanPoint& point) const {

@@ -112,10 +112,8 @@ void ProfilePipeline::add(Frame frame, const Pose& pose) {
   const std::size_t exposures = series_.size() / rig_.lasers.size();
   const std::size_t exposure = static_cast<std::size_t>(frame.info.index) % exposures;
   if (exposures > 1 && !frame.info.exposure_us) frame.info.exposure_us = options_.exposures_us[exposure];
-  QueuedFrame queued{.profile = profile_for(frame.info, pose),
-                     .arrival = frame.info.arrival,
-                     .texture = texture_,
-                     .texture_serial = texture_serial_};
+  QueuedFrame queued{
+      .profile = profile_for(frame.info, pose), .texture = texture_, .texture_serial = texture_serial_};
   Profile& profile = queued.profile;
   profile.coloured = texture_.data != nullptr;
   profile.full_scale = full_scale(frame.image.format);
@@ -277,7 +275,7 @@ void ProfilePipeline::finish_oldest() {
     for (std::size_t i = begin; i < end; ++i)
       batch.frames[i].gathered = gather_points(*job_, results, batch.tasks[i], i);
   });
-  if (!batch.frames.empty()) totals_.latency = Clock::now() - batch.frames.back().arrival;
+  if (!batch.frames.empty()) totals_.latency = Clock::now() - batch.frames.back().profile.arrival;
   finished_.clear();
   for (const QueuedFrame& frame : batch.frames) {
     if (frame.profile.coloured) colour(frame);

@@ -17,7 +17,6 @@ struct QueuedFrame {
   /// Frames of one laser and one of the scan's exposures form a series, which has levels and neighbours of
   /// its own.
   std::size_t series = 0;
-  Clock::time_point arrival;
   ImageView texture;
   std::int64_t texture_serial = 0;
   /// Holds `texture` for a frame that waits longer than a source lends its buffers.

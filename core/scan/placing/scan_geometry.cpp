@@ -47,7 +47,8 @@ Profile profile_for(const FrameInfo& frame, const Pose& pose) {
           .exposure_us = frame.exposure_us,
           .pose = pose,
           .laser = static_cast<std::uint8_t>(*frame.laser),
-          .origin_mm = origin_near(pose.cloud_from_camera.translation())};
+          .origin_mm = origin_near(pose.cloud_from_camera.translation()),
+          .arrival = frame.arrival};
 }
 
 FramePose frame_pose(const Rig& rig, const Profile& profile) {

@@ -43,7 +43,7 @@ struct CutPart {
   CloudFacts facts;
 
   double left_at_mm = 0;                           ///< The travel at which the sheet last met it.
-  Clock::time_point left_sheet_at = Clock::now();  ///< When that profile came.
+  Clock::time_point left_sheet_at = Clock::now();  ///< When that frame came from the camera.
   std::string doubt;                               ///< Why it cannot be judged, if it cannot.
   bool at_side_of_view = false;
   std::vector<BlindStretch> blind_mm;

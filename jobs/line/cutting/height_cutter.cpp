@@ -192,7 +192,7 @@ class HeightCutter final : public BeltCutter {
     part.box_mm.extend(box.cast<double>().translated(Eigen::Vector3d(0, advance.travel_mm, 0)));
     part.area_mm2 += box.sizes().x() * advance.step_mm;
     part.left_at_mm = advance.travel_mm;
-    part.left_sheet_at = Clock::now();
+    part.left_sheet_at = kept.profile.arrival;
     part.last_seen_at_mm = seen_mm_;
     part.at_side = part.at_side || kept.points[run.begin].column == 0 ||
                    kept.points[run.end - 1].column + 1 == advance.lines ||

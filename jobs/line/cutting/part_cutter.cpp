@@ -100,7 +100,7 @@ class LengthCutter final : public BeltCutter {
       part.box_mm.max().x() = half_width_mm;
     }
     part.left_at_mm = std::min(ends_at_mm_, travel_mm());
-    part.left_sheet_at = Clock::now();
+    if (!part.profiles.empty()) part.left_sheet_at = part.profiles.back()->profile.arrival;
     sink_(std::move(part));
   }
 
