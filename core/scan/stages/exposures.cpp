@@ -19,13 +19,24 @@ struct ExposureRound {
   std::size_t count = 0;
 };
 
-/// Higher is better.
-double exposure_merit(const Profile& shot, std::span<const ScanPoint> points) {
-  const int intensity = std::ranges::max(points, {}, &ScanPoint::intensity).intensity;
-  const double full_scale = shot.full_scale;
-  return intensity < kWellExposedShare * full_scale ? intensity / full_scale
-                                                    : 1 + 1 / shot.exposure_us.value_or(1);
-}
+/// Ranks the points of one profile against those of its round's others. Higher is better.
+class ExposureMerit {
+ public:
+  ExposureMerit() = default;
+  explicit ExposureMerit(const Profile& shot)
+      : per_level_(1.0 / shot.full_scale), when_well_exposed_(1 + 1 / shot.exposure_us.value_or(1)) {}
+
+  [[nodiscard]] double of(std::span<const ScanPoint> points) const {
+    int intensity = -1;
+    for (const ScanPoint& point : points) intensity = std::max<int>(intensity, point.intensity);
+    const double share = intensity * per_level_;
+    return share < kWellExposedShare ? share : when_well_exposed_;
+  }
+
+ private:
+  double per_level_ = 0;
+  double when_well_exposed_ = 0;
+};
 
 /// Takes the points of `line` from the front of those that are left.
 std::span<const ScanPoint> take_line(std::span<const ScanPoint>& points, int line) {
@@ -46,29 +57,37 @@ int next_line(std::span<const Profile> shots) {
 Profile merge_round(ExposureRound round, std::vector<ScanPoint>& points) {
   const std::span shots(round.shots.data(), round.count);
   Profile merged = shots[0];
-  points.clear();
+  std::array<ExposureMerit, kMostExposures> merits;
+  std::array<Eigen::Vector3f, kMostExposures> shifts_mm;
+  std::size_t most = 0;
+  for (std::size_t i = 0; i < shots.size(); ++i) {
+    merits[i] = ExposureMerit(shots[i]);
+    shifts_mm[i] = (shots[i].origin_mm - merged.origin_mm).cast<float>();
+    most += shots[i].points.size();
+  }
+  points.resize(std::max(points.size(), most));
+  std::size_t count = 0;
   for (int line = next_line(shots); line <= UINT16_MAX; line = next_line(shots)) {
     std::span<const ScanPoint> best;
     double best_merit = -1;
-    const Profile* source = shots.data();
-    for (Profile& shot : shots) {
-      const std::span<const ScanPoint> seen = take_line(shot.points, line);
-      const double merit = seen.empty() ? -1 : exposure_merit(shot, seen);
-      if (merit <= best_merit) continue;
+    std::size_t source = 0;
+    for (std::size_t i = 0; i < shots.size(); ++i) {
+      const std::span<const ScanPoint> seen = take_line(shots[i].points, line);
+      const double merit = merits[i].of(seen);
+      if (seen.empty() || merit <= best_merit) continue;
       best = seen;
       best_merit = merit;
-      source = &shot;
+      source = i;
     }
-    const Eigen::Vector3f shift_mm = (source->origin_mm - merged.origin_mm).cast<float>();
-    for (const ScanPoint& seen : best) {
-      ScanPoint& point = points.emplace_back(seen);
-      point.x_mm += shift_mm.x();
-      point.y_mm += shift_mm.y();
-      point.z_mm += shift_mm.z();
+    for (ScanPoint point : best) {
+      point.x_mm += shifts_mm[source].x();
+      point.y_mm += shifts_mm[source].y();
+      point.z_mm += shifts_mm[source].z();
+      points[count++] = point;
     }
   }
   merged.exposure_us.reset();
-  merged.points = points;
+  merged.points = std::span(points).first(count);
   return merged;
 }
 
