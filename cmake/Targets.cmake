@@ -1,8 +1,9 @@
 # How Sheetlight's targets are declared. A target takes every source in its FOLDERS (not their
-# subfolders). GLUE marks code whose speed does not matter, which is compiled quickly instead.
+# subfolders). GLUE marks code whose speed does not matter, which is compiled quickly instead. HOT marks
+# code with loops over every point, which needs the inlining and vectorising of -O3.
 
 function(sheetlight_populate target)
-  cmake_parse_arguments(arg "GLUE" "" "FOLDERS;SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "GLUE;HOT" "" "FOLDERS;SOURCES;PUBLIC;PRIVATE" ${ARGN})
   set(found_sources "")
   foreach(folder IN LISTS arg_FOLDERS)
     get_filename_component(folder ${folder} ABSOLUTE)
@@ -21,6 +22,8 @@ function(sheetlight_populate target)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_GLUE)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  elseif(arg_HOT AND NOT SHEETLIGHT_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
   endif()
 endfunction()
 

@@ -1,3 +1,3 @@
-sheetlight_library(sheetlight_inspect FOLDERS . records
+sheetlight_library(sheetlight_inspect HOT FOLDERS . records
   PUBLIC sheetlight_measure
   PRIVATE sheetlight_pictures sheetlight_surface)

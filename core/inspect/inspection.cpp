@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
@@ -13,6 +14,7 @@
 #include "core/inspect/shared_vision.hpp"
 #include "core/inspect/symmetry.hpp"
 #include "core/inspect/unseen.hpp"
+#include "core/measure/kinds/flat_faces.hpp"
 #include "core/measure/kinds/kinds.hpp"
 
 namespace sheetlight {
@@ -43,6 +45,23 @@ std::shared_ptr<const Master> master_for(const Plan& plan) {
   return std::make_shared<const Master>(std::move(master));
 }
 
+std::shared_ptr<SharedFaces> faces_of(const Plan& plan, const Eigen::Vector3d& origin_mm) {
+  std::vector<Eigen::Vector3d> places_mm;
+  for (const PlanItem& item : plan.items) {
+    if ((&item.kind() != &kinds::plane() && &item.kind() != &kinds::step()) || item.request.box_mm) continue;
+    for (const Eigen::Vector3d& place_mm : item.request.at_mm) places_mm.emplace_back(place_mm - origin_mm);
+  }
+  return std::make_shared<SharedFaces>(places_mm);
+}
+
+/// Steps come last, when the faces that they share with others have been surveyed.
+std::vector<std::size_t> measuring_order(const std::vector<PlanItem>& items) {
+  std::vector<std::size_t> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](std::size_t i) { return &items[i].kind() != &kinds::step(); });
+  return order;
+}
+
 class PartJudge {
  public:
   PartJudge(const Plan& plan, Vision& vision, const Progress& progress)
@@ -68,20 +87,22 @@ class PartJudge {
     if (pose) transform(placed.emplace(scan), inspection.plan_from_scan());
     const PointCloud& cloud = placed ? *placed : scan;
     if (earlier != nullptr && earlier->tolerance_mm != inspection.tolerance_mm) earlier = nullptr;
+    const std::shared_ptr<SharedFaces> faces = faces_of(plan_, cloud.origin_mm);
     const auto result_for = [&](const PlanItem& item) {
       const ItemResult* old = measured_before(item, earlier);
-      return judge(item, old != nullptr ? old->measurement : measure_item(item, cloud, inspection));
+      return judge(item, old != nullptr ? old->measurement : measure_item(item, cloud, faces, inspection));
     };
     // Those that need no other item are measured side by side, and the whole part beside them.
     const std::vector<PlanItem>& items = plan_.items;
     std::vector<std::optional<ItemResult>> alone(items.size());
     WholePart whole;
     std::atomic<int> begun = 0;
-    parallel_for(items.size() + 1, [&](std::size_t i) {
+    const std::vector<std::size_t> order = measuring_order(items);
+    parallel_for(items.size() + 1, [&](std::size_t task) {
       progress_.report(phrase("Measuring"), begun++ / static_cast<double>(items.size() + 1));
-      if (i == items.size()) {
+      if (task == items.size()) {
         if (master_) whole = compare_with_master(cloud, *master_);
-      } else if (items[i].between.empty()) {
+      } else if (const std::size_t i = order[task]; items[i].between.empty()) {
         alone[i] = result_for(items[i]);
       }
     });
@@ -134,7 +155,7 @@ class PartJudge {
   }
 
   [[nodiscard]] Measurement measure_item(const PlanItem& item, const PointCloud& cloud,
-                                         const Inspection& so_far) const {
+                                         std::shared_ptr<SharedFaces> faces, const Inspection& so_far) const {
     std::vector<Measurement> ends;
     for (const std::string& name : item.between) {
       const ItemResult* found = so_far.find(name);
@@ -142,6 +163,7 @@ class PartJudge {
     }
     MeasureRequest request = item.request;
     request.master = master_;
+    request.faces = std::move(faces);
     for (const Tolerance& check : item.checks) {
       if (check.quantity == item.kind().quantities[0].key && check.max) request.largest_size_mm = check.max;
     }
@@ -181,10 +203,17 @@ Inspection inspect(const PointCloud& scan, const Plan& plan, Vision& vision, con
                    const Inspection* earlier) {
   // A repeated point is no further evidence, and a repeated stray would pass for a surface.
   std::optional<PointCloud> distinct;
-  if (const auto first = fitting::first_of_repeats(scan.points_mm); !first.empty() && scan.faces.empty())
-    keep_only(distinct.emplace(scan), first);
+  std::optional<PartJudge> made;
+  parallel_for(2, [&](std::size_t task) {
+    if (task == 1) {
+      made.emplace(plan, vision, progress);
+    } else if (const auto first = fitting::first_of_repeats(scan.points_mm);
+               !first.empty() && scan.faces.empty()) {
+      keep_only(distinct.emplace(scan), first);
+    }
+  });
   const PointCloud& cloud = distinct ? *distinct : scan;
-  const PartJudge judge(plan, vision, progress);
+  const PartJudge& judge = *made;
   const bool placed_before =
       earlier != nullptr && earlier->pose && earlier->pose->found && earlier->other_parts.empty();
   Inspection inspection = !plan.anchor    ? judge.at(cloud, std::nullopt, earlier)

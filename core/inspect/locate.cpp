@@ -1,6 +1,7 @@
 #include "core/inspect/locate.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
@@ -246,8 +247,12 @@ PartPose locate_part(const PartAnchor& anchor, const PointCloud& cloud, const st
   const Table* sure_table =
       table && (table->certainty == TableCertainty::Certain || part.size() < points.size()) ? &*table
                                                                                             : nullptr;
-  const Matcher rough(anchor, points, sure_table, progress);
-  const Matcher fine(anchor, samples.fine, sure_table, progress);
+  std::array<std::optional<Matcher>, 2> matchers;
+  parallel_for(2, [&](std::size_t i) {
+    matchers[i].emplace(anchor, i == 0 ? samples.fine : points, sure_table, progress);
+  });
+  const Matcher& fine = *matchers[0];
+  const Matcher& rough = *matchers[1];
   progress.report(phrase("Finding the part"), 0.5);
 
   std::vector<Eigen::Isometry3d> starts = turns_at(fitting::spread_of(part).centre, anchor.up);

@@ -22,6 +22,7 @@ namespace sheetlight {
 struct Master;
 struct MeasureKind;
 struct ProfileTrace;
+class SharedFaces;
 
 /// The edge of a face, beside which a point was chosen and which it follows.
 struct FollowedEdge {
@@ -55,10 +56,11 @@ struct MeasureRequest {
 
   std::optional<FollowedEdge> edge;  ///< For a kind that follows edges.
 
-  /// What a plan knows beyond the request itself: the part that it was made on, and the upper limit on the
-  /// main quantity, far beyond which nothing need be searched for.
+  /// What a plan knows beyond the request itself: the part that it was made on, the upper limit on the main
+  /// quantity, far beyond which nothing need be searched for, and the faces of its other measurements.
   std::shared_ptr<const Master> master;
   std::optional<double> largest_size_mm;
+  std::shared_ptr<SharedFaces> faces;
 
   DrawingOptions drawing;
   /// The cloud's points in true coordinates, where they are known to more digits than its floats keep. May be

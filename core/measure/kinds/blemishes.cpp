@@ -16,29 +16,15 @@ constexpr std::size_t kMostMarked = 20;
 /// A plane's normal is turned to the side of `outward`.
 SurfaceModel model_of(const PlaneFit& fit, const Eigen::Vector3d& outward) {
   const Eigen::Vector3d normal = fit.normal.dot(outward) < 0 ? Eigen::Vector3d(-fit.normal) : fit.normal;
-  return {[normal, centre = fit.centre_mm](const Eigen::Vector3d& p) {
-            return SurfaceModel::Offset{normal, normal.dot(p - centre)};
-          },
-          fit.band_mm};
-}
-
-/// A ball is a cylinder whose axis has no length.
-SurfaceModel round_model(const Eigen::Vector3d& centre_mm, const Eigen::Vector3d& axis, double diameter_mm,
-                         double band_mm) {
-  return {[=](const Eigen::Vector3d& p) {
-            const Eigen::Vector3d out = p - centre_mm - axis * axis.dot(p - centre_mm);
-            const double radius_mm = out.norm();
-            return SurfaceModel::Offset{out / radius_mm, radius_mm - diameter_mm / 2};
-          },
-          band_mm};
+  return {fit.centre_mm, normal, std::nullopt, fit.band_mm};
 }
 
 SurfaceModel model_of(const SphereFit& fit, const Eigen::Vector3d& /*outward*/) {
-  return round_model(fit.centre_mm, Eigen::Vector3d::Zero(), fit.diameter_mm, fit.band_mm);
+  return {fit.centre_mm, Eigen::Vector3d::Zero(), fit.diameter_mm / 2, fit.band_mm};
 }
 
 SurfaceModel model_of(const CylinderFit& fit, const Eigen::Vector3d& /*outward*/) {
-  return round_model(fit.centre_mm, fit.axis, fit.diameter_mm, fit.band_mm);
+  return {fit.centre_mm, fit.axis, fit.diameter_mm / 2, fit.band_mm};
 }
 
 void tell(const Survey& survey, const MeasureInput& input, Measurement& remarks) {

@@ -3,6 +3,7 @@
 #include "core/measure/edge.hpp"
 #include "core/measure/kinds/blemishes.hpp"
 #include "core/measure/kinds/figures.hpp"
+#include "core/measure/kinds/flat_faces.hpp"
 #include "core/measure/kinds/scatter.hpp"
 #include "core/measure/step.hpp"
 
@@ -10,33 +11,38 @@ namespace sheetlight::kinds {
 namespace {
 
 using fitting::PointList;
-/// The points of the surface at each of a request's places; without places, the whole cloud.
-using Surfaces = std::span<const Points>;
-
-template <SurfaceKind Surface, Measurement (*Measure)(Surfaces, const MeasureInput&)>
-Measurement on_surfaces(const MeasureInput& input) {
-  std::vector<PointList> found;
-  for (const Eigen::Vector3d& place : input.request.at_mm) {
-    if (!found.emplace_back(surface_at(input.cloud.points_mm, place, Surface)).empty()) continue;
-    const std::string at = input.place_text(place);
-    return Measurement::failed(Surface == SurfaceKind::Sphere ? phrase("there is no sphere at {}", at)
-                               : Surface == SurfaceKind::Cylinder
-                                   ? phrase("there is no cylinder at {}", at)
-                                   : phrase("there is no flat face at {}", at));
-  }
-  std::vector<Points> surfaces(found.begin(), found.end());
-  if (surfaces.empty()) surfaces.emplace_back(input.cloud.points_mm);
-  return Measure(surfaces, input);
-}
+using FacePointer = std::shared_ptr<const SurveyedFace>;
 
 std::optional<Eigen::Vector3d> first_place(const MeasureInput& input) {
   return input.request.at_mm.empty() ? std::nullopt : std::optional(input.request.at_mm[0]);
 }
 
+/// `Measure` gets the points of the round surface at the request's place; without a place, the whole cloud.
+template <SurfaceKind Surface, Measurement (*Measure)(Points, const MeasureInput&)>
+Measurement on_round_surface(const MeasureInput& input) {
+  const std::optional<Eigen::Vector3d> place_mm = first_place(input);
+  if (!place_mm) return Measure(input.cloud.points_mm, input);
+  if (const PointList found = surface_at(input.cloud.points_mm, *place_mm, Surface); !found.empty())
+    return Measure(found, input);
+  const std::string at = input.place_text(*place_mm);
+  return Measurement::failed(Surface == SurfaceKind::Sphere ? phrase("there is no sphere at {}", at)
+                                                            : phrase("there is no cylinder at {}", at));
+}
+
+FacePointer face_at(const MeasureInput& input, const std::optional<Eigen::Vector3d>& place_mm) {
+  if (place_mm && input.request.faces && !input.request.box_mm)
+    return input.request.faces->at(input, *place_mm);
+  return std::make_shared<const SurveyedFace>(survey_face(input, place_mm));
+}
+
+Measurement no_face_at(const MeasureInput& input, const Eigen::Vector3d& place_mm) {
+  return Measurement::failed(phrase("there is no flat face at {}", input.place_text(place_mm)));
+}
+
 Measurement with_remarks(Measurement result, const Measurement& remarks) {
   result.warnings.insert(result.warnings.end(), remarks.warnings.begin(), remarks.warnings.end());
   result.outlines_mm.insert(result.outlines_mm.end(), remarks.outlines_mm.begin(), remarks.outlines_mm.end());
-  result.doubts = remarks.doubts;
+  result.doubts.insert(result.doubts.end(), remarks.doubts.begin(), remarks.doubts.end());
   return result;
 }
 
@@ -60,12 +66,12 @@ Polyline rectangle_round(const PlaneFit& plane, Points points) {
   return line;
 }
 
-Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
+Measurement measure_plane(const MeasureInput& input) {
   const Polyline& at_mm = input.request.at_mm;
-  PlaneFit fit = fit_plane(surfaces[0]);
+  const FacePointer face = face_at(input, first_place(input));
+  if (face->points.empty()) return no_face_at(input, at_mm[0]);
+  const PlaneFit& fit = face->fit;
   if (!fit.ok()) return Measurement::failed(fit.failure);
-  Measurement remarks;
-  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
   const Eigen::Vector3d label = at_mm.empty() ? fit.centre_mm : at_mm[0];
   Measurement result =
       result_of(fit,
@@ -75,24 +81,24 @@ Measurement plane_on(Surfaces surfaces, const MeasureInput& input) {
                               {"centre_mm", input.place_json(fit.centre_mm)}}),
                 label);
   result.datum = {Datum::Kind::Plane, fit.centre_mm, fit.normal};
-  result.outlines_mm = {rectangle_round(fit, surfaces[0])};
-  state_scatter(result, fit, surfaces[0]);
-  return with_remarks(std::move(result), remarks);
+  result.outlines_mm = {rectangle_round(fit, face->points)};
+  state_scatter(result, fit, face->points);
+  return with_remarks(std::move(result), face->remarks);
 }
 
-Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
+Measurement measure_step(const MeasureInput& input) {
   const Polyline& at_mm = input.request.at_mm;
-  std::vector<PlaneFit> faces;
-  for (std::size_t i = 0; i < at_mm.size(); ++i) faces.push_back(fit_plane(surfaces[i]));
-  StepFit fit =
-      at_mm.empty() ? fit_step(surfaces[0]) : fit_step(surfaces[0], faces[0], surfaces[1], faces[1]);
-  if (!fit.ok()) return Measurement::failed(fit.failure);
-  Measurement remarks;
-  for (std::size_t i = 0; i < at_mm.size(); ++i) {
-    PlaneFit& face = faces[i];
-    count_blemishes(input, surfaces[i], at_mm[i], face, remarks);
-    fit.form_mm = std::max(fit.form_mm, face.form_mm);
+  std::vector<FacePointer> faces;
+  for (const Eigen::Vector3d& place_mm : at_mm) {
+    if (faces.emplace_back(face_at(input, place_mm))->points.empty()) return no_face_at(input, place_mm);
   }
+  const auto points_of = [&](std::size_t face) {
+    return Points(faces.empty() ? input.cloud.points_mm : faces[face]->points);
+  };
+  StepFit fit = faces.empty() ? fit_step(input.cloud.points_mm)
+                              : fit_step(points_of(0), faces[0]->fit, points_of(1), faces[1]->fit);
+  if (!fit.ok()) return Measurement::failed(fit.failure);
+  for (const FacePointer& face : faces) fit.form_mm = std::max(fit.form_mm, face->fit.form_mm);
   Polyline ends = at_mm.empty() ? Polyline{fit.lower_mm, fit.upper_mm} : at_mm;
   if (fit.normal.dot(ends[1] - ends[0]) < 0) std::swap(ends[0], ends[1]);
   const Eigen::Vector3d corner = ends[0] + fit.normal * fit.height_mm;
@@ -103,12 +109,13 @@ Measurement step_on(Surfaces surfaces, const MeasureInput& input) {
                                                {"levels_mm", Json::array_of(fit.levels_mm)}}),
                                  (ends[0] + corner) / 2);
   result.outlines_mm = {{ends[0], corner, ends[1]}};
-  state_scatter(result, fit, surfaces.front(), surfaces.back());
+  state_scatter(result, fit, points_of(0), points_of(1));
   if (fit.levels_mm.size() > 2) {
     result.warnings.push_back(
         phrase("there are {} levels, and the height is between the two largest", fit.levels_mm.size()));
   }
-  return with_remarks(std::move(result), remarks);
+  for (const FacePointer& face : faces) result = with_remarks(std::move(result), face->remarks);
+  return result;
 }
 
 Measurement point_result(const MeasureInput& input, const Eigen::Vector3d& point_mm,
@@ -147,29 +154,29 @@ Measurement measure_point(const MeasureInput& input) {
   return point_result(input, place - plane.normal * plane.height_of(place), {plane.normal});
 }
 
-Measurement sphere_on(Surfaces surfaces, const MeasureInput& input) {
-  SphereFit fit = through_corners(fit_sphere(surfaces[0]), input.corners_mm);
+Measurement sphere_on(Points surface, const MeasureInput& input) {
+  SphereFit fit = through_corners(fit_sphere(surface), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement remarks;
-  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
+  count_blemishes(input, surface, first_place(input), fit, remarks);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
                                                {"centre_mm", input.place_json(fit.centre_mm)}}),
                                  fit.centre_mm);
   result.datum = {Datum::Kind::Point, fit.centre_mm};
-  state_scatter(result, fit, surfaces[0]);
+  state_scatter(result, fit, surface);
   for (int axis = 0; axis < 3; ++axis) {
     result.outlines_mm.push_back(ring(fit.centre_mm, Eigen::Vector3d::Unit(axis), fit.diameter_mm));
   }
   return with_remarks(std::move(result), remarks);
 }
 
-Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
-  CylinderFit fit = through_corners(fit_cylinder(surfaces[0]), input.corners_mm);
+Measurement cylinder_on(Points surface, const MeasureInput& input) {
+  CylinderFit fit = through_corners(fit_cylinder(surface), input.corners_mm);
   if (!fit.ok()) return Measurement::failed(fit.failure);
   Measurement remarks;
-  count_blemishes(input, surfaces[0], first_place(input), fit, remarks);
+  count_blemishes(input, surface, first_place(input), fit, remarks);
   Measurement result = result_of(fit,
                                  Json::object({{"diameter_mm", fit.diameter_mm},
                                                {"diameter_uncertainty_mm", fit.diameter_uncertainty_mm},
@@ -178,7 +185,7 @@ Measurement cylinder_on(Surfaces surfaces, const MeasureInput& input) {
                                                {"axis", Json::array_of(fit.axis)}}),
                                  fit.centre_mm);
   result.datum = {Datum::Kind::Line, fit.centre_mm, fit.axis};
-  state_scatter(result, fit, surfaces[0]);
+  state_scatter(result, fit, surface);
   const Polyline ends{fit.centre_mm - fit.axis * fit.length_mm / 2,
                       fit.centre_mm + fit.axis * fit.length_mm / 2};
   result.outlines_mm = {ends, ring(ends[0], fit.axis, fit.diameter_mm),
@@ -205,19 +212,18 @@ double gap_to_cylinder_mm(const Measurement& cylinder, const Eigen::Vector3d& pl
 }  // namespace
 
 const MeasureKind& plane() {
-  static const MeasureKind kind{
-      .name = "plane",
-      .label = Words("Plane"),
-      .summary = Words("A face's normal and flatness"),
-      .icon = "plane",
-      .places = {Words("Click a flat face")},
-      .settings = fit_settings,
-      .quantities = {{"flatness_mm", Words("Flatness"), Quantity::Role::Error},
-                     {kForm.key, kForm.label, Quantity::Role::Synonym},
-                     kRms,
-                     kZone},
-      .fit = or_by_criterion<fitting::Element::Plane, on_surfaces<SurfaceKind::Plane, plane_on>>,
-      .gap_mm = gap_to_plane_mm};
+  static const MeasureKind kind{.name = "plane",
+                                .label = Words("Plane"),
+                                .summary = Words("A face's normal and flatness"),
+                                .icon = "plane",
+                                .places = {Words("Click a flat face")},
+                                .settings = fit_settings,
+                                .quantities = {{"flatness_mm", Words("Flatness"), Quantity::Role::Error},
+                                               {kForm.key, kForm.label, Quantity::Role::Synonym},
+                                               kRms,
+                                               kZone},
+                                .fit = or_by_criterion<fitting::Element::Plane, measure_plane>,
+                                .gap_mm = gap_to_plane_mm};
   return kind;
 }
 
@@ -229,7 +235,7 @@ const MeasureKind& step() {
       .icon = "step",
       .places = {Words("Click one face"), Words("Click the other face")},
       .quantities = {kHeight, {"parallelism_deg", Words("Parallelism"), Quantity::Role::Error}, kForm, kRms},
-      .fit = on_surfaces<SurfaceKind::Plane, step_on>};
+      .fit = measure_step};
   return kind;
 }
 
@@ -257,7 +263,7 @@ const MeasureKind& sphere() {
       .places = {Words("Click the ball")},
       .settings = fit_settings,
       .quantities = {kDiameter, kForm, kRms, kZone},
-      .fit = or_by_criterion<fitting::Element::Sphere, on_surfaces<SurfaceKind::Sphere, sphere_on>>,
+      .fit = or_by_criterion<fitting::Element::Sphere, on_round_surface<SurfaceKind::Sphere, sphere_on>>,
       .gap_mm = gap_to_ball_mm};
   return kind;
 }
@@ -271,7 +277,8 @@ const MeasureKind& cylinder() {
       .places = {Words("Click the cylinder's side")},
       .settings = fit_settings,
       .quantities = {kDiameter, kLength, kForm, kRms, kZone},
-      .fit = or_by_criterion<fitting::Element::Cylinder, on_surfaces<SurfaceKind::Cylinder, cylinder_on>>,
+      .fit =
+          or_by_criterion<fitting::Element::Cylinder, on_round_surface<SurfaceKind::Cylinder, cylinder_on>>,
       .gap_mm = gap_to_cylinder_mm};
   return kind;
 }

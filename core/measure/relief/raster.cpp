@@ -56,14 +56,6 @@ Raster Raster::over(const Eigen::AlignedBox2d& box_mm, double cell_mm) {
   return {box_mm.min(), cell_mm, static_cast<Eigen::Index>(cells.x()), static_cast<Eigen::Index>(cells.y())};
 }
 
-std::optional<Eigen::Index> Raster::cell_at(const Eigen::Vector2d& place_mm) const {
-  const double column = (place_mm.x() - corner_mm.x()) / cell_mm;
-  const double row = (place_mm.y() - corner_mm.y()) / cell_mm;
-  if (!(column >= 0 && row >= 0 && column < static_cast<double>(columns) && row < static_cast<double>(rows)))
-    return std::nullopt;
-  return static_cast<Eigen::Index>(row) * columns + static_cast<Eigen::Index>(column);
-}
-
 Eigen::Vector2d Raster::centre_mm(Eigen::Index cell) const {
   const Eigen::Index row = cell / columns;
   return corner_mm +

@@ -26,7 +26,13 @@ struct Raster {
   static Raster over(const Eigen::AlignedBox2d& box_mm, double cell_mm);
 
   /// Nothing outside the raster.
-  [[nodiscard]] std::optional<Eigen::Index> cell_at(const Eigen::Vector2d& place_mm) const;
+  [[nodiscard]] std::optional<Eigen::Index> cell_at(const Eigen::Vector2d& place_mm) const {
+    const Eigen::Vector2d at = (place_mm - corner_mm) / cell_mm;
+    if (!(at.x() >= 0 && at.y() >= 0 && at.x() < static_cast<double>(columns) &&
+          at.y() < static_cast<double>(rows)))
+      return std::nullopt;
+    return static_cast<Eigen::Index>(at.y()) * columns + static_cast<Eigen::Index>(at.x());
+  }
   [[nodiscard]] std::optional<Eigen::Index> cell_under(const Eigen::Vector3f& point_mm) const {
     return cell_at(point_mm.head<2>().cast<double>());
   }

@@ -92,7 +92,7 @@ class SurfaceView {
                                                     const Eigen::Vector3d& point) const {
     const SurfaceModel::Offset offset = model.offset_of(point);
     if (!faces_view(offset)) return std::nullopt;
-    const Eigen::Vector3d seen = view_from_cloud_ * point;
+    const Eigen::Vector3d seen = view_from_cloud_.linear() * point + view_from_cloud_.translation();
     return Eigen::Vector3d(seen.x(), seen.y(), offset.distance_mm).cast<float>();
   }
 
@@ -146,10 +146,11 @@ class SurfaceView {
     const Eigen::AlignedBox2d box = reach_of_surface();
     const Eigen::Vector2d border = Eigen::Vector2d::Constant(kBorderCells * map_.raster.cell_mm + 2);
     map_.raster = relief::Raster::over({box.min() - border, box.max() + border}, map_.raster.cell_mm);
-    const Eigen::Isometry3f view = view_from_cloud_.cast<float>();
+    const Eigen::Matrix3f turn = view_from_cloud_.linear().cast<float>();
+    const Eigen::Vector3f shift_mm = view_from_cloud_.translation().cast<float>();
     points_.reserve(request_.cloud.size());
     for (const Eigen::Vector3f& point : request_.cloud.points_mm) {
-      const Eigen::Vector3f seen = view * point;
+      const Eigen::Vector3f seen = turn * point + shift_mm;
       const auto cell = map_.raster.cell_under(seen);
       if (!cell) continue;
       const SurfaceModel::Offset offset = request_.model.offset_of(point.cast<double>());

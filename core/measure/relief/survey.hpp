@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -12,15 +11,26 @@
 /// all of it that is coherent and lies within the surface's extent. docs/measuring.md gives the rules.
 namespace sheetlight {
 
-/// A fitted shape.
+/// A fitted plane, ball or cylinder.
 struct SurfaceModel {
   /// From the nearest place on the shape to a point: the shape's unit normal there, and the signed distance.
   struct Offset {
     Eigen::Vector3d normal;
     double distance_mm;
   };
-  std::function<Offset(const Eigen::Vector3d&)> offset_of;
+
+  Eigen::Vector3d centre_mm;
+  Eigen::Vector3d axis;             ///< A plane's normal. A ball is a cylinder whose axis has no length.
+  std::optional<double> radius_mm;  ///< Nothing for a plane.
   double band_mm = 0;
+
+  [[nodiscard]] Offset offset_of(const Eigen::Vector3d& point_mm) const {
+    const double along_mm = axis.dot(point_mm - centre_mm);
+    if (!radius_mm) return {axis, along_mm};
+    const Eigen::Vector3d out = point_mm - centre_mm - axis * along_mm;
+    const double out_mm = out.norm();
+    return {out / out_mm, out_mm - *radius_mm};
+  }
 };
 
 struct SurveyRequest {
