@@ -13,6 +13,7 @@ namespace sheetlight {
 namespace {
 
 constexpr std::size_t kTableSamplePoints = 20'000;  // enough to show a table that has a hundredth of them
+constexpr std::size_t kGlancePoints = 3000;         // enough to show one that is plain
 constexpr int kPlanesTried = 6;                     // a blocky part may have five larger faces
 constexpr double kLeastPlaneShare = 0.01;           // a turntable shows only a thin ring
 constexpr double kMarginInRms = 4.5;                // leaves three in a million of its points above
@@ -25,10 +26,19 @@ constexpr float kClearReach = 0.02F;   // corners stick out along a diagonal wha
 constexpr double kStatedSlackMm = 6;
 constexpr double kStatedSlackCosine = 0.996;
 // As shares of the sample:
-constexpr double kNextToNothing = 0.04;  // strays and curled edges
-constexpr double kMostBeneath = 0.1;     // the table's own rim, holes and surroundings
+constexpr double kNextToNothing = 0.04;     // strays and curled edges
+constexpr double kMostBeneath = 0.1;        // the table's own rim, holes and surroundings
+constexpr double kMostPlainBeneath = 0.02;  // strays alone
 constexpr double kMostBeneathDoubtful = 0.2;
 constexpr double kLeastDoubtfulShare = 0.05;  // a smaller face with nothing else to show for it is chance
+
+Table table_of(const fitting::Consensus<fitting::Plane>& fit, const Vectors& points, float size_mm) {
+  Table table{.plane_mm = {fit.shape.normal(), fit.shape.origin},
+              .margin_mm = std::clamp(fit.band_mm * kMarginInRms / fitting::kBandInRms,
+                                      kLeastMargin * size_mm, kMostMargin * size_mm)};
+  table.centre_mm = table.plane_mm.projection(fitting::spread_of(fit.inliers(points)).centre);
+  return table;
+}
 
 /// Finds the planes of a sample one after another, the largest first. Seeding them by normals also finds
 /// those that have too few of the points for RANSAC alone.
@@ -76,10 +86,7 @@ class PlanePeeler {
       return std::nullopt;
     }
     fitting::settle(fit, parallel, fit.band_mm);
-    Table table{.plane_mm = {fit.shape.normal(), fit.shape.origin},
-                .margin_mm = std::clamp(fit.band_mm * kMarginInRms / fitting::kBandInRms,
-                                        kLeastMargin * size_mm_, kMostMargin * size_mm_)};
-    table.centre_mm = table.plane_mm.projection(fitting::spread_of(fit.inliers(parallel)).centre);
+    const Table table = table_of(fit, parallel, size_mm_);
     std::erase_if(rest_,
                   [&](std::uint32_t i) { return std::abs(table.height_of(points_[i])) <= table.margin_mm; });
     return table;
@@ -185,6 +192,30 @@ std::optional<TableCertainty> certainty_of(const Table& table, const Standing& s
   return Doubtful;
 }
 
+/// The table, if it plainly shows just where the facts say, around the rest and with nothing beneath. That
+/// spares the search.
+std::optional<Table> table_as_stated(const PointCloud& cloud) {
+  constexpr std::size_t kFewestOnTable = 150;  // put its level within a twelfth of the noise
+  const Eigen::Hyperplane<double, 3>& stated = *cloud.facts.table;
+  const Vectors sample = fitting::sample_of(cloud.points_mm, kGlancePoints);
+  const float size_mm = robust_bounds(sample).diagonal().norm();
+  const Vectors slab = fitting::points_where(
+      sample, [&](const Eigen::Vector3d& point) { return stated.absDistance(point) <= kSeedSlab * size_mm; });
+  if (slab.size() < kFewestOnTable) return std::nullopt;
+  const fitting::Consensus<fitting::Plane> fit = fitting::search_plane(slab);
+  if (!fit.failure.empty() || fit.count < kFewestOnTable) return std::nullopt;
+  Table table = table_of(fit, slab, size_mm);
+  if (table.plane_mm.normal().dot(stated.normal()) < 0) table.plane_mm.coeffs() *= -1;
+  const Standing standing = standing_on(table, sample, size_mm);
+  if (table.plane_mm.normal().dot(stated.normal()) <= kStatedSlackCosine ||
+      stated.absDistance(table.centre_mm) > table.margin_mm || !standing.surrounds() ||
+      standing.beneath > kMostPlainBeneath || standing.above <= kNextToNothing)
+    return std::nullopt;
+  table.certainty = TableCertainty::Certain;
+  table.loaded = true;
+  return table;
+}
+
 struct TableSearch {
   std::optional<Table> best;
   bool plain = false;  ///< It shows all round the rest with nothing beneath, so no other plane can be surer.
@@ -192,9 +223,8 @@ struct TableSearch {
 
 TableSearch search_table(const PointCloud& cloud, std::size_t sample_points, int planes,
                          const TableOptions& options) {
-  constexpr int kAllRoundReach = 7;           // a shadow may hide one direction
-  constexpr double kLeastPlainShare = 0.1;    // enough of a small sample to fit it well
-  constexpr double kMostPlainBeneath = 0.02;  // strays
+  constexpr int kAllRoundReach = 7;         // a shadow may hide one direction
+  constexpr double kLeastPlainShare = 0.1;  // enough of a small sample to fit it well
   const PointCloud sample = surface_sample(cloud, sample_points);
   const Eigen::AlignedBox3f box = robust_bounds(sample.points_mm);
   const float size_mm = box.diagonal().norm();
@@ -229,9 +259,11 @@ TableSearch search_table(const PointCloud& cloud, std::size_t sample_points, int
 }  // namespace
 
 std::optional<Table> find_table(const PointCloud& cloud, const TableOptions& options) {
-  constexpr std::size_t kGlancePoints = 3000;
   constexpr int kGlancePlanes = 2;  // the part's top may be larger
   if (cloud.size() > kTableSamplePoints) {
+    if (cloud.facts.table && !cloud.facts.table_removed && cloud.faces.empty()) {
+      if (std::optional<Table> table = table_as_stated(cloud)) return table;
+    }
     if (const TableSearch glance = search_table(cloud, kGlancePoints, kGlancePlanes, options); glance.plain)
       return glance.best;
   }
