@@ -28,29 +28,22 @@ std::optional<HeightMap> grid_over(const Eigen::AlignedBox2d& box_mm, double cel
 std::size_t cell_count(const HeightMap& map) { return static_cast<std::size_t>(map.width) * map.height; }
 
 std::size_t index_of(const HeightMap& map, const Eigen::Vector3f& point_mm) {
-  const Eigen::Array2d cell = map.cell_of(point_mm.head<2>().cast<double>()).array() + 0.5;
-  return static_cast<std::size_t>(std::min(static_cast<int>(cell.y()), map.height - 1)) * map.width +
-         std::min(static_cast<int>(cell.x()), map.width - 1);
+  const auto cell = [&](int axis, int count) {
+    return std::min(static_cast<int>((point_mm[axis] - map.origin_mm[axis]) / map.cell_mm + 0.5), count - 1);
+  };
+  return static_cast<std::size_t>(cell(1, map.height)) * map.width + cell(0, map.width);
 }
 
 /// The share of the filled cells that have an empty one beside them.
 double gap_share(const HeightMap& map, std::span<const Eigen::Vector3f> points_mm) {
   std::vector<std::uint8_t> seen(cell_count(map));
   for (const Eigen::Vector3f& point : points_mm) seen[index_of(map, point)] = 1;
-  const auto at = [&](int column, int row) {
-    return column >= 0 && row >= 0 && column < map.width && row < map.height &&
-           seen[static_cast<std::size_t>(row) * map.width + column] != 0;
-  };
-  std::size_t filled = 0;
+  const auto filled = std::ranges::count(seen, 1);
+  const auto width = static_cast<std::size_t>(map.width);
   std::size_t inner = 0;
-  for (int row = 0; row < map.height; ++row) {
-    for (int column = 0; column < map.width; ++column) {
-      if (!at(column, row)) continue;
-      const int around = int{at(column - 1, row)} + int{at(column + 1, row)} + int{at(column, row - 1)} +
-                         int{at(column, row + 1)};
-      ++filled;
-      inner += around == 4 ? 1 : 0;
-    }
+  for (std::size_t row = width; row + width < seen.size(); row += width) {
+    for (std::size_t i = row + 1; i + 1 < row + width; ++i)
+      inner += seen[i] & seen[i - 1] & seen[i + 1] & seen[i - width] & seen[i + width];
   }
   return 1 - static_cast<double>(inner) / static_cast<double>(filled);
 }
@@ -64,11 +57,20 @@ double choose_cell_mm(const Eigen::AlignedBox2d& box_mm, std::span<const Eigen::
   double best_mm = std::max(std::sqrt(box_mm.volume() / count), side_mm / count);
   double best_share = 1;
   const double first_mm = best_mm / 4;
-  for (int step = 0; best_share > 0.12; ++step) {
-    const double cell_mm = first_mm * std::pow(1.15, step);
+  const auto cell_at = [&](int step) { return first_mm * std::pow(1.15, step); };
+  const auto share_at = [&](int step) {
+    const auto map = grid_over(box_mm, cell_at(step));
+    return map ? gap_share(*map, points_mm) : 1;
+  };
+  // While next to no cell is surrounded, the search can stride.
+  constexpr int kStride = 4;
+  constexpr double kAllGaps = 0.9;
+  int step = 0;
+  while (cell_at(step + 2 * kStride) < side_mm / 4 && share_at(step + kStride) > kAllGaps) step += kStride;
+  for (; best_share > 0.12; ++step) {
+    const double cell_mm = cell_at(step);
     if (cell_mm >= side_mm / 4) break;
-    const auto map = grid_over(box_mm, cell_mm);
-    const double share = map ? gap_share(*map, points_mm) : 1;
+    const double share = share_at(step);
     // Once the gaps have closed, larger cells only add to the rim.
     if (share > best_share && best_share < 0.5) break;
     if (share >= best_share) continue;
@@ -97,8 +99,10 @@ HeightMap make_height_map(std::span<const Eigen::Vector3f> points_mm, const Heig
   std::vector<Eigen::Vector3f> placed_mm;
   placed_mm.reserve(points_mm.size());
   Eigen::AlignedBox2d box_mm;
+  const Eigen::Matrix3d turn = options.map_from_cloud.linear();
+  const Eigen::Vector3d shift_mm = options.map_from_cloud.translation();
   for (const Eigen::Vector3f& point : points_mm) {
-    placed_mm.emplace_back((options.map_from_cloud * point.cast<double>()).cast<float>());
+    placed_mm.emplace_back((turn * point.cast<double>() + shift_mm).cast<float>());
     box_mm.extend(placed_mm.back().head<2>().cast<double>());
   }
   const double cell_mm = options.cell_mm > 0 ? options.cell_mm : choose_cell_mm(box_mm, placed_mm);

@@ -126,6 +126,9 @@ std::vector<Consensus<Shape>> best_guesses(Points sample, const Guess& guess) {
   constexpr int kGuesses = 500;
   constexpr std::size_t kJurors = 500;       // ranks guesses by an eighth of them reliably
   constexpr std::size_t kFewestToRank = 20;  // their largest distance still tells the noise
+  // Most guesses are hopeless. One that would just win has fewer votes among the first jurors once in thirty.
+  constexpr std::size_t kFirstJurors = 80;
+  constexpr std::array<std::size_t, 3> kFewestFirstVotes{32, 13, 5};
   const PointList jury = sample_of(sample, kJurors);
   // A handful of points is fitted too well by any guess to tell the noise.
   const std::size_t fewest = std::min<std::size_t>(kFewestToRank, jury.size() * 4 / 5);
@@ -136,9 +139,19 @@ std::vector<Consensus<Shape>> best_guesses(Points sample, const Guess& guess) {
   for (int trial = 0; trial < kGuesses; ++trial) {
     const Shape shape = guess(random);
     if (!std::isfinite(shape.distance(jury[0].cast<double>()))) continue;
-    for (std::size_t i = 0; i < jury.size(); ++i) {
-      distances[i] = std::abs(shape.distance(jury[i].cast<double>()));
-    }
+    const auto hear = [&](std::size_t first, std::size_t end) {
+      for (std::size_t i = first; i < end; ++i)
+        distances[i] = std::abs(shape.distance(jury[i].cast<double>()));
+    };
+    const std::size_t heard_first = jury.size() == kJurors ? kFirstJurors : 0;
+    hear(0, heard_first);
+    const auto may_win = [&](std::size_t level) {
+      return static_cast<std::size_t>(std::ranges::count_if(
+                 std::span(distances).first(heard_first),
+                 [&](double d) { return d < best[level].band_mm; })) >= kFewestFirstVotes[level];
+    };
+    if (heard_first > 0 && !may_win(2) && !may_win(1) && !may_win(0)) continue;
+    hear(heard_first, jury.size());
     for (std::size_t level = 0; level < best.size(); ++level) {
       const auto rank = static_cast<std::ptrdiff_t>(std::max(fewest, jury.size() >> (level + 1)));
       const double to_beat = best[level].band_mm;

@@ -61,13 +61,16 @@ FigureScatter scatter_of(const Figure& figure, Places inliers) {
   if (!(block_mm > 0)) return single_scatter(figure, inliers);
 
   std::unordered_map<std::int64_t, NoiseBlock> blocks;
+  auto last = blocks.end();  // a scan's next point mostly lies in the same block
   double squares = 0;
   for (const Eigen::Vector3d& point : inliers) {
     const Figure::Offset offset = figure.offset_of(point);
     // By its foot, so that its own noise does not choose its block.
     const Eigen::Vector3d foot =
         figure.local(point) + offset.gradient.row(0).head<3>().transpose() * offset.distance_mm[0];
-    NoiseBlock& block = blocks[cell_of(foot, block_mm)];
+    if (const std::int64_t cell = cell_of(foot, block_mm); last == blocks.end() || last->first != cell)
+      last = blocks.try_emplace(cell).first;
+    NoiseBlock& block = last->second;
     block.gradients += offset.gradient.row(0).transpose();
     block.distances_mm += offset.distance_mm[0];
     ++block.count;

@@ -134,8 +134,9 @@ std::span<Neighbour> NeighbourIndex::nearest(const Eigen::Vector3f& place_mm, st
 float NeighbourIndex::spacing_mm() const {
   // Enough neighbours to reach the next profile of a scan that is much denser along the stripe.
   std::array<Neighbour, 64> room;
+  constexpr std::size_t kPlaces = 200;  // their median is good to a percent or two
   std::vector<float> areas_mm2;
-  for (const std::uint32_t i : spread_indices(size(), 500)) {
+  for (const std::uint32_t i : spread_indices(size(), kPlaces)) {
     const auto found = nearest(tree_->sorted.points[i], room);
     if (found.empty() || found.back().squared_mm2 == 0) continue;
     areas_mm2.push_back(std::numbers::pi_v<float> * found.back().squared_mm2 /

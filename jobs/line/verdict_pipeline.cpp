@@ -4,6 +4,8 @@
 #include <chrono>
 #include <utility>
 
+#include <malloc.h>
+
 #include "core/base/dates.hpp"
 #include "core/base/parallel.hpp"
 #include "core/inspect/records/results_csv.hpp"
@@ -24,10 +26,20 @@ constexpr std::chrono::milliseconds kWriteAgainAfter{500};
 /// Each judge also spreads its work over all cores.
 int judge_count() { return std::clamp(worker_count() / 2, 2, 8); }
 
+/// Judging a part takes and frees some 100 MB. If the allocator handed that back to the system each time, a
+/// tenth of the next part's time would go into page faults.
+void keep_freed_memory() {
+  constexpr int kLargestHeapBlockBytes = 32 << 20;  // the most that glibc allows
+  constexpr int kKeptBytes = 256 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, kLargestHeapBlockBytes);
+  ::mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+}
+
 }  // namespace
 
 VerdictPipeline::VerdictPipeline(LineRecords records, std::shared_ptr<History> history)
     : records_(std::move(records)), history_(std::move(history)) {
+  keep_freed_memory();
   if (history_) rejects_.emplace(history_->path(), records_.rejects_mb);
   for (int i = 0; i < judge_count(); ++i)
     threads_.emplace_back([this](const std::stop_token& stop) { judge(stop); });
