@@ -77,10 +77,10 @@ CommandHelp help_of(const CLI::App& app, const std::string& words) {
   return help;
 }
 
-ExitStatus run_command(Command& command, const CommonOptions& common) {
+ExitStatus run_command(Command& command, const CommonOptions& common, std::vector<GivenArgument> arguments) {
   Outcome outcome;
   {
-    Context context(common.backend);
+    Context context(common.backend, std::move(arguments));
     if (common.backend == BackendChoice::Cuda) context.backend();
     outcome = command.run(context);
     if (!outcome.json.has("warnings")) outcome.json.set("warnings", Json::array_of(context.warnings()));
@@ -130,7 +130,7 @@ ExitStatus parse_and_run(int argc, char** argv) {
   const auto [named, words] = innermost(program);
   const auto found = std::ranges::find(commands, named, &Declared::app);
   if (found == commands.end()) throw UsageError(fmt::format("name a command; see {} --help", words));
-  return run_command(*found->command, common);
+  return run_command(*found->command, common, given_arguments(*named));
 }
 
 int report(ExitStatus status, std::string message) {

@@ -25,6 +25,12 @@ Progress Context::progress() {
 
 std::stop_token Context::interruption() { return watch_for_interruption(); }
 
+void Context::require_spared(const std::string& what, const Path& input) const {
+  std::vector<GivenArgument> files = arguments_;
+  files.push_back({what, "FILE", input.string()});
+  require_own_files(files);
+}
+
 void Context::warn(const std::string& message) {
   note("warning: " + message);
   const std::scoped_lock lock(mutex_);

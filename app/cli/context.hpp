@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "app/cli/own_files.hpp"
+#include "core/base/files.hpp"
 #include "core/base/progress.hpp"
 #include "jobs/backends/choose_backend.hpp"
 
@@ -16,7 +18,8 @@ namespace sheetlight::cli {
 /// What a running command shares with the terminal. Everything goes to stderr.
 class Context {
  public:
-  explicit Context(BackendChoice choice) : choice_(choice) {}
+  explicit Context(BackendChoice choice, std::vector<GivenArgument> arguments = {})
+      : choice_(choice), arguments_(std::move(arguments)) {}
   ~Context();
 
   /// Chosen on first use.
@@ -27,6 +30,10 @@ class Context {
 
   /// Requested by SIGINT, SIGTERM or SIGHUP. Until this or progress() is called they end the program at once.
   std::stop_token interruption();
+
+  /// For an input that no argument names, such as a plan's reference. Throws UsageError when an output would
+  /// replace it.
+  void require_spared(const std::string& what, const Path& input) const;
 
   /// Thread safe, as are the two below.
   void warn(const std::string& message);
@@ -40,6 +47,7 @@ class Context {
   void clear_bar();
 
   BackendChoice choice_;
+  std::vector<GivenArgument> arguments_;
   std::shared_ptr<Backend> backend_;
   std::mutex mutex_;
   std::vector<std::string> warnings_;

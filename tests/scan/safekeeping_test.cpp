@@ -97,6 +97,11 @@ TEST_F(Safekeeping, NoOutputReplacesAnotherOfACommandsFiles) {
   const Path cloud = folder_ / "part.xyz";
   const Path plan = test::source_path("resources/plans/demo-part.json");
   write_file(cloud, "1 2 3\n");
+  const Path comparing = folder_ / "comparing.json";
+  write_file(comparing, R"({"format": "sheetlight-plan", "version": 1, "measurements": [
+    {"name": "Shape", "type": "compare", "reference": "part.xyz", "checks": [{"max": 0.1}]}]})");
+  const Path settings = folder_ / "settings.json";
+  ScanSettings{.poses = cloud}.json().write(settings);
   std::filesystem::create_symlink(cloud, folder_ / "link.html");
   std::filesystem::create_symlink("log.csv", folder_ / "early.html");
   for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
@@ -106,6 +111,9 @@ TEST_F(Safekeeping, NoOutputReplacesAnotherOfACommandsFiles) {
             folder_ / "./log.csv"},
            {"inspect", cloud, "--plan", plan, "--csv", folder_ / "log.csv", "--report",
             folder_ / "early.html"},
+           {"inspect", folder_ / "other.xyz", "--plan", comparing, "--report", cloud},
+           {"run", "demo", "--plan", comparing, "--csv", cloud},
+           {"scan", "demo", "--settings", settings, "-o", cloud},
            {"compare", folder_ / "other.xyz", cloud, "-o", cloud},
            {"align", folder_ / "other.xyz", cloud, "-o", cloud},
            {"measure", "section", cloud, "-o", cloud},

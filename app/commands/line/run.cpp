@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
+#include "app/cli/named_files.hpp"
 #include "app/cli/scan_arguments.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "jobs/line/plc/plc_link.hpp"
@@ -33,6 +34,9 @@ class RunLine final : public Command {
     const std::stop_token interruption = context.interruption();
     setup_.paced = plc_.any();
     setup_.job = job_file_ ? job_from_file() : job_from_options();
+    require_spared(setup_.job.plan, context);
+    require_spared(setup_.job.settings, context);
+    context.require_spared("the source", setup_.job.source);
     if (saved_job_) {
       std::error_code absent;
       if (std::filesystem::exists(*saved_job_, absent))

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "app/cli/named_files.hpp"
 #include "app/commands/cloud/cloud_arguments.hpp"
 #include "app/commands/measure/record_arguments.hpp"
 #include "jobs/inspect/plan_run.hpp"
@@ -20,6 +21,7 @@ class Inspect : public Command {
 
   Outcome run(Context& context) override {
     const Plan plan = read_plan_to_judge_by(plan_);
+    require_spared(plan, context);
     records_.prepare(context);
     const Scan scan = input_.scan(path_, context);
     const std::optional<Rig>& rig = records_.request.rig;
@@ -56,6 +58,7 @@ class AnchorPlan : public Command {
 
   Outcome run(Context& context) override {
     Plan plan = read_plan(plan_);
+    require_spared(plan, context);
     require_writable(output_);
     anchor_plan(plan, input_.points(path_, context), std::nullopt, keep_base_, *context.backend(),
                 context.progress());

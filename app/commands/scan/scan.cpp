@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/command.hpp"
+#include "app/cli/named_files.hpp"
 #include "app/cli/scan_arguments.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "jobs/scan/safekeeping.hpp"
@@ -49,6 +50,7 @@ class Scan final : public Command {
 
   Outcome run(Context& context) override {
     require_cloud_output(output_);
+    require_spared(arguments_.applied_to({}), context);
     // From here on Ctrl-C is an orderly stop, which also switches a stage's lasers off.
     context.interruption();
     const auto [devices, settings] = arguments_.open();
