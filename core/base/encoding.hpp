@@ -16,7 +16,8 @@ std::optional<std::string> from_hex(std::string_view text);
 std::string to_base64(std::string_view bytes);
 
 /// Sixteen hex digits that tell one content from another: its 64-bit FNV-1a. Rigs, projects and logs store
-/// them, so the function can never change. It is no defence against forgery.
+/// them, so the function can never change, and no library in Debian 12 offers it. It is no defence against
+/// forgery.
 std::string fingerprint(std::string_view bytes);
 
 /// A text file that is to be written again as it was.
