@@ -64,26 +64,31 @@ std::vector<ScanMode> scan_modes() {
 }
 
 void cpu_modes(Session& session) {
-  std::optional<double> mono8_bytes_per_s;
-  measure_modes(make_cpu_backend(), static_cast<std::size_t>(std::max(worker_count() / 2, 1)),
-                [&](const ScanMode& mode, const FrameBank& bank, double frames_per_s) {
-                  const double bytes_per_s = frames_per_s * static_cast<double>(bank.frame_bytes());
-                  mono8_bytes_per_s = mono8_bytes_per_s.value_or(bytes_per_s);
-                  const double share = bytes_per_s / *mono8_bytes_per_s;
-                  const double target = mode.scene == BankScene::Extrusion ? 0.2 : 0.4;
-                  session.add({mode.name, frames_per_s, "profiles/s",
-                               fmt::format("Mono8's {:.1f} GB/s", *mono8_bytes_per_s / 1e9), share,
-                               fmt::format(">= {}x", target), share >= target});
-                });
+  const std::shared_ptr<Backend> backend = make_cpu_backend();
+  const auto passes = static_cast<std::size_t>(std::max(worker_count() / 2, 1));
+  const FrameBank mono8(*backend->allocator(), ImageLayout::of(1280, 200, PixelFormat::Mono8),
+                        StripeDirection::Across);
+  const auto at_mono8s_bytes = [&](const FrameBank& bank) {
+    return scanner_rate(backend, mono8, passes * mono8.count(), true) *
+           static_cast<double>(mono8.frame_bytes()) / static_cast<double>(bank.frame_bytes());
+  };
+  measure_modes(
+      backend, passes, at_mono8s_bytes, [&](const ScanMode& mode, const FrameBank& bank, ModeRate rate) {
+        const double target = mode.scene == BankScene::Extrusion ? 0.2 : 0.4;
+        session.add(
+            {mode.name, rate.scan, "profiles/s",
+             fmt::format("Mono8's {:.1f} GB/s", rate.ceiling * static_cast<double>(bank.frame_bytes()) / 1e9),
+             rate.share(), fmt::format(">= {}x", target), rate.share() >= target});
+      });
 }
 
 const Registration kCpuModes("profile-modes-cpu", cpu_modes);
 
 }  // namespace
 
-void measure_modes(
-    const std::shared_ptr<Backend>& backend, std::size_t passes,
-    const std::function<void(const ScanMode&, const FrameBank&, double frames_per_s)>& report) {
+void measure_modes(const std::shared_ptr<Backend>& backend, std::size_t passes,
+                   const std::function<double(const FrameBank&)>& ceiling_of,
+                   const std::function<void(const ScanMode&, const FrameBank&, ModeRate)>& report) {
   std::optional<FrameBank> bank;
   std::optional<BankScene> scene;
   for (const ScanMode& mode : scan_modes()) {
@@ -94,16 +99,19 @@ void measure_modes(
     ScanOptions options{.positioning = {.travel = kModeStepMm}, .space_time = SpaceTime::Off};
     mode.change(rig, options);
     const auto check = [&](const Profile& profile) { bank->check(profile, rig); };
-    std::array<double, 3> rates{};
-    for (double& rate : rates) {
-      rate = scanner_rate({backend,
-                           {{nullptr, options}},
-                           rig,
-                           mode.keeps_points ? std::make_shared<ScanCloud>() : nullptr,
-                           check},
-                          *bank, passes * bank->count());
+    std::array<ModeRate, 3> rates{};
+    double ceiling = ceiling_of(*bank);
+    for (ModeRate& rate : rates) {
+      rate.scan = scanner_rate({backend,
+                                {{nullptr, options}},
+                                rig,
+                                mode.keeps_points ? std::make_shared<ScanCloud>() : nullptr,
+                                check},
+                               *bank, passes * bank->count());
+      const double before = std::exchange(ceiling, ceiling_of(*bank));
+      rate.ceiling = (before + ceiling) / 2;
     }
-    std::ranges::sort(rates);
+    std::ranges::sort(rates, {}, &ModeRate::share);
     report(mode, *bank, rates[1]);
   }
 }

@@ -19,9 +19,19 @@ struct ScanMode {
   bool keeps_points = false;
 };
 
-/// Scans each mode's bank `passes` times over, and gives `report` the median rate of three such scans. Plain
+/// Both in frames a second.
+struct ModeRate {
+  double scan = 0;
+  double ceiling = 0;
+
+  [[nodiscard]] double share() const { return scan / ceiling; }
+};
+
+/// Scans each mode's bank `passes` times over, several times, and reports the scan with the median share of
+/// its ceiling. That is measured before and after each scan, since a shared computer's speed drifts. Plain
 /// Mono8 comes first.
 void measure_modes(const std::shared_ptr<Backend>& backend, std::size_t passes,
-                   const std::function<void(const ScanMode&, const FrameBank&, double frames_per_s)>& report);
+                   const std::function<double(const FrameBank&)>& ceiling_of,
+                   const std::function<void(const ScanMode&, const FrameBank&, ModeRate)>& report);
 
 }  // namespace sheetlight::bench

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -78,12 +79,48 @@ void pipeline(Session& session, const BackendPointer& backend) {
 }
 
 void gpu_modes(Session& session, const BackendPointer& backend) {
-  measure_modes(backend, 24, [&](const ScanMode& mode, const FrameBank& bank, double rate) {
-    const double ceiling = upload_rate(bank);
-    session.add({mode.name, rate, "profiles/s",
-                 fmt::format("the pinned upload, {:.1f} GB/s", gigabytes(bank, ceiling)), rate / ceiling,
-                 fmt::format(">= {}x", mode.gpu_target), rate >= mode.gpu_target * ceiling});
+  measure_modes(backend, 24, upload_rate, [&](const ScanMode& mode, const FrameBank& bank, ModeRate rate) {
+    session.add({mode.name, rate.scan, "profiles/s",
+                 fmt::format("the pinned upload, {:.1f} GB/s", gigabytes(bank, rate.ceiling)), rate.share(),
+                 fmt::format(">= {}x", mode.gpu_target), rate.share() >= mode.gpu_target});
   });
+}
+
+/// What the bus and the driver allow, with no kernel run.
+void bus_limits(Session& session, const BackendPointer& backend) {
+  constexpr std::size_t kBatchFrames = 128;
+  const FrameBank bank(*backend->allocator(), kSmall, StripeDirection::Across);
+  const std::size_t batch_bytes = kBatchFrames * bank.frame_bytes();
+  const std::size_t slots = kBatchFrames * bank.job.slots_per_frame();
+  const std::size_t batches = bank.count() / kBatchFrames;
+  const gpu::DeviceBuffer<std::uint8_t> pictures(batches * batch_bytes);
+  const gpu::DeviceBuffer<ScanPoint> points(batches * slots);
+  const gpu::PinnedBuffer<ScanPoint> returned(points.size());
+  const std::array<gpu::Stream, 4> lanes;
+  const auto both_ways = [&] {
+    constexpr std::size_t kPasses = 4;
+    const double seconds = median_seconds(3, [&] {
+      for (std::size_t i = 0; i < kPasses * batches; ++i) {
+        const std::size_t at = i % batches;
+        const gpu::Stream& lane = lanes[i % lanes.size()];
+        lane.upload(pictures.data() + at * batch_bytes, bank.frame(at * kBatchFrames).data, batch_bytes);
+        lane.download(returned.data() + at * slots, points.data() + at * slots, slots);
+      }
+      for (const gpu::Stream& lane : lanes) lane.synchronize();
+    });
+    return static_cast<double>(kPasses * batches * kBatchFrames) / seconds;
+  };
+  std::array<ModeRate, 5> rates;
+  for (ModeRate& rate : rates) rate = {both_ways(), upload_rate(bank)};
+  std::ranges::sort(rates, {}, &ModeRate::share);
+  session.add({"Frames up and points down, with no kernel", rates[2].scan, "profiles/s",
+               fmt::format("the pinned upload, {:.1f} GB/s", gigabytes(bank, rates[2].ceiling)),
+               rates[2].share()});
+
+  // The GPU could write into a cloud only as fast as fresh memory can be pinned.
+  std::vector<gpu::PinnedBuffer<ScanPoint>> blocks;
+  const double seconds = median_seconds(15, [&] { blocks.emplace_back(4 * slots); });
+  session.add({"Pinning fresh memory for points", 4 * kBatchFrames / seconds, "profiles/s"});
 }
 
 void small_frames(Session& session, const BackendPointer& backend) {
@@ -196,6 +233,7 @@ void resident(Session& session, const BackendPointer& backend) {
 
 const Registration kPipeline("profile-pipeline", on_gpu(pipeline));
 const Registration kGpuModes("profile-modes-gpu", on_gpu(gpu_modes));
+const Registration kBusLimits("profile-bus", on_gpu(bus_limits));
 const Registration kSmallFrames("profile-baselines", on_gpu(small_frames));
 const Registration kLatency("profile-latency", on_gpu(latency));
 const Registration kResident("profile-resident", on_gpu(resident));
