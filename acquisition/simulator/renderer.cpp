@@ -5,7 +5,7 @@
 
 #include "acquisition/simulator/render/random.hpp"
 #include "acquisition/simulator/render/sensor.hpp"
-#include "acquisition/simulator/render/sheet.hpp"
+#include "acquisition/simulator/render/shine.hpp"
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/phrase.hpp"
@@ -67,6 +67,7 @@ RenderOptions RenderOptions::noiseless() const {
 RenderOptions RenderOptions::with_real_optics() const {
   RenderOptions real = *this;
   real.defocus_px = 0.4;
+  real.edge_samples = 8;
   real.speckle_grain_px = 2;
   real.sheet_divergence = 0.004;
   return real;
@@ -124,7 +125,7 @@ void Renderer::render(const Scene& scene, const Shot& shot, std::uint8_t* data) 
   const RenderContext context{model.optics, tracer, model.options};
   unsigned lasers = shot.lasers;
   for (const Sheet& sheet : model.sheets) {
-    if ((lasers & 1U) != 0) sheet.shine(context, light);
+    if ((lasers & 1U) != 0) shine(sheet, context, light);
     lasers >>= 1;
   }
 

@@ -53,6 +53,9 @@ struct RenderOptions {
 
   /// The standard deviation with which the lens blurs the laser's light, up to 3.
   double defocus_px = 0;
+  /// How many rays are spread over the width of a column (or of a row, for a stripe that runs down) that an
+  /// edge crosses. With one, which is quicker, an edge jumps from column to column as no camera's does.
+  int edge_samples = 1;
   /// The side of the squares of pixels that share one draw of speckle.
   int speckle_grain_px = 1;
   /// What the sheet's sigma gains for each mm from its focus, in quadrature. It is focused as far from the
@@ -61,7 +64,7 @@ struct RenderOptions {
 
   /// The same without speckle or sensor noise.
   [[nodiscard]] RenderOptions noiseless() const;
-  /// The same with a lens that blurs, speckle with a grain, and a sheet that widens.
+  /// The same with a lens that blurs, pixels that gather over their width, speckle with a grain, and a sheet that widens.
   [[nodiscard]] RenderOptions with_real_optics() const;
 };
 

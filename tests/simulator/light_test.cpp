@@ -51,6 +51,21 @@ TEST(SimulatedLight, ASheetWidensBeyondItsFocusAndKeepsItsPower) {
   }
 }
 
+TEST(SimulatedLight, AColumnGathersTheShareOfItsWidthThatAnEdgeLeaves) {
+  RenderOptions options = quiet_strip();
+  options.edge_samples = options.with_real_optics().edge_samples;
+  const Renderer renderer(accuracy_rig(), options);
+  // In columns of 0.1 mm.
+  const auto lit_columns = [&](double edge_mm) {
+    const Image image = renderer.render(Scene().add({.shape = Box{{-50, -50, 0}, {edge_mm, 50, 7}}}));
+    double sum = 0;
+    for (int x = 0; x < image.width(); ++x) sum += ColumnLight(image, x).sum;
+    return sum / ColumnLight(image, 20).sum;
+  };
+  for (const double edge_mm : {0.025, 0.05, 0.075})
+    EXPECT_NEAR(lit_columns(edge_mm) - lit_columns(0), edge_mm / 0.1, 0.13);
+}
+
 TEST(SimulatedLight, ABentSheetMeetsAPlaneWhereItsRigSays) {
   Rig rig = accuracy_rig();
   rig.lasers[0].bow = {0.04, 0.01, -0.02};

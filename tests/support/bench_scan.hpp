@@ -27,6 +27,7 @@ inline sim::Simulation bench_simulation(const sim::Scene& scene, double reach_mm
                       .sheet_sigma_mm = 0.22,
                       .blur_px = 0.3,
                       .defocus_px = 0.4,
+                      .edge_samples = 8,
                       .speckle_grain_px = 2},
            .frame_count = std::llround(2 * reach_mm / step_mm)}};
 }

@@ -1,12 +1,7 @@
 #include "acquisition/simulator/render/sheet.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-
-#include "acquisition/simulator/render/gaussian.hpp"
-#include "acquisition/simulator/render/lit_cells.hpp"
-#include "acquisition/simulator/render/stray_light.hpp"
 
 namespace sheetlight::sim {
 namespace {
@@ -14,131 +9,6 @@ namespace {
 using Eigen::Vector3d;
 
 constexpr double kFanSpacingPx = 6;
-
-/// Integrates the sheet's light over the pixels of one line.
-class LinePainter {
- public:
-  LinePainter(const Sheet& sheet, const RenderContext& context, int line, LaserLight& light)
-      : sheet_(sheet),
-        context_(context),
-        light_(light),
-        line_(line),
-        length_(sheet.across ? context.optics.height() : context.optics.width()) {
-    const std::optional<Reflection>& reflection = context.options.reflection;
-    const double share = (line + 0.5) / (sheet.across ? context.optics.width() : context.optics.height());
-    reflected_ = reflection && share >= reflection->from && share < reflection->to;
-  }
-
-  /// Cells come in rising order.
-  void paint(int cell) {
-    const int first = cell * kCellPx;
-    const Sample start = cell == next_cell_ ? end_ : sample(first - 0.5);
-    end_ = sample(first + kCellPx - 0.5);
-    next_cell_ = cell + 1;
-    const int count = std::min(kCellPx, length_ - first);
-    if (start.like(end_)) {
-      const bool beside = std::min(start.sigmas, end_.sigmas) > kSheetReach ||
-                          std::max(start.sigmas, end_.sigmas) < -kSheetReach;
-      if (start.facing == 0 || beside) return;
-      if (start.hit.flat) {
-        paint_flat(start, first, count);
-        return;
-      }
-    }
-    Sample from = start;
-    for (int i = 0; i < count; ++i) {
-      const Sample to = i + 1 == kCellPx ? end_ : sample(first + i + 0.5);
-      if (from.like(to)) {
-        const float shade = (from.facing + to.facing) / 2 * albedo(from, first + i);
-        add(first + i, shade * mean_gaussian(from.sigmas, to.sigmas));
-      } else {
-        paint_edge(first + i);
-      }
-      from = to;
-    }
-  }
-
- private:
-  struct Sample {
-    Hit hit;
-    Vector3d point = Vector3d::Zero();
-    float sigmas = 0;  ///< From the middle of the sheet.
-    float facing = 0;  ///< What it scatters of the light in the sheet's middle; 0 in shadow.
-
-    [[nodiscard]] bool like(const Sample& other) const {
-      return hit.face == other.hit.face && (facing > 0) == (other.facing > 0);
-    }
-  };
-
-  [[nodiscard]] Sample sample(double at) const {
-    const Vector3d ray = sheet_.across ? context_.optics.ray(line_, at) : context_.optics.ray(at, line_);
-    Sample result{.hit = context_.look(ray)};
-    if (!result.hit) return result;
-    result.point = result.hit.along * ray;
-    const double offset_mm = sheet_.normal.dot(result.point) - sheet_.distance_mm;
-    const Sheet::Section section = sheet_.at(result.point);
-    result.sigmas = static_cast<float>(section.sigmas);
-    const Vector3d origin = sheet_.emitter + offset_mm * sheet_.normal;
-    const Vector3d beam = result.point - origin;
-    const double facing = -result.hit.normal.dot(beam) / beam.norm();
-    if (facing < 1e-4) return result;
-    const bool within = std::abs(result.sigmas) < kSheetReach;
-    if (within && context_.tracer.cast(origin, beam).along < 1 - 1e-6) return result;
-    result.facing =
-        static_cast<float>(facing * section.peak) * matt_share(context_.tracer.surface(result.hit));
-    return result;
-  }
-
-  /// On a plane, the distance from the sheet over the depth and one over the depth are both linear.
-  void paint_flat(const Sample& start, int first, int count) {
-    const auto start_weight = static_cast<float>(end_.point.z() / start.point.z());
-    const float facing = (start.facing + end_.facing) / 2;
-    float from = start.sigmas;
-    for (int i = 0; i < count; ++i) {
-      const float share = static_cast<float>(i + 1) / kCellPx;
-      const float weight = start_weight * (1 - share);
-      const float to = (weight * start.sigmas + share * end_.sigmas) / (weight + share);
-      add(first + i, facing * albedo(start, first + i) * mean_gaussian(from, to));
-      from = to;
-    }
-  }
-
-  void paint_edge(int at) {
-    constexpr int kSamples = 4;
-    float sum = 0;
-    for (int i = 0; i < kSamples; ++i) {
-      const Sample part = sample(at - 0.5 + (i + 0.5) / kSamples);
-      sum += part.facing * albedo(part, at) * std::exp(-part.sigmas * part.sigmas / 2);
-    }
-    add(at, sum / kSamples);
-  }
-
-  [[nodiscard]] float albedo(const Sample& near, int at) const {
-    if (near.facing == 0) return 0;
-    return sheet_.across ? context_.albedo(near.hit, near.point, line_, at)
-                         : context_.albedo(near.hit, near.point, at, line_);
-  }
-
-  void add(int at, float light) {
-    if (!(light > 1e-5F)) return;
-    put(at, light);
-    if (!reflected_) return;
-    const Reflection& reflection = *context_.options.reflection;
-    const int mirrored = at + reflection.offset_px;
-    if (mirrored >= 0 && mirrored < length_) put(mirrored, light * static_cast<float>(reflection.gain));
-  }
-
-  void put(int at, float light) { light_.add(sheet_.across ? line_ : at, sheet_.across ? at : line_, light); }
-
-  const Sheet& sheet_;
-  const RenderContext& context_;
-  LaserLight& light_;
-  int line_;
-  int length_;
-  bool reflected_ = false;
-  int next_cell_ = -1;
-  Sample end_;
-};
 
 }  // namespace
 
@@ -242,21 +112,6 @@ double Sheet::sigma_mm(const Vector3d& point_mm) const {
 Sheet::Section Sheet::at(const Vector3d& point_mm) const {
   const double per_sigma = 1 / sigma_mm(point_mm);
   return {(normal.dot(point_mm) - distance_mm + bend_mm(point_mm)) * per_sigma, waist_mm * per_sigma};
-}
-
-void Sheet::shine(const RenderContext& context, LaserLight& light) const {
-  thread_local LitCells cells;
-  cells.find(*this, context);
-  const int lines = across ? context.optics.width() : context.optics.height();
-  for (int line = 0; line < lines; ++line) {
-    LinePainter painter(*this, context, line, light);
-    for (int index = 0; index < cells.words_per_line(); ++index) {
-      for (std::uint64_t word = cells.word(line, index); word != 0; word &= word - 1) {
-        painter.paint(index * 64 + std::countr_zero(word));
-      }
-    }
-  }
-  add_stray_light(*this, context, light);
 }
 
 }  // namespace sheetlight::sim

@@ -47,9 +47,6 @@ struct Sheet {
   };
   [[nodiscard]] Section at(const Eigen::Vector3d& point_mm) const;
 
-  /// Follows a coarse fan of the laser's rays to learn which pixels may be lit, and then casts only those.
-  void shine(const RenderContext& context, LaserLight& light) const;
-
   Eigen::Vector3d normal;
   double distance_mm;
   Eigen::Vector3d emitter;
