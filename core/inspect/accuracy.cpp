@@ -1,5 +1,8 @@
 #include "core/inspect/accuracy.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include "core/base/dates.hpp"
@@ -47,20 +50,26 @@ Eigen::Vector3d centre_at_known_size(const SphereFit& ball, Points points, doubl
 /// Only what lies this many bands away is a stray.
 constexpr double kStrayBands = 2;
 
-/// Takes the fit's form over all points but the strays, and returns their share of those near the artefact.
+/// The share of the points that the guideline lets a test leave out.
+constexpr double kSparedShare = 0.003;
+
+/// Takes the fit's form over the points near the artefact, less the farthest that the guideline spares. The
+/// strays come out of that allowance, and are all left out when it does not suffice. Returns their share.
 template <class Distance>
 double count_all_but_strays(Fit& fit, Points points, const Distance& distance) {
-  std::vector<double> kept_mm;
-  std::size_t near = 0;
+  std::vector<double> near_mm;
   for (const Eigen::Vector3f& point : points) {
     const double mm = distance(point.cast<double>());
-    if (!(std::abs(mm) < std::max(kNearMm, fit.band_mm))) continue;
-    ++near;
-    if (std::abs(mm) <= kStrayBands * fit.band_mm) kept_mm.push_back(mm);
+    if (std::abs(mm) < std::max(kNearMm, fit.band_mm)) near_mm.push_back(mm);
   }
-  const std::size_t counted = std::max(kept_mm.size(), fit.inliers);
-  fit.form_mm = std::max(fit.form_mm, fitting::form_of(kept_mm));
-  return std::max(0.0, 1 - static_cast<double>(counted) / static_cast<double>(near));
+  const auto near = static_cast<double>(near_mm.size());
+  const auto strays = std::ranges::count_if(near_mm, [&](double mm) { return std::abs(mm) > kStrayBands * fit.band_mm; });
+  const auto end = near_mm.end() - std::max(strays, static_cast<std::ptrdiff_t>(kSparedShare * near));
+  if (end == near_mm.begin()) return 1;
+  std::ranges::nth_element(near_mm, end, {}, [](double mm) { return std::abs(mm); });
+  const auto [lowest_mm, highest_mm] = std::minmax_element(near_mm.begin(), end);
+  fit.form_mm = std::max(fit.form_mm, *highest_mm - *lowest_mm);
+  return static_cast<double>(strays) / near;
 }
 
 PlanItem item_of(std::string name, const MeasureKind& kind, std::vector<Tolerance> checks) {
@@ -165,7 +174,7 @@ void AccuracyTest::add_flat(const std::string& scan_name, const PointCloud& clou
 
 std::vector<std::string> AccuracyTest::warnings() const {
   const double share = summary_.has("left_out_share") ? summary_["left_out_share"].number() : 0;
-  if (share <= 0.003) return {};
+  if (share <= kSparedShare) return {};
   return {
       phrase("{:.1f}% of the points within 1 mm of an artefact were left out, and the guideline allows 0.3%",
              100 * share)};

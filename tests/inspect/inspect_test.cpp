@@ -242,5 +242,26 @@ TEST(Accuracy, TheSimulatedRigPassesAndItsStampHoldsUntilItChanges) {
   EXPECT_THROW(wrong.stamp(rig), InputError);
 }
 
+TEST(Accuracy, SparesNoMorePointsThanTheGuidelineWithoutAWarning) {
+  // A flat within 0.02 mm, of 10,000 points: some of them 0.06 mm high, and some 0.5 mm.
+  const auto tested = [](int high, int strays) {
+    PointCloud flat;
+    for (int i = 0; i < 10'000; ++i) {
+      const int rank = i * 37 % 10'000;
+      const double z_mm = rank < strays ? 0.5 : rank < strays + high ? 0.06 : 0.02 * std::sin(1.3 * i);
+      flat.points_mm.push_back(Eigen::Vector3d(i % 100, std::floor(i / 100.0), z_mm).cast<float>());
+    }
+    AccuracyTest test({});
+    test.add_flat("flat", flat);
+    return test;
+  };
+  EXPECT_NEAR(tested(14, 0).summary()["flatness_mm"].number(), 0.04, 0.003);
+  const AccuracyTest used_up = tested(14, 25);
+  EXPECT_NEAR(used_up.summary()["flatness_mm"].number(), 0.08, 0.003);
+  EXPECT_DOUBLE_EQ(used_up.summary()["left_out_share"].number(), 0.0025);
+  EXPECT_TRUE(used_up.warnings().empty());
+  EXPECT_EQ(tested(0, 40).warnings().size(), 1U);
+}
+
 }  // namespace
 }  // namespace sheetlight::test
