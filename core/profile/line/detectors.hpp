@@ -43,6 +43,13 @@ SHEETLIGHT_HOST_DEVICE float plain_log(float value) {
          0.69314718F * static_cast<float>(exponent);
 }
 
+/// A fitted parabola's coefficients of t and of t^2, both times `scale`.
+struct Parabola {
+  float slope;
+  float curvature;
+  float scale;
+};
+
 /// For each of N peaks side by side, a parabola through ln(level), weighted by the level. It has no branches,
 /// so that the CPU's loops over the peaks vectorise.
 template <int N>
@@ -61,7 +68,13 @@ struct GaussianFits {
   /// A pixel `level` above the ambient light; it adds nothing unless it `counts`.
   SHEETLIGHT_HOST_DEVICE void add(int i, float t, int level, int height, int counts) {
     const float share = static_cast<float>(greater(level, 1)) / static_cast<float>(height);
-    const float w = counts != 0 ? share : 0;
+    add(i, t, share, counts != 0 ? share : 0);
+    before[i] += counts & int{t < 0};
+    after[i] += counts & int{t >= 0};
+  }
+
+  /// A `share` of the peak's height, with the weight `w`.
+  SHEETLIGHT_HOST_DEVICE void add(int i, float t, float share, float w) {
     const float wl = w * plain_log(share);
     s0[i] += w;
     s1[i] += w * t;
@@ -71,19 +84,21 @@ struct GaussianFits {
     l0[i] += wl;
     l1[i] += wl * t;
     l2[i] += wl * t * t;
-    before[i] += counts & int{t < 0};
-    after[i] += counts & int{t >= 0};
+  }
+
+  /// With `unit_weight`, its curvature is drawn toward that of a Gaussian whose sigma is 1.
+  [[nodiscard]] SHEETLIGHT_HOST_DEVICE Parabola parabola(int i, float unit_weight = 0) const {
+    const float a11 = s2[i] - s1[i] * s1[i] / s0[i];
+    const float a12 = s3[i] - s1[i] * s2[i] / s0[i];
+    const float a22 = s4[i] - s2[i] * s2[i] / s0[i] + unit_weight;
+    const float b1 = l1[i] - s1[i] * l0[i] / s0[i];
+    const float b2 = l2[i] - s2[i] * l0[i] / s0[i] - 0.5F * unit_weight;
+    return {b1 * a22 - b2 * a12, b2 * a11 - b1 * a12, a11 * a22 - a12 * a12};
   }
 
   /// Its top, where t counts spans from `fallback`. That is returned when the pixels do not form a hump.
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE float top(int i, float span, float fallback) const {
-    const float a11 = s2[i] - s1[i] * s1[i] / s0[i];
-    const float a12 = s3[i] - s1[i] * s2[i] / s0[i];
-    const float a22 = s4[i] - s2[i] * s2[i] / s0[i];
-    const float b1 = l1[i] - s1[i] * l0[i] / s0[i];
-    const float b2 = l2[i] - s2[i] * l0[i] / s0[i];
-    const float slope = b1 * a22 - b2 * a12;
-    const float curvature = b2 * a11 - b1 * a12;
+    const auto [slope, curvature, scale] = parabola(i);
     const int hump = int{before[i] > 0} & int{after[i] > 0} & int{before[i] + after[i] >= 3} &
                      int{curvature < 0} & int{fabsf(slope) <= -curvature};
     const float fitted = fallback - 0.5F * span * slope / curvature;

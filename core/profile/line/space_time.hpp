@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/grazing.hpp"
+#include "core/profile/line/detectors.hpp"
 #include "core/profile/line/track_light.hpp"
 #include "core/profile/line/triangulation.hpp"
 
@@ -24,10 +25,17 @@ inline constexpr float kHighestTrackFloor = 0.85F;
 /// figure, by ten times that. In between, a point fades back to the ordinary one.
 inline constexpr float kFineGapSigmas = 2.2F;
 inline constexpr float kCoarseGapSigmas = 2.8F;
-/// A track that ends brighter than this share of its height is centred by the sheet's thickness instead, if
-/// its own variance is within the ratio of that, and its samples are no farther apart than the sigmas.
-inline constexpr float kCutShare = 0.5F;
+/// Speckle disturbs each sample in proportion, so a track's flanks are as good as its top, and its levels are
+/// weighed by their roots. Below this share of full scale the sensor's noise prevails, and they count as they are.
+inline constexpr float kSpeckledShare = 1.0F / 24;
+/// At a scan's ends, a track that ends brighter than this share of its height is centred by a fit.
+inline constexpr float kCutShare = 0.1F;
+/// In that fit the sheet's measured thickness counts as much as this many samples do. The fit must bear the
+/// thickness out to within the ratio, and put the crossing no farther from the samples than the sigmas.
+inline constexpr float kThicknessWeight = 4;
 inline constexpr float kMostVarianceRatio = 2;
+inline constexpr float kFarthestCutSigmas = 2.5F;
+/// In coarser steps, a track that begins at the scan's end has too few samples to be centred well.
 inline constexpr float kCutGapSigmas = 1.2F;
 /// How far a track may slide beyond the outermost line, which then stands in for its neighbours.
 inline constexpr float kBeyondLinesPx = 2;
@@ -154,53 +162,41 @@ struct TrackLights {
   }
 };
 
-/// At a scan's ends a track shows only one flank. The mean of a Gaussian between two ends is off its middle
-/// by its variance, times the difference of its levels at those ends, over its area; so the sheet's known
-/// thickness gives the middle. The track's own spread must bear that thickness out.
+/// At a scan's ends a track shows one flank only in part. Its logarithm is a parabola whose curvature the
+/// sheet's thickness roughly gives, and that parabola's top is the crossing.
 template <int N>
 SHEETLIGHT_HOST_DEVICE void mend_cut_tracks(const TrackLights<N>& lights, const Passage& passage,
                                             const Tracks<N>& tracks, Crossings<N>& crossings) {
   SHEETLIGHT_SHORT_LOOP
   for (int i = 0; i < N; ++i) {
     const float ambient = lights.ambient.level[i];
-    const auto level_at = [&](int at) { return clamped(lights.seen[at].level[i] - ambient, 0, 1e9F); };
-    // Its own ends, so that it makes no difference which tracks were gathered with it.
-    int first = lights.ends[0];
-    int last = lights.ends[1];
-    while (first < kMostNeighbours && lights.seen[first].level[i] < 0) ++first;
-    while (last > kMostNeighbours && lights.seen[last].level[i] < 0) --last;
-    const float first_level = level_at(first);
-    const float last_level = level_at(last);
-    if (!(first_level + last_level > kCutShare * (lights.top[i] - ambient))) continue;
-    float mass = 0;
-    float travels = 0;
-    float squares = 0;
+    const float height = lights.top[i] - ambient;
+    if (!(lights.end_level[i] - ambient > kCutShare * height)) continue;
+    const float sigma = tracks.sigma_travel[i];
+    GaussianFits<1> fit{};
+    float across = 0;
     float along = 0;
-    float widest_gap = 0;
     SHEETLIGHT_SHORT_LOOP
-    for (int at = first; at <= last; ++at) {
-      if (level_at(at) == 0) continue;
-      const float travel = passage.neighbours[at].travel;
-      const float gap = 0.5F * (passage.neighbours[lesser(at + 1, last)].travel -
-                                passage.neighbours[greater(at - 1, first)].travel);
-      widest_gap = gap > widest_gap ? gap : widest_gap;
-      mass += gap * level_at(at);
-      travels += gap * level_at(at) * travel;
-      squares += gap * level_at(at) * travel * travel;
-      along += gap * (lights.seen[at].along[i] - lights.ambient.along[i]);
+    for (int at = lights.ends[0]; at <= lights.ends[1]; ++at) {
+      const WindowLight<N>& light = lights.seen[at];
+      const float share = (light.level[i] - ambient) / height;
+      if (!(share > kTrackFloor)) continue;
+      const float weight = sqrtf(share);
+      fit.add(0, passage.neighbours[at].travel / sigma, share, weight);
+      across += (light.across[i] - lights.ambient.across[i]) / (weight * height);
+      along += (light.along[i] - lights.ambient.along[i]) / (weight * height);
     }
-    const float variance = tracks.sigma_travel[i] * tracks.sigma_travel[i];
-    const float middle = (travels + variance * (last_level - first_level)) / mass;
-    const float own_variance =
-        (squares - middle * travels) / (mass - last_level * passage.neighbours[last].travel +
-                                        first_level * passage.neighbours[first].travel);
-    if (!(own_variance < kMostVarianceRatio * variance && variance < kMostVarianceRatio * own_variance &&
-          widest_gap < kCutGapSigmas * tracks.sigma_travel[i])) {
-      continue;
-    }
-    crossings.travel[i] = middle;
-    crossings.line[i] = tracks.line[i] + tracks.lines_per_travel[i] * middle;
-    crossings.position[i] = tracks.position[i] + tracks.positions_per_travel[i] * middle + along / mass;
+    const Parabola parabola = fit.parabola(0, kThicknessWeight);
+    const float narrowing = -2 * parabola.curvature / parabola.scale;
+    const float sigmas = -0.5F * parabola.slope / parabola.curvature;
+    const float mean_sigmas = fit.s1[0] / fit.s0[0];
+    if (!(narrowing < kMostVarianceRatio && narrowing * kMostVarianceRatio > 1 && fabsf(sigmas - mean_sigmas) < kFarthestCutSigmas)) continue;
+    // On the flank that was seen, the sheet's own slope draws the window's light aside.
+    const float px_per_sigma = tracks.positions_per_travel[i] * sigma;
+    const float drawn_px = kWindowAlongPx2 * narrowing * (sigmas - mean_sigmas) * px_per_sigma / clamped(px_per_sigma * px_per_sigma, 1, 1e9F);
+    crossings.travel[i] = sigmas * sigma;
+    crossings.line[i] = tracks.line[i] + tracks.lines_per_travel[i] * sigmas * sigma + across / fit.s0[0];
+    crossings.position[i] = tracks.position[i] + px_per_sigma * sigmas + (1 + kCameraBlurPx2 / kWindowAlongPx2) * (along / fit.s0[0] - drawn_px);
     crossings.followed[i] = 1;
   }
 }
@@ -212,7 +208,9 @@ SHEETLIGHT_HOST_DEVICE void find_crossings(const KeptPictures& pictures, const P
   TrackLights<N> lights;
   lights.gather(pictures, passage, tracks);
   const WindowLight<N>& ambient = lights.ambient;
+  const float knee = kSpeckledShare * static_cast<float>(full_scale(pictures.first.image.format));
   float floor[N];
+  float floor_root[N];
   float mass[N];
   float travels[N];
   float squares[N];
@@ -223,6 +221,7 @@ SHEETLIGHT_HOST_DEVICE void find_crossings(const KeptPictures& pictures, const P
     // One level cuts both flanks, so a track that ends early on one side loses as much on the other.
     const float faded = ambient.level[i] + kTrackFloor * (lights.top[i] - ambient.level[i]);
     floor[i] = lights.end_level[i] > faded ? lights.end_level[i] : faded;
+    floor_root[i] = sqrtf(floor[i] - ambient.level[i] + knee);
     mass[i] = travels[i] = squares[i] = across[i] = along[i] = widest_gap[i] = 0;
   }
   SHEETLIGHT_SHORT_LOOP
@@ -234,7 +233,8 @@ SHEETLIGHT_HOST_DEVICE void find_crossings(const KeptPictures& pictures, const P
     const float gap = before > after ? before : after;
     for (int i = 0; i < N; ++i) {
       const float above = light.level[i] - floor[i];
-      const float weight = (above > 0 ? above : 0) * (before + after);
+      const float root = sqrtf((above > 0 ? light.level[i] : floor[i]) - ambient.level[i] + knee);
+      const float weight = (root - floor_root[i]) * (before + after);
       const float share = weight / (above > 0 ? light.level[i] - ambient.level[i] : 1);
       const float lit_gap = above > 0 ? gap : 0;
       widest_gap[i] = lit_gap > widest_gap[i] ? lit_gap : widest_gap[i];
@@ -291,7 +291,6 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
         spots.travel[i] = stays != 0 ? 0 : found.travel[i];
         spots.line[i] = stays != 0 ? tracks.line[i] : found.line[i];
         spots.position[i] = stays != 0 ? tracks.position[i] : found.position[i];
-        // In coarse steps a track that begins at the scan's end has too few samples to be centred.
         const float sigma = tracks.sigma_travel[i];
         const float inside = mean_gap < kCutGapSigmas * sigma ? kInsideEndSigmas * sigma : 0;
         inward_px[i] =

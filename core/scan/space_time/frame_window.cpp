@@ -25,8 +25,10 @@ int span_for(const ImageLayout& layout) {
       std::clamp<std::size_t>(kSpanBytes / layout.size_bytes(), kMostNeighbours, kLongestSpan));
 }
 
-/// A crossing that is worked out from one flank alone is seldom off by more than this.
-constexpr double kCutDoubtSigmas = 0.2;
+/// A crossing that is worked out from one flank alone is seldom off by more than this, in fine steps and
+/// in coarse ones.
+constexpr double kCutDoubtSigmas = 0.1;
+constexpr double kCoarseCutDoubtSigmas = 0.4;
 /// A spot's own time of crossing, and its own sigma, make its error up to this many times the typical one.
 constexpr double kUnevenDoubts = 2;
 
@@ -144,7 +146,8 @@ QueuedFrame FrameWindow::take_oldest(const SheetGauge& gauge, Passage& passage) 
     const double cut =
         1 - std::min(-middle[-past.count].travel, middle[future.count].travel) / (kCutSigmas * sigma);
     passage.cut_sigma_mm = cut > 0 && gauge.measured() ? static_cast<float>(gauge.track_sigma_mm()) : 0;
-    passage.doubt_travel = static_cast<float>(cut > 0 ? cut * kCutDoubtSigmas * sigma
+    const bool fine = middle[future.count].travel - middle[-past.count].travel < kCutGapSigmas * sigma * (past.count + future.count);
+    passage.doubt_travel = static_cast<float>(cut > 0 ? cut * (fine ? kCutDoubtSigmas : kCoarseCutDoubtSigmas) * sigma
                                                       : kUnevenDoubts * centroid_bias(passage, sigma));
   }
   QueuedFrame taken = own.frame;
