@@ -47,7 +47,7 @@ Stripe find_stripe(FrameSignal frame, StripeLevels levels, const PeakRules& rule
   stripe.peaks.resize(static_cast<std::size_t>(frame.line_count() * rules.peaks_per_line));
   cpu::find_peaks(frame, {0, frame.line_count()}, rules, levels, limits, stripe.peaks.data());
   if (rules.peaks_per_line > 1) PeakSelector().select(selection, stripe.peaks);
-  drop_lone_faint_peaks(stripe.peaks, rules.peaks_per_line);
+  drop_lone_faint_peaks(stripe.peaks, rules.peaks_per_line, levels);
   return stripe;
 }
 

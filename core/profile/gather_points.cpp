@@ -50,11 +50,11 @@ FramePoints gather_points(const ProfileJob& job, const ProfileResults& results, 
       counts += tile_counts[tile];
     }
     for (int i = 0; peaks != nullptr && i < counts.points; ++i) peaks[i] = peaks[points[i].column];
-    if (counts.faint > 0) {
+    if (counts.faint > 0 || task.levels.lit_room) {
       const std::span all(points, static_cast<std::size_t>(counts.points));
       const auto lone = static_cast<int>(all.size() - drop_lone_faint_points(all, peaks, task));
       for (int* count : {&counts.peaks, &counts.points, &counts.faint}) *count = std::max(*count - lone, 0);
-      for (int* count : {&counts.followed, &counts.uncalibrated}) *count = std::min(*count, counts.points);
+      for (int* count : {&counts.clipped, &counts.followed, &counts.uncalibrated}) *count = std::min(*count, counts.points);
     }
   }
   const auto count = static_cast<std::size_t>(counts.points);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
 
 #include "core/base/error.hpp"
 #include "core/base/phrase.hpp"
@@ -19,130 +18,39 @@ constexpr int kFaintestShare = 64;
 constexpr double kFaintNarrowest = 0.6;
 constexpr double kFaintWidest = 2.5;
 
-template <class Visit>
-void for_sampled_lines(const FrameSignal& frame, const Visit& visit) {
-  const int count = std::min(LevelMeter::kSampledLines, frame.line_count());
-  for (int i = 0; i < count; ++i) {
-    visit(AnyLine{frame, (2 * i + 1) * frame.line_count() / (2 * count), frame.line_length()});
-  }
+/// No camera's black level is above this share of its range.
+constexpr int kHighestBlackShare = 16;
+/// So many blocks give their noise to a tenth.
+constexpr std::ptrdiff_t kLeastGrounds = 50;
+
+/// A room is lit when this share of the picture is at least this bright in the colours that are not the laser's.
+constexpr double kLitShare = 0.2;
+constexpr int kLitLevel = 32;
+
+bool is_lit(const FrameSignal& frame) {
+  int pixels = 0;
+  int lit = 0;
+  for_sampled_lines(frame, [&](const AnyLine& line) {
+    for (int at = 0; at < line.length; at += kBlockPx, ++pixels)
+      lit += int{frame.channels(line.x(at), line.y(at)).others >= 2 * kLitLevel};
+  });
+  return lit > kLitShare * pixels;
 }
-
-/// A thin ridge has fallen off this far to each side, and is still there this many lines on.
-constexpr int kThinPx = 5;
-constexpr int kContinuedLines = 6;
-constexpr std::int64_t kThinWeight = 256;
-/// No line's vote counts for more, so a long pale stripe outvotes a few glaring things. A thin white ridge is
-/// capped lower, since a room has many.
-constexpr std::int64_t kLoudestThinVote = 24;
-constexpr std::int64_t kLoudestWhiteVote = 12;
-constexpr std::int64_t kLoudestWideVote = 64;
-/// A colour with this many times the votes of any other is the laser's, however white its stripe looks.
-constexpr std::int64_t kClearLead = 2;
-
-/// White counts for little.
-int tint_at(const AnyLine& line, int at) {
-  const auto [own, others] = line.frame.channels(line.x(at), line.y(at));
-  return line.frame.colour == LaserColour::White ? (own + others) / 24 : std::max(own - others / 2, 0);
-}
-
-struct StoredLine {
-  const int* levels;
-  int length;
-  [[nodiscard]] int search(int i) const { return levels[i]; }
-};
 
 }  // namespace
-
-template <class Level>
-BlockMaxima<int> LevelMeter::read_line(const AnyLine& line, const LineLimits* limits, const Level& level_at) {
-  const int length = line.length;
-  levels_.resize(static_cast<std::size_t>(length));
-  maxima_.resize(static_cast<std::size_t>(padded_block_count(length)));
-  for (int i = 0; i < length; ++i) levels_[i] = level_at(i);
-  for (int i = 0; i < padded_block_count(length); ++i) {
-    maxima_[i] = block_maximum(StoredLine{levels_.data(), length}, i - kRidgeReach);
-  }
-  const LineLimits own = limits != nullptr ? limits[line.line] : LineLimits{};
-  return {maxima_.data() + kRidgeReach, 1, block_count(length), own.first_px, own.last_px};
-}
-
-/// How far a line's thinnest ridge that its neighbours continue stands out, in the tint of `frame.colour`.
-std::int64_t LevelMeter::thin_ridge(const AnyLine& line, const LineLimits* limits) {
-  const auto length = static_cast<std::size_t>(line.length);
-  thin_.assign(length, INT32_MAX);
-  for (const int aside : {0, -kContinuedLines, kContinuedLines}) {
-    const AnyLine near{line.frame, std::clamp(line.line + aside, 0, line.frame.line_count() - 1),
-                       line.length};
-    levels_.resize(length);
-    maxima_.resize(length);
-    for (int at = 0; at < line.length; ++at) levels_[at] = tint_at(near, at);
-    const auto contrast = [&](int at, const auto& level) {
-      return level(at) -
-             std::max(level(std::max(at - kThinPx, 0)), level(std::min(at + kThinPx, line.length - 1)));
-    };
-    // A laser adds light, so its own channel rises too. A coloured rim on white paper only takes some away.
-    const auto own = [&](int at) { return near.frame.channels(near.x(at), near.y(at)).own; };
-    for (int at = 0; at < line.length; ++at) {
-      maxima_[at] = contrast(at, [&](int i) { return levels_[i]; });
-      if (maxima_[at] > 0) maxima_[at] = std::min(maxima_[at], contrast(at, own));
-    }
-    // A stripe may slope by a pixel a line.
-    for (int at = 0; at < line.length; ++at) {
-      if (thin_[at] <= 0) continue;
-      const auto begin = maxima_.begin() + std::max(at - std::abs(aside), 0);
-      thin_[at] = std::min(
-          thin_[at],
-          *std::max_element(begin, maxima_.begin() + std::min(at + std::abs(aside) + 1, line.length)));
-    }
-  }
-  const LineLimits own = limits != nullptr ? limits[line.line] : LineLimits{};
-  int best = 0;
-  for (int at = 0; at < line.length; ++at) {
-    if (static_cast<float>(at) >= own.first_px && static_cast<float>(at) <= own.last_px)
-      best = std::max(best, thin_[at]);
-  }
-  return best;
-}
-
-LaserColour LevelMeter::vote_for_colour(FrameSignal frame, const LineLimits* limits) {
-  constexpr std::array kColours{LaserColour::White, LaserColour::Red, LaserColour::Green, LaserColour::Blue};
-  // Voting is slow, so once the stripe is known each line takes its turn to speak for all.
-  const int speaker = settled() ? votes_taken_++ % kSampledLines : -1;
-  for (std::size_t i = 0; i < kColours.size(); ++i) {
-    frame.colour = kColours[i];
-    int number = 0;
-    for_sampled_lines(frame, [&](const AnyLine& line) {
-      if (speaker >= 0 && speaker != number++) return;
-      // Any ridge counts a little, for a stripe that is too wide to be thin.
-      const std::int64_t any = std::min<std::int64_t>(
-          read_line(line, limits, [&](int at) { return tint_at(line, at); }).next_ridge(1).height,
-          kLoudestWideVote);
-      const std::int64_t thin =
-          std::min(thin_ridge(line, limits), i == 0 ? kLoudestWhiteVote : kLoudestThinVote);
-      colour_votes_[i] += (speaker < 0 ? 1 : kSampledLines) * (kThinWeight * thin * thin + any * any);
-    });
-  }
-  std::array<std::size_t, 3> ranks{1, 2, 3};
-  std::ranges::sort(ranks, std::greater(), [&](std::size_t i) { return colour_votes_[i]; });
-  const std::int64_t best = colour_votes_[ranks[0]];
-  const bool leads = best > kClearLead * colour_votes_[ranks[1]] + kThinWeight * kSampledLines;
-  return leads || best > colour_votes_[0] ? kColours[ranks[0]] : LaserColour::White;
-}
 
 void LevelMeter::sample_lines(const FrameSignal& frame, const LineLimits* limits) {
   const int top = full_scale(frame.image.format);
   const PeakRules rules{.saturation = top - top / 64, .full_scale = top, .max_width_16ths = INT32_MAX};
   samples_.clear();
-  steps_.clear();
   stripe_heights_.clear();
-  other_heights_.clear();
-  black_ = 0;
+  grounds_.clear();
   for_sampled_lines(frame, [&](const AnyLine& line) {
     const BlockMaxima<int> maxima =
         frame.plain_mono8()
-            ? read_line(line, limits,
+            ? line_.read(line, limits,
                         [plain = frame.mono8_line(line.line)](int at) { return plain.search(at); })
-            : read_line(line, limits, [&](int at) { return line.search(at); });
+            : line_.read(line, limits, [&](int at) { return line.search(at); });
     const Ridge best = maxima.next_ridge(1);
     stripe_heights_.push_back(best.height);
     PeakExtent extent;
@@ -151,10 +59,9 @@ void LevelMeter::sample_lines(const FrameSignal& frame, const LineLimits* limits
       brightest_ = std::max(brightest_, maxima[block]);
       const int at = block * kBlockPx;
       if (std::abs(block - best.block) <= 2 || at + 2 >= line.length) continue;
-      other_heights_.push_back(maxima.ridge(block));
       // Two apart, because demosaicing and compression tie direct neighbours together.
-      steps_.push_back(std::abs(levels_[at + 2] - levels_[at]));
-      black_ += levels_[at] == 0 ? 1 : 0;
+      const int step = std::abs(line_.search(at + 2) - line_.search(at));
+      grounds_.push_back({maxima[block], step, maxima.ridge(block), line_.search(at) == 0});
     }
   });
 }
@@ -169,8 +76,8 @@ int LevelMeter::depth_of(const FrameSignal& frame) const {
 int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks) {
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
   const int noise =
-      !clipped_at_black() ? quantile_in_place(steps_, 0.75) * 10 / 3 : 3 * quantile_in_place(steps_, 0.95);
-  const int clutter = std::min(4 * quantile_in_place(other_heights_, 0.9),
+      !clipped_at_black() ? ground_quantile(&Ground::step, 0.75) * 10 / 3 : 3 * ground_quantile(&Ground::step, 0.95);
+  const int clutter = std::min(4 * ground_quantile(&Ground::ridge, 0.9),
                                quantile_in_place(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
   // In 8 bits the floor clears JPEG's ringing.
@@ -189,16 +96,38 @@ int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks)
   return std::min(std::max(least, flanks), full_scale(frame.image.format));
 }
 
-int LevelMeter::faint_threshold(const FrameSignal& frame) {
+int LevelMeter::ground_quantile(int Ground::* value, double share) {
+  sorted_.clear();
+  for (const Ground& ground : grounds_) sorted_.push_back(ground.*value);
+  return quantile_in_place(sorted_, share);
+}
+
+bool LevelMeter::clipped_at_black() const {
+  return 3 * std::ranges::count(grounds_, true, &Ground::black) >= std::ssize(grounds_);
+}
+
+/// The level of an even picture is no room light, or none that shows anything. In any other, no more than a
+/// camera's black level is taken for darkness.
+int LevelMeter::dark_level(const FrameSignal& frame) {
+  const int low = ground_quantile(&Ground::level, 0.1);
+  const int spread = ground_quantile(&Ground::level, 0.9) - low;
+  return std::max(low - spread, std::min(low, (1 << depth_of(frame)) / kHighestBlackShare));
+}
+
+int LevelMeter::faint_threshold(const FrameSignal& frame, int dark_level) {
+  // A faint peak counts only on dark ground, so that is where its noise is read, if there is enough of it.
+  const auto lit = [&](const Ground& ground) {
+    return ground.level - (1 << depth_of(frame)) / kHighestBlackShare > dark_level;
+  };
+  if (std::ssize(grounds_) - std::ranges::count_if(grounds_, lit) >= kLeastGrounds) std::erase_if(grounds_, lit);
   // The mean step is 1.128 sigma of the noise, or half of that when its lower half is clipped. Edges are
   // capped.
-  const int cap = 3 * quantile_in_place(steps_, 0.9) + 1;
+  const int cap = 3 * ground_quantile(&Ground::step, 0.9) + 1;
   double sum = 0;
-  for (const int step : steps_) sum += std::min(step, cap);
-  const double sigma = sum / static_cast<double>(std::max<std::size_t>(steps_.size(), 1)) /
+  for (const Ground& ground : grounds_) sum += std::min(ground.step, cap);
+  const double sigma = sum / static_cast<double>(std::max<std::size_t>(grounds_.size(), 1)) /
                        (clipped_at_black() ? 0.564 : 1.128);
-  return std::max({static_cast<int>(std::lround(kFaintSigmas * sigma)),
-                   2 * quantile_in_place(other_heights_, 0.9),
+  return std::max({static_cast<int>(std::lround(kFaintSigmas * sigma)), 2 * ground_quantile(&Ground::ridge, 0.9),
                    (1 << depth_of(frame)) / (depth_of(frame) == 8 ? kFaintestShare : 4 * kFaintestShare)});
 }
 
@@ -223,14 +152,17 @@ void LevelMeter::note_widths(int threshold) {
 StripeLevels LevelMeter::measure(FrameSignal frame, const ProfileOptions& options, const LineLimits* limits) {
   frame.colour = options.colour == LaserColour::Auto ? known_.colour : options.colour;
   if (!is_colour(frame.image.format)) frame.colour = LaserColour::White;
-  if (frame.colour == LaserColour::Auto) frame.colour = vote_for_colour(frame, limits);
+  if (frame.colour == LaserColour::Auto) frame.colour = colour_vote_.add(frame, limits, settled());
   const bool several_peaks = options.selection != PeakSelection::Brightest;
   sample_lines(frame, limits);
   StripeLevels levels{options.threshold ? *options.threshold : vote_for_threshold(frame, several_peaks),
                       frame.colour};
   note_widths(levels.threshold);
   if (options.threshold || options.selection == PeakSelection::All) return levels;
-  levels.faint_threshold = faint_threshold(frame);
+  levels.lit_room = !several_peaks && frame.colour != LaserColour::White && is_lit(frame);
+  // A tint has no room light in it.
+  if (frame.colour == LaserColour::White) levels.dark_level = dark_level(frame);
+  levels.faint_threshold = faint_threshold(frame, levels.dark_level);
   levels.faint_min_width_16ths = static_cast<int>(16 * kFaintNarrowest * width_px_.value_or(known_.width_px));
   levels.faint_max_width_16ths = static_cast<int>(16 * kFaintWidest * width_px_.value_or(known_.width_px));
   return levels;

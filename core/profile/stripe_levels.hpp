@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/geometry/stripe_look.hpp"
+#include "core/profile/colour_vote.hpp"
 #include "core/profile/profile_job.hpp"
 #include "core/profile/profile_options.hpp"
 
@@ -23,8 +24,6 @@ struct StripeSample {
 /// stripe is at least twice as high as that needs. What it learns of colour and depth is kept between frames.
 class LevelMeter {
  public:
-  static constexpr int kSampledLines = 24;
-
   /// It starts from what is `known` of the stripe.
   explicit LevelMeter(const StripeLook& known = {}) : known_(known) {}
 
@@ -42,30 +41,32 @@ class LevelMeter {
   [[nodiscard]] bool has_seen_stripe() const { return stripe_height_ > 0; }
 
  private:
-  LaserColour vote_for_colour(FrameSignal frame, const LineLimits* limits);
-  std::int64_t thin_ridge(const AnyLine& line, const LineLimits* limits);
+  /// A block of a sampled line, away from the stripe.
+  struct Ground {
+    int level;
+    int step;  ///< Between two of its pixels.
+    int ridge;
+    bool black;
+  };
+
   void sample_lines(const FrameSignal& frame, const LineLimits* limits);
   int vote_for_threshold(const FrameSignal& frame, bool several_peaks);
-  int faint_threshold(const FrameSignal& frame);
+  int dark_level(const FrameSignal& frame);
+  /// Keeps only the dark ones of `grounds_`.
+  int faint_threshold(const FrameSignal& frame, int dark_level);
   void note_widths(int threshold);
+  int ground_quantile(int Ground::* value, double share);
   [[nodiscard]] int depth_of(const FrameSignal& frame) const;
-  [[nodiscard]] bool clipped_at_black() const { return 3 * black_ >= steps_.size(); }
-  /// Fills `levels_` and `maxima_`.
-  template <class Level>
-  BlockMaxima<int> read_line(const AnyLine& line, const LineLimits* limits, const Level& level_at);
+  [[nodiscard]] bool clipped_at_black() const;
 
   StripeLook known_;
-  std::array<std::int64_t, 4> colour_votes_{};
-  int votes_taken_ = 0;
+  ColourVote colour_vote_;
   int stripe_height_ = 0;
   int brightest_ = 0;
-  std::vector<int> levels_;
-  std::vector<int> maxima_;
-  std::vector<int> thin_;
-  std::vector<int> steps_;
+  SampledLine line_;
+  std::vector<Ground> grounds_;
   std::vector<int> stripe_heights_;
-  std::vector<int> other_heights_;
-  std::size_t black_ = 0;
+  std::vector<int> sorted_;
   std::vector<StripeSample> samples_;
   std::array<std::uint16_t, 256> widths_{};  // the latest
   std::size_t widths_seen_ = 0;

@@ -26,7 +26,12 @@ double share_of(std::int64_t part, const StripeSeries& series) {
 
 std::string exposure_advice(const StripeSeries& shortest, const StripeSeries& longest, bool dark,
                             bool clipped) {
-  if (!shortest.exposure_us || !longest.exposure_us) {
+  const bool known = shortest.exposure_us && longest.exposure_us;
+  if (!known && dark && clipped) {
+    return phrase("take pictures {:g}, 1 and {:g} times as long in turn, and name them with {}", kShorterExposure,
+                  kLongerExposure, setting::kExposures);
+  }
+  if (!known) {
     return phrase("take every other picture {:g} times as long, and name both with {}",
                   dark ? kLongerExposure : kShorterExposure, setting::kExposures);
   }

@@ -86,7 +86,7 @@ RC_GTEST_PROP(Outlining, EveryInstructionSetMeasuresThePeaksOfThePlainDefinition
   rules.detector = static_cast<Detector>(any_of_range(0, 3));
   rules.peaks_per_line = one_in(2) ? 1 : kMaxPeaks;
   if (one_in(5)) rules.ambient = level * any_of_range(0, 40);
-  const StripeLevels levels{level * any_of_range(1, 40)};
+  const StripeLevels levels{.threshold = level * any_of_range(1, 40), .lit_room = one_in(8)};
   const int first = any_of_range(0, 4);
   const cpu::LineRange lines{first, image.width() - first};
   const std::vector<LineLimits> limits(lines.count,

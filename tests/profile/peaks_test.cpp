@@ -328,6 +328,22 @@ TEST(FindStripe, TakesAPaleGreenLineAmongOrangeSlats) {
   EXPECT_EQ(score(stripe.peaks, picture).found, 200);
 }
 
+TEST(FindStripe, TakesAWideRedStripeWithAMagentaCoreForRed) {
+  StripePicture picture{.layout = ImageLayout::of(240, 200, PixelFormat::Rgb8), .noise = 1};
+  picture.stripes = {{[](int) { return 90.3; }, 150, 7, {1, 0, 0}},
+                     {[](int line) { return line < 120 ? 90.3 : NAN; }, 230, 2, {0.4, 0.3, 1}}};
+  EXPECT_EQ(LevelMeter().measure({.image = picture.render().view()}, {}).colour, LaserColour::Red);
+}
+
+TEST(FindStripe, TakesNoGrainOfALitTableForAFaintStripe) {
+  StripePicture picture{.noise = 0.5};
+  picture.ambient = [](int line, int at) { return 30 + 0.15 * line + 9 * std::exp(-std::pow(at - 30, 2) / 8); };
+  picture.stripes.push_back({[](int line) { return line < 160 ? 80.0 : NAN; }});
+  const Score result = score(find_stripe(picture.render().view()).peaks, picture);
+  EXPECT_EQ(result.found, 160);
+  EXPECT_EQ(result.strays, 0);
+}
+
 TEST(Unpacking, MatchesGenICamsExamples) {
   const auto unpacked = [](PixelFormat format, std::vector<std::uint8_t> bytes, int width) {
     std::vector<int> samples;

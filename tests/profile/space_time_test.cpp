@@ -59,7 +59,7 @@ TEST_P(SpaceTimeScans, FlattenAPrintedPlate) {
   RecordProperty("without", std::to_string(trimmed_range(bent.heights_mm(4.5))));
   EXPECT_GT(trimmed_range(bent.heights_mm(4.5)), 0.7);
   expect_below("range", trimmed_range(flat.heights_mm(4.5)), 0.15);
-  expect_below("with_ends", trimmed_range(flat.heights_mm()), 0.25);
+  expect_below("with_ends", trimmed_range(flat.heights_mm()), 0.15);
   EXPECT_EQ(flat.cloud.size(), bent.cloud.size());
   EXPECT_TRUE(flat.cloud.facts.space_time);
   EXPECT_FALSE(bent.cloud.facts.space_time);
@@ -81,6 +81,30 @@ TEST_P(SpaceTimeScans, KeepABlocksEdgesFlatAndInPlace) {
   for (std::size_t i = 0; i < flat.cloud.size(); ++i)
     even_points += flat.cloud.grid[i].column / 20 == 5 && !is_grazing(flat.cloud.confidence[i]) ? 1 : 0;
   expect_below("counted_length", even_points / 20 * 0.1 - 8.03, 0.1);
+}
+
+TEST_P(SpaceTimeScans, FlattenOtherPrintsToTheScansEnds) {
+  sim::Solid patches = sim::table(1);
+  patches.surface.texture = sim::random_texture(3, 1.5);
+  int number = 0;
+  for (const sim::Scene& print : {sim::printed_plate(1.1, 40), sim::printed_plate(3.03, 0), sim::Scene().add(patches)})
+    expect_below("range" + std::to_string(++number), trimmed_range(scan(bench_simulation(print, 4)).heights_mm()), 0.15);
+}
+
+TEST_P(SpaceTimeScans, KeepTheTopsOfATurnedBlockAndADiscFlat) {
+  const Eigen::Isometry3d turned(Eigen::AngleAxisd(to_radians(-20), Eigen::Vector3d::UnitZ()));
+  // The laser and the camera both lie over x = 0, so a wall that faces them would show too.
+  const Eigen::Isometry3d under_laser(Eigen::Translation3d(-kBenchAsideMm, 0, 0));
+  int number = 0;
+  for (sim::Scene part : {sim::Scene().add({.shape = sim::Box{{-6, -4, 0}, {7, 4, 10}}}).placed(turned),
+                          sim::Scene().add({.shape = sim::Cylinder{{0, 0, 0}, 11, 10}})}) {
+    sim::Simulation simulation = bench_simulation(part.add(sim::table()).placed(under_laser), 7);
+    simulation.options.render.region.x_px = 547;
+    std::vector<double> heights_mm = scan(simulation).heights_mm();
+    std::erase_if(heights_mm, [](double mm) { return mm < 5; });
+    EXPECT_GT(heights_mm.size(), 9500U);
+    expect_below("range" + std::to_string(++number), trimmed_range(heights_mm), 0.13);
+  }
 }
 
 TEST_P(SpaceTimeScans, RoundABall) {
@@ -198,6 +222,21 @@ TEST_P(SpaceTimeScans, LeaveAPlainSurfaceFlatAtTheEndsAndBesideLostFrames) {
   expect_below("range", highest_mm - lowest_mm, 0.03);
 }
 
+TEST_P(SpaceTimeScans, LeaveTheFirstAndLastProfileTrueInCoarseSteps) {
+  for (const double step_mm : {0.3, 0.42}) {
+    const BenchScan scanned = scan(bench_simulation(sim::Scene().add(sim::table()), 10 * step_mm, step_mm));
+    EXPECT_TRUE(scanned.status.space_time());
+    for (const std::uint64_t frame : {0, 1, 18, 19}) {
+      std::vector<double> heights_mm;
+      for (std::size_t i = 0; i < scanned.cloud.size(); ++i) {
+        if (scanned.cloud.grid[i].frame == frame) heights_mm.push_back(scanned.cloud.points_mm[i].z());
+      }
+      ASSERT_EQ(heights_mm.size(), 192U);
+      EXPECT_NEAR(median(heights_mm), 0, 0.02) << "frame " << frame << " in steps of " << step_mm;
+    }
+  }
+}
+
 TEST_P(SpaceTimeScans, KeepAStripeNearThePicturesEdgeFlat) {
   sim::Simulation table = bench_simulation(sim::Scene().add(sim::table(0.4F)), 3);
   table.options.render.height = 117;
@@ -273,6 +312,16 @@ TEST_P(SpaceTimeScans, FindADarkPartBesideAWhiteOneAndSaySo) {
     expect_below("rms" + std::to_string(step_mm), rms_of(heights_on_side(scanned, 1)), 0.15);
     EXPECT_CONTAINS(scanned.status.warnings.at(0), "too dark");
   }
+}
+
+TEST_P(SpaceTimeScans, FindADarkPartByItsOwnNoiseWhenRoomLightMakesTheWhiteOneNoisy) {
+  sim::Simulation lit = bench_simulation(sim::dark_beside_white(), 1);
+  lit.options.render.ambient_level = 60;
+  lit.options.render.shot_noise = 0.08;
+  const BenchScan scanned = scan(lit);
+  const std::vector<double> dark_mm = heights_on_side(scanned, 1);
+  expect_below("missing", 1 - static_cast<double>(dark_mm.size()) / static_cast<double>(heights_on_side(scanned, -1).size()), 0.2);
+  expect_below("rms", rms_of(dark_mm), 0.15);
 }
 
 TEST_P(SpaceTimeScans, MakeNoPointOfNoise) {

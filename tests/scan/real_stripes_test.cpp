@@ -32,6 +32,8 @@ TEST(RealStripes, AreFoundWithNoSettingsWhateverElseIsRedOrBright) {
            {"stripes/red_bright_room.jpg", kDown, 1, 567, 497, 595},
            {"stripes/red_cube_saturated.jpg", kDown, 190, 188, 274, 188, 5},
            {"stripes/red_metal_joint_1.png", kAcross, 236, 365, 288, 392},
+           {"stripes/red_metal_joint_1.png", kAcross, 288, 392, 330, 411},
+           {"stripes/red_metal_joint_1.png", kAcross, 395, 459, 465, 459},
            {"stripes/red_printed_paper.jpg", kDown, 22, 260, 88, 201, 5},
            {"height-blocks/8.94mm.png", kDown, 180, 299, 330, 298},
            {"height-blocks/14mm.png", kDown, 180, 262, 330, 264},
@@ -49,6 +51,14 @@ TEST(RealStripes, AreFoundWithNoSettingsWhateverElseIsRedOrBright) {
     }
     EXPECT_GT(found, 0.95 * (piece.last_line - piece.first_line)) << piece.file;
   }
+}
+
+TEST(RealStripes, LeaveMostOfAWorkshopsClutterAlone) {
+  SKIP_WITHOUT_DATA("stripes");
+  const Stripe stripe = find_stripe(read_picture(test::data_path("stripes/red_metal_joint_1.png")).view());
+  // The stripe lies below row 355. Above it are a pink glove, bright metal and the laser's own red label.
+  const auto clutter = [](const Peak& peak) { return peak.state == PeakState::Selected && peak.position_px < 355; };
+  EXPECT_LT(std::ranges::count_if(stripe.peaks, clutter), 30);
 }
 
 }  // namespace

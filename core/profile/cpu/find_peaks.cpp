@@ -40,11 +40,12 @@ void find_peaks(const FrameSignal& frame, LineRange lines, const PeakRules& rule
   find_ridges(frame, lines, levels.least(), ridges);
   const bool across = frame.across();
   if (across && rules.peaks_per_line > 1) rank_ridges(lines.count, levels.threshold, ridges);
-  if (across) outline_columns(frame, lines, ridges, rules, levels.threshold, limits, peaks, upcoming);
+  const bool outlined = across && !levels.lit_room;
+  if (outlined) outline_columns(frame, lines, ridges, rules, levels.threshold, limits, peaks, upcoming);
   const auto measure = [&](const auto& line_at) {
     if (rules.peaks_per_line == 1)
-      return measure_lines<1>(ridges, lines, rules, levels, limits, across, peaks, line_at);
-    measure_lines<kMaxPeaks>(ridges, lines, rules, levels, limits, across, peaks, line_at);
+      return measure_lines<1>(ridges, lines, rules, levels, limits, outlined, peaks, line_at);
+    measure_lines<kMaxPeaks>(ridges, lines, rules, levels, limits, outlined, peaks, line_at);
   };
   if (frame.plain_mono8()) return measure([&](int line) { return frame.mono8_line(line); });
   if (!across) return measure([&](int line) { return AnyLine{frame, line, frame.line_length()}; });

@@ -1,24 +1,12 @@
 #pragma once
 
-#include "core/profile/line/detectors.hpp"
-#include "core/profile/line/peak.hpp"
-#include "core/profile/line/ridges.hpp"
+#include <type_traits>
+
+#include "core/profile/line/colour_peak.hpp"
 
 /// From a line's ridges to its measured peaks. Both back ends run exactly this, and every decision is
 /// made on integers, so they agree on which lines have a stripe.
 namespace sheetlight {
-
-/// ProfileOptions as the kernels take them. Levels are in the picture's own depth.
-struct PeakRules {
-  Detector detector = Detector::CentreOfGravity;
-  int peaks_per_line = 1;  ///< 1 or kMaxPeaks.
-  int ambient = -1;        ///< Negative for each peak's own.
-  int saturation = 255;
-  int full_scale = 255;
-  int min_width_16ths = 0;
-  int max_width_16ths = 0;
-  int min_confidence = 0;
-};
 
 /// What is read from the pictures, unless the user sets it.
 struct StripeLevels {
@@ -29,199 +17,91 @@ struct StripeLevels {
   int faint_threshold = INT32_MAX;
   int faint_min_width_16ths = 0;
   int faint_max_width_16ths = 0;
+  /// Room light shows a surface's own texture, and adds noise. So a faint peak must also be as high as its
+  /// ambient level is above this one.
+  int dark_level = INT32_MAX;
+  /// The pictures show a coloured stripe in room light, where much else is bright. A line's one peak must then
+  /// look like the laser's light.
+  bool lit_room = false;
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int least() const { return lesser(threshold, faint_threshold); }
 };
 
-/// In colour, three pixels this far apart are asked on each side of a peak.
-inline constexpr int kSurroundingsStepPx = 12;
-
-/// What lies around a peak, roughly: enough to find its half height.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int surroundings(const Line& line, const PeakExtent& extent, Ridge ridge) {
-  if (!line.coloured()) return greater(extent.top - ridge.height, 0);
-  int level = 0;
-  for (int step = -kSurroundingsStepPx; step <= kSurroundingsStepPx; step += 2 * kSurroundingsStepPx) {
-    const auto at = [&](int n) {
-      return line.value(lesser(greater(extent.top_at + n * step, 0), line.length - 1));
-    };
-    const int a = at(1);
-    const int b = at(2);
-    level = greater(level, greater(lesser(a, b), lesser(greater(a, b), at(3))));
-  }
-  return level;
-}
-
-/// Walks from the top toward `end` while the level is above `half`, across the one-pixel dips of speckle.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int half_height_edge(const Line& line, int at, int end, int step, int half, int& top) {
-  for (int i = at; i != end && (i - at) * step < 2;) {
-    i += step;
-    const int level = line.value(i);
-    if (level > half) at = i;
-    top = greater(top, level);
-  }
-  return at;
-}
-
-/// The first pixel from `at` on that reaches `level`. There must be one.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int first_at_level(const Line& line, int at, int level) {
-  while (line.value(at) < level) ++at;
-  return at;
-}
-
-/// The lowest of `count` pixels beyond `edge`, the nearest of equals. Returns its level.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int find_valley(const Line& line, int edge, int step, int count, int& at) {
-  int key = INT32_MAX;
-  for (int i = 1; i <= count; ++i) key = lesser(key, line.value(edge + i * step) << 6 | i);
-  at = edge + (key & 63) * step;
-  return key >> 6;
-}
-
-/// How far beyond half height the valleys are looked for.
-SHEETLIGHT_HOST_DEVICE constexpr int valley_reach(int run) { return lesser(run + 2, 32); }
-
-/// Outlines the peak on a ridge. False when it proves not to be one.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const PeakRules& rules,
-                                         PeakExtent& extent) {
-  const int begin = ridge.block * kBlockPx;
-  int top_key = 0;
-  for (int i = 0; i < kBlockPx; ++i)
-    top_key = greater(top_key, line.value(lesser(begin + i, line.length - 1)) << 3 | (7 - i));
-  extent.top = top_key >> 3;
-  extent.top_at = begin + 7 - (top_key & 7);
-
-  const int fixed_ambient = rules.ambient * line.scale();
-  int rise_limit = 0;
-  int fall_limit = 0;
-  // In colour the ridge may be a flank beside a white core, so the search starts again from any higher level
-  // that it meets.
-  for (int attempt = 0;; ++attempt) {
-    const int start = extent.top;
-    const int around = rules.ambient >= 0 ? fixed_ambient : surroundings(line, extent, ridge);
-    if (start <= around && !line.coloured()) return false;
-    const int half = lesser((start + around) >> 1, start - 1);
-    rise_limit = greater(extent.top_at - kWidestPeakPx, 0);
-    fall_limit = lesser(extent.top_at + kWidestPeakPx, line.length - 1);
-    extent.rise = half_height_edge(line, extent.top_at, rise_limit, -1, half, extent.top);
-    extent.fall = half_height_edge(line, extent.top_at, fall_limit, 1, half, extent.top);
-    if (!line.coloured() || extent.top == start || attempt == 1) break;
-    extent.top_at = first_at_level(line, extent.rise, extent.top);
-  }
-  // A stripe that the picture's edge cuts has no centre to find.
-  if (extent.rise == rise_limit || extent.fall == fall_limit || extent.run() > kWidestPeakPx) return false;
-
-  // The ambient level is the higher valley, so that a glow or a neighbour on one side is cut off evenly on
-  // both.
-  const int reach = valley_reach(extent.run());
-  const int before = find_valley(line, extent.rise, -1, lesser(reach, extent.rise), extent.first);
-  const int after =
-      find_valley(line, extent.fall, 1, lesser(reach, line.length - 1 - extent.fall), extent.last);
-  extent.ambient = rules.ambient >= 0 ? fixed_ambient : greater(before, after);
-  extent.tilt = greater(before, after) - lesser(before, after);
-
-  // The whole peak is weighed: speckle disturbs that half as much as it does the upper half alone.
-  extent.mass = 0;
-  extent.moment = 0;
-  for (int i = extent.first + 1; i < extent.last; ++i) {
-    const int weight = greater(line.value(i) - extent.ambient, 0);
-    extent.mass += weight;
-    extent.moment += weight * (i - extent.top_at);
-  }
-  return true;
-}
-
-/// A peak that is wider than this is asked whether it is a surface. The CPU's common case ends there too.
-inline constexpr int kLongestPlainRun = 28;
-
-/// A stripe's flanks are as wide as its top, unless it has clipped. A bright patch, such as a chessboard's
-/// square, has a flat top and sharp sides.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE bool is_patch(const Line& line, const PeakExtent& extent, float offset,
-                                     int width_16ths) {
-  if (width_16ths <= 16 * kLongestPlainRun) return false;
-  const int width = width_16ths / 16;
-  const int rise = extent.top_at + static_cast<int>(floorf(offset)) - width / 2;
-  const int aside = width / 6;
-  const auto at = [&](int i) { return line.value(lesser(greater(i, 0), line.length - 1)); };
-  // For a Gaussian that fall is 0.44 of its height on each side.
-  return 5 * lesser(at(rise + aside) - at(rise - aside),
-                    at(rise + width - aside) - at(rise + width + aside)) >
-         3 * extent.height();
-}
-
-/// What follows from an outline. It has no branches, so that the CPU's loop over it vectorises.
-struct PeakGrade {
-  int width_16ths;
-  int confidence;
-  int acceptable;
-};
-
-/// `threshold` is in the extent's units. Confidence falls for a peak that is faint, lopsided, on uneven
-/// ground or clipped.
-SHEETLIGHT_HOST_DEVICE PeakGrade grade_peak(const PeakExtent& extent, bool saturated, const PeakRules& rules,
-                                            int threshold) {
-  const auto height = static_cast<float>(extent.height());
-  const auto run = static_cast<float>(extent.run());
-  const float lean = fabsf(2 * extent.centre_of_gravity() -
-                           static_cast<float>(extent.rise + extent.fall - 2 * extent.top_at));
-  const float doubt = static_cast<float>(extent.height() + threshold + extent.tilt) * (run + 0.5F * lean);
-  const int confidence = greater(static_cast<int>((saturated ? 204.0F : 255.0F) * height * run / doubt), 1);
-  // A Gaussian's width at half height is 15/16 of its area over its height.
-  const int width_16ths = static_cast<int>(static_cast<float>(15 * extent.mass) / height);
-  return {width_16ths, confidence,
-          int{width_16ths >= rules.min_width_16ths} & int{width_16ths <= rules.max_width_16ths} &
-              int{confidence >= rules.min_confidence}};
-}
-
-/// Measures the peak on a ridge. Its state is None when it proves not to be one.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const PeakRules& rules, int threshold,
-                                         PeakExtent& extent) {
-  if (!outline_peak(line, ridge, rules, extent) || 2 * extent.height() < threshold * line.scale()) return {};
-  const bool saturated = line.raw(extent.top_at) >= rules.saturation;
-  const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
-  float offset = extent.centre_of_gravity();
-  if (!saturated && is_patch(line, extent, offset, grade.width_16ths)) return {};
-  if (rules.detector == Detector::GaussianFit) offset = gaussian_fit(line, extent, rules.saturation, offset);
-  if (rules.detector == Detector::ZeroCrossing) offset = zero_crossing(line, extent, offset);
-  return {static_cast<float>(extent.top_at) + offset,
-          static_cast<std::uint16_t>(lesser(extent.height() / line.scale(), rules.full_scale)),
-          static_cast<std::uint16_t>(grade.width_16ths),
-          static_cast<std::uint8_t>(grade.confidence),
-          grade.acceptable != 0 ? PeakState::Selected : PeakState::Rejected,
-          saturated};
-}
-
-/// How far from a stripe's core its glow can make a peak of its own.
-inline constexpr int kGlowReachPx = 24;
-
-/// A core that has burnt to white has no tint, and a broad glow gives its flanks no ridge, so only a ripple
-/// on one of them may be found. Returns the block of a clipped pixel that such a ripple leans on, or -1.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int core_beside(const Line& line, const PeakExtent& ripple, int saturation) {
-  SHEETLIGHT_SHORT_LOOP
-  for (int step = -1; step <= 1; step += 2) {
-    const int end = lesser(greater(ripple.top_at + step * kGlowReachPx, 0), line.length - 1);
-    SHEETLIGHT_SHORT_LOOP
-    for (int at = ripple.top_at; at != end && 4 * line.value(at) >= 3 * ripple.top; at += step) {
-      if (line.value(at) > ripple.top && line.raw(at) >= saturation) return at / kBlockPx;
-    }
-  }
-  return -1;
+/// With its confidence scaled down to that of a peak which its neighbours must bear out.
+SHEETLIGHT_HOST_DEVICE Peak as_doubtful(Peak peak) {
+  peak.confidence = static_cast<std::uint8_t>(greater(peak.confidence * kFaintConfidence / 255, 1));
+  return peak;
 }
 
 /// A peak that was measured against the faint threshold, or none.
-SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, const PeakRules& rules, const StripeLevels& levels) {
+SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, int ambient, const PeakRules& rules, const StripeLevels& levels) {
+  peak = as_doubtful(peak);
   peak.faint = true;
-  peak.confidence = static_cast<std::uint8_t>(greater(peak.confidence * kFaintConfidence / 255, 1));
   const bool stripe = peak.state == PeakState::Selected && peak.confidence >= rules.min_confidence &&
                       peak.width_16ths >= levels.faint_min_width_16ths &&
-                      peak.width_16ths <= levels.faint_max_width_16ths;
+                      peak.width_16ths <= levels.faint_max_width_16ths && peak.intensity >= ambient - levels.dark_level;
   return stripe ? peak : Peak{};
+}
+
+/// Whether two measurements are of one peak: either's centre lies between the other's valleys.
+SHEETLIGHT_HOST_DEVICE bool same_peak(const Peak& one, int first, int last, const Peak& other,
+                                      const PeakExtent& extent) {
+  const auto within = [](float at, int from, int to) {
+    return at > static_cast<float>(from) && at < static_cast<float>(to);
+  };
+  return within(other.position_px, first, last) || within(one.position_px, extent.first, extent.last);
+}
+
+/// Each peak has a ridge in up to three blocks, and a wide one in more.
+SHEETLIGHT_HOST_DEVICE constexpr int tries_for(int peaks) { return 4 * peaks + 2; }
+
+/// The acceptable peak on the highest ridge, or else a rejected one. In colour a white core scores less than a
+/// red ghost, and a stripe on a dark part less than a glint; so among the ridges of a third of that height, a
+/// tinted peak goes before a pale one, and then a clipped one before any other.
+template <class Line, class Level>
+SHEETLIGHT_HOST_DEVICE Peak find_best_peak(const Line& line, const BlockMaxima<Level>& maxima, Ridge ridge,
+                                           const PeakRules& rules, const StripeLevels& levels) {
+  constexpr bool kMayBeColoured = std::is_base_of_v<AnyLine, Line>;
+  constexpr int kHighestRank = 4;
+  const bool lit_room = kMayBeColoured && levels.lit_room;
+  const bool faint = ridge.height < levels.threshold;
+  const int threshold = faint ? levels.faint_threshold : levels.threshold;
+  Peak best;
+  int best_rank = -1;
+  int first = 0;
+  int last = 0;
+  int least_ridge = threshold;
+  for (int tries = lit_room ? tries_for(kMaxPeaks) : tries_for(1); ridge.block >= 0 && tries > 0; --tries) {
+    PeakExtent extent;
+    Peak peak;
+    AddedLight light = AddedLight::Tinted;
+    if constexpr (kMayBeColoured) {
+      peak = measure_colour_peak(line, ridge, rules, threshold, lit_room, extent);
+      if (lit_room && peak.state != PeakState::None) light = added_light(line, peak);
+      // A label of the laser's colour is as tinted as the stripe, but seldom as thin.
+      const bool wide = lit_room && !peak.saturated && peak.width_16ths > levels.faint_max_width_16ths;
+      if (wide && light == AddedLight::Tinted) light = AddedLight::Pale;
+    } else {
+      peak = measure_peak(line, ridge, rules, threshold, extent);
+    }
+    if (faint) peak = as_faint(peak, extent.ambient / line.scale(), rules, levels);
+    const bool found = peak.state != PeakState::None && light != AddedLight::None && maxima.covers(peak.position_px);
+    if (faint && found) return peak;
+    const int rank = peak.state != PeakState::Selected
+                         ? 0
+                         : 1 + int{peak.saturated || !line.coloured()} + 2 * int{light == AddedLight::Tinted};
+    const bool glow = best_rank > 0 && best.intensity > peak.intensity && !peak.saturated && fabsf(peak.position_px - best.position_px) < kGlowReachPx;
+    if (found && rank > best_rank && !glow && (best_rank < 0 || !same_peak(best, first, last, peak, extent))) {
+      if (rank == kHighestRank) return peak;
+      if (rank > 0) least_ridge = greater(least_ridge, ridge.height / (light == AddedLight::Pale ? 2 : 3));
+      best = light == AddedLight::Pale ? as_doubtful(peak) : peak;
+      best_rank = rank;
+      first = extent.first;
+      last = extent.last;
+    }
+    ridge = maxima.next_ridge(least_ridge, ridge);
+  }
+  return best;
 }
 
 /// Fills `peaks` with up to N of the line's peaks, starting from its highest `ridge` of `levels.least()`. An
@@ -229,58 +109,38 @@ SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, const PeakRules& rules, const St
 template <int N, class Line, class Level>
 SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<Level>& maxima, Ridge ridge,
                                             const PeakRules& rules, const StripeLevels& levels, Peak* peaks) {
-  // Each peak has a ridge in up to three blocks, and a wide one in more.
-  constexpr int kTries = 4 * N + 2;
-  const bool faint = ridge.height < levels.threshold;
-  const int threshold = faint ? levels.faint_threshold : levels.threshold;
-  int firsts[N];
-  int lasts[N];
-  int count = 0;
-  int accepted = 0;
-  int least_ridge = threshold;
-  for (int i = 0; i < N; ++i) peaks[i] = {};
-  for (int tries = 0; ridge.block >= 0 && tries < kTries; ++tries) {
-    PeakExtent extent;
-    Peak peak = measure_peak(line, ridge, rules, threshold, extent);
-    if (N == 1 && line.coloured() && peak.state != PeakState::None && !peak.saturated) {
-      const Ridge core{ridge.height, core_beside(line, extent, rules.saturation)};
-      PeakExtent whole;
-      const Peak burnt = core.block < 0 ? Peak{} : measure_peak(line, core, rules, threshold, whole);
-      if (burnt.state == PeakState::Selected && burnt.saturated) {
-        peak = burnt;
-        extent = whole;
+  if constexpr (N == 1) {
+    peaks[0] = find_best_peak(line, maxima, ridge, rules, levels);
+  } else {
+    const bool faint = ridge.height < levels.threshold;
+    const int threshold = faint ? levels.faint_threshold : levels.threshold;
+    int firsts[N];
+    int lasts[N];
+    int count = 0;
+    int accepted = 0;
+    for (int i = 0; i < N; ++i) peaks[i] = {};
+    for (int tries = 0; ridge.block >= 0 && tries < tries_for(N); ++tries) {
+      PeakExtent extent;
+      const Peak peak = measure_peak(line, ridge, rules, threshold, extent);
+      bool fresh = peak.state != PeakState::None && maxima.covers(peak.position_px);
+      if (faint) {
+        if (fresh) peaks[0] = as_faint(peak, extent.ambient / line.scale(), rules, levels);
+        return;
       }
-    }
-    bool fresh = peak.state != PeakState::None && maxima.covers(peak.position_px);
-    if (faint) {
-      if (fresh) peaks[0] = as_faint(peak, rules, levels);
-      return;
-    }
-    int slot = count;
-    for (int i = 0; i < N && i < count; ++i) {
-      const auto within = [](float at, int first, int last) {
-        return at > static_cast<float>(first) && at < static_cast<float>(last);
-      };
-      if (within(peak.position_px, firsts[i], lasts[i]) ||
-          within(peaks[i].position_px, extent.first, extent.last))
-        fresh = false;
-      if (count == N && peaks[i].state == PeakState::Rejected && peak.state == PeakState::Selected) slot = i;
-    }
-    // In colour a white core scores less than a red ghost, though only the stripe itself can have clipped.
-    if (accepted == N && !peak.saturated) fresh = false;
-    if (accepted == N && peak.state == PeakState::Selected) slot = 0;
-    if (fresh && slot < N) {
-      if (N == 1) slot = 0;  // Known at compile time, this keeps the arrays in registers.
-      peaks[slot] = peak;
-      firsts[slot] = extent.first;
-      lasts[slot] = extent.last;
-      count = greater(count, slot + 1);
-      if (peak.state == PeakState::Selected && ++accepted >= N) {
-        if (N > 1 || peak.saturated || !line.coloured()) return;
-        least_ridge = greater(threshold, ridge.height / 3);
+      int slot = count;
+      for (int i = 0; i < N && i < count; ++i) {
+        if (same_peak(peaks[i], firsts[i], lasts[i], peak, extent)) fresh = false;
+        if (count == N && peaks[i].state == PeakState::Rejected && peak.state == PeakState::Selected) slot = i;
       }
+      if (fresh && slot < N) {
+        peaks[slot] = peak;
+        firsts[slot] = extent.first;
+        lasts[slot] = extent.last;
+        count = greater(count, slot + 1);
+        if (peak.state == PeakState::Selected && ++accepted == N) return;
+      }
+      ridge = maxima.next_ridge(threshold, ridge);
     }
-    ridge = maxima.next_ridge(least_ridge, ridge);
   }
 }
 

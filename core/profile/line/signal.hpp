@@ -76,6 +76,9 @@ struct FrameSignal {
   struct Channels {
     int own;
     int others;
+
+    /// White has none.
+    [[nodiscard]] SHEETLIGHT_HOST_DEVICE int tint() const { return own - others / 2; }
   };
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE Channels channels(int x, int y, bool subtract = true) const {

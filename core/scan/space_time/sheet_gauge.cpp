@@ -54,7 +54,7 @@ double SheetGauge::crossing_mm(const Eigen::Vector3d& point_mm) const {
 
 void SheetGauge::measure(const LevelMeter& meter, const SensorRegion& region) {
   // On a turntable the speed grows with the radius, so the typical point is the one of median speed.
-  std::array<std::pair<double, const StripeSample*>, LevelMeter::kSampledLines> speeds;
+  std::array<std::pair<double, const StripeSample*>, kSampledLines> speeds;
   std::size_t count = 0;
   for (const StripeSample& sample : meter.samples()) {
     const auto ray =
