@@ -64,7 +64,8 @@ struct RenderOptions {
 
   /// The same without speckle or sensor noise.
   [[nodiscard]] RenderOptions noiseless() const;
-  /// The same with a lens that blurs, pixels that gather over their width, speckle with a grain, and a sheet that widens.
+  /// The same with a lens that blurs, pixels that gather over their width, speckle with a grain, and a sheet
+  /// that widens.
   [[nodiscard]] RenderOptions with_real_optics() const;
 };
 

@@ -228,4 +228,23 @@ std::optional<Uncertainty> uncertainty_of(const Rig& rig, std::optional<int> las
   return result;
 }
 
+std::vector<Rig> error_modes(const Rig& rig) {
+  constexpr double kLeastShare = 1e-9;  // of an unknown's variance; the rest is rounding
+  std::vector<std::string> unknown;
+  cv::Mat1d left = joint_covariance(rig, {}, unknown);
+  const cv::Mat1d variances = left.diag().clone();
+  std::vector<Rig> modes;
+  // The columns of a Cholesky factor, of a matrix that may be singular.
+  for (int i = 0; i < left.rows; ++i) {
+    if (!(left(i, i) > kLeastShare * variances(i))) continue;
+    const cv::Mat1d step(left.col(i) / std::sqrt(left(i, i)));
+    left -= step * step.t();
+    Rig& mode = modes.emplace_back(rig);
+    for (int j = i; j < left.rows; ++j) {
+      if (step(j) != 0) mode = nudged(std::move(mode), j, step(j));
+    }
+  }
+  return modes;
+}
+
 }  // namespace sheetlight::calibration

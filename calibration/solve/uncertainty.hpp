@@ -27,4 +27,7 @@ struct Uncertainty {
 /// depth. Nothing when no part has a covariance. Throws InputError when they are damaged.
 std::optional<Uncertainty> uncertainty_of(const Rig& rig, std::optional<int> laser = {});
 
+/// The rig, off by one standard deviation in each of the independent ways that its covariances allow.
+std::vector<Rig> error_modes(const Rig& rig);
+
 }  // namespace sheetlight::calibration

@@ -63,7 +63,8 @@ double count_all_but_strays(Fit& fit, Points points, const Distance& distance) {
     if (std::abs(mm) < std::max(kNearMm, fit.band_mm)) near_mm.push_back(mm);
   }
   const auto near = static_cast<double>(near_mm.size());
-  const auto strays = std::ranges::count_if(near_mm, [&](double mm) { return std::abs(mm) > kStrayBands * fit.band_mm; });
+  const auto strays =
+      std::ranges::count_if(near_mm, [&](double mm) { return std::abs(mm) > kStrayBands * fit.band_mm; });
   const auto end = near_mm.end() - std::max(strays, static_cast<std::ptrdiff_t>(kSparedShare * near));
   if (end == near_mm.begin()) return 1;
   std::ranges::nth_element(near_mm, end, {}, [](double mm) { return std::abs(mm); });

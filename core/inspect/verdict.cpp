@@ -61,6 +61,8 @@ ItemResult judge(PlanItem item, Measurement measurement) {
     for (const std::string_view key : result.item.kind().quantity(check.quantity).extremes) {
       CheckResult extreme = judged;
       extreme.value = measured.quantity(key);
+      if (const ValueUncertainty* own = measured.uncertainty(key); own != nullptr && judged.uncertainty)
+        extreme.uncertainty = {own->key, own->scan, own->bias, judged.uncertainty->calibration};
       if (judged.value && extreme.value && extreme.verdict() > judged.verdict()) judged = extreme;
     }
   }

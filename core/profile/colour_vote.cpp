@@ -22,8 +22,8 @@ constexpr std::int64_t kClearLead = 2;
 /// A pale stripe on a wall of another colour barely leads, so this much tint needs no lead.
 constexpr int kLeadSlack = 24;
 
-/// White counts for little. A colour counts only as far as it leads both others, since the core of a bright red
-/// stripe turns magenta, and is then a thinner blue line than the stripe is a red one.
+/// White counts for little. A colour counts only as far as it leads both others, since the core of a bright
+/// red stripe turns magenta, and is then a thinner blue line than the stripe is a red one.
 int tint_at(const AnyLine& line, int at) {
   const FrameSignal::Channels light = line.frame.channels(line.x(at), line.y(at));
   if (line.frame.colour == LaserColour::White) return (light.own + light.others) / 24;

@@ -28,7 +28,8 @@ bool has_companions(std::ptrdiff_t own, std::ptrdiff_t count, const Near& near) 
   return companions >= kLeastCompanions;
 }
 
-/// Joins each peak to the run of the last one near it, and drops the doubtful peaks of runs that do not count.
+/// Joins each peak to the run of the last one near it, and drops the doubtful peaks of runs that do not
+/// count.
 template <class Near, class Confidence, class Drop>
 void drop_clutter(std::ptrdiff_t count, const Near& near, const Confidence& confidence, const Drop& drop) {
   struct Member {

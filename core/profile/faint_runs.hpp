@@ -6,8 +6,8 @@
 #include "core/profile/profile_job.hpp"
 
 /// Noise and clutter can make a faint peak, but not a row of them. So one counts only when enough of the
-/// lines beside it have a peak nearby. In a lit room every peak of so little confidence, such as one without the
-/// laser's tint, must also belong to a long run, or to one that has sure peaks.
+/// lines beside it have a peak nearby. In a lit room every peak of so little confidence, such as one without
+/// the laser's tint, must also belong to a long run, or to one that has sure peaks.
 namespace sheetlight {
 
 /// A faint peak is the first and only one of its line.

@@ -54,7 +54,8 @@ FramePoints gather_points(const ProfileJob& job, const ProfileResults& results, 
       const std::span all(points, static_cast<std::size_t>(counts.points));
       const auto lone = static_cast<int>(all.size() - drop_lone_faint_points(all, peaks, task));
       for (int* count : {&counts.peaks, &counts.points, &counts.faint}) *count = std::max(*count - lone, 0);
-      for (int* count : {&counts.clipped, &counts.followed, &counts.uncalibrated}) *count = std::min(*count, counts.points);
+      for (int* count : {&counts.clipped, &counts.followed, &counts.uncalibrated})
+        *count = std::min(*count, counts.points);
     }
   }
   const auto count = static_cast<std::size_t>(counts.points);

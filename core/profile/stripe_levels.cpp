@@ -23,7 +23,8 @@ constexpr int kHighestBlackShare = 16;
 /// So many blocks give their noise to a tenth.
 constexpr std::ptrdiff_t kLeastGrounds = 50;
 
-/// A room is lit when this share of the picture is at least this bright in the colours that are not the laser's.
+/// A room is lit when this share of the picture is at least this bright in the colours that are not the
+/// laser's.
 constexpr double kLitShare = 0.2;
 constexpr int kLitLevel = 32;
 
@@ -49,7 +50,7 @@ void LevelMeter::sample_lines(const FrameSignal& frame, const LineLimits* limits
     const BlockMaxima<int> maxima =
         frame.plain_mono8()
             ? line_.read(line, limits,
-                        [plain = frame.mono8_line(line.line)](int at) { return plain.search(at); })
+                         [plain = frame.mono8_line(line.line)](int at) { return plain.search(at); })
             : line_.read(line, limits, [&](int at) { return line.search(at); });
     const Ridge best = maxima.next_ridge(1);
     stripe_heights_.push_back(best.height);
@@ -75,8 +76,8 @@ int LevelMeter::depth_of(const FrameSignal& frame) const {
 
 int LevelMeter::vote_for_threshold(const FrameSignal& frame, bool several_peaks) {
   // Both are about 5.5 sigma of Gaussian noise; the second, of noise whose lower half is clipped at black.
-  const int noise =
-      !clipped_at_black() ? ground_quantile(&Ground::step, 0.75) * 10 / 3 : 3 * ground_quantile(&Ground::step, 0.95);
+  const int noise = !clipped_at_black() ? ground_quantile(&Ground::step, 0.75) * 10 / 3
+                                        : 3 * ground_quantile(&Ground::step, 0.95);
   const int clutter = std::min(4 * ground_quantile(&Ground::ridge, 0.9),
                                quantile_in_place(stripe_heights_, 0.75) / (several_peaks ? 4 : 2));
 
@@ -119,7 +120,8 @@ int LevelMeter::faint_threshold(const FrameSignal& frame, int dark_level) {
   const auto lit = [&](const Ground& ground) {
     return ground.level - (1 << depth_of(frame)) / kHighestBlackShare > dark_level;
   };
-  if (std::ssize(grounds_) - std::ranges::count_if(grounds_, lit) >= kLeastGrounds) std::erase_if(grounds_, lit);
+  if (std::ssize(grounds_) - std::ranges::count_if(grounds_, lit) >= kLeastGrounds)
+    std::erase_if(grounds_, lit);
   // The mean step is 1.128 sigma of the noise, or half of that when its lower half is clipped. Edges are
   // capped.
   const int cap = 3 * ground_quantile(&Ground::step, 0.9) + 1;
@@ -127,7 +129,8 @@ int LevelMeter::faint_threshold(const FrameSignal& frame, int dark_level) {
   for (const Ground& ground : grounds_) sum += std::min(ground.step, cap);
   const double sigma = sum / static_cast<double>(std::max<std::size_t>(grounds_.size(), 1)) /
                        (clipped_at_black() ? 0.564 : 1.128);
-  return std::max({static_cast<int>(std::lround(kFaintSigmas * sigma)), 2 * ground_quantile(&Ground::ridge, 0.9),
+  return std::max({static_cast<int>(std::lround(kFaintSigmas * sigma)),
+                   2 * ground_quantile(&Ground::ridge, 0.9),
                    (1 << depth_of(frame)) / (depth_of(frame) == 8 ? kFaintestShare : 4 * kFaintestShare)});
 }
 

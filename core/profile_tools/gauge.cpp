@@ -13,9 +13,9 @@ struct ProfileGauge::Room {
                      ProfileSketch* sketch) {
     using namespace profile_shapes;
     if (range_mm) {
-      ranged.trace(points, range_mm);
+      ranged.trace(points, range_mm, reaches_mm);
     } else if (!std::exchange(whole_traced, true)) {
-      whole.trace(points, {});
+      whole.trace(points, {}, reaches_mm);
     }
     Outline& outline = range_mm ? ranged : whole;
     ProfileReading reading;
@@ -26,6 +26,11 @@ struct ProfileGauge::Room {
           range_mm ? Words("there are too few points in its range") : Words("there are too few points");
       return reading;
     }
+    // Light places an edge within its point; without it, the edge lies anywhere between two.
+    constexpr double kLitDoubt = 0.1;
+    constexpr double kUnlitDoubt = 0.289;
+    reading.edge_doubt_mm =
+        static_cast<float>(outline.spacing() * (outline.intensity(0) > 0 ? kLitDoubt : kUnlitDoubt));
     constexpr std::array kFinders{find_position, find_line, find_angle, find_step, find_circle,
                                   find_groove,   find_gap,  find_bead,  find_area, find_deviation};
     reading.failure =
@@ -34,6 +39,7 @@ struct ProfileGauge::Room {
   }
 
   std::span<const ProfilePoint> points;
+  std::span<const float> reaches_mm;
   profile_shapes::Outline whole;
   profile_shapes::Outline ranged;
   bool whole_traced = false;
@@ -43,7 +49,8 @@ ProfileGauge::ProfileGauge(std::size_t most_points) : room_(std::make_unique<Roo
 
 ProfileGauge::~ProfileGauge() = default;
 
-void ProfileGauge::take(std::span<const ProfilePoint> points) {
+void ProfileGauge::take(std::span<const ProfilePoint> points, std::span<const float> reaches_mm) {
+  room_->reaches_mm = reaches_mm;
   room_->points = points;
   room_->whole_traced = false;
 }

@@ -18,7 +18,8 @@ class ProfileGauge {
 
   /// The points may run either way, or be in no order; those that are not finite count as unseen. They must
   /// stay as they are while they are measured.
-  void take(std::span<const ProfilePoint> points);
+  /// `reaches_mm`, if given, has for each point how far beyond it its surface is known to end, or else NaN.
+  void take(std::span<const ProfilePoint> points, std::span<const float> reaches_mm = {});
   /// Tools without a range share the work of tracing the profile.
   ProfileReading measure(const ProfileTool& tool, ProfileSketch* sketch = nullptr);
 

@@ -47,6 +47,7 @@ class ProfileReading {
   Words failure;             ///< Why the shape was not found; empty when it was.
   std::uint32_t points = 0;  ///< In the tool's range.
   std::uint32_t strays = 0;  ///< Those of them that lay alone, and were left out.
+  float edge_doubt_mm = 0;   ///< The standard uncertainty of an edge that lies between two of its points.
 
   [[nodiscard]] bool valid() const { return failure.empty(); }
   /// Nothing for a value that the tool does not give or, like a shadowed groove's depth, did not see.

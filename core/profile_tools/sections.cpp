@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/grazing.hpp"
 #include "core/base/quantile.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/profile_tools/descriptions.hpp"
+#include "core/profile_tools/section_edges.hpp"
 #include "core/surface/mesh.hpp"
 
 namespace sheetlight {
@@ -32,16 +32,20 @@ struct Slicing {
   bool rows = false;
 };
 
-/// The way that a scan's stripe ran over the table; zero for any other cloud.
-Eigen::Vector3d stripe_way(const PointCloud& cloud, const Eigen::Vector3d& up) {
+/// A scan's usual step from one column to the next, along the table; zero for any other cloud.
+Eigen::Vector3d stripe_step_mm(const PointCloud& cloud, const Eigen::Vector3d& up) {
   constexpr std::size_t kStride = 7;
   Eigen::Vector3d sum = Eigen::Vector3d::Zero();
+  std::vector<double> lengths_mm;
   for (std::size_t i = 1; i < cloud.grid.size(); i += kStride) {
-    if (cloud.grid[i].frame == cloud.grid[i - 1].frame &&
-        cloud.grid[i].column == cloud.grid[i - 1].column + 1)
-      sum += (cloud.points_mm[i] - cloud.points_mm[i - 1]).normalized().cast<double>();
+    if (cloud.grid[i].frame != cloud.grid[i - 1].frame ||
+        cloud.grid[i].column != cloud.grid[i - 1].column + 1)
+      continue;
+    const Eigen::Vector3d step_mm = (cloud.points_mm[i] - cloud.points_mm[i - 1]).cast<double>();
+    sum += step_mm.normalized();
+    lengths_mm.push_back(step_mm.cross(up).norm());
   }
-  return (sum - up * up.dot(sum)).normalized();
+  return median(std::move(lengths_mm)) * (sum - up * up.dot(sum)).normalized();
 }
 
 /// Nothing unless the points fall into rows, each of which is a whole profile.
@@ -142,7 +146,7 @@ Sections::Sections(const PointCloud& cloud, const Sectioning& sectioning, const 
   constexpr double kHoleInPitches = 2.5;
   constexpr double kAlongStripeCosine = 0.99;  // 8 degrees
   const Eigen::Vector3d up = cloud.facts.up.value_or(Eigen::Vector3d::UnitZ());
-  const Eigen::Vector3d stripe = stripe_way(cloud, up);
+  const Eigen::Vector3d stripe = stripe_step_mm(cloud, up);
   const bool travelled_along_x =
       cloud.facts.frame == CloudFrame::Table && std::abs(stripe.y()) > 2 * std::abs(stripe.x());
   along_ = sectioning.along.value_or(Eigen::Vector3d::Unit(travelled_along_x ? 0 : 1)).normalized();
@@ -153,17 +157,16 @@ Sections::Sections(const PointCloud& cloud, const Sectioning& sectioning, const 
   up_ = (up - up.dot(along_) * along_).normalized();
   across_ = fitting::with_largest_positive(along_.cross(up_));
   const Eigen::Vector3d origin = origin_mm + cloud.origin_mm;
-  // Across the stripe, an edge is dimmed by the sheet's thickness and not by a pixel's share. Space-time
-  // analysis has then put it in its place, and marked the points that it heaped up there.
-  const bool edges_placed = cloud.facts.space_time && !cloud.confidence.empty() &&
-                            std::abs(stripe.dot(across_)) < kAlongStripeCosine;
+  const ObliqueScan oblique{cloud, across_, up_, stripe};
+  const bool is_oblique = cloud.facts.space_time && !cloud.viewpoints_mm.empty() &&
+                          !cloud.intensity.empty() &&
+                          std::abs(stripe.dot(across_)) < kAlongStripeCosine * stripe.norm();
 
   std::vector<Placed> placed;
   placed.reserve(cloud.size());
   for (std::uint32_t i = 0; i < cloud.size(); ++i) {
     if (upward_only && !cloud.normals.empty() && cloud.normals[i].cast<double>().dot(up_) < kLeastUpward)
       continue;
-    if (edges_placed && is_grazing(cloud.confidence[i])) continue;
     const Eigen::Vector3d point = cloud.points_mm[i].cast<double>();
     placed.push_back({along_.dot(point) + along_.dot(origin), static_cast<float>(across_.dot(point)), i});
   }
@@ -189,13 +192,19 @@ Sections::Sections(const PointCloud& cloud, const Sectioning& sectioning, const 
     note_hole(slice.position_mm);
     const std::span own = std::span(placed).subspan(slice.first, slice.end - slice.first);
     // A row keeps the order in which it was seen, which is right also where the surface overhangs.
-    slicing.rows ? std::ranges::sort(own, {}, &Placed::index) : std::ranges::sort(own, {}, &Placed::x_mm);
-    cuts_.push_back({slice.position_mm, points_.size(), own.size()});
+    slicing.rows && !is_oblique ? std::ranges::sort(own, {}, &Placed::index)
+                                : std::ranges::sort(own, {}, &Placed::x_mm);
+    std::vector<ProfilePoint> points;
+    std::vector<std::uint32_t> indices;
     for (const Placed& each : own) {
       const Eigen::Vector3d point = origin + cloud.points_mm[each.index].cast<double>();
-      points_.push_back({across_.dot(point), up_.dot(point),
-                         cloud.intensity.empty() || edges_placed ? 0 : cloud.intensity[each.index]});
+      points.push_back(
+          {across_.dot(point), up_.dot(point), cloud.intensity.empty() ? 0 : cloud.intensity[each.index]});
+      indices.push_back(each.index);
     }
+    if (is_oblique) std::ranges::copy(oblique.sharpen(points, indices), std::back_inserter(reaches_mm_));
+    cuts_.push_back({slice.position_mm, points_.size(), points.size()});
+    points_.insert(points_.end(), points.begin(), points.end());
   }
   note_hole(to_mm);
 }

@@ -25,6 +25,12 @@ class Sections {
   [[nodiscard]] std::span<const ProfilePoint> points(std::size_t section) const {
     return std::span(points_).subspan(cuts_[section].first, cuts_[section].count);
   }
+  /// As ProfileGauge::take() wants them; empty unless a scan with space-time analysis is cut across its
+  /// stripe.
+  [[nodiscard]] std::span<const float> reaches_mm(std::size_t section) const {
+    return reaches_mm_.empty() ? std::span<const float>()
+                               : std::span(reaches_mm_).subspan(cuts_[section].first, cuts_[section].count);
+  }
   /// Along the direction.
   [[nodiscard]] double position_mm(std::size_t section) const { return cuts_[section].position_mm; }
   /// In true coordinates.
@@ -45,6 +51,7 @@ class Sections {
   Eigen::Vector3d across_;
   Eigen::Vector3d up_;
   std::vector<ProfilePoint> points_;
+  std::vector<float> reaches_mm_;
   std::vector<Cut> cuts_;
 };
 

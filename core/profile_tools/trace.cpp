@@ -7,6 +7,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/quantile.hpp"
 #include "core/profile_tools/gauge.hpp"
+#include "core/profile_tools/scatter.hpp"
 #include "core/profile_tools/sections.hpp"
 
 namespace sheetlight {
@@ -63,10 +64,14 @@ ProfileTrace trace_sections(const Sections& sections, const ProfileTool& tool, c
     progress.throw_if_cancelled();
     ProfileGauge gauge;
     for (std::size_t i = begin; i < end; ++i) {
-      gauge.take(sections.points(i));
+      gauge.take(sections.points(i), sections.reaches_mm(i));
       trace.profiles[i] = {i, sections.position_mm(i), gauge.measure(tool)};
     }
   });
+  const auto found =
+      std::ranges::find_if(trace.profiles, [](const TracedProfile& each) { return each.reading.valid(); });
+  if (found != trace.profiles.end() && trace.found() < kFewestScatteredProfiles)
+    trace.tried_scatter = scatter_by_trial(sections.points(found->frame), tool);
   return trace;
 }
 

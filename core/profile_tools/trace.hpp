@@ -21,6 +21,8 @@ struct TracedProfile {
 struct ProfileTrace {
   ProfileShape shape = ProfileShape::Line;
   std::vector<TracedProfile> profiles;
+  ProfileReading
+      tried_scatter;  ///< Of a short trace of sections: what scatter_by_trial() gives for one of them.
 
   [[nodiscard]] std::size_t found() const;
   /// Of the profiles that have it.

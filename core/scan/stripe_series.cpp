@@ -28,8 +28,8 @@ std::string exposure_advice(const StripeSeries& shortest, const StripeSeries& lo
                             bool clipped) {
   const bool known = shortest.exposure_us && longest.exposure_us;
   if (!known && dark && clipped) {
-    return phrase("take pictures {:g}, 1 and {:g} times as long in turn, and name them with {}", kShorterExposure,
-                  kLongerExposure, setting::kExposures);
+    return phrase("take pictures {:g}, 1 and {:g} times as long in turn, and name them with {}",
+                  kShorterExposure, kLongerExposure, setting::kExposures);
   }
   if (!known) {
     return phrase("take every other picture {:g} times as long, and name both with {}",

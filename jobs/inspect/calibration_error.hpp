@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/inspect/inspection.hpp"
-#include "core/measure/drawing/uncertainty.hpp"
+#include "core/measure/drawing/calibration_share.hpp"
 
 namespace sheetlight {
 

@@ -92,6 +92,7 @@ TEST(Sides, AreJoinedByBallsOrDatumsAndGiveTheThickness) {
           measure(joined, {.kind = &kinds::thickness(), .at_mm = {top.scan_from_part * place}}, *vision);
       EXPECT_NEAR(wall.quantity("thickness_mm").value_or(0), thickness_mm, 0.03)
           << way[0] << ": " << wall.failure;
+      EXPECT_NE(wall.uncertainty("thickness_mm"), nullptr);
       RecordProperty(fmt::format("{} {}", way[0], place.x()),
                      fmt::format("{}", wall.quantity("thickness_mm").value_or(0)));
     }

@@ -3,6 +3,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_file.hpp"
+#include "core/geometry/pose_json.hpp"
 #include "core/measure/kinds/kinds.hpp"
 #include "core/measure/nominals.hpp"
 #include "core/surface/mesh.hpp"
@@ -27,6 +28,44 @@ TEST(Step, AModelInInchesOpensAsASolidInMillimetres) {
   EXPECT_FALSE(features[0].is_hollow);
   EXPECT_NEAR(features[1].radius_mm, 2.54, 1e-9);
   EXPECT_TRUE(features[1].is_hollow);
+}
+
+TEST(Step, AnAssemblyHasItsPartsWhereItPutsThem) {
+  // The plate twice: as it is, and an inch along x, half an inch up and a quarter turn about z.
+  std::string entities = R"(#300 = SHAPE_DEFINITION_REPRESENTATION(#301,#305);
+#301 = PRODUCT_DEFINITION_SHAPE('','',#302);
+#302 = PRODUCT_DEFINITION('design','',#303,#9);
+#303 = PRODUCT_DEFINITION_FORMATION('','',#304);
+#304 = PRODUCT('Pair','Pair','',(#8));
+#305 = SHAPE_REPRESENTATION('',(#310,#311),#249);
+#310 = AXIS2_PLACEMENT_3D('',#12,#13,#14);
+#311 = AXIS2_PLACEMENT_3D('',#312,#13,#313);
+#312 = CARTESIAN_POINT('',(1.,0.,0.5));
+#313 = DIRECTION('',(0.,1.,0.));
+)";
+  for (const int part : {0, 1}) {
+    entities += fmt::format(R"(#4{0}0 = CONTEXT_DEPENDENT_SHAPE_REPRESENTATION(#4{0}1,#4{0}3);
+#4{0}1 = ( REPRESENTATION_RELATIONSHIP('','',#10,#305) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION(#4{0}2)
+  SHAPE_REPRESENTATION_RELATIONSHIP() );
+#4{0}2 = ITEM_DEFINED_TRANSFORMATION('','',#11,#31{0});
+#4{0}3 = PRODUCT_DEFINITION_SHAPE('','',#4{0}4);
+#4{0}4 = NEXT_ASSEMBLY_USAGE_OCCURRENCE('{0}','','',#302,#5,$);
+)",
+                            part);
+  }
+  std::string text = read_file(plate_model());
+  const TemporaryFolder folder;
+  write_file(folder / "pair.step", text.insert(text.rfind("ENDSEC;"), entities));
+  const LoadedCloud loaded = load_cloud(folder / "pair.step");
+  EXPECT_TRUE(loaded.warnings.empty());
+  EXPECT_TRUE(bounds(loaded.cloud).max().isApprox(Eigen::Vector3f(30.48F, 7.62F, 16.51F), 1e-6F));
+  EXPECT_NEAR(topology_of(loaded.cloud).volume_mm3, 2 * topology_of(read_cloud(plate_model())).volume_mm3,
+              0.1);
+  const Measurement hole{.values = Json::object({{"diameter_mm", 5.1}}),
+                         .datum = Datum{Datum::Kind::Line, {25.4, -3.81, 15.24}}};
+  EXPECT_EQ(
+      drawn_size(*read_cad_model(folder / "pair.step"), kinds::hole(), hole).value_or(DrawnSize()).nominal_mm,
+      5.08);
 }
 
 TEST(Step, NistsModelHasItsRadii) {
@@ -107,6 +146,29 @@ TEST(Step, AScanOnItsDatumsComparesWithinItsNoiseAndGetsItsNominals) {
                         .json();
   EXPECT_EQ(hole["nominal_mm"].number(), 5.08);
   EXPECT_NEAR(hole["deviation_mm"].number(), hole["diameter_mm"].number() - 5.08, 1e-9);
+}
+
+TEST(Step, AFlatPartFindsItsModelByItselfOrFromRoughPairs) {
+  const TemporaryFolder folder;
+  write_cloud(folder / "scan.ply", scanned_plate(115));
+  const Eigen::Isometry3d scan_from_model = Eigen::Translation3d(kBenchAsideMm, 0, 0) *
+                                            Eigen::AngleAxisd(to_radians(115), Eigen::Vector3d::UnitZ());
+  const ProgramRun compared =
+      run_sheetlight({"compare", folder / "scan.ply", plate_model(), "--align", "--json"});
+  ASSERT_EQ(compared.status, 0) << compared.err;
+  EXPECT_LT(compared.json()["p95_mm"].number(), 0.05) << "three times the noise";
+
+  std::vector<std::string> words{"align", folder / "scan.ply", plate_model(), "--refine", "--json"};
+  for (const Eigen::Vector3d& drawn : {Eigen::Vector3d(-7, -4, 2.54), {7, -4, 2.54}, {3.8, 1.3, 3.81}}) {
+    const Eigen::Vector3d seen = scan_from_model * (drawn + 0.02 * Eigen::Vector3d(drawn.y(), 10, drawn.x()));
+    words.push_back(fmt::format("--pair={},{},{}={},{},{}", seen.x(), seen.y(), seen.z(), drawn.x(),
+                                drawn.y(), drawn.z()));
+  }
+  const ProgramRun refined = run_sheetlight(words);
+  ASSERT_EQ(refined.status, 0) << refined.err;
+  const Eigen::Vector3d corner(7.62, 5.08, 2.54);
+  EXPECT_LT((pose_from_json(refined.json()["fixed_from_moving"]) * scan_from_model * corner - corner).norm(),
+            0.06);
 }
 
 TEST(Step, NominalsFollowAModelThatWasMovedAndNeedAFeatureAtThePlace) {

@@ -91,7 +91,8 @@ TEST_F(CalibrateCommand, RealDarkBoard) {
   EXPECT_LT(report["rms_mm"].number(), 0.074);
   EXPECT_LT(degrees_off({-0.0214, 0.9035, 0.4281}), 1.2);
   // With the laser off, a diagonal of white squares must not pass for a stripe.
-  const auto off = run({"laser", test::data_path("dark-board/board"), "--board", "chess:19x15:5", "--rig", rig_});
+  const auto off =
+      run({"laser", test::data_path("dark-board/board"), "--board", "chess:19x15:5", "--rig", rig_});
   EXPECT_EQ(off.status, 1);
   EXPECT_CONTAINS(off.err, "switch the laser on");
 }

@@ -16,11 +16,12 @@ TEST(CalibratedLaser, KeepsItsColourAndWidthInTheRig) {
     LaserColour colour;
     double sheet_sigma_mm;
   };
-  for (const Head& head : {Head{PixelFormat::Rgb8, LaserColour::Green, 0.4},
-                           Head{PixelFormat::BayerRG8, LaserColour::Red, 0.7},
-                           Head{PixelFormat::Mono8, LaserColour::Auto, 0.4}}) {
+  for (const Head& head :
+       {Head{PixelFormat::Rgb8, LaserColour::Green, 0.4}, Head{PixelFormat::BayerRG8, LaserColour::Red, 0.7},
+        Head{PixelFormat::Mono8, LaserColour::Auto, 0.4}}) {
     Studio studio(sim::linear_rig({.width = 640, .height = 512, .focal_px = 1250}), "chess:9x6:5.5");
-    studio.render = {.format = head.format, .sheet_sigma_mm = head.sheet_sigma_mm, .laser_colour = head.colour};
+    studio.render = {
+        .format = head.format, .sheet_sigma_mm = head.sheet_sigma_mm, .laser_colour = head.colour};
     studio.stripe_ambient_level = 30;
     const calibration::Result result = solve_laser(studio.observe(studio.poses(4), 0), studio.truth, {0});
     ASSERT_TRUE(result.solved()) << result.failure;

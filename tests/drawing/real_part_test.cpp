@@ -23,6 +23,8 @@ TEST(RealHeightMap, HasBarsHolesAndDomesOfSensibleSizes) {
   }
   expect_value(at(kinds::circle(), {130.2, 17.1, 205.8}), "diameter_mm", 10, 0.2);
   expect_value(at(kinds::circle(), {137.5, 36.3, 205.8}), "diameter_mm", 10, 0.2);
+  for (const Eigen::Vector3d& place_mm : {Eigen::Vector3d(78, 26.5, 205.8), Eigen::Vector3d(93, 26, 205.8)})
+    expect_value(at(kinds::circle(), place_mm), "diameter_mm", 28.7, 0.2);
   expect_value(at(kinds::slot(), {132.1, 59.9, 205.8}), "width_mm", 11.8, 0.3);
   expect_value(at(kinds::sphere(), {91.3, 110.7, 210.8}), "diameter_mm", 21, 1);
   expect_value(at(kinds::sphere(), {55.7, 105.5, 216.3}), "diameter_mm", 21, 1);

@@ -131,25 +131,53 @@ TEST_P(WholeChain, GivesLengthsAndSlotsAndAPlaceWithinItsUncertainty) {
   expect_value(size, "length_mm", GaugePlate::kLengthMm, 0.03);
   expect_value(size, "width_mm", GaugePlate::kWidthMm, 0.03);
   expect_value(size, "height_mm", GaugePlate::kHeightMm, 0.005);
+  EXPECT_TRUE(size.warnings.empty());
   const Measurement slot = measure(
       cloud, {.kind = &kinds::slot(), .at_mm = {plate.at(GaugePlate::kSlotX, GaugePlate::kSlotY)}}, *vision);
   expect_value(slot, "length_mm", GaugePlate::kSlotLengthMm, 0.03);
   expect_value(slot, "width_mm", GaugePlate::kSlotWidthMm, 0.03);
-  const Measurement hole = measure(
-      cloud, {.kind = &kinds::circle(), .at_mm = {plate.at(GaugePlate::kHoleX - 3, GaugePlate::kHoleY)}},
-      *vision);
-  const Measurement position = GaugePlate::position(plate.frame(cloud, *vision), hole, GaugePlate::kHoleX,
-                                                    GaugePlate::kHoleY, *vision);
-  // The benchmark drawing-sizes holds it against 0.02 mm, which some poses miss (docs/sizes.md).
-  for (const auto& [key, truth_mm] : {std::pair("x_mm", GaugePlate::kHoleX + GaugePlate::kLengthMm / 2),
-                                      {"y_mm", GaugePlate::kHoleY + GaugePlate::kWidthMm / 2}}) {
-    ASSERT_NE(position.uncertainty(key), nullptr) << position.failure;
-    EXPECT_LT(position.uncertainty(key)->expanded(), 0.035);
-    expect_value(position, key, truth_mm, position.uncertainty(key)->expanded());
+  const Measurement frame = plate.frame(cloud, *vision);
+  for (const MeasureKind* kind : {&kinds::circle(), &kinds::hole()}) {
+    const Measurement hole = measure(
+        cloud, {.kind = kind, .at_mm = {plate.at(GaugePlate::kHoleX - 3, GaugePlate::kHoleY)}}, *vision);
+    expect_value(hole, "diameter_mm", GaugePlate::kHoleMm, 0.03);
+    const Measurement position =
+        GaugePlate::position(frame, hole, GaugePlate::kHoleX, GaugePlate::kHoleY, *vision);
+    expect_value(position, "position_mm", 0, 0.02);
+    for (const auto& [key, truth_mm] : {std::pair("x_mm", GaugePlate::kHoleX + GaugePlate::kLengthMm / 2),
+                                        {"y_mm", GaugePlate::kHoleY + GaugePlate::kWidthMm / 2}}) {
+      ASSERT_NE(position.uncertainty(key), nullptr) << position.failure;
+      EXPECT_LT(position.uncertainty(key)->expanded(), 0.035);
+      expect_value(position, key, truth_mm, position.uncertainty(key)->expanded());
+    }
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Turned, WholeChain, testing::Values(0.0, 124.0));
+
+TEST(SpaceTimeEdges, AreReadOnASheetWhoseLightMixesWithTheTables) {
+  const GaugePlate plate{.turn_deg = 25};
+  const PointCloud cloud = plate.scan(sim::Scene().add(
+      sim::Solid{.shape = sim::Box{{-10, -7, 0}, {10, 7, 1}}, .cuts = {sim::Cylinder{{2, 1, -1}, 6, 9}}}));
+  const auto vision = make_cpu_vision();
+  const Measurement size = measure(cloud, {&kinds::size()}, *vision);
+  expect_value(size, "length_mm", 20, 0.03);
+  expect_value(size, "width_mm", 14, 0.03);
+  EXPECT_TRUE(size.warnings.empty());
+  const Measurement hole =
+      measure(cloud, {.kind = &kinds::hole(), .at_mm = {plate.pose() * Eigen::Vector3d(2, 1, 1)}}, *vision);
+  for (const char* key : {"diameter_mm", "narrowest_mm", "widest_mm"}) expect_value(hole, key, 6, 0.03);
+}
+
+TEST(SpaceTimeEdges, EndAFaceWhereItsCountersinkBegins) {
+  const GaugePlate plate;
+  const PointCloud cloud = plate.scan(sim::Scene().add(
+      sim::Solid{.shape = sim::Box{{-9, -9, 0}, {9, 9, 3}},
+                 .cuts = {sim::Cylinder{{0, 0, -1}, 5, 9}, sim::Cylinder{{0, 0, 1}, 4, 3, {0, 0, 1}, 1}}}));
+  for (const MeasureKind* kind : {&kinds::circle(), &kinds::hole(), &kinds::countersink()})
+    expect_value(measure(cloud, {.kind = kind, .at_mm = {plate.at(4.5, 0)}}, *make_cpu_vision()),
+                 "diameter_mm", 8, 0.03);
+}
 
 }  // namespace
 }  // namespace sheetlight::test

@@ -22,7 +22,8 @@ class LitRooms : public OnEachBackend {
   /// `laser` is what the stripe's middle adds in each column.
   static Image photograph(const std::function<RoomLevels(int x, int y)>& room,
                           const std::function<RoomLevels(int x)>& laser) {
-    Image image = StripePicture{.layout = ImageLayout::of(320, 200, PixelFormat::Rgb8), .noise = 1.5}.render();
+    Image image =
+        StripePicture{.layout = ImageLayout::of(320, 200, PixelFormat::Rgb8), .noise = 1.5}.render();
     for (int y = 0; y < image.height(); ++y) {
       const double share = std::exp(-std::pow((y - kRoomStripeRow) / 1.8, 2) / 2);
       for (int x = 0; x < image.width(); ++x) {
@@ -75,11 +76,13 @@ TEST_P(LitRooms, ShowAStripeOnAChessboardOfAnySizeInWarmLight) {
 
 TEST_P(LitRooms, TakeNoGlintOrFoldOfRedClothForTheStripe) {
   const auto room = [](int x, int y) {
-    if (x > 60 && x < 140 && y < 70) return y > 30 && y < 36 ? RoomLevels{255, 90, 110} : RoomLevels{255, 170, 190};
+    if (x > 60 && x < 140 && y < 70)
+      return y > 30 && y < 36 ? RoomLevels{255, 90, 110} : RoomLevels{255, 170, 190};
     const bool glint = x % 40 < 12 && std::abs(y - 130 - x / 40 % 3 * 20) < 3;
     return glint ? RoomLevels{255, 255, 255} : RoomLevels{60, 60, 60};
   };
-  expect_only_stripe(photograph(room, [](int x) { return x < 220 ? RoomLevels{40, 8, 10} : RoomLevels{}; }), 220);
+  expect_only_stripe(photograph(room, [](int x) { return x < 220 ? RoomLevels{40, 8, 10} : RoomLevels{}; }),
+                     220);
 }
 
 TEST_P(LitRooms, KeepAStripeThatHasLostItsColourAndANarrowPieceThatHasNot) {

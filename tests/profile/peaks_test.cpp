@@ -337,7 +337,9 @@ TEST(FindStripe, TakesAWideRedStripeWithAMagentaCoreForRed) {
 
 TEST(FindStripe, TakesNoGrainOfALitTableForAFaintStripe) {
   StripePicture picture{.noise = 0.5};
-  picture.ambient = [](int line, int at) { return 30 + 0.15 * line + 9 * std::exp(-std::pow(at - 30, 2) / 8); };
+  picture.ambient = [](int line, int at) {
+    return 30 + 0.15 * line + 9 * std::exp(-std::pow(at - 30, 2) / 8);
+  };
   picture.stripes.push_back({[](int line) { return line < 160 ? 80.0 : NAN; }});
   const Score result = score(find_stripe(picture.render().view()).peaks, picture);
   EXPECT_EQ(result.found, 160);

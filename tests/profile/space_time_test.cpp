@@ -87,8 +87,10 @@ TEST_P(SpaceTimeScans, FlattenOtherPrintsToTheScansEnds) {
   sim::Solid patches = sim::table(1);
   patches.surface.texture = sim::random_texture(3, 1.5);
   int number = 0;
-  for (const sim::Scene& print : {sim::printed_plate(1.1, 40), sim::printed_plate(3.03, 0), sim::Scene().add(patches)})
-    expect_below("range" + std::to_string(++number), trimmed_range(scan(bench_simulation(print, 4)).heights_mm()), 0.15);
+  for (const sim::Scene& print :
+       {sim::printed_plate(1.1, 40), sim::printed_plate(3.03, 0), sim::Scene().add(patches)})
+    expect_below("range" + std::to_string(++number),
+                 trimmed_range(scan(bench_simulation(print, 4)).heights_mm()), 0.15);
 }
 
 TEST_P(SpaceTimeScans, KeepTheTopsOfATurnedBlockAndADiscFlat) {
@@ -320,7 +322,10 @@ TEST_P(SpaceTimeScans, FindADarkPartByItsOwnNoiseWhenRoomLightMakesTheWhiteOneNo
   lit.options.render.shot_noise = 0.08;
   const BenchScan scanned = scan(lit);
   const std::vector<double> dark_mm = heights_on_side(scanned, 1);
-  expect_below("missing", 1 - static_cast<double>(dark_mm.size()) / static_cast<double>(heights_on_side(scanned, -1).size()), 0.2);
+  expect_below(
+      "missing",
+      1 - static_cast<double>(dark_mm.size()) / static_cast<double>(heights_on_side(scanned, -1).size()),
+      0.2);
   expect_below("rms", rms_of(dark_mm), 0.15);
 }
 

@@ -19,8 +19,9 @@ TEST(SpaceTimeHoles, AreAsOvalAsThePartsAre) {
     const double lean = std::acos(narrow_mm / wide_mm);
     const Eigen::Vector3d axis = std::sin(lean) * Eigen::Vector3d::Unit(travel_mm > stripe_mm ? 1 : 0) +
                                  std::cos(lean) * Eigen::Vector3d::UnitZ();
-    const sim::Solid plate{.shape = sim::Box{{-20, -20, 9.9}, {20, 20, 10}},
-                           .cuts = {sim::Cylinder{Eigen::Vector3d(0, 0, 10) - 8 * axis, narrow_mm, 16, axis}}};
+    const sim::Solid plate{
+        .shape = sim::Box{{-20, -20, 9.9}, {20, 20, 10}},
+        .cuts = {sim::Cylinder{Eigen::Vector3d(0, 0, 10) - 8 * axis, narrow_mm, 16, axis}}};
     const BenchScan scanned = scan_bench(make_cpu_backend(), bench_simulation(sim::Scene().add(plate), 6));
     ASSERT_TRUE(scanned.cloud.facts.space_time);
     const Measurement hole = measure(scanned.cloud, {&kinds::holes()}, *make_cpu_vision());

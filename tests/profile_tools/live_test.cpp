@@ -64,10 +64,9 @@ sim::Simulation gap_simulation(double gap_mm, double flush_mm, double turn_deg, 
 }
 
 TEST(LiveProfiles, GapAndFlushHoldThroughTheSimulatedChain) {
-  double mean_error_mm = 0;
   for (const auto& [gap_mm, table] :
        {std::pair(2.0, false), {2.03, true}, {2.06, false}, {1.27, true}, {3.55, true}}) {
-    const sim::Simulation simulation = gap_simulation(gap_mm, 0.35, 0, table, 2);
+    const sim::Simulation simulation = gap_simulation(gap_mm, 0.35, 0, table, 5);
     LiveTools tools(simulation.rig, false, {{ProfileShape::Gap}});
     ProfileTrace trace{ProfileShape::Gap};
     ScanSetup setup{
@@ -76,15 +75,12 @@ TEST(LiveProfiles, GapAndFlushHoldThroughTheSimulatedChain) {
       trace.profiles.push_back({profile.frame, profile.pose.position, tools.measure(profile)[0]});
     };
     Scanner(setup).wait();
-    ASSERT_EQ(trace.found(), 40U) << trace.usual_failure();
+    ASSERT_EQ(trace.found(), 100U) << trace.usual_failure();
     const Json summary = summary_json(trace);
-    // The median of 40 speckled profiles itself varies by 0.01 mm.
-    EXPECT_NEAR(summary["gap_mm"].number(), gap_mm, 0.04);
-    mean_error_mm += std::abs(summary["gap_mm"].number() - gap_mm) / 5;
+    EXPECT_NEAR(summary["gap_mm"].number(), gap_mm, 0.03);
     EXPECT_NEAR(summary["flush_mm"].number(), 0.35, 0.01);
     RecordProperty(fmt::format("gap_{}", gap_mm), summary.dump());
   }
-  EXPECT_LT(mean_error_mm, 0.03);
 }
 
 TEST(LiveProfiles, AGapAtAnyAngleIsCutSquare) {
@@ -98,8 +94,7 @@ TEST(LiveProfiles, AGapAtAnyAngleIsCutSquare) {
     ASSERT_GT(trace.found(), 20U) << turn_deg;
     EXPECT_EQ(trace.found(), trace.profiles.size()) << turn_deg;
     const Json summary = summary_json(trace);
-    // Oblique slices place an edge less well, as docs/profiles.md says.
-    EXPECT_NEAR(summary["gap_mm"].number(), 2.03, 0.1) << turn_deg;
+    EXPECT_NEAR(summary["gap_mm"].number(), 2.03, 0.03) << turn_deg;
     EXPECT_NEAR(std::abs(summary["flush_mm"].number()), 0.2, 0.01) << turn_deg;
     RecordProperty(fmt::format("turn_{}", turn_deg), summary.dump());
     if (turn_deg == 20) {

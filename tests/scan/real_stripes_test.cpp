@@ -57,7 +57,9 @@ TEST(RealStripes, LeaveMostOfAWorkshopsClutterAlone) {
   SKIP_WITHOUT_DATA("stripes");
   const Stripe stripe = find_stripe(read_picture(test::data_path("stripes/red_metal_joint_1.png")).view());
   // The stripe lies below row 355. Above it are a pink glove, bright metal and the laser's own red label.
-  const auto clutter = [](const Peak& peak) { return peak.state == PeakState::Selected && peak.position_px < 355; };
+  const auto clutter = [](const Peak& peak) {
+    return peak.state == PeakState::Selected && peak.position_px < 355;
+  };
   EXPECT_LT(std::ranges::count_if(stripe.peaks, clutter), 30);
 }
 

@@ -161,6 +161,12 @@ std::span<const ProfilePoint> ProfileDialog::shown_points() const {
   return shown < live_.size() ? std::span(live_[shown].points) : std::span<const ProfilePoint>();
 }
 
+void ProfileDialog::gauge_shown() {
+  const auto shown = static_cast<std::size_t>(slider_->value());
+  const bool is_section = cutting_ && shown < cutting_->sections.size();
+  gauge_.take(shown_points(), is_section ? cutting_->sections.reaches_mm(shown) : std::span<const float>());
+}
+
 void ProfileDialog::follow_plan() {
   tools_.clear();
   plan_ = {};
@@ -226,7 +232,7 @@ void ProfileDialog::add_tool(ProfileShape shape, const std::optional<ProfileRang
 
 double ProfileDialog::anchor_x_mm(const ProfileTool& tool) {
   if (!tool.anchor) return 0;
-  gauge_.take(shown_points());
+  gauge_shown();
   return gauge_
       .measure(
           {.shape = *tool.anchor, .range_mm = tool.anchor_range_mm, .feature = tool.feature})[ProfileValue::X]
@@ -319,7 +325,7 @@ void ProfileDialog::show_profile() {
   position_->setText(!position ? QString()
                      : cloud_  ? tr("Section at %1 mm").arg(number_text(*position, 2))
                                : tr("Frame %1").arg(number_text(*position, 0)));
-  gauge_.take(shown_points());
+  gauge_shown();
   std::vector<ToolMark> marks;
   for (int row = 0; const ShownTool& tool : tools_) {
     QTreeWidgetItem& line = *list_->topLevelItem(row++);

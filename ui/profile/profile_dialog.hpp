@@ -51,6 +51,7 @@ class ProfileDialog : public QDialog {
     ProfileTool tool;
   };
 
+  void gauge_shown();
   void follow_plan();
   void edit(const QString& action, const std::function<void(Plan&)>& change);
   void add_tool(ProfileShape shape, const std::optional<ProfileRange>& range_mm);

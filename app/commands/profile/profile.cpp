@@ -9,7 +9,7 @@
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_settings.hpp"
 #include "core/cloud/height_map.hpp"
-#include "core/measure/measure_kind.hpp"
+#include "core/measure/kinds/profile_kinds.hpp"
 #include "core/profile_tools/sections.hpp"
 #include "core/profile_tools/trace.hpp"
 #include "jobs/profile/live_tools.hpp"
@@ -44,12 +44,15 @@ Option add_with_colon(Arguments& arguments, const Binding& binding) {
   });
 }
 
-std::string trace_text(const ProfileTrace& trace, const Json& summary) {
+std::string trace_text(const ProfileTrace& trace, const Measurement& result) {
+  const Json& summary = result.values;
   std::string text;
   for (const ProfileQuantity& quantity : described(trace.shape).quantities) {
     if (!summary.has(quantity.key)) continue;
     text += fmt::format("{:<18} {:.4f} {}", quantity.label.text(), summary[quantity.key].number(),
                         quantity_unit(quantity.key));
+    if (const ValueUncertainty* known = result.uncertainty(quantity.key))
+      text += fmt::format("  (U {:.4f})", known->expanded());
     if (trace.profiles.size() > 1) {
       text += fmt::format(" (median; from {:.4f} to {:.4f})",
                           summary[fmt::format("lowest_{}", quantity.key)].number(),
@@ -104,10 +107,11 @@ class ProfileCommand final : public Command {
     const ProfileTrace trace = names_cloud(scan_.source_name()) ? from_cloud(context) : from_source(context);
     if (output_) write_trace_csv(*output_, trace);
 
-    const Json summary = summary_json(trace);
+    Measurement summary{.values = summary_json(trace)};
+    kinds::state_scatter(summary, trace);
     Json profiles = Json::array();
     for (const TracedProfile& each : trace.profiles) profiles.push(to_json(each, tool_.shape));
-    Outcome outcome{Json(summary).set("profiles", profiles), trace_text(trace, summary)};
+    Outcome outcome{Json(summary.values).set("profiles", profiles), trace_text(trace, summary)};
     if (trace.found() == 0)
       context.warn(fmt::format("no {} was found: {}; choose the place with --range", shape_.name,
                                trace.usual_failure()));

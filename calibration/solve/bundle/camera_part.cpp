@@ -153,7 +153,8 @@ void check_distance(double distance_mm, Report& report) {
   constexpr double kNearestMm = 10;  // nearer than any lens focuses, but for a microscope's
   if (distance_mm >= kNearestMm) return;
   report.warnings.push_back(
-      phrase("the pattern comes out {:.2f} mm from the camera; give its size in mm, not in metres or inches", distance_mm));
+      phrase("the pattern comes out {:.2f} mm from the camera; give its size in mm, not in metres or inches",
+             distance_mm));
 }
 
 void check_camera(const Bundle& bundle, Report& report) {

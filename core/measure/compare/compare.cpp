@@ -11,6 +11,7 @@
 #include "core/measure/compare/coverage.hpp"
 #include "core/measure/compare/ignored.hpp"
 #include "core/measure/compare/reference.hpp"
+#include "core/measure/compare/walls.hpp"
 #include "core/surface/align.hpp"
 #include "core/surface/neighbours.hpp"
 #include "core/surface/points/sampling.hpp"
@@ -50,15 +51,24 @@ std::string unit_hint(const PointCloud& cloud, const std::optional<Table>& table
 
 Eigen::Isometry3d best_fit(const PointCloud& cloud, const std::optional<Table>& table,
                            const PointCloud& reference, const Progress& progress) {
-  Alignment alignment = align(cloud, reference, {.allow_ambiguous = true}, progress);
-  if (!alignment.aligned() && table) {
+  Alignment alignment = align(cloud, reference, {}, progress);
+  const auto fits = [&] {
+    return alignment.aligned() || (alignment.status == AlignStatus::Ambiguous && alignment.overlap > 0);
+  };
+  if (!alignment.aligned() && table && !reference.faces.empty()) {
+    const PointCloud solid = part_with_walls(cloud, *table);
+    const Alignment walled =
+        solid.empty() ? Alignment() : align(solid, reference, {.allow_ambiguous = true}, progress);
+    if (walled.aligned()) return walled.fixed_from_moving;
+  }
+  if (!fits() && table) {
     std::vector<std::uint32_t> part;
     for (std::uint32_t i = 0; i < cloud.size(); ++i) {
       if (table->height_of(cloud.points_mm[i]) > table->clearance_mm()) part.push_back(i);
     }
-    alignment = align(select(cloud, part), reference, {.allow_ambiguous = true}, progress);
+    alignment = align(select(cloud, part), reference, {}, progress);
   }
-  if (alignment.aligned()) return alignment.fixed_from_moving;
+  if (fits()) return alignment.fixed_from_moving;
   const std::string hint = unit_hint(cloud, table, reference);
   throw InputError(phrase("they cannot be aligned: {}", hint.empty() ? alignment.problem : hint));
 }

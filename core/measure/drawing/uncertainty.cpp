@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/fitting/tools.hpp"
-#include "core/geometry/rig.hpp"
 
 namespace sheetlight {
 namespace {
@@ -21,15 +20,6 @@ Sway sway_between(const Datum& from, const Datum& to, bool is_bias) {
   if (from.across && to.across)
     turn_rad += from.direction * from.direction.dot(from.across->cross(*to.across));
   return {to.point_mm - from.point_mm, turn_rad, is_bias};
-}
-
-/// Across all that the measurement draws.
-double extent_mm(const Measurement& measurement) {
-  Eigen::AlignedBox3d box;
-  for (const Polyline& outline : measurement.outlines_mm) {
-    for (const Eigen::Vector3d& point : outline) box.extend(point);
-  }
-  return box.isEmpty() ? 0 : box.sizes().maxCoeff();
 }
 
 }  // namespace
@@ -106,32 +96,6 @@ Measurement fit_with_sways(const MeasureInput& input) {
           {std::string(kind.quantities[i].key), std::sqrt(variances[i][0]), std::sqrt(variances[i][1])});
   }
   return result;
-}
-
-void state_calibration(Measurement& measurement, const MeasureKind& kind,
-                       const std::optional<CalibrationError>& known) {
-  const CalibrationError error = known.value_or(CalibrationError());
-  // The distortion is smooth: it stretches a short length in proportion, and bows it by the square.
-  const double strain = error.shape_mm / error.reach_mm;
-  const double extent = extent_mm(measurement) > 0 ? extent_mm(measurement) : error.reach_mm;
-  for (ValueUncertainty uncertainty : std::vector(measurement.uncertainties)) {
-    const double value = std::abs(measurement.quantity(uncertainty.key).value_or(0));
-    const std::string_view unit = quantity_unit(uncertainty.key);
-    const Quantity* quantity = kind.find(uncertainty.key);
-    if (unit == "%" || quantity == nullptr) continue;
-    if (!known) {
-      uncertainty.calibration.reset();
-    } else if (unit != "mm") {
-      uncertainty.calibration = unit == "°" ? to_degrees(strain) : (unit == "mm²" ? 2 : 3) * strain * value;
-    } else if (quantity->role == Quantity::Role::Size) {
-      uncertainty.calibration = strain * value;
-    } else if (!kind.ends.empty()) {
-      uncertainty.calibration = strain * extent;
-    } else {
-      uncertainty.calibration = error.shape_mm * std::pow(extent / (2 * error.reach_mm), 2);
-    }
-    measurement.state(uncertainty);
-  }
 }
 
 }  // namespace sheetlight

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/cloud/point_cloud.hpp"
+#include "core/fitting/spot_edge.hpp"
 #include "core/fitting/tools.hpp"
 #include "core/measure/relief/raster.hpp"
 
@@ -22,6 +24,11 @@ struct EdgeReading {
   double offset_mm = 0;  ///< Outward from the station.
   double doubt_mm = 0;   ///< The standard uncertainty of an edge that is not sharp; 0 for one that is.
 };
+
+/// The variance that independent readings would need to move a fit as much as these do. They are the
+/// distances of stations in a row from their outline. What they share with their neighbours, the edge's own
+/// form, does not count, and nor does a reading beyond the band.
+double independent_variance(std::span<const double> distances_mm, double band_mm);
 
 /// Finds where a surface ends, seen along z. Thread safe once it is made.
 class Caliper {
@@ -54,29 +61,23 @@ class Caliper {
   [[nodiscard]] double grid_variance_mm2(const Station& middle, double half_length_mm) const;
 
  private:
-  struct Sample {
-    Eigen::Vector3f place_mm;
-    float intensity = 0;
-    Eigen::Vector3f to_camera = Eigen::Vector3f::Zero();
-    Eigen::Vector2f column_and_frame = Eigen::Vector2f::Zero();
-  };
-  /// A sample in a station's frame, with its share in the reading.
-  struct Seen {
-    double out_mm;
-    double height_mm;
-    double weight;
-    const Sample* sample;
-  };
-
-  /// From the innermost to the outermost.
-  [[nodiscard]] std::vector<Seen> gather(const Station& station, double half_width_mm, double behind_mm,
-                                         double ahead_mm) const;
-  [[nodiscard]] std::optional<double> end_of(const std::vector<Seen>& seen, bool outermost) const;
-  [[nodiscard]] std::optional<double> counted_end(const std::vector<Seen>& seen, double last_mm,
+  /// From the innermost to the outermost. With `viewed_at_mm`, each point is first moved to that height along
+  /// its ray to the camera.
+  [[nodiscard]] std::vector<EdgePoint> gather(const Station& station, double half_width_mm, double behind_mm,
+                                              double ahead_mm, std::optional<double> viewed_at_mm = {}) const;
+  [[nodiscard]] std::optional<double> end_of(EdgePoints seen, bool outermost) const;
+  [[nodiscard]] std::optional<EdgePoint> outermost_of(EdgePoints seen) const;
+  [[nodiscard]] std::optional<double> counted_end(EdgePoints seen, double last_mm,
                                                   const Station& station) const;
-  [[nodiscard]] std::optional<double> gathered_end(const std::vector<Seen>& level, double last_mm,
-                                                   const Station& station) const;
-  void follow_level(std::vector<Seen>& seen, double last_mm) const;
+  [[nodiscard]] std::optional<double> curled_end(EdgePoints seen, double last_mm) const;
+  [[nodiscard]] std::optional<double> slide_end(const Station& station, double near_mm,
+                                                double height_mm) const;
+  [[nodiscard]] std::optional<EdgeReading> read_face(const Station& station, EdgePoints seen) const;
+  [[nodiscard]] std::optional<EdgeReading> read_outermost(const Station& station,
+                                                          std::vector<EdgePoint> seen) const;
+  void follow_level(std::vector<EdgePoint>& seen, double last_mm) const;
+  [[nodiscard]] std::vector<EdgePoint> on_level(EdgePoints seen) const;
+  [[nodiscard]] SpotStation spot_station(const Station& station) const;
   [[nodiscard]] double window_unit_mm(const Station& station) const;
   [[nodiscard]] double level_tolerance_mm() const;
 
@@ -84,7 +85,8 @@ class Caliper {
   bool sharp_ = false;  // space-time analysis placed the points
   relief::Raster buckets_;
   std::vector<std::uint32_t> starts_;  // of each bucket's samples, and the end of the last
-  std::vector<Sample> samples_;
+  std::vector<EdgeSample> samples_;
+  Eigen::AlignedBox2d ray_slopes_;  // of the samples
 };
 
 }  // namespace sheetlight::edges

@@ -31,7 +31,6 @@ struct Support {
 std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
   constexpr double kFlushSpacings = 1.5;  // readings this near to the outermost are of the same side
   constexpr double kBulgeSpacings = 0.8;  // a side that bulges by more is round
-  constexpr double kOverlap = 2;          // each station shares its points with its neighbours
   constexpr std::size_t kFewestForCurve = 3;
   const double spacing_mm = caliper.spacing_mm();
   struct Reading {
@@ -67,13 +66,11 @@ std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
   }
   fitting::Matrix6d information = fitting::Matrix6d::Zero();
   fitting::Vector6d sums = fitting::Vector6d::Zero();
-  double squares = 0;
   for (const Reading& each : kept) {
     const double along_mm = each.along_mm - middle_mm;
     const fitting::Vector6d row(1, along_mm, along_mm * along_mm, 0, 0, 0);
     information += row * row.transpose();
     sums += row * (each.edge.offset_mm - support.offset_mm);
-    squares += std::pow(each.edge.offset_mm - support.offset_mm, 2);
   }
   const fitting::Vector6d curve = fitting::solve(information, sums);
   const double half_mm = (kept.back().along_mm - kept.front().along_mm) / 2;
@@ -81,8 +78,13 @@ std::optional<Support> support_of(const Caliper& caliper, const Segment& side) {
     support.variance_mm2 = spacing_mm * spacing_mm / 12;
     return support;
   }
-  support.variance_mm2 =
-      kOverlap * std::max(squares - curve.dot(sums), 0.0) / std::max(count - 3, 1.0) / count;
+  std::vector<double> distances_mm;
+  for (const Reading& each : kept) {
+    const double along_mm = each.along_mm - middle_mm;
+    distances_mm.push_back(each.edge.offset_mm - support.offset_mm - curve[0] -
+                           along_mm * (curve[1] + along_mm * curve[2]));
+  }
+  support.variance_mm2 = independent_variance(distances_mm, kFlushSpacings * spacing_mm) / count;
   if (kept.size() == kFewestForCurve) support.variance_mm2 = spacing_mm * spacing_mm / 12;
   const double reach_mm = (readings.back().along_mm - readings.front().along_mm) / 2;
   if (-curve[2] * reach_mm * reach_mm > kBulgeSpacings * spacing_mm) {
@@ -208,7 +210,8 @@ class StandingScan {
     PointList own = laid_;
     const Mask near = relief::dilated(part_, 2);
     for (Eigen::Vector3f& point : own) {
-      if (const auto cell = raster_.cell_under(point); !cell || !near(*cell)) point.z() = relief::kNothing;
+      if (const auto cell = raster_.cell_under(point); point.z() > floor_mm_ && (!cell || !near(*cell)))
+        point.z() = relief::kNothing;
     }
     close_onto_part(Caliper(cloud, own, {raster_, spacing_mm_, band_mm, laid_from_cloud_, floor_mm_}),
                     raster_.cell_mm, box, envelope);

@@ -49,7 +49,6 @@ std::optional<Traced<Outline>> trace(const Caliper& caliper, const Outline& star
   constexpr double kNarrowestSpacings = 0.8;  // a slanted grid moves its points in and out by a half
   constexpr double kMostRmsSpacings = 1.5;    // with this share of its length more, for its form
   constexpr double kMostRmsShare = 0.002;
-  constexpr double kOverlap = 2;  // each station shares its points with its neighbours
   const double spacing_mm = caliper.spacing_mm();
   Traced<Outline> traced;
   traced.face_inside = face_inside;
@@ -85,13 +84,13 @@ std::optional<Traced<Outline>> trace(const Caliper& caliper, const Outline& star
   for (const Eigen::Vector3f& point : traced.points_mm)
     distances_mm.push_back(fit.shape.distance(point.cast<double>()));
   traced.form_mm = std::ranges::max(distances_mm) - std::ranges::min(distances_mm);
+  const double variance_mm2 = independent_variance(distances_mm, fit.band_mm);
   curls_mm /= static_cast<double>(traced.points_mm.size());
   traced.doubt_mm = std::hypot(caliper.least_doubt_mm(), curls_mm);
   traced.curled = curls_mm > spacing_mm / 4;
   for (int i = 0; i < kN; ++i) {
     if (fit.information(i, i) > 0)
-      traced.covariance.col(i) =
-          kOverlap * fit.rms_mm * fit.rms_mm * fitting::solve(fit.information, fitting::Vector6d::Unit(i));
+      traced.covariance.col(i) = variance_mm2 * fitting::solve(fit.information, fitting::Vector6d::Unit(i));
   }
   return traced;
 }

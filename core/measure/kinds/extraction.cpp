@@ -38,17 +38,38 @@ Extraction of_edge(const edges::FlatFace& face, const edges::EdgeTrace& edge, co
   return found;
 }
 
+std::optional<Extraction> round_edge_of(const std::optional<edges::FlatFace>& face,
+                                        const Eigen::Vector3d& place_mm) {
+  const auto round =
+      face ? edges::circle_along(*face, face->outline_near(face->flat(place_mm))) : std::nullopt;
+  if (!round) return std::nullopt;
+  return of_edge(*face, *round,
+                 {Element::Circle, face->in_cloud(round->outline.centre), face->face_from_cloud.linear(),
+                  round->outline.radius});
+}
+
+Extraction extract_round_edge(const MeasureInput& input, const Eigen::Vector3d& place_mm) {
+  constexpr int kMostFaces = 8;
+  constexpr std::size_t kPlanePoints = 20'000;
+  constexpr double kAtMouthMm = 0.5;  // a click or an anchor is surer than this in height
+  const auto face = edges::FlatFace::at(input.cloud, place_mm);
+  if (auto found = round_edge_of(face, place_mm)) return std::move(*found);
+  // The middle of a large hole lies far from its face.
+  for (const PlaneFit& plane :
+       find_planes(fitting::sample_of(input.cloud.points_mm, kPlanePoints), kMostFaces)) {
+    if (std::abs(plane.height_of(place_mm)) > kAtMouthMm) continue;
+    auto found = round_edge_of(edges::FlatFace::on(input.cloud, plane), place_mm);
+    if (found && (found->figure.point_mm - place_mm).norm() < found->figure.radius_mm)
+      return std::move(*found);
+  }
+  return Extraction::failed(face ? phrase("the face has no round edge near {}", input.place_text(place_mm))
+                                 : phrase("there is no flat face at {}", input.place_text(place_mm)));
+}
+
 Extraction extract_edge(const MeasureInput& input, Element element, const Eigen::Vector3d& place_mm) {
+  if (element == Element::Circle) return extract_round_edge(input, place_mm);
   const auto face = edges::FlatFace::at(input.cloud, place_mm);
   if (!face) return Extraction::failed(phrase("there is no flat face at {}", input.place_text(place_mm)));
-  if (element == Element::Circle) {
-    const auto round = edges::circle_along(*face, face->outline_near(face->flat(place_mm)));
-    if (!round)
-      return Extraction::failed(phrase("the face has no round edge near {}", input.place_text(place_mm)));
-    return of_edge(*face, *round,
-                   {element, face->in_cloud(round->outline.centre), face->face_from_cloud.linear(),
-                    round->outline.radius});
-  }
   const auto line = edges::straight_edge_near(*face, face->flat(place_mm));
   if (!line)
     return Extraction::failed(phrase("the face has no straight edge near {}", input.place_text(place_mm)));

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/base/quantile.hpp"
+#include "core/profile_tools/scatter.hpp"
 #include "core/profile_tools/sections.hpp"
 
 namespace sheetlight::kinds {
@@ -59,6 +60,7 @@ Measurement measure_profiles(const MeasureInput& input) {
   set_aside_unseen(trace, sectioning.stretch_mm.has_value(), result);
   if (trace.found() == 0) return Measurement::failed(trace.usual_failure());
   result.values = summary_json(trace);
+  state_scatter(result, trace);
   for (const ProfileQuantity& quantity : described(trace.shape).quantities) {
     const std::size_t seen = trace.values(quantity.value).size();
     if (seen == 0 || seen == trace.found()) continue;
@@ -132,6 +134,16 @@ ProfileTool profile_tool_of(const MeasureRequest& request) {
   if (tool.shape == ProfileShape::Master)
     tool.master = read_master_profile(request.reference, request.profile.sectioning);
   return tool;
+}
+
+void state_scatter(Measurement& result, const ProfileTrace& trace) {
+  for (const ProfileQuantity& quantity : described(trace.shape).quantities) {
+    const std::optional<ProfileScatter> scatter = scatter_of(trace, quantity.value);
+    if (!scatter) continue;
+    result.state({std::string(quantity.key), scatter->median, scatter->bias});
+    for (const char* extreme : {"lowest", "highest"})
+      result.state({fmt::format("{}_{}", extreme, quantity.key), scatter->each, scatter->bias});
+  }
 }
 
 void locate_failures(Measurement& measurement, std::span<const ProfileLimit> limits) {

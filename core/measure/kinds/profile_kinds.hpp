@@ -25,4 +25,7 @@ void locate_failures(Measurement& measurement, std::span<const ProfileLimit> lim
 /// A line for each of the first few of those.
 std::vector<std::string> failure_places(const Measurement& measurement);
 
+/// States the uncertainty of each median and extreme that summary_json() has put among the result's values.
+void state_scatter(Measurement& result, const ProfileTrace& trace);
+
 }  // namespace sheetlight::kinds

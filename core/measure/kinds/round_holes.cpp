@@ -3,6 +3,7 @@
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/cloud_settings.hpp"
 #include "core/fitting/tools.hpp"
+#include "core/measure/holes/traced_rim.hpp"
 #include "core/measure/kinds/common.hpp"
 #include "core/measure/kinds/scatter.hpp"
 
@@ -77,11 +78,13 @@ Json hole_json(const HoleFit& hole, const MeasureInput& input) {
 }
 
 Measurement measure_holes(const MeasureInput& input) {
-  const FoundHoles found = find_holes(input.cloud, input.vision, input.request.holes, input.progress);
+  FoundHoles found = find_holes(input.cloud, input.vision, input.request.holes, input.progress);
   if (!found.failure.empty()) return Measurement::failed(found.failure);
   Measurement result;
   Json list = Json::array();
-  for (const HoleFit& hole : found.holes) {
+  std::vector<std::optional<double>> traced_mm;
+  for (HoleFit& hole : found.holes) {
+    traced_mm.push_back(trace_rim(input.cloud, hole));
     list.push(hole_json(hole, input));
     result.outlines_mm.push_back(ring(hole.centre_mm, hole.normal, hole.diameter_mm));
   }
@@ -98,7 +101,7 @@ Measurement measure_holes(const MeasureInput& input) {
       .set("rms_mm", largest(&HoleFit::rms_mm))
       .set("form_mm", largest(&HoleFit::form_mm));
   result.label_mm = found.holes[0].centre_mm;
-  state_scatter(result, found.holes[0], input.cloud.points_mm);
+  state_scatter(result, found.holes[0], input.cloud.points_mm, traced_mm[0]);
   return result;
 }
 
@@ -148,17 +151,18 @@ Measurement measure_hole(const MeasureInput& input) {
       request.at_mm.empty()
           ? Eigen::Vector3d(request.box_mm.value_or(bounds(input.cloud).cast<double>()).center())
           : request.at_mm[0];
-  const std::optional<HoleFit> hole =
+  std::optional<HoleFit> hole =
       request.at_mm.empty() ? hole_nearest(place, input.cloud, input) : hole_at(place, input);
   if (!hole)
     return Measurement::failed(
         phrase("there is no round hole in a flat face near {}", input.place_text(place)));
+  const std::optional<double> traced_mm = trace_rim(input.cloud, *hole);
   Measurement result;
   result.values = hole_json(*hole, input);
   result.datum = {Datum::Kind::Line, hole->centre_mm, hole->normal};
   result.label_mm = hole->centre_mm;
   result.outlines_mm = {ring(hole->centre_mm, hole->normal, hole->diameter_mm)};
-  state_scatter(result, *hole, input.cloud.points_mm);
+  state_scatter(result, *hole, input.cloud.points_mm, traced_mm);
   return result;
 }
 

@@ -137,7 +137,7 @@ void state_point_scatter(Measurement& result, Points cloud) {
   }
 }
 
-void state_scatter(Measurement& result, const HoleFit& hole, Points cloud) {
+void state_scatter(Measurement& result, const HoleFit& hole, Points cloud, std::optional<double> traced_mm) {
   constexpr double kSpacingsInSector = 4;  // along the rim, for each point of it that is independent
   constexpr double kBiasSpacings = 0.2;    // a tenth on each side, as at any edge
   constexpr double kBesideRim = 0.75;      // of the diameter, from the centre
@@ -146,7 +146,7 @@ void state_scatter(Measurement& result, const HoleFit& hole, Points cloud) {
       noise_near(cloud, hole.centre_mm + kBesideRim * hole.diameter_mm * frame.row(0).transpose());
   const double sectors =
       std::max(std::numbers::pi * hole.diameter_mm / (kSpacingsInSector * noise.spacing_mm), 1.0);
-  const double radius_mm = hole.rms_mm / std::sqrt(sectors);
+  const double radius_mm = traced_mm.value_or(hole.rms_mm / std::sqrt(sectors));
   for (const char* key : {"diameter_mm", "smallest_mm", "largest_mm"})
     result.state({key, 2 * radius_mm, kBiasSpacings * noise.spacing_mm});
   for (const char* key : {"narrowest_mm", "widest_mm"})

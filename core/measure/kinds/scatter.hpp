@@ -19,7 +19,8 @@ void state_scatter(Measurement& result, const CylinderFit& fit, Points points);
 void state_scatter(Measurement& result, const StepFit& fit, Points one_face, Points other_face);
 
 void state_point_scatter(Measurement& result, Points cloud);
-void state_scatter(Measurement& result, const HoleFit& hole, Points cloud);
+/// With the scatter of its radius, where the calipers have told that.
+void state_scatter(Measurement& result, const HoleFit& hole, Points cloud, std::optional<double> traced_mm);
 void state_scatter(Measurement& result, const VolumeResult& volume, Points cloud);
 void state_scatter(Measurement& result, const Comparison& comparison);
 

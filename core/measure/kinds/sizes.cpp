@@ -97,7 +97,11 @@ Measurement measure_size(const MeasureInput& input) {
     result.state({std::string(quantity.key), box.sigma_mm[axis], box.bias_mm[axis]});
     ++axis;
   }
-  if (box.curled) result.warnings.push_back(curl_warning());
+  if (box.curled) {
+    result.warnings.push_back(input.cloud.facts.space_time
+                                  ? phrase("a side of it slopes or is rounded, and so is less certain")
+                                  : curl_warning());
+  }
   if (box.other_parts > 0 && input.request.at_mm.empty())
     result.warnings.push_back(
         phrase("{} things stand on the table, and this is the largest", box.other_parts + 1));

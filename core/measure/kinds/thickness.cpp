@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/measure/kinds/common.hpp"
+#include "core/geometry/rig.hpp"
+#include "core/measure/kinds/scatter.hpp"
 #include "core/measure/pointing.hpp"
 
 namespace sheetlight::kinds {
@@ -81,6 +82,17 @@ Measurement measure_thickness(const MeasureInput& input) {
                                 {"parallelism_deg", wedge_deg},
                                 {"place_mm", input.place_json(place)},
                                 {"opposite_mm", input.place_json(opposite)}});
+  double level_mm2 = 0;
+  double tilt_rad2 = 0;
+  for (const auto& [side, points] : {std::pair(&near, Points(around)), {&far, other->points}}) {
+    const fitting::Figure plane = figure_of(*side);
+    const auto covariance =
+        fitting::scatter_of(plane, places_within(plane, side->band_mm, points)).covariance;
+    level_mm2 += covariance(2, 2);
+    tilt_rad2 += covariance.block<2, 2>(fitting::Figure::kTilt, fitting::Figure::kTilt).trace() / 2;
+  }
+  result.state({"thickness_mm", std::sqrt(level_mm2)});
+  result.state({"parallelism_deg", to_degrees(std::sqrt(tilt_rad2))});
   result.label_mm = place;
   result.outlines_mm = {
       {place, opposite}, ring(place, near.normal, 2 * radius_mm), ring(opposite, far.normal, 2 * radius_mm)};

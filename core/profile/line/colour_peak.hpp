@@ -12,7 +12,8 @@ inline constexpr int kGlowReachPx = 24;
 /// on one of them may be found. Returns the block of the brightest clipped pixel that such a ripple leans on,
 /// or -1.
 template <class Line>
-SHEETLIGHT_HOST_DEVICE int core_beside(const Line& line, const PeakExtent& ripple, int saturation, bool lit_room) {
+SHEETLIGHT_HOST_DEVICE int core_beside(const Line& line, const PeakExtent& ripple, int saturation,
+                                       bool lit_room) {
   // A camera that sharpens digs a trench between them. In a lit room as deep a one may lie before a glint.
   const int lowest = lit_room ? 2 * ripple.top / 3 : 2 * ripple.top / 5;
   int block = -1;
@@ -40,7 +41,8 @@ inline constexpr int kNarrowestPatchPx = 14;
 template <class Line>
 SHEETLIGHT_HOST_DEVICE int plateau_of(const Line& line, const PeakExtent& extent, const PeakRules& rules) {
   // A codec flattens a burnt stripe some way below full scale.
-  if (extent.last - extent.first < kNarrowestPatchPx || 8 * line.raw(extent.top_at) >= 7 * rules.full_scale) return -1;
+  if (extent.last - extent.first < kNarrowestPatchPx || 8 * line.raw(extent.top_at) >= 7 * rules.full_scale)
+    return -1;
   // Among other patches, the outline's own half height was taken from their level.
   const int half = extent.top - extent.height() / 2;
   int top = 0;
@@ -138,7 +140,8 @@ SHEETLIGHT_OUT_OF_LINE inline AddedLight added_light(const AnyLine& line, const 
     own = greater(own, light.own - own_around);
     tint = greater(tint, lesser(light.own - own_around, light.tint() - tint_around));
   }
-  const int least_tint = greater(2 * kLeastAddedLevel, lesser(peak.intensity / kLeastTintShare, kSureTintLevel));
+  const int least_tint =
+      greater(2 * kLeastAddedLevel, lesser(peak.intensity / kLeastTintShare, kSureTintLevel));
   if (tint >= least_tint && peak.intensity >= 4 * kLeastAddedLevel) return AddedLight::Tinted;
   return own >= kLeastAddedLevel ? AddedLight::Pale : AddedLight::None;
 }

@@ -20,8 +20,8 @@ struct StripeLevels {
   /// Room light shows a surface's own texture, and adds noise. So a faint peak must also be as high as its
   /// ambient level is above this one.
   int dark_level = INT32_MAX;
-  /// The pictures show a coloured stripe in room light, where much else is bright. A line's one peak must then
-  /// look like the laser's light.
+  /// The pictures show a coloured stripe in room light, where much else is bright. A line's one peak must
+  /// then look like the laser's light.
   bool lit_room = false;
 
   [[nodiscard]] SHEETLIGHT_HOST_DEVICE int least() const { return lesser(threshold, faint_threshold); }
@@ -34,12 +34,14 @@ SHEETLIGHT_HOST_DEVICE Peak as_doubtful(Peak peak) {
 }
 
 /// A peak that was measured against the faint threshold, or none.
-SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, int ambient, const PeakRules& rules, const StripeLevels& levels) {
+SHEETLIGHT_HOST_DEVICE Peak as_faint(Peak peak, int ambient, const PeakRules& rules,
+                                     const StripeLevels& levels) {
   peak = as_doubtful(peak);
   peak.faint = true;
   const bool stripe = peak.state == PeakState::Selected && peak.confidence >= rules.min_confidence &&
                       peak.width_16ths >= levels.faint_min_width_16ths &&
-                      peak.width_16ths <= levels.faint_max_width_16ths && peak.intensity >= ambient - levels.dark_level;
+                      peak.width_16ths <= levels.faint_max_width_16ths &&
+                      peak.intensity >= ambient - levels.dark_level;
   return stripe ? peak : Peak{};
 }
 
@@ -55,9 +57,9 @@ SHEETLIGHT_HOST_DEVICE bool same_peak(const Peak& one, int first, int last, cons
 /// Each peak has a ridge in up to three blocks, and a wide one in more.
 SHEETLIGHT_HOST_DEVICE constexpr int tries_for(int peaks) { return 4 * peaks + 2; }
 
-/// The acceptable peak on the highest ridge, or else a rejected one. In colour a white core scores less than a
-/// red ghost, and a stripe on a dark part less than a glint; so among the ridges of a third of that height, a
-/// tinted peak goes before a pale one, and then a clipped one before any other.
+/// The acceptable peak on the highest ridge, or else a rejected one. In colour a white core scores less than
+/// a red ghost, and a stripe on a dark part less than a glint; so among the ridges of a third of that height,
+/// a tinted peak goes before a pale one, and then a clipped one before any other.
 template <class Line, class Level>
 SHEETLIGHT_HOST_DEVICE Peak find_best_peak(const Line& line, const BlockMaxima<Level>& maxima, Ridge ridge,
                                            const PeakRules& rules, const StripeLevels& levels) {
@@ -85,13 +87,16 @@ SHEETLIGHT_HOST_DEVICE Peak find_best_peak(const Line& line, const BlockMaxima<L
       peak = measure_peak(line, ridge, rules, threshold, extent);
     }
     if (faint) peak = as_faint(peak, extent.ambient / line.scale(), rules, levels);
-    const bool found = peak.state != PeakState::None && light != AddedLight::None && maxima.covers(peak.position_px);
+    const bool found =
+        peak.state != PeakState::None && light != AddedLight::None && maxima.covers(peak.position_px);
     if (faint && found) return peak;
     const int rank = peak.state != PeakState::Selected
                          ? 0
                          : 1 + int{peak.saturated || !line.coloured()} + 2 * int{light == AddedLight::Tinted};
-    const bool glow = best_rank > 0 && best.intensity > peak.intensity && !peak.saturated && fabsf(peak.position_px - best.position_px) < kGlowReachPx;
-    if (found && rank > best_rank && !glow && (best_rank < 0 || !same_peak(best, first, last, peak, extent))) {
+    const bool glow = best_rank > 0 && best.intensity > peak.intensity && !peak.saturated &&
+                      fabsf(peak.position_px - best.position_px) < kGlowReachPx;
+    if (found && rank > best_rank && !glow &&
+        (best_rank < 0 || !same_peak(best, first, last, peak, extent))) {
       if (rank == kHighestRank) return peak;
       if (rank > 0) least_ridge = greater(least_ridge, ridge.height / (light == AddedLight::Pale ? 2 : 3));
       best = light == AddedLight::Pale ? as_doubtful(peak) : peak;
@@ -130,7 +135,8 @@ SHEETLIGHT_HOST_DEVICE void find_line_peaks(const Line& line, const BlockMaxima<
       int slot = count;
       for (int i = 0; i < N && i < count; ++i) {
         if (same_peak(peaks[i], firsts[i], lasts[i], peak, extent)) fresh = false;
-        if (count == N && peaks[i].state == PeakState::Rejected && peak.state == PeakState::Selected) slot = i;
+        if (count == N && peaks[i].state == PeakState::Rejected && peak.state == PeakState::Selected)
+          slot = i;
       }
       if (fresh && slot < N) {
         peaks[slot] = peak;

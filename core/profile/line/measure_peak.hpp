@@ -88,7 +88,9 @@ SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const Pe
   // that it meets.
   for (int attempt = 0;; ++attempt) {
     const int start = extent.top;
-    const int around = plateau >= 0 ? plateau : rules.ambient >= 0 ? fixed_ambient : surroundings(line, extent, ridge);
+    const int around = plateau >= 0         ? plateau
+                       : rules.ambient >= 0 ? fixed_ambient
+                                            : surroundings(line, extent, ridge);
     if (start <= around && !line.coloured()) return false;
     const int half = lesser((start + around) >> 1, start - 1);
     rise_limit = greater(extent.top_at - kWidestPeakPx, 0);
@@ -169,7 +171,8 @@ SHEETLIGHT_HOST_DEVICE PeakGrade grade_peak(const PeakExtent& extent, bool satur
 template <class Line>
 SHEETLIGHT_HOST_DEVICE Peak measure_peak(const Line& line, Ridge ridge, const PeakRules& rules, int threshold,
                                          PeakExtent& extent, int plateau = -1) {
-  if (!outline_peak(line, ridge, rules, extent, plateau) || 2 * extent.height() < threshold * line.scale()) return {};
+  if (!outline_peak(line, ridge, rules, extent, plateau) || 2 * extent.height() < threshold * line.scale())
+    return {};
   const bool saturated = line.raw(extent.top_at) >= rules.saturation;
   const PeakGrade grade = grade_peak(extent, saturated, rules, threshold * line.scale());
   float offset = extent.centre_of_gravity();

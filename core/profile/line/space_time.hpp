@@ -26,7 +26,8 @@ inline constexpr float kHighestTrackFloor = 0.85F;
 inline constexpr float kFineGapSigmas = 2.2F;
 inline constexpr float kCoarseGapSigmas = 2.8F;
 /// Speckle disturbs each sample in proportion, so a track's flanks are as good as its top, and its levels are
-/// weighed by their roots. Below this share of full scale the sensor's noise prevails, and they count as they are.
+/// weighed by their roots. Below this share of full scale the sensor's noise prevails, and they count as they
+/// are.
 inline constexpr float kSpeckledShare = 1.0F / 24;
 /// At a scan's ends, a track that ends brighter than this share of its height is centred by a fit.
 inline constexpr float kCutShare = 0.1F;
@@ -190,13 +191,17 @@ SHEETLIGHT_HOST_DEVICE void mend_cut_tracks(const TrackLights<N>& lights, const 
     const float narrowing = -2 * parabola.curvature / parabola.scale;
     const float sigmas = -0.5F * parabola.slope / parabola.curvature;
     const float mean_sigmas = fit.s1[0] / fit.s0[0];
-    if (!(narrowing < kMostVarianceRatio && narrowing * kMostVarianceRatio > 1 && fabsf(sigmas - mean_sigmas) < kFarthestCutSigmas)) continue;
+    if (!(narrowing < kMostVarianceRatio && narrowing * kMostVarianceRatio > 1 &&
+          fabsf(sigmas - mean_sigmas) < kFarthestCutSigmas))
+      continue;
     // On the flank that was seen, the sheet's own slope draws the window's light aside.
     const float px_per_sigma = tracks.positions_per_travel[i] * sigma;
-    const float drawn_px = kWindowAlongPx2 * narrowing * (sigmas - mean_sigmas) * px_per_sigma / clamped(px_per_sigma * px_per_sigma, 1, 1e9F);
+    const float drawn_px = kWindowAlongPx2 * narrowing * (sigmas - mean_sigmas) * px_per_sigma /
+                           clamped(px_per_sigma * px_per_sigma, 1, 1e9F);
     crossings.travel[i] = sigmas * sigma;
     crossings.line[i] = tracks.line[i] + tracks.lines_per_travel[i] * sigmas * sigma + across / fit.s0[0];
-    crossings.position[i] = tracks.position[i] + px_per_sigma * sigmas + (1 + kCameraBlurPx2 / kWindowAlongPx2) * (along / fit.s0[0] - drawn_px);
+    crossings.position[i] = tracks.position[i] + px_per_sigma * sigmas +
+                            (1 + kCameraBlurPx2 / kWindowAlongPx2) * (along / fit.s0[0] - drawn_px);
     crossings.followed[i] = 1;
   }
 }

@@ -8,6 +8,12 @@ struct Ring {
   double radius = 0;
 
   [[nodiscard]] double off(Spot spot) const { return norm(spot - centre) - radius; }
+  /// Whether a spot is off by at most `band`, without taking a root.
+  [[nodiscard]] bool holds(Spot spot, double band) const {
+    const double squared = dot(spot - centre, spot - centre);
+    const double inner = std::max(radius - band, 0.0);
+    return squared >= inner * inner && squared <= (radius + band) * (radius + band);
+  }
 };
 
 /// A run of points on a circle.
@@ -85,7 +91,7 @@ Arc grown(const Outline& outline, Arc arc) {
     const Index stride = (arc.last - arc.first) / kFittedPoints + 1;
     const auto each = [&](const auto& take) {
       for (Index i = arc.first; i <= arc.last; i += stride) {
-        if (std::abs(arc.ring.off(outline[i])) <= arc.band) take(outline[i]);
+        if (arc.ring.holds(outline[i], arc.band)) take(outline[i]);
       }
     };
     const std::optional<Ring> ring = rough_ring(outline[(arc.first + arc.last) / 2], each);
@@ -98,7 +104,7 @@ Arc grown(const Outline& outline, Arc arc) {
     arc.band = std::clamp(kBandInRms * std::sqrt(squares / std::max(count, 1.0)), 0.8 * outline.tolerance(),
                           std::max(outline.tolerance(), kMostFormInSag * sag_of(arc)));
     const Index before = arc.last - arc.first;
-    const auto on_ring = [&](Index i) { return std::abs(arc.ring.off(outline[i])) <= arc.band; };
+    const auto on_ring = [&](Index i) { return arc.ring.holds(outline[i], arc.band); };
     for (Index i = arc.first - 1; i >= 0 && arc.first - i <= kMostMisses; --i)
       arc.first = on_ring(i) ? i : arc.first;
     for (Index i = arc.last + 1; i < outline.size() && i - arc.last <= kMostMisses; ++i)
@@ -112,7 +118,7 @@ Arc grown(const Outline& outline, Arc arc) {
 bool is_corner(const Outline& outline, const Arc& arc) {
   constexpr Index kTriedCorners = 64;
   constexpr double kClearlyRound = 1.15;  // the flattest arc that is taken has 1.5
-  const auto on_ring = [&](Index i) { return std::abs(arc.ring.off(outline[i])) <= arc.band; };
+  const auto on_ring = [&](Index i) { return arc.ring.holds(outline[i], arc.band); };
   Moments all;
   double ring_squares = 0;
   for (Index i = arc.first; i <= arc.last; ++i) {
@@ -145,8 +151,7 @@ std::optional<Arc> seed_at(const Outline& outline, Index middle, Index reach) {
   const double band = outline.tolerance() + 0.02 * std::min(std::abs(bulge) / norm(chord), ring->radius);
   int misses = 0;
   for (const Index quarter : {-2, 2, -1, 1, -3, 3}) {
-    if (std::abs(ring->off(outline[middle + reach * quarter / 4])) > band && ++misses > 1)
-      return std::nullopt;
+    if (!ring->holds(outline[middle + reach * quarter / 4], band) && ++misses > 1) return std::nullopt;
   }
   return Arc{*ring, middle - reach, middle + reach, band};
 }
@@ -173,8 +178,7 @@ Arc best_arc(const Outline& outline) {
       const Arc arc = grown(outline, *seed);
       Index on_ring = 0;
       if (arc.score() > kBetterArc * best.score() && sag_of(arc) >= kLeastSagInNoise * outline.noise()) {
-        for (Index i = arc.first; i <= arc.last; ++i)
-          on_ring += std::abs(arc.ring.off(outline[i])) <= arc.band ? 1 : 0;
+        for (Index i = arc.first; i <= arc.last; ++i) on_ring += arc.ring.holds(outline[i], arc.band) ? 1 : 0;
         // More than a tenth off it, and it is no arc, though one may lie within it.
         if (10 * on_ring < 9 * (arc.last - arc.first + 1)) continue;
         if (!is_corner(outline, arc)) best = arc;
@@ -208,16 +212,13 @@ void gather(Outline& outline, const Arc& arc, const Arc& untrimmed) {
   std::vector<Spot>& spots = outline.scratch();
   spots.clear();
   const Index least_run = std::max<Index>(2 * kFewestFacePoints, (arc.last - arc.first) / 4);
-  const double inner = std::max(arc.ring.radius - arc.band, 0.0);
-  const double outer = arc.ring.radius + arc.band;
   Index run = 0;
   const auto end_run = [&] {
     if (run < least_run) spots.resize(spots.size() - static_cast<std::size_t>(run));
     run = 0;
   };
   for (Index i = 0; i < outline.size(); ++i) {
-    const Spot out = outline[i] - arc.ring.centre;
-    const bool on_ring = dot(out, out) >= inner * inner && dot(out, out) <= outer * outer;
+    const bool on_ring = arc.ring.holds(outline[i], arc.band);
     const bool own = i >= untrimmed.first && i <= untrimmed.last;
     if (run > 0 && (own || !on_ring)) end_run();
     if (!on_ring || (own && (i < arc.first || i > arc.last))) continue;

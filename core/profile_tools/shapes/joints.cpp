@@ -174,6 +174,30 @@ std::array<Index, 2> opening_of(const Outline& outline, const Joint& joint) {
   return widest;
 }
 
+/// A face that falls to a floor within a few points is sharp, and their light has mixed. That draws the
+/// middle of the fall toward the darker of the two. This is the way back, outward from the face.
+double contrast_shift(const Outline& outline, Index start, Index end, int inward) {
+  constexpr Index kLongestFall = 4;
+  constexpr Index kLitPoints = 6;
+  constexpr double kSpacingsPerContrast =
+      0.31;  // for each factor of e, as core/fitting/spot_edge.cpp explains
+  const Index floor = start + inward * kLongestFall;
+  const Index farthest = floor + inward * kLitPoints;
+  if (inward * (end - farthest) < 0 || start - inward * kLitPoints < 0 ||
+      start - inward * kLitPoints >= outline.size() ||
+      std::abs(outline[farthest].z - outline[floor].z) > outline.tolerance())
+    return 0;
+  double face_light = 0;
+  double floor_light = 0;
+  for (Index k = 1; k <= kLitPoints; ++k) {
+    face_light += outline.intensity(start - inward * k);
+    floor_light += outline.intensity(floor + inward * k);
+  }
+  return face_light > 0 && floor_light > 0
+             ? kSpacingsPerContrast * outline.spacing() * std::log(floor_light / face_light)
+             : 0;
+}
+
 /// Follows a face from `start` over its rounded edge, to where it ends or has fallen by `edge_depth`.
 Spot gap_edge(const Outline& outline, const Land& land, int inward, Index start, Index limit,
               std::optional<double> edge_depth) {
@@ -207,12 +231,14 @@ Spot gap_edge(const Outline& outline, const Land& land, int inward, Index start,
     if (edge_depth && depth(next) >= *edge_depth) return crossing(*edge_depth);
     end = next, fall = step, deepest = std::max(deepest, depth(next));
   }
+  if (std::isfinite(outline.reach(end)) && deepest < outline.spacing())
+    return brink_of(outline, line, end, inward);
   // Blur alone bends the last two points.
   const bool sharp = std::abs(end - start) <= 2 || depth(end - 2 * inward) < outline.tolerance();
   const bool through = end + inward == limit && !outline.is_void(end, limit) && end != start;
   // A seam that is seen down to its bottom has no end, so it is taken at half its depth.
   if (through || (!sharp && fall < outline.spacing() / 4 && deepest > 2 * outline.tolerance()))
-    return crossing(deepest / 2);
+    return crossing(deepest / 2) + inward * contrast_shift(outline, start, end, inward) * line.way;
   if (sharp) return brink_of(outline, line, end, inward);
   return line.at(line.along(outline[end]) + inward * outline.spacing() / 2);
 }

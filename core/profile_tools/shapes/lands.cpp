@@ -67,12 +67,14 @@ Land land_of(Outline& outline, const Face& face, int outward) {
             face.length,
             outward < 0 ? face.last : face.first,
             outward < 0 ? face.first : face.last};
+  double squares = face.squares;
   for (const int way : {-1, 1}) {
     if (way == -outward) continue;
     for (Index i = &face - faces.data() + way; i >= 0 && i < std::ssize(faces); i += way) {
       const Face& other = faces[static_cast<std::size_t>(i)];
-      if (!outline.collinear(land.moments, other.moments)) continue;
+      if (!outline.collinear(land.moments, squares, other.moments, other.squares)) continue;
       land.moments = land.moments + other.moments;
+      squares = land.moments.squares();
       land.length += other.length;
       land.outer = way < 0 ? other.first : other.last;
     }
@@ -199,6 +201,8 @@ Spot brink_of(const Outline& outline, const Straight& line, Index last, int inwa
   constexpr double kDimmed = 0.75;  // speckle alone seldom takes a point below it
   constexpr double kBrightest = 1.5;
   constexpr double kWallLight = 0.2;  // as much comes from a wall that the sheet grazes
+  if (const double reach = outline.reach(last); std::isfinite(reach))
+    return line.at(line.along(outline[last]) + inward * reach);
   const auto has = [&](Index i) { return i >= 0 && i < outline.size(); };
   // Steps that are uneven, as in an oblique section, leave more beyond the last point than half of their
   // mean.

@@ -49,15 +49,18 @@ void Outline::make_room(std::size_t count) {
   ends_.reserve(count);
 }
 
-void Outline::trace(std::span<const ProfilePoint> points, const std::optional<ProfileRange>& range_mm) {
+void Outline::trace(std::span<const ProfilePoint> points, const std::optional<ProfileRange>& range_mm,
+                    std::span<const float> reaches_mm) {
   make_room(points.size());
   points_.clear();
   has_faces_ = false;
   strays_ = 0;
   const auto [from, to] = range_mm.value_or(ProfileRange{-1e15, 1e15});
-  for (const ProfilePoint& point : points) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const ProfilePoint& point = points[i];
     if (point.x_mm >= from && point.x_mm <= to && std::abs(point.z_mm) < 1e15)
-      points_.push_back({{point.x_mm, point.z_mm}, point.intensity});
+      points_.push_back(
+          {{point.x_mm, point.z_mm}, point.intensity, reaches_mm.empty() ? NAN : reaches_mm[i]});
   }
   if (points_.empty()) return;
   origin_ = (*this)[size() / 2];
@@ -155,13 +158,6 @@ void Outline::drop_strays() {
   points_.swap(spare_);
 }
 
-bool Outline::collinear(const Moments& a, const Moments& b) const {
-  constexpr double kByChance = 12;  // of a chi-square with two degrees of freedom, once in 400
-  // The second term lets the smaller of the two lie about one noise off, as real surfaces do.
-  return (a + b).squares() - a.squares() - b.squares() <=
-         noise_ * noise_ * (kByChance + std::min(a.count, b.count));
-}
-
 std::span<const Face> Outline::faces() {
   if (has_faces_) return faces_;
   has_faces_ = true;
@@ -177,6 +173,7 @@ std::span<const Face> Outline::faces() {
   }
   for (Face& face : faces_) {
     face.line = face.moments.line();
+    face.squares = face.moments.squares();
     face.length = std::abs(face.line.along((*this)[face.last]) - face.line.along((*this)[face.first]));
   }
   return faces_;

@@ -21,6 +21,7 @@ struct Face {
   Moments moments;  ///< Without its two corners.
   Straight line;
   double length = 0;
+  double squares = 0;  ///< Of its moments.
 };
 
 /// A profile as the tools see it: from left to right, without its strays, and relative to one of its points.
@@ -29,11 +30,14 @@ class Outline {
  public:
   explicit Outline(std::size_t most_points);
 
-  void trace(std::span<const ProfilePoint> points, const std::optional<ProfileRange>& range_mm);
+  void trace(std::span<const ProfilePoint> points, const std::optional<ProfileRange>& range_mm,
+             std::span<const float> reaches_mm = {});
 
   [[nodiscard]] Index size() const { return std::ssize(points_); }
   [[nodiscard]] Spot operator[](Index i) const { return points_[static_cast<std::size_t>(i)].spot; }
   [[nodiscard]] double intensity(Index i) const { return points_[static_cast<std::size_t>(i)].intensity; }
+  /// How far beyond the point its surface is known to end; NaN when it is not.
+  [[nodiscard]] double reach(Index i) const { return points_[static_cast<std::size_t>(i)].reach; }
   [[nodiscard]] Spot origin() const { return origin_; }
   [[nodiscard]] Index strays() const { return strays_; }
 
@@ -41,6 +45,8 @@ class Outline {
   [[nodiscard]] double spacing() const { return spacing_; }
   /// One standard deviation, square to the profile.
   [[nodiscard]] double noise() const { return noise_; }
+  /// The same from points so far apart, with no least value.
+  [[nodiscard]] double scatter(Index lag) const;
   /// What departs from a shape by more than this is no noise.
   [[nodiscard]] double tolerance() const { return kToleranceInNoise * noise_; }
   /// Whether something went unseen between two points that follow each other.
@@ -53,7 +59,16 @@ class Outline {
     return sums_[static_cast<std::size_t>(last + 1)] - sums_[static_cast<std::size_t>(first)];
   }
   /// Whether one line serves both about as well as their own do.
-  [[nodiscard]] bool collinear(const Moments& a, const Moments& b) const;
+  [[nodiscard]] bool collinear(const Moments& a, const Moments& b) const {
+    return collinear(a, a.squares(), b, b.squares());
+  }
+  /// The same, for a caller that knows the squares of both.
+  [[nodiscard]] bool collinear(const Moments& a, double a_squares, const Moments& b, double b_squares) const {
+    constexpr double kByChance = 12;  // of a chi-square with two degrees of freedom, once in 400
+    // The second term lets the smaller of the two lie about one noise off, as real surfaces do.
+    return (a + b).has_squares_within(a_squares + b_squares +
+                                      noise_ * noise_ * (kByChance + std::min(a.count, b.count)));
+  }
 
   /// Room for as many points as there are, for a tool's own use.
   std::vector<Spot>& scratch() { return scratch_; }
@@ -65,13 +80,13 @@ class Outline {
   struct LitSpot {
     Spot spot;
     float intensity;
+    float reach;
   };
 
   void make_room(std::size_t count);
   void put_in_order();
   void measure_spacing();
   void measure_noise();
-  [[nodiscard]] double scatter(Index lag) const;
   void drop_strays();
   void split(Index first, Index last);
   void add_face(Index first, Index last, Index run_first);

@@ -80,6 +80,13 @@ struct Moments {
     const Moments c = centred();
     return std::max(0.0, (c.xx + c.zz) / 2 - norm({(c.xx - c.zz) / 2, c.xz}));
   }
+  /// Whether squares() is at most so much, without its divisions and its root.
+  [[nodiscard]] bool has_squares_within(double most) const {
+    const double a = count * (xx - most) - x * x;
+    const double b = count * (zz - most) - z * z;
+    const double c = count * xz - x * z;
+    return a <= 0 || b <= 0 || a * b <= c * c;
+  }
   [[nodiscard]] Straight line() const {
     const Moments c = centred();
     const double half = (c.xx - c.zz) / 2;

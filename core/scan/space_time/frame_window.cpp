@@ -146,9 +146,11 @@ QueuedFrame FrameWindow::take_oldest(const SheetGauge& gauge, Passage& passage) 
     const double cut =
         1 - std::min(-middle[-past.count].travel, middle[future.count].travel) / (kCutSigmas * sigma);
     passage.cut_sigma_mm = cut > 0 && gauge.measured() ? static_cast<float>(gauge.track_sigma_mm()) : 0;
-    const bool fine = middle[future.count].travel - middle[-past.count].travel < kCutGapSigmas * sigma * (past.count + future.count);
-    passage.doubt_travel = static_cast<float>(cut > 0 ? cut * (fine ? kCutDoubtSigmas : kCoarseCutDoubtSigmas) * sigma
-                                                      : kUnevenDoubts * centroid_bias(passage, sigma));
+    const bool fine = middle[future.count].travel - middle[-past.count].travel <
+                      kCutGapSigmas * sigma * (past.count + future.count);
+    passage.doubt_travel =
+        static_cast<float>(cut > 0 ? cut * (fine ? kCutDoubtSigmas : kCoarseCutDoubtSigmas) * sigma
+                                   : kUnevenDoubts * centroid_bias(passage, sigma));
   }
   QueuedFrame taken = own.frame;
   own.frame.texture_copy.reset();

@@ -92,8 +92,9 @@ Json heights_step(const std::vector<std::pair<double, Path>>& blocks, std::optio
   });
 }
 
-Json hand_eye_step(const Paths& pictures, const std::variant<std::string, double>& board_or_ball_mm, const Path& poses,
-                   int laser, const Json& keywords, const Json& stripe_keywords, const Path& rig, const Path& output) {
+Json hand_eye_step(const Paths& pictures, const std::variant<std::string, double>& board_or_ball_mm,
+                   const Path& poses, int laser, const Json& keywords, const Json& stripe_keywords,
+                   const Path& rig, const Path& output) {
   std::optional<PoseFormat> format;
   apply_keywords(keywords, {{setting::kPoseFormat, format}});
   const ProfileOptions stripe = stripe_options_of(stripe_keywords);
@@ -102,7 +103,8 @@ Json hand_eye_step(const Paths& pictures, const std::variant<std::string, double
     const PoseFile table = read_poses(poses, format);
     if (const auto* ball_mm = std::get_if<double>(&board_or_ball_mm))
       return calibrate_hand_eye_on_ball(pictures, table, *ball_mm, before, laser, stripe, progress);
-    return calibrate_hand_eye(board_seen_in(pictures, std::get<std::string>(board_or_ball_mm), progress), table, before, progress);
+    return calibrate_hand_eye(board_seen_in(pictures, std::get<std::string>(board_or_ball_mm), progress),
+                              table, before, progress);
   });
 }
 

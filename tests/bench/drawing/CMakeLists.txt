@@ -1,1 +1,1 @@
-sheetlight_benchmarks(drawing sheetlight_measure sheetlight_simulator)
+sheetlight_benchmarks(drawing sheetlight_inspect_job sheetlight_measure sheetlight_simulator sheetlight_test_studio)

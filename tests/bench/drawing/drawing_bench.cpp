@@ -2,11 +2,11 @@
 #include <cmath>
 #include <map>
 #include <numbers>
-#include <numeric>
 
 #include <fmt/core.h>
 
-#include "tests/bench/bench.hpp"
+#include "core/measure/kinds/profile_kinds.hpp"
+#include "tests/bench/drawing/series.hpp"
 #include "tests/drawing/gauge_plate.hpp"
 
 namespace sheetlight::bench {
@@ -14,32 +14,19 @@ namespace {
 
 using test::GaugePlate;
 
-/// One quantity over many scans.
-struct Series {
-  std::vector<double> errors;
-  double stated_squares = 0;
-
-  [[nodiscard]] double count() const { return static_cast<double>(errors.size()); }
-  [[nodiscard]] double worst() const {
-    return std::ranges::max(errors, {}, [](double error) { return std::abs(error); });
-  }
-  [[nodiscard]] double mean() const { return std::accumulate(errors.begin(), errors.end(), 0.0) / count(); }
-  [[nodiscard]] double scatter() const {
-    double squares = 0;
-    for (const double error : errors) squares += std::pow(error - mean(), 2);
-    return std::sqrt(squares / (count() - 1));
-  }
-  [[nodiscard]] double stated() const { return std::sqrt(stated_squares / count()); }
-};
-
 class Tally {
  public:
   void add(const std::string& name, const Measurement& result, std::string_view key, double truth) {
     require(result.quantity(key) && result.uncertainty(key) != nullptr,
             name + " was not measured: " + result.failure);
-    Series& one = series[name];
-    one.errors.push_back(*result.quantity(key) - truth);
-    one.stated_squares += std::pow(result.uncertainty(key)->scan, 2);
+    series[name].add(*result.quantity(key) - truth, result.uncertainty(key)->scan);
+  }
+
+  /// Every section's value, with the uncertainty of an extreme one.
+  void add_each(const std::string& name, const Measurement& result, ProfileValue value,
+                std::string_view extreme_key, double truth) {
+    for (const double each : result.trace->values(value))
+      series[name].add(each - truth, result.uncertainty(extreme_key)->scan);
   }
 
   void add_plate(const GaugePlate& plate, const PointCloud& cloud) {
@@ -49,6 +36,14 @@ class Tally {
     const Measurement slot = at(cloud, kinds::slot(), {plate.at(GaugePlate::kSlotX, GaugePlate::kSlotY)});
     add("Slot: length", slot, "length_mm", GaugePlate::kSlotLengthMm);
     add("Slot: width", slot, "width_mm", GaugePlate::kSlotWidthMm);
+    // The slot is a gap as well.
+    const Eigen::Vector3d along = plate.pose().linear().col(0);
+    const double middle_mm = along.dot(plate.at(GaugePlate::kSlotX, GaugePlate::kSlotY));
+    const Measurement gap = cut(cloud, ProfileShape::Gap, along, {middle_mm - 3, middle_mm + 3});
+    add("Profile gap: median gap", gap, "gap_mm", GaugePlate::kSlotWidthMm);
+    add("Profile gap: median flush", gap, "flush_mm", 0);
+    add_each("Profile gap: one gap", gap, ProfileValue::Gap, "highest_gap_mm", GaugePlate::kSlotWidthMm);
+    add_each("Profile gap: one flush", gap, ProfileValue::Flush, "highest_flush_mm", 0);
     const Measurement frame = plate.frame(cloud, *vision_);
     for (const MeasureKind* kind : {&kinds::circle(), &kinds::hole()}) {
       const Measurement hole = at(cloud, *kind, {plate.at(GaugePlate::kHoleX - 3, GaugePlate::kHoleY)});
@@ -56,6 +51,12 @@ class Tally {
       const Measurement position =
           GaugePlate::position(frame, hole, GaugePlate::kHoleX, GaugePlate::kHoleY, *vision_);
       add("True position of the " + std::string(kind->name), position, "position_mm", 0);
+      add(kind->label.text() + ": y in the frame", position, "y_mm",
+          GaugePlate::kHoleY + GaugePlate::kWidthMm / 2);
+      // A position of nearly zero is a magnitude, which scatters less than the place does.
+      add(kind->label.text() + ": position when 0.1 mm off",
+          GaugePlate::position(frame, hole, GaugePlate::kHoleX + 0.06, GaugePlate::kHoleY - 0.08, *vision_),
+          "position_mm", 0.2);
       add(kind->label.text() + ": x in the frame", position, "x_mm",
           GaugePlate::kHoleX + GaugePlate::kLengthMm / 2);
     }
@@ -64,6 +65,13 @@ class Tally {
   Measurement at(const PointCloud& cloud, const MeasureKind& kind,
                  std::vector<Eigen::Vector3d> places_mm) const {
     return measure(cloud, {.kind = &kind, .at_mm = std::move(places_mm)}, *vision_);
+  }
+
+  Measurement cut(const PointCloud& cloud, ProfileShape shape, const Eigen::Vector3d& along,
+                  const ProfileRange& stretch_mm) const {
+    return measure(cloud,
+                   {.kind = &kinds::profile_tool(shape), .profile = {.sectioning = {along, stretch_mm}}},
+                   *vision_);
   }
 
   std::map<std::string, Series> series;
@@ -90,7 +98,10 @@ void sizes_at_any_angle(Session& session) {
   for (int number = 0; number < scan_count(session); ++number)
     tally.add_plate(posed_plate(number), posed_plate(number).scan());
   for (const auto& [name, series] : tally.series) {
-    const double most_mm = name.starts_with("S") ? 0.03 : name.starts_with("True") ? 0.02 : 0;
+    const double most_mm = name.starts_with("S") || name.ends_with("median gap") ? 0.03
+                           : name.starts_with("True")                            ? 0.02
+                           : name.ends_with("median flush")                      ? 0.01
+                                                                                 : 0;
     session.add({fmt::format("{}, worst error of {}", name, series.count()),
                  1000 * series.worst(),
                  "um",
@@ -104,7 +115,6 @@ void sizes_at_any_angle(Session& session) {
 
 /// The part is laid down again for each scan, within a millimetre and a few degrees.
 void stated_uncertainty(Session& session) {
-  constexpr double kFactor = 1.5;
   const sim::Scene solids =
       sim::Scene()
           .add(sim::Solid{.shape = sim::Ball{{-8, 6, 0}, 10}})
@@ -132,18 +142,15 @@ void stated_uncertainty(Session& session) {
               0);
     tally.add("Straightness after ISO 1101", tally.at(cloud, kinds::straightness(), {at(-6, -11.4, 2)}),
               "straightness_mm", 0);
+    // These cut the cloud square to the plate.
+    const Eigen::Vector3d along = plate.pose().linear().col(0);
+    const double middle_mm = along.dot(at(0, 0, 0));
+    const Measurement arc = tally.cut(cloud, ProfileShape::Circle, along, {middle_mm + 3, middle_mm + 11});
+    tally.add("Profile circle: median radius", arc, "radius_mm", 4);
+    tally.add_each("Profile circle: one radius", arc, ProfileValue::Radius, "highest_radius_mm", 4);
   }
-  for (const auto& [name, series] : tally.series) {
-    const double ratio = series.stated() / series.scatter();
-    session.add({name + ", stated over scatter",
-                 ratio,
-                 "x",
-                 fmt::format("scatter of {}: {:.4f}; mean error {:+.4f}", series.count(), series.scatter(),
-                             series.mean()),
-                 {},
-                 "0.67 to 1.5",
-                 ratio < kFactor && ratio > 1 / kFactor});
-  }
+  std::erase_if(tally.series, [](const auto& each) { return each.first.starts_with("True"); });
+  add_stated_over_scatter(session, tally.series);
 }
 
 const Registration kSizesAtAnyAngle("drawing-sizes", sizes_at_any_angle, true);

@@ -1,6 +1,9 @@
+#include <ctime>
+
 #include <malloc.h>
 
 #include "acquisition/simulator/rigs.hpp"
+#include "core/base/quantile.hpp"
 #include "core/profile_tools/descriptions.hpp"
 #include "jobs/profile/live_tools.hpp"
 #include "tests/bench/bench.hpp"
@@ -33,7 +36,10 @@ void profile_tools(Session& session) {
       std::size_t grown_bytes = 0;
       profile.points = profiles[0];
       live.measure(profile);
-      const double seconds = median_seconds(7, [&] {
+      // By the processor's clock, so that other work on the machine does not count.
+      std::vector<double> runs_s;
+      for (int run = 0; run < 7; ++run) {
+        const std::clock_t start = std::clock();
         const std::size_t before = heap_bytes_in_use();
         found = 0;
         for (const std::vector<ScanPoint>& points : profiles) {
@@ -41,7 +47,9 @@ void profile_tools(Session& session) {
           found += std::ranges::all_of(live.measure(profile), &ProfileReading::valid) ? 1 : 0;
         }
         grown_bytes = heap_bytes_in_use() - before;
-      });
+        runs_s.push_back(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+      }
+      const double seconds = median(runs_s);
       require(found == kProfiles && grown_bytes == 0, "every shape is found, and the heap does not grow");
       Row row{fmt::format("{}, {} points, one core", work, width_px), kProfiles / seconds, "profiles/s"};
       if (judged) row.target = ">= 5000", row.met = row.value >= kTargetPerS;

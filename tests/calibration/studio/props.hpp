@@ -21,7 +21,8 @@ double table_scale(const Rig& rig);
 
 inline constexpr double kMarkerSideMm = 18;
 /// A lit turntable with three markers on it.
-Image marker_picture(const Rig& rig, double angle_deg, std::uint64_t seed = 1, double side_mm = kMarkerSideMm);
+Image marker_picture(const Rig& rig, double angle_deg, std::uint64_t seed = 1,
+                     double side_mm = kMarkerSideMm);
 
 Eigen::Isometry3d true_flange_from_camera();
 /// The flange's poses from which a camera sees a standing board at each `camera_from_board`.

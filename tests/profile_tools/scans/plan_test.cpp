@@ -2,6 +2,7 @@
 #include "core/cloud/cloud_file.hpp"
 #include "core/inspect/inspection.hpp"
 #include "core/vision/vision.hpp"
+#include "tests/measure/surfaces.hpp"
 #include "tests/profile_tools/weld.hpp"
 #include "tests/support/program.hpp"
 
@@ -62,6 +63,46 @@ TEST(ProfilePlans, CutInAnyDirectionAndKeepTheirSettings) {
   EXPECT_NEAR(result.items[0].measurement.quantity("width_mm").value_or(0), 8, 0.06);
 }
 
+TEST(ProfilePlans, FollowAPartThatTheAnchorFinds) {
+  // A plate with a bead along its y and a lug at one corner, which lies turned and shifted on the table.
+  const auto welded = [](double turn_rad, double low_mm) {
+    const Eigen::Rotation2Dd back(-turn_rad);
+    return PointCloud{
+        .points_mm = Surfaces(0.005)
+                         .relief(52, 52, 0.2,
+                                 [&](double x, double y) {
+                                   const Eigen::Vector2d own = back * Eigen::Vector2d(x - 3 * turn_rad, y);
+                                   if (std::abs(own.x()) > 15 || std::abs(own.y()) > 10) return 0.0;
+                                   if (own.x() > 12 && own.y() > 6) return 6.0;
+                                   return 3 + cap(8, std::abs(own.y() - 3) < 1.5 ? low_mm : 2)(own.x());
+                                 })
+                         .points};
+  };
+  Plan plan = weld_plan();
+  plan.items[0].request.profile.sectioning.stretch_mm = {-8, 8};
+  plan.anchor = make_anchor(welded(0, 2));
+  const Inspection good = inspected(welded(0.6, 2), plan);
+  EXPECT_TRUE(good.passed()) << testing::PrintToString(good.reasons());
+  EXPECT_NEAR(good.items[0].measurement.quantity("width_mm").value_or(0), 8, 0.06);
+  const Inspection low = inspected(welded(0.6, 1), plan);
+  EXPECT_EQ(low.verdict(), PartVerdict::Fail);
+  const Eigen::Vector2d fault_mm = Eigen::Rotation2Dd(0.6) * Eigen::Vector2d(0, 3) + Eigen::Vector2d(1.8, 0);
+  EXPECT_LT((low.items[0].measurement.label_mm.value().head<2>() - fault_mm).norm(), 1.8);
+}
+
+TEST(ProfilePlans, GuardEverySectionByItsOwnScatter) {
+  const PointCloud cloud = weld([](double) { return 2; });
+  const Measurement bead = inspected(cloud).items[0].measurement;
+  ASSERT_NE(bead.uncertainty("highest_height_mm"), nullptr);
+  const double each_mm = bead.uncertainty("highest_height_mm")->scan;
+  EXPECT_LT(bead.uncertainty("height_mm")->scan, each_mm / 4);
+  Plan plan = weld_plan();
+  plan.items[0].checks[0].max = *bead.quantity("highest_height_mm") + each_mm;
+  EXPECT_TRUE(inspected(cloud, plan).passed());
+  plan.items[0].checks[0].guarded = true;
+  EXPECT_EQ(inspected(cloud, plan).verdict(), PartVerdict::Invalid);
+}
+
 TEST(ProfileCommand, ReadsATableAndJudgesByLimits) {
   const TemporaryFolder folder;
   std::string table = "X [mm];Z [mm]\r\n";
@@ -73,6 +114,7 @@ TEST(ProfileCommand, ReadsATableAndJudgesByLimits) {
   const Json first = run.json()["profiles"].at(0);
   EXPECT_TRUE(first["valid"].boolean() && first["frame"].integer() == 0);
   EXPECT_NEAR(first["depth_mm"].number(), 3, 0.03);
+  EXPECT_NEAR(first["depth_mm"].number(), 3, 2 * run.json()["depth_expanded_mm"].number());
   const ProgramRun judged = run_sheetlight({"profile", "groove", folder / "p.csv", "--range", "-1:20",
                                             "--limit", "depth_mm=2:", "-o", folder / "out.csv"});
   EXPECT_EQ(judged.status, 3);

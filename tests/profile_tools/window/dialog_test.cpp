@@ -138,5 +138,40 @@ TEST_F(ProfilePanel, AScanIsClickedOntoItsModelAndAHoleOffersItsDrawnSize) {
   EXPECT_EQ(plan().items.at(0).checks.at(0).nominal, 5.08);
 }
 
+class DatumMethods : public ProfilePanel, public testing::WithParamInterface<bool> {};
+
+TEST_P(DatumMethods, LayATurnedScanOnItsModel) {
+  const bool by_hole = GetParam();
+  document.add_scan("Model", std::make_shared<const PointCloud>(read_cloud(plate_model())), "Open",
+                    Json::object());
+  const auto scanned = std::make_shared<const PointCloud>(scanned_plate(25));
+  scan(scanned);
+  open(kPrepare);
+  the<Section>("pairs_section").set_open(true);
+  choose("pairs_method", by_hole ? "Datums: face, edge, hole" : "Datums: face, two edges");
+  for (const Scan& each : std::vector(document.scans())) document.set_visible(each.id, true);
+  view->look(StandardView::Top);
+  the<QAbstractButton>("pairs_align").click();
+  const Eigen::Isometry3d scan_from_model =
+      Eigen::Translation3d(kBenchAsideMm, 0, 0) * Eigen::AngleAxisd(to_radians(25), Eigen::Vector3d::UnitZ());
+  const std::vector<Eigen::Vector3d> places{
+      {2, -3, 2.54},
+      {0, -4.5, 2.54},
+      by_hole ? Eigen::Vector3d(-3.81, 2.9, 2.54) : Eigen::Vector3d(7.1, -2, 2.54)};
+  for (const Eigen::Vector3d& place : places) click({scan_from_model * place});
+  if (by_hole) save_screenshots(window, "datums-clicking");
+  click(places);
+  EXPECT_CONTAINS(message(), "Aligned");
+  double worst_mm = 0;
+  for (std::size_t i = 0; i < scanned->size(); i += 100) {
+    const Eigen::Vector3d truth_mm = scan_from_model.inverse() * scanned->place_mm(i);
+    if (truth_mm.z() > 2)
+      worst_mm = std::max(worst_mm, (document.selected()->cloud->place_mm(i) - truth_mm).norm());
+  }
+  EXPECT_LT(worst_mm, 0.06);
+}
+
+INSTANTIATE_TEST_SUITE_P(EdgeOrHole, DatumMethods, testing::Bool());
+
 }  // namespace
 }  // namespace sheetlight::test

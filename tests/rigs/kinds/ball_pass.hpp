@@ -5,7 +5,8 @@
 
 namespace sheetlight::test {
 
-/// Balls of 25.4 mm as a true rig pictures them, with the optics of `simulate pictures`. They are rendered once, for any number of calibrations to scan.
+/// Balls of 25.4 mm as a true rig pictures them, with the optics of `simulate pictures`. They are rendered
+/// once, for any number of calibrations to scan.
 class BallPass {
  public:
   explicit BallPass(Rig truth, int frames = 320);

@@ -60,7 +60,8 @@ KindTrial robot_from_ball(std::uint64_t seed) {
   return trial_of(studio, solve_ball_hand_eye(views, {poses.flanges}, kBallMm, head));
 }
 
-/// Markers of 30 mm, as on the real table. Their size alone gives the axis's distance: 18 mm ones in 24 pictures leave it 10 um off.
+/// Markers of 30 mm, as on the real table. Their size alone gives the axis's distance: 18 mm ones in 24
+/// pictures leave it 10 um off.
 KindTrial table_from_markers(std::uint64_t seed) {
   constexpr double kSideMm = 30;
   constexpr int kStops = 36;
@@ -72,8 +73,8 @@ KindTrial table_from_markers(std::uint64_t seed) {
   calibration::MarkerFinder finder;
   std::vector<calibration::MarkerView> views;
   for (int i = 0; i < kStops; ++i) {
-    const Image picture =
-        marker_picture(truth, 360.0 / kStops * i + static_cast<double>(seed), 100 * seed + views.size(), kSideMm);
+    const Image picture = marker_picture(truth, 360.0 / kStops * i + static_cast<double>(seed),
+                                         100 * seed + views.size(), kSideMm);
     views.push_back({"markers", picture.width(), picture.height(), finder.find(picture.view())});
   }
   return trial_of(studio, solve_markers(views, kSideMm, head));

@@ -1,0 +1,119 @@
+#include "core/profile_tools/scatter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <random>
+
+#include "core/base/quantile.hpp"
+#include "core/profile_tools/gauge.hpp"
+#include "core/profile_tools/shapes/outline.hpp"
+
+namespace sheetlight {
+namespace {
+
+/// The RMS without what lies far beyond the rest, as at a weld's crater. A median alone would be blind to a
+/// value that takes only a few steps.
+double trimmed_rms(const std::vector<double>& magnitudes) {
+  constexpr double kBulkShare = 0.9;
+  constexpr double kMostInBulk = 2.5;  // four standard deviations
+  const double most = kMostInBulk * quantile(magnitudes, kBulkShare);
+  double squares = 0;
+  double count = 0;
+  for (const double magnitude : magnitudes) {
+    if (magnitude <= most) squares += magnitude * magnitude, ++count;
+  }
+  return std::sqrt(squares / count);
+}
+
+/// From the differences between values so far apart, in which the part's own slow changes hardly show.
+double scatter_at_lag(std::span<const double> values, std::size_t lag) {
+  std::vector<double> differences;
+  for (std::size_t i = lag; i < values.size(); ++i)
+    differences.push_back(std::abs(values[i] - values[i - lag]));
+  return trimmed_rms(differences) / std::numbers::sqrt2;
+}
+
+/// The independent noise that would move a fit as much as the profile's own, which neighbours may share.
+double equivalent_noise_mm(std::span<const ProfilePoint> points,
+                           const std::optional<ProfileRange>& range_mm) {
+  constexpr profile_shapes::Index kBlock = 4;
+  constexpr profile_shapes::Index kFewestBlocks = 40;
+  profile_shapes::Outline outline(points.size());
+  outline.trace(points, range_mm);
+  const double single_mm = outline.noise();
+  std::vector<ProfilePoint> means;
+  for (profile_shapes::Index first = 0; first + kBlock <= outline.size(); first += kBlock) {
+    profile_shapes::Spot sum;
+    for (profile_shapes::Index i = first; i < first + kBlock; ++i) sum = sum + outline[i];
+    means.push_back({sum.x / kBlock, sum.z / kBlock});
+  }
+  if (std::ssize(means) < kFewestBlocks) return single_mm;
+  outline.trace(means, {});
+  return std::clamp(std::sqrt(double{kBlock}) * outline.scatter(2), single_mm,
+                    std::sqrt(double{kBlock}) * single_mm);
+}
+
+/// How many edges between two points a value rests on.
+double edges_in(ProfileShape shape, ProfileValue value) {
+  if (value == ProfileValue::Gap || value == ProfileValue::Width || value == ProfileValue::Length) return 2;
+  const bool is_x = value == ProfileValue::X || value == ProfileValue::OffsetX;
+  return is_x && shape == ProfileShape::Step ? 1 : is_x && shape == ProfileShape::Gap ? 0.5 : 0;
+}
+
+}  // namespace
+
+ProfileReading scatter_by_trial(std::span<const ProfilePoint> points, const ProfileTool& tool) {
+  constexpr int kTrials = 40;
+  constexpr double kAddedShare = 0.5;  // so little that the same shape is found
+  ProfileGauge gauge;
+  gauge.take(points);
+  const ProfileReading own = gauge.measure(tool);
+  std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same points give the same answer.
+  std::normal_distribution<double> noise;
+  const double added_mm =
+      kAddedShare * equivalent_noise_mm(points, tool.anchor ? std::nullopt : tool.range_mm);
+  std::array<std::vector<double>, kProfileValueCount> values;
+  std::vector<ProfilePoint> shaken;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    shaken.assign(points.begin(), points.end());
+    for (ProfilePoint& point : shaken) point.z_mm += added_mm * noise(random);
+    gauge.take(shaken);
+    const ProfileReading reading = gauge.measure(tool);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (const auto value = reading[static_cast<ProfileValue>(i)]) values[i].push_back(*value);
+    }
+  }
+  ProfileReading scatter;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (own[static_cast<ProfileValue>(i)] && values[i].size() > kTrials / 2)
+      scatter.set(static_cast<ProfileValue>(i), scatter_at_lag(values[i], 1) / kAddedShare);
+  }
+  return scatter;
+}
+
+std::optional<ProfileScatter> scatter_of(const ProfileTrace& trace, ProfileValue value) {
+  constexpr std::size_t kBlock = 6;  // profiles; speckle and space-time analysis tie fewer together
+  constexpr double kOfMedian = 1.2;  // its scatter over the mean's
+  constexpr std::size_t kFewestBlocks = 12;
+  const std::vector<double> values = trace.values(value);
+  const auto count = static_cast<double>(values.size());
+  const std::optional<double> tried = trace.tried_scatter[value];
+  if (values.empty() || (!tried && values.size() <= kBlock)) return std::nullopt;
+  ProfileScatter scatter{tried ? *tried : scatter_at_lag(values, kBlock)};
+  // Until the trace shows it, two profiles in a row are taken to share their noise.
+  scatter.median = scatter.each * std::min(kOfMedian * std::sqrt(2 / count), 1.0);
+  if (values.size() >= kFewestBlocks * kBlock) {
+    std::vector<double> means;
+    for (auto first = values.begin(); values.end() - first >= std::ptrdiff_t{kBlock}; ++first)
+      means.push_back(std::accumulate(first, first + kBlock, 0.0) / kBlock);
+    scatter.median = kOfMedian * scatter_at_lag(means, 2 * kBlock) * std::sqrt(kBlock / count);
+  }
+  const auto found = std::ranges::find_if(
+      trace.profiles, [&](const TracedProfile& each) { return each.reading[value].has_value(); });
+  scatter.bias = std::sqrt(edges_in(trace.shape, value)) * found->reading.edge_doubt_mm;
+  return scatter;
+}
+
+}  // namespace sheetlight
