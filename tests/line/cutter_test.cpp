@@ -113,6 +113,32 @@ TEST(PartCutter, ArmsThatJoinAndAShadowedStepAreOnePart) {
   EXPECT_EQ(CutterBench({{-10, 10, 10, 40, 18}, shadow}).run(0, 60).finish().size(), 2U);
 }
 
+TEST(PartCutter, APartThatGivesNoPointsIsInvalidInItsTurn) {
+  CutterBench bench({{-40, -20, 10, 30, 5}, {0, 20, 20, 45, NAN}, {-40, -20, 50, 70, 5}});
+  const auto& parts = bench.run(0, 90).finish();
+  ASSERT_EQ(parts.size(), 3U);
+  EXPECT_EQ(parts[0].doubt + parts[2].doubt, "");
+  EXPECT_CONTAINS(parts[1].doubt, "gave no points");
+  EXPECT_EQ(parts[1].left_at_mm, 45);
+}
+
+TEST(PartCutter, ShadowsJointsAndADarkBeltAreNoParts) {
+  // Shadows before, behind and beside a part, and a joint across the belt.
+  EXPECT_EQ(CutterBench({{-15, 10, 12, 48, NAN}, {-10, 10, 20, 40, 9}, {-50, 50, 60, 62, NAN}})
+                .run(0, 90)
+                .finish()
+                .size(),
+            1U);
+  CutterBench patchy({});
+  patchy.belt = [](double x_mm, double y_mm) { return std::sin(x_mm / 3) * std::sin(y_mm) > 0 ? 0 : NAN; };
+  EXPECT_TRUE(patchy.run(0, 90).finish().empty());
+}
+
+TEST(PartCutter, ALaserThatDiesIsReportedOnce) {
+  CutterBench bench({{-50, 50, 20, 1000, NAN}}, {.max_length_mm = 50});
+  EXPECT_EQ(bench.run(0, 300).finish().size(), 1U);
+}
+
 TEST(PartCutter, ABeltThatStopsAndReversesShowsEachPartOnce) {
   CutterBench bench({{-10, 10, 20, 40, 5}, {-10, 10, 60, 80, 5}});
   bench.run(0, 30);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "jobs/line/cutting/belt_cutter.hpp"
+#include "jobs/line/cutting/belt_holes.hpp"
 
 /// Parts are the connected pieces of what stands on the belt. The belt is divided into narrow lanes, each of
 /// which remembers the last thing that stood in it; a new run of standing points joins whatever stood in or
@@ -60,6 +61,7 @@ class HeightCutter final : public BeltCutter {
         rules_(setup_.rules),
         lane_mm_(rules_.gap_mm / kLanesInGap),
         level_(frame_.has_table(), rules_.min_height_mm),
+        holes_(rules_),
         shortest_part_mm_(rules_.min_length_mm ? rules_.min_length_mm : setup_.part_length_mm) {}
 
   void finish(bool /*whole*/) override {
@@ -69,6 +71,8 @@ class HeightCutter final : public BeltCutter {
                          ? phrase("it was cut off: the scan ended while it was under the sheet")
                          : std::string());
     }
+    report_holes();
+    holes_.forget();
     lanes_.clear();
     kept_.clear();
     blind_.clear();
@@ -91,12 +95,15 @@ class HeightCutter final : public BeltCutter {
       level_.learn(points_mm_);
     } else if (level_.follow(points_mm_, advance.step_mm)) {
       report(phrase("it was cut off: it lay under the sheet when the scan began"), advance.travel_mm);
+      holes_.forget();
     }
     find_runs(*kept);
     for (StandingRun& run : kept->runs) run.label = join(*kept, run, advance);
     kept_points_ += kept->points.size();
     kept_.push_back(std::move(kept));
     forget_lanes();
+    find_holes(advance);
+    report_holes();
     hand_on_finished(advance.travel_mm);
     forget_profiles(advance.travel_mm);
   }
@@ -222,6 +229,28 @@ class HeightCutter final : public BeltCutter {
     });
     for (auto& [label, part] : open_) part.in_lanes = false;
     for (const auto& [number, lane] : lanes_) open_.at(lane.label).in_lanes = true;
+  }
+
+  void find_holes(const Advance& advance) {
+    for (const Eigen::Vector3f& point : points_mm_)
+      holes_.see(point.x(), level_.known() && rise_of(point) <= rules_.min_height_mm);
+    holes_.advance(advance.travel_mm, advance.step_mm, [&](double from_mm, double to_mm) {
+      const auto lane = lanes_.lower_bound(std::llround(from_mm / lane_mm_) - kLanesInGap);
+      return lane != lanes_.end() && lane->first <= std::llround(to_mm / lane_mm_) + kLanesInGap;
+    });
+  }
+
+  /// Each waits for the parts that left the sheet before it.
+  void report_holes() {
+    const double before_mm =
+        open_.empty() ? std::numeric_limits<double>::infinity() : first_to_leave()->second.left_at_mm;
+    while (const std::optional<Eigen::AlignedBox2d> hole_mm = holes_.take(before_mm)) {
+      report(
+          phrase("it hid {:.0f} by {:.0f} mm of the belt and gave no points: it is too dark, or too tall for "
+                 "the view",
+                 hole_mm->sizes().x(), hole_mm->sizes().y()),
+          hole_mm->max().y());
+    }
   }
 
   /// With the belt beneath it.
@@ -362,6 +391,7 @@ class HeightCutter final : public BeltCutter {
   const PartRules rules_;
   const double lane_mm_;
   BeltLevel level_;
+  BeltHoles holes_;
   std::optional<double> shortest_part_mm_;
   double seen_mm_ = 0;  // the travel without its blind stretches
   double step_mm_ = 0;
