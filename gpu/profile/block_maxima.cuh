@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/profile/bright_blocks.cuh"
 #include "gpu/profile/device_line.cuh"
 
 /// The one pass over a tile's pixels, which leaves the padded block maxima of its lines.
@@ -46,15 +47,16 @@ __device__ __forceinline__ std::uint16_t max_of_each_eight_bytes(uint4 words) {
 }
 
 /// Mono8 in aligned rows, a stripe across: a thread reads 16 columns of 8 rows, all in flight at once.
-__device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
-                                                      const Tile<std::uint8_t>& tile) {
-  const int groups = tile.block_step / 16;
-  const int column = static_cast<int>(threadIdx.x) % groups * 16;
+__device__ __forceinline__ void reduce_packed_columns(const ImageView& image, const Tile<std::uint8_t>& tile,
+                                                      int threshold, BrightBlocks* bright) {
+  // A tile's width is a power of two, which saves three divisions.
+  const int group_bits = __ffs(tile.block_step / 16) - 1;
+  const int column = (static_cast<int>(threadIdx.x) & ((1 << group_bits) - 1)) * 16;
   if (column >= tile.lines) return;
   const std::uint8_t* pixels = image.data + tile.first_line + column;
   const int stride = static_cast<int>(image.stride_bytes());
-  for (int block = static_cast<int>(threadIdx.x) / groups; block < tile.blocks;
-       block += kMostTileLines / groups) {
+  for (int block = static_cast<int>(threadIdx.x) >> group_bits; block < tile.blocks;
+       block += kMostTileLines >> group_bits) {
     uint4 rows[kBlockPx];
 #pragma unroll
     for (int i = 0; i < kBlockPx; ++i) {
@@ -64,8 +66,11 @@ __device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
     const auto store = [&](int at, uint4 levels) {
       *reinterpret_cast<uint4*>(&tile.at(column, at)) = levels;
     };
-    store(block, {max_bytes(rows, &uint4::x), max_bytes(rows, &uint4::y), max_bytes(rows, &uint4::z),
-                  max_bytes(rows, &uint4::w)});
+    const uint4 maxima{max_bytes(rows, &uint4::x), max_bytes(rows, &uint4::y), max_bytes(rows, &uint4::z),
+                       max_bytes(rows, &uint4::w)};
+    store(block, maxima);
+    const int both = max_of_each_eight_bytes(maxima);
+    if (bright != nullptr && max(both & 0xFF, both >> 8) >= threshold) bright->note(column, block, block);
     if (block == 0) {
       for (int i = 1; i <= kRidgeReach; ++i) store(-i, rows[0]);
     }
@@ -76,7 +81,8 @@ __device__ __forceinline__ void reduce_packed_columns(const ImageView& image,
 }
 
 /// Mono8 in aligned rows of a multiple of 16 pixels, a stripe down: half a warp reads along 8 rows at once.
-__device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const Tile<std::uint8_t>& tile) {
+__device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const Tile<std::uint8_t>& tile,
+                                                   int threshold, BrightBlocks& bright) {
   constexpr int kRows = 8;
   constexpr int kTeam = 16;
   for (int first = static_cast<int>(threadIdx.x) / kTeam * kRows; first < tile.lines;
@@ -88,11 +94,14 @@ __device__ __forceinline__ void reduce_packed_rows(const ImageView& image, const
         rows[i] = __ldg(reinterpret_cast<const uint4*>(
             image.row(tile.first_line + min(first + i, tile.lines - 1)) + block * kBlockPx));
       }
+      unsigned tops = 0;
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
-        *reinterpret_cast<std::uint16_t*>(tile.block0 + (first + i) * tile.line_step + block) =
-            max_of_each_eight_bytes(rows[i]);
+        const std::uint16_t both = max_of_each_eight_bytes(rows[i]);
+        *reinterpret_cast<std::uint16_t*>(tile.block0 + (first + i) * tile.line_step + block) = both;
+        tops = __vmaxu2(tops, __byte_perm(both, 0, 0x4140));
       }
+      if (static_cast<int>(max(tops & 0xFFFF, tops >> 16)) >= threshold) bright.note(first, block, block + 1);
     }
   }
   if (const int line = static_cast<int>(threadIdx.x); line < tile.lines) {

@@ -206,7 +206,7 @@ class Band {
     return forward<kStep>(edge);
   }
 
-  /// find_valley(), scanning from the far end so that the nearest of equals wins.
+  /// One side of find_valleys(), scanning from the far end so that the nearest of equals wins.
   template <int kStep>
   HWY_INLINE Levels walk_to_valley(Mask active, Rows edge, Rows reach, Rows& at) {
     const Rows begin = forward<kStep>(edge);

@@ -57,17 +57,27 @@ SHEETLIGHT_HOST_DEVICE int first_at_level(const Line& line, int at, int level) {
   return at;
 }
 
-/// The lowest of `count` pixels beyond `edge`, the nearest of equals. Returns its level.
-template <class Line>
-SHEETLIGHT_HOST_DEVICE int find_valley(const Line& line, int edge, int step, int count, int& at) {
-  int key = INT32_MAX;
-  for (int i = 1; i <= count; ++i) key = lesser(key, line.value(edge + i * step) << 6 | i);
-  at = edge + (key & 63) * step;
-  return key >> 6;
-}
-
 /// How far beyond half height the valleys are looked for.
 SHEETLIGHT_HOST_DEVICE constexpr int valley_reach(int run) { return lesser(run + 2, 32); }
+
+/// Sets `first` and `last` to the lowest pixel within reach on each side, the nearest of equals, and `tilt`
+/// to their difference. Returns the higher one's level.
+template <class Line>
+SHEETLIGHT_HOST_DEVICE int find_valleys(const Line& line, PeakExtent& extent) {
+  const int reach = valley_reach(extent.run());
+  int before = INT32_MAX;
+  int after = INT32_MAX;
+  SHEETLIGHT_PAIRED_LOOP
+  for (int i = 1; i <= reach; ++i) {
+    before = lesser(before, line.value(greater(extent.rise - i, 0)) * 64 + i);
+    after = lesser(after, line.value(lesser(extent.fall + i, line.length - 1)) * 64 + i);
+  }
+  extent.first = extent.rise - (before & 63);
+  extent.last = extent.fall + (after & 63);
+  const int higher = greater(before, after) >> 6;
+  extent.tilt = higher - (lesser(before, after) >> 6);
+  return higher;
+}
 
 /// Outlines the peak on a ridge. False when it proves not to be one. Unless `plateau` is negative, it is the
 /// level on which the peak stands.
@@ -105,17 +115,14 @@ SHEETLIGHT_HOST_DEVICE bool outline_peak(const Line& line, Ridge ridge, const Pe
 
   // The ambient level is the higher valley, so that a glow or a neighbour on one side is cut off evenly on
   // both.
-  const int reach = valley_reach(extent.run());
-  const int before = find_valley(line, extent.rise, -1, lesser(reach, extent.rise), extent.first);
-  const int after =
-      find_valley(line, extent.fall, 1, lesser(reach, line.length - 1 - extent.fall), extent.last);
-  extent.ambient = rules.ambient >= 0 ? fixed_ambient : greater(before, after);
+  const int valley = find_valleys(line, extent);
+  extent.ambient = rules.ambient >= 0 ? fixed_ambient : valley;
   if (plateau >= 0) extent.ambient = greater(extent.ambient, lesser(plateau, extent.top - 1));
-  extent.tilt = greater(before, after) - lesser(before, after);
 
   // The whole peak is weighed: speckle disturbs that half as much as it does the upper half alone.
   extent.mass = 0;
   extent.moment = 0;
+  SHEETLIGHT_PAIRED_LOOP
   for (int i = extent.first + 1; i < extent.last; ++i) {
     const int weight = greater(line.value(i) - extent.ambient, 0);
     extent.mass += weight;

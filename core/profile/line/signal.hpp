@@ -7,8 +7,8 @@
 #include "core/image/pixel_access.hpp"
 #include "core/profile/line/choices.hpp"
 
-/// For a shared function that is too long to repeat at each of its many calls, and for a loop that is too
-/// short to repay unrolling.
+/// For a shared function that is too long to repeat at each of its many calls, and for loops that are too
+/// short to repay unrolling, or more than a little of it.
 #ifdef __CUDACC__
 #define SHEETLIGHT_OUT_OF_LINE __host__ __device__ __noinline__
 #else
@@ -16,8 +16,10 @@
 #endif
 #ifdef __CUDA_ARCH__
 #define SHEETLIGHT_SHORT_LOOP _Pragma("unroll 1")
+#define SHEETLIGHT_PAIRED_LOOP _Pragma("unroll 2")
 #else
 #define SHEETLIGHT_SHORT_LOOP
+#define SHEETLIGHT_PAIRED_LOOP
 #endif
 
 /// One line of a frame as a sequence of integers, on the host and on the device. Each kind offers
