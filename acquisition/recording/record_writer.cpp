@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <csignal>
+#include <utility>
 
 #include "acquisition/recording/recording.hpp"
 #include "core/base/parallel.hpp"
@@ -10,8 +11,8 @@
 namespace sheetlight::recording {
 namespace {
 
-/// Each compresses about 300 MB of noisy pixels a second, so these serve more than 10 GigE.
-constexpr int kMostWorkers = 10;
+/// Each compresses 150 to 300 MB of noisy pixels a second, so these serve more than 10 GigE.
+constexpr int kMostWorkers = 14;
 
 /// A closed pipe or a limit on file size then fails a write, and does not end the program with its scan.
 void block_write_signals() {
@@ -43,6 +44,7 @@ void RecordWriter::add(const RecordHead& head, std::span<const std::uint8_t> pay
   job.splice(job.end(), spare_, spare_.begin());
   lock.unlock();
   job.front().head = head;
+  job.front().packed = false;
   job.front().payload.assign(payload.begin(), payload.end());
   lock.lock();
   queued_bytes_ += sizeof(Job) + payload.size();
@@ -73,7 +75,6 @@ std::int64_t RecordWriter::pictures_written() const {
 void RecordWriter::work() {
   block_write_signals();
   std::optional<RecordPacker> packer;
-  std::list<Job> held;
   std::unique_lock lock(mutex_);
   const auto attempt = [&](const auto& step) {
     if (failure_) return false;
@@ -91,18 +92,24 @@ void RecordWriter::work() {
   while (true) {
     added_.wait(lock, [&] { return finishing_ || !waiting_.empty(); });
     if (waiting_.empty()) return;
-    held.splice(held.end(), waiting_, waiting_.begin());
-    const Job& job = held.front();
-    const std::int64_t number = taken_++;
-    std::span<const std::uint8_t> record;
-    attempt([&] { record = (packer ? *packer : packer.emplace()).pack(job.head, job.payload); });
-    written_.wait(lock, [&] { return turn_ == number; });
-    const bool written = attempt([&] { write(job.head.kind, record); });
-    if (written && job.head.kind == RecordKind::Picture) ++pictures_written_;
-    ++turn_;
-    queued_bytes_ -= sizeof(Job) + job.payload.size();
-    spare_.splice(spare_.begin(), held);
-    written_.notify_all();
+    taken_.splice(taken_.end(), waiting_, waiting_.begin());
+    Job& own = taken_.back();
+    attempt([&] {
+      const auto record = (packer ? *packer : packer.emplace()).pack(own.head, own.payload);
+      own.record.assign(record.begin(), record.end());
+    });
+    own.packed = true;
+    // No worker waits for its turn, since one that was held up would then hold up all the others.
+    if (std::exchange(writing_, true)) continue;
+    while (!taken_.empty() && taken_.front().packed) {
+      const Job& job = taken_.front();
+      const bool written = attempt([&] { write(job.head.kind, job.record); });
+      if (written && job.head.kind == RecordKind::Picture) ++pictures_written_;
+      queued_bytes_ -= sizeof(Job) + job.payload.size();
+      spare_.splice(spare_.begin(), taken_, taken_.begin());
+      written_.notify_all();
+    }
+    writing_ = false;
   }
 }
 

@@ -38,6 +38,8 @@ class RecordWriter {
   struct Job {
     RecordHead head;
     std::vector<std::uint8_t> payload;
+    std::vector<std::uint8_t> record;
+    bool packed = false;
   };
 
   void work();
@@ -45,17 +47,17 @@ class RecordWriter {
 
   Path path_;
   std::size_t queue_bytes_;
-  std::optional<GrowingFile> file_;  // belongs to the worker whose turn it is
+  std::optional<GrowingFile> file_;  // belongs to the worker that is writing
 
   mutable std::mutex mutex_;
   std::condition_variable added_;
   std::condition_variable written_;
   // Jobs move between the lists with their memory, so a steady stream allocates nothing.
   std::list<Job> waiting_;
+  std::list<Job> taken_;  // in order, and being packed or waiting to be written
   std::list<Job> spare_;
   std::size_t queued_bytes_ = 0;
-  std::int64_t taken_ = 0;
-  std::int64_t turn_ = 0;
+  bool writing_ = false;
   std::int64_t pictures_written_ = 0;
   bool finishing_ = false;
   std::optional<std::string> failure_;
