@@ -36,6 +36,8 @@ inline constexpr float kCutShare = 0.1F;
 inline constexpr float kThicknessWeight = 4;
 inline constexpr float kMostVarianceRatio = 2;
 inline constexpr float kFarthestCutSigmas = 2.5F;
+/// Fewer cannot object to that thickness, which is wrong on a face that leans from the laser.
+inline constexpr int kFewestCutSamples = 3;
 /// In coarser steps, a track that begins at the scan's end has too few samples to be centred well.
 inline constexpr float kCutGapSigmas = 1.2F;
 /// How far a track may slide beyond the outermost line, which then stands in for its neighbours.
@@ -177,16 +179,19 @@ SHEETLIGHT_HOST_DEVICE void mend_cut_tracks(const TrackLights<N>& lights, const 
     GaussianFits<1> fit{};
     float across = 0;
     float along = 0;
+    int samples = 0;
     SHEETLIGHT_SHORT_LOOP
     for (int at = lights.ends[0]; at <= lights.ends[1]; ++at) {
       const WindowLight<N>& light = lights.seen[at];
       const float share = (light.level[i] - ambient) / height;
       if (!(share > kTrackFloor)) continue;
+      ++samples;
       const float weight = sqrtf(share);
       fit.add(0, passage.neighbours[at].travel / sigma, share, weight);
       across += (light.across[i] - lights.ambient.across[i]) / (weight * height);
       along += (light.along[i] - lights.ambient.along[i]) / (weight * height);
     }
+    if (samples < kFewestCutSamples) continue;
     const Parabola parabola = fit.parabola(0, kThicknessWeight);
     const float narrowing = -2 * parabola.curvature / parabola.scale;
     const float sigmas = -0.5F * parabola.slope / parabola.curvature;
@@ -305,8 +310,11 @@ SHEETLIGHT_HOST_DEVICE void find_spots(const KeptPictures& pictures, const Passa
             ((found.followed[i] & int{fabsf(aside_px) > kAsidePx}) | int{fabsf(inward_px[i]) > kAsidePx}) &
             (1 - stays) & int{widths_px[i] > 0};
         any_aside |= aside[i];
-        tracks.position[i] +=
+        const float shift_px =
             clamped(aside_px, -kEdgeWidths * widths_px[i], kEdgeWidths * widths_px[i]) - inward_px[i];
+        // Inward it goes by whole steps, so that on plain ground its samples lie evenly about its top.
+        const float step_px = mean_gap * px_per_travel;
+        tracks.position[i] += inward_px[i] != 0 ? rintf(shift_px / step_px) * step_px : shift_px;
         spots.grazing[i] = 0;
       }
       continue;

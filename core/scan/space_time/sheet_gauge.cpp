@@ -13,6 +13,8 @@ namespace {
 
 constexpr double kUsualSigmaPx = 2;
 constexpr double kSigmasInAWidth = 2.355;
+/// Of a length that the camera sees foreshortened.
+constexpr double kLeastShareInView = 0.32;
 /// Beside an edge a peak's spot crosses the sheet up to 3 sigma from its frame, and its light lasts as long
 /// again.
 constexpr double kReachSigmas = 7;
@@ -40,10 +42,16 @@ bool SheetGauge::aim_at(const SensorRegion& region, double line, double position
   const auto point_mm = ray && beside ? laser_->intersect(*ray) : std::nullopt;
   if (!point_mm) return false;
   point_mm_ = *point_mm;
-  // A surface that faces the laser shows the sheet's thickness foreshortened by the angle of triangulation.
+  // The stripe's width is taken to lie along the travel, as on a belt or a turned cylinder. Until the travel
+  // is known, or where the camera looks along it, the surface is taken to face the laser.
+  const Eigen::Vector3d width = ray->normalized() - beside->normalized();
+  const Eigen::Vector3d travel = (later_from_earlier_ * point_mm_ - point_mm_).normalized();
+  const double in_view = std::abs(travel.dot(width.normalized()));
   const double sine = laser_->normal.dot(ray->normalized());
-  sigma_mm_ = point_mm->norm() * (ray->normalized() - beside->normalized()).norm() /
-              std::sqrt(std::max(1 - sine * sine, 0.1));
+  const double thickness_per_width = in_view > kLeastShareInView
+                                         ? std::abs(laser_->normal.dot(travel)) / in_view
+                                         : 1 / std::max(std::sqrt(1 - sine * sine), kLeastShareInView);
+  sigma_mm_ = point_mm->norm() * width.norm() * thickness_per_width;
   track_sigma_mm_ = sigma_mm_ * std::sqrt(1 + kWindowAlongPx2 / (sigma_px * sigma_px));
   return true;
 }
