@@ -5,6 +5,7 @@
 
 #include "core/cloud/cloud_edit.hpp"
 #include "core/cloud/local_origin.hpp"
+#include "core/measure/compare/walls.hpp"
 #include "core/scan/backend.hpp"
 
 namespace sheetlight {
@@ -31,6 +32,10 @@ Alignment align_scan(Workpiece& moving, const PointCloud& fixed, const std::stri
   const std::shared_ptr<Vision> vision = backend.make_vision();
   options.vision = vision.get();
   Alignment found = align(moving.cloud, fixed, options, progress);
+  if (const auto table = found.aligned() || fixed.faces.empty() ? std::nullopt : find_table(moving.cloud)) {
+    Alignment walled = align_with_walls(moving.cloud, *table, fixed, options, progress);
+    if (walled.status > found.status) found = std::move(walled);
+  }
   if (!found.aligned())
     throw InputError(phrase("cannot align {} to {}: {}", moving.name, fixed_name, found.problem));
   if (found.differs_beyond_noise()) {

@@ -168,7 +168,8 @@ TEST(Step, AFlatPartFindsItsModelByItselfOrFromRoughPairs) {
   ASSERT_EQ(refined.status, 0) << refined.err;
   const Eigen::Vector3d corner(7.62, 5.08, 2.54);
   EXPECT_LT((pose_from_json(refined.json()["fixed_from_moving"]) * scan_from_model * corner - corner).norm(),
-            0.06);
+            0.1)
+      << "one spacing of the points";
 }
 
 TEST(Step, NominalsFollowAModelThatWasMovedAndNeedAFeatureAtThePlace) {

@@ -56,9 +56,7 @@ Eigen::Isometry3d best_fit(const PointCloud& cloud, const std::optional<Table>& 
     return alignment.aligned() || (alignment.status == AlignStatus::Ambiguous && alignment.overlap > 0);
   };
   if (!alignment.aligned() && table && !reference.faces.empty()) {
-    const PointCloud solid = part_with_walls(cloud, *table);
-    const Alignment walled =
-        solid.empty() ? Alignment() : align(solid, reference, {.allow_ambiguous = true}, progress);
+    const Alignment walled = align_with_walls(cloud, *table, reference, {.allow_ambiguous = true}, progress);
     if (walled.aligned()) return walled.fixed_from_moving;
   }
   if (!fits() && table) {

@@ -5,6 +5,7 @@
 #include "core/measure/edges/flat_face.hpp"
 
 namespace sheetlight {
+namespace {
 
 PointCloud part_with_walls(const PointCloud& scan, const Table& table) {
   constexpr double kLeastDropCells = 2;  // from one cell to the next; less is a slope
@@ -66,6 +67,14 @@ PointCloud part_with_walls(const PointCloud& scan, const Table& table) {
   }
   solid.facts.up = table.plane_mm.normal();
   return solid;
+}
+
+}  // namespace
+
+Alignment align_with_walls(const PointCloud& scan, const Table& table, const PointCloud& model,
+                           const AlignOptions& options, const Progress& progress) {
+  const PointCloud solid = part_with_walls(scan, table);
+  return solid.empty() ? Alignment() : align(solid, model, options, progress);
 }
 
 }  // namespace sheetlight
