@@ -104,16 +104,22 @@ std::optional<double> gathered_end(EdgePoints level, double last_mm, const SpotS
   const std::optional<EvenGrid> grid = EvenGrid::behind(level, last_mm, station);
   const double pixel_mm = grid ? grid->stripe_mm().norm() : station.spacing_mm;
 
-  // The outermost points, as many as a strip one pixel wide has.
+  // The outermost points, as many as a strip one pixel wide has, and as many again behind them.
   const double wanted = density * pixel_mm / station.unit_mm;
   double taken = 0;
   double out_mm = 0;
   double height_mm = 0;
   double light = 0;
+  double inner_taken = 0;
+  double inner_light = 0;
   Eigen::Vector2d drawn_mm = Eigen::Vector2d::Zero();
   for (const EdgePoint& point : level | std::views::reverse) {
-    if (taken >= wanted) break;
-    const double weight = point.out_mm <= last_mm ? std::min(point.weight, wanted - taken) : 0;
+    if (inner_taken >= wanted) break;
+    const double whole = point.out_mm <= last_mm ? point.weight : 0;
+    const double weight = std::min(whole, wanted - taken);
+    const double inner_weight = std::min(whole - weight, wanted - inner_taken);
+    inner_taken += inner_weight;
+    inner_light += inner_weight * point.sample->intensity;
     taken += weight;
     out_mm += weight * point.out_mm;
     height_mm += weight * point.height_mm;
@@ -124,6 +130,8 @@ std::optional<double> gathered_end(EdgePoints level, double last_mm, const SpotS
   EdgeSpots spots{.slide_px =
                       -station.outward.dot(ray_slope) * (height_mm / taken - face_mm / density) / pixel_mm};
   if (intensity > 0) spots.brightness = light / taken / (intensity / density);
+  if (intensity > 0 && inner_taken > 0)
+    spots.inner_brightness = inner_light / inner_taken / (intensity / density);
   if (grid) {
     const Eigen::Vector2d travel = grid->stripe_mm().unitOrthogonal();
     spots.facing_travel = std::pow(travel.dot(station.outward), 2);

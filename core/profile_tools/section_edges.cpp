@@ -70,6 +70,7 @@ class SectionSharpener {
     const EdgeSpots spots{.facing_travel = std::pow(travel_.dot(over), 2),
                           .view_secant = std::hypot(1.0, travel_.dot(ray)),
                           .brightness = points_[last].intensity * face.count / light,
+                          .inner_brightness = points_[last - outward].intensity * face.count / light,
                           .drawn_px = (travel_.dot(to_camera(last)) - from_sheet_mm / face.count) *
                                       travel_.dot(over) / pixel_mm_,
                           .slide_px = -over.dot(ray) * face.line().height({}) / pixel_mm_};

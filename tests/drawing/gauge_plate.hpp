@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <deque>
 
 #include "acquisition/simulator/demo.hpp"
 #include "acquisition/simulator/renderer.hpp"
@@ -9,7 +8,6 @@
 #include "core/scan/scan_output.hpp"
 #include "core/scan/scanner.hpp"
 #include "core/vision/vision.hpp"
-#include "tests/support/scripted_source.hpp"
 
 namespace sheetlight::test {
 
@@ -31,9 +29,6 @@ struct GaugePlate {
   double turn_deg = 0;
   Eigen::Vector2d shift_mm = Eigen::Vector2d::Zero();
   std::uint64_t seed = 1;
-  /// The simulator follows one ray through the middle of each column. Several, side by side, give the light
-  /// of the pixel's whole width, as a sensor does.
-  int rays_per_column = 4;
   double camera_deg = 30;
   double step_mm = 0.1;
   double defocus_px = 0;
@@ -72,34 +67,16 @@ struct GaugePlate {
                                     .height = 64,
                                     .sheet_sigma_mm = sheet_sigma_mm,
                                     .seed = seed,
-                                    .defocus_px = defocus_px};
-    std::vector<sim::Renderer> renderers;
-    for (int ray = 0; ray < rays_per_column; ++ray) {
-      Rig shifted = rig;
-      shifted.camera.cx += (ray + 0.5) / rays_per_column - 0.5;
-      renderers.emplace_back(shifted, render);
-    }
-    const sim::Scene placed = part.placed(pose()).add(sim::table(table_albedo));
-    std::deque<Image> pictures;
-    const auto deliver = [&](std::int64_t frame) -> Delivery {
-      if (frame >= std::llround(2 * kReachMm / *rig.motion->step)) return {.ended = true};
-      Image* picture = &pictures.emplace_back(renderers[0].layout());
-      std::vector<int> sums(picture->bytes().size(), rays_per_column / 2);
-      for (const sim::Renderer& renderer : renderers) {
-        renderer.render(placed, {*rig.motion->step * static_cast<double>(frame), frame}, picture->data());
-        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += picture->bytes()[i];
-      }
-      for (std::size_t i = 0; i < sums.size(); ++i)
-        picture->data()[i] = static_cast<std::uint8_t>(sums[i] / rays_per_column);
-      return {.frame = Frame{picture->view(), {.index = frame, .region = render.region}}};
-    };
+                                    .defocus_px = defocus_px,
+                                    .edge_samples = 8};
+    const sim::Simulation simulation{part.placed(pose()).add(sim::table(table_albedo)),
+                                     rig,
+                                     {.render = render, .frame_count = std::llround(2 * kReachMm / step_mm)}};
     ScanOptions options;
     options.positioning.travel = *rig.motion->step;
     options.space_time = space_time;
     const auto cloud = std::make_shared<ScanCloud>();
-    const auto source =
-        std::make_shared<ScriptedSource>(deliver, SourceInfo{.name = "plate", .knows_region = true});
-    Scanner({make_cpu_backend(), {{source, options}}, rig, cloud}).wait();
+    Scanner({make_cpu_backend(), {{simulation.source(), options}}, rig, cloud}).wait();
     return to_point_cloud(*cloud);
   }
 
