@@ -35,24 +35,45 @@ double scatter_at_lag(std::span<const double> values, std::size_t lag) {
   return trimmed_rms(differences) / std::numbers::sqrt2;
 }
 
-/// The independent noise that would move a fit as much as the profile's own, which neighbours may share.
-double equivalent_noise_mm(std::span<const ProfilePoint> points,
-                           const std::optional<ProfileRange>& range_mm) {
+/// From fourth differences, without those that span a corner.
+double roughness_of(std::span<const profile_shapes::Spot> row) {
+  constexpr double kGain = 8.37;  // the root of 1 + 16 + 36 + 16 + 1
+  constexpr double kCornerSigmas = 3;
+  std::vector<double> offs;
+  for (std::size_t i = 2; i + 2 < row.size(); ++i) {
+    const profile_shapes::Spot chord = row[i + 1] - row[i - 1];
+    const profile_shapes::Spot off = row[i - 2] + row[i + 2] + 6.0 * row[i] - 4.0 * (row[i - 1] + row[i + 1]);
+    if (norm(chord) > 0) offs.push_back(std::abs(cross(chord, off)) / norm(chord));
+  }
+  const double rough = kSigmaPerMedian * median(offs);
+  std::erase_if(offs, [&](double off) { return off > kCornerSigmas * rough; });
+  return kSigmaPerMedian * median(offs) / kGain;
+}
+
+/// Each of a row of independent draws is added to `shared_points` neighbouring points.
+struct ProfileNoise {
+  double draw_mm;
+  std::size_t shared_points = 1;
+};
+
+ProfileNoise noise_of(std::span<const ProfilePoint> points, const std::optional<ProfileRange>& range_mm) {
+  constexpr double kSharedRatio = 1.5;  // chance does not set the two estimates so far apart
+  constexpr std::size_t kSharedPoints = 3;
+  constexpr double kSharedGain = 2.32;  // of the blocks' estimate, over such a draw
   constexpr profile_shapes::Index kBlock = 4;
   constexpr profile_shapes::Index kFewestBlocks = 40;
   profile_shapes::Outline outline(points.size());
   outline.trace(points, range_mm);
   const double single_mm = outline.noise();
-  std::vector<ProfilePoint> means;
-  for (profile_shapes::Index first = 0; first + kBlock <= outline.size(); first += kBlock) {
-    profile_shapes::Spot sum;
-    for (profile_shapes::Index i = first; i < first + kBlock; ++i) sum = sum + outline[i];
-    means.push_back({sum.x / kBlock, sum.z / kBlock});
-  }
-  if (std::ssize(means) < kFewestBlocks) return single_mm;
-  outline.trace(means, {});
-  return std::clamp(std::sqrt(double{kBlock}) * outline.scatter(2), single_mm,
-                    std::sqrt(double{kBlock}) * single_mm);
+  std::vector<profile_shapes::Spot> sums(static_cast<std::size_t>(outline.size() / kBlock));
+  if (std::ssize(sums) < kFewestBlocks) return {single_mm};
+  for (std::size_t i = 0; i < sums.size() * kBlock; ++i)
+    sums[i / kBlock] = sums[i / kBlock] + outline[static_cast<profile_shapes::Index>(i)];
+  // Shared noise hardly shows from one point to the next. Beyond the limit, the shape itself is too fine.
+  const double blocks_mm =
+      std::clamp(roughness_of(sums) / std::sqrt(double{kBlock}), single_mm, kBlock * single_mm);
+  return blocks_mm > kSharedRatio * single_mm ? ProfileNoise{blocks_mm / kSharedGain, kSharedPoints}
+                                              : ProfileNoise{blocks_mm};
 }
 
 /// How many edges between two points a value rests on.
@@ -72,13 +93,16 @@ ProfileReading scatter_by_trial(std::span<const ProfilePoint> points, const Prof
   const ProfileReading own = gauge.measure(tool);
   std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same points give the same answer.
   std::normal_distribution<double> noise;
-  const double added_mm =
-      kAddedShare * equivalent_noise_mm(points, tool.anchor ? std::nullopt : tool.range_mm);
+  const auto [draw_mm, shared_points] = noise_of(points, tool.anchor ? std::nullopt : tool.range_mm);
   std::array<std::vector<double>, kProfileValueCount> values;
   std::vector<ProfilePoint> shaken;
   for (int trial = 0; trial < kTrials; ++trial) {
     shaken.assign(points.begin(), points.end());
-    for (ProfilePoint& point : shaken) point.z_mm += added_mm * noise(random);
+    for (std::size_t first = 0; first < shaken.size(); ++first) {
+      const double added_mm = kAddedShare * draw_mm * noise(random);
+      for (std::size_t i = first; i < std::min(first + shared_points, shaken.size()); ++i)
+        shaken[i].z_mm += added_mm;
+    }
     gauge.take(shaken);
     const ProfileReading reading = gauge.measure(tool);
     for (std::size_t i = 0; i < values.size(); ++i) {

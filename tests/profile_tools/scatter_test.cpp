@@ -48,6 +48,7 @@ TEST(ProfileScatter, IsBorneOutByRepeatedProfiles) {
     double found_mm2 = 0;
     for (const double value : trace.values(each.value))
       found_mm2 += std::pow(value - each.truth, 2) / kRepeats;
+    RecordProperty(std::string(described(each.shape).name), std::to_string(std::sqrt(tried_mm2 / found_mm2)));
     EXPECT_NEAR(std::log(tried_mm2 / found_mm2) / 2, 0, std::log(1.5));
     EXPECT_NEAR(std::log(scatter_of(trace, each.value).value().each / std::sqrt(found_mm2)), 0,
                 std::log(1.5));

@@ -224,6 +224,8 @@ Spot brink_of(const Outline& outline, const Straight& line, Index last, int inwa
     double light = 0;  ///< In whole points.
   };
   const auto dimmed = [&](Index edge, int away) {
+    // One point on a wall is no floor, and what follows it lies beyond the gap.
+    if (!has(edge + away) || outline.is_void(edge, edge + away)) return Dimmed();
     double full = 0;
     double lit = 0;
     for (Index k = 2; k < kNearPoints && has(edge + away * k); ++k) {
