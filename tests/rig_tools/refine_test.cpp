@@ -49,7 +49,12 @@ ScanPass pass_of(const sim::Scene& scene, int laser, double start_deg) {
 
 Refinement refined(const Rig& rig, const ScanPass& first, const ScanPass& second,
                    const Progress& progress = {}) {
-  return refine_turntable({.backend = make_cpu_backend(), .passes = {first, second}, .rig = rig}, progress);
+  Refinement result =
+      refine_turntable({.backend = make_cpu_backend(), .passes = {first, second}, .rig = rig}, progress);
+  // Each scan adds its own advice on the exposure, which says nothing of the axis.
+  std::erase_if(result.warnings,
+                [](const std::string& warning) { return warning.find("too dark") != std::string::npos; });
+  return result;
 }
 
 std::string warnings_with(const Rig& rig) {
@@ -86,10 +91,7 @@ TEST(Refine, ARoundPartGivesNoStartAndDoesNotLeadTheAxisAstray) {
   sim::Scene vase;
   vase.add(sim::Solid{.shape = sim::Cylinder{.diameter_mm = 40, .length_mm = 50, .taper = -0.1}})
       .add(sim::table());
-  Refinement result = refined(true_rig(), pass_of(vase, 0, 0), pass_of(vase, 1, 50));
-  // Each scan adds its own advice on the exposure, which says nothing of the axis.
-  std::erase_if(result.warnings,
-                [](const std::string& warning) { return warning.find("too dark") != std::string::npos; });
+  const Refinement result = refined(true_rig(), pass_of(vase, 0, 0), pass_of(vase, 1, 50));
   EXPECT_FALSE(result.start_angle_determined);
   EXPECT_EQ(result.start_angle_deg, 0);
   // The wall gives a shift and a tilt, and the top the other tilt. Both lasers see a shift in depth alike.
