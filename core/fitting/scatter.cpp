@@ -42,7 +42,8 @@ double FigureScatter::rms_sigma_mm() const { return rms_mm / std::sqrt(2 * indep
 double FigureScatter::form_sigma_mm() const {
   constexpr double kOfQuantiles = 11.3;  // two at 0.15% of a normal distribution, over the root of the count
   constexpr double kOfRange = 0.6;       // of up to a few hundred points, none of which is left out
-  return rms_mm * std::min(kOfQuantiles / std::sqrt(independent_points), kOfRange);
+  constexpr double kLooserTie = 1.6;     // neighbours share their extremes less than their mean
+  return rms_mm * std::min(kOfQuantiles / std::sqrt(kLooserTie * independent_points), kOfRange);
 }
 
 FigureScatter scatter_of(const Figure& figure, Places inliers) {

@@ -125,8 +125,11 @@ double whole_thickness_mm(const std::vector<Placed>& placed) {
   return thickness_mm;
 }
 
-Slicing slices_of(const std::vector<Placed>& placed) {
-  Slicing slicing{{}, whole_thickness_mm(placed)};
+/// A scan's columns lie elsewhere at each height, so a slice that is thinner than their pitch misses some
+/// levels.
+Slicing slices_of(const std::vector<Placed>& placed, double column_pitch_mm) {
+  constexpr double kPitchSlack = 1.1;  // for the levels that lie farther from the camera than most
+  Slicing slicing{{}, std::max(whole_thickness_mm(placed), kPitchSlack * column_pitch_mm)};
   const double start_mm = placed.front().position_mm;
   for (std::size_t first = 0; first < placed.size();) {
     const double number = std::floor((placed[first].position_mm - start_mm) / slicing.pitch_mm);
@@ -172,8 +175,9 @@ Sections::Sections(const PointCloud& cloud, const Sectioning& sectioning, const 
   }
   if (placed.empty()) return;
   std::ranges::sort(placed, {}, &Placed::position_mm);
-  const std::optional<Slicing> rows = rows_of(placed);
-  const Slicing slicing = rows ? *rows : slices_of(placed);
+  const double column_pitch_mm = std::abs(stripe.dot(along_));
+  const std::optional<Slicing> rows = column_pitch_mm > stripe.norm() / 2 ? std::nullopt : rows_of(placed);
+  const Slicing slicing = rows ? *rows : slices_of(placed, column_pitch_mm);
 
   const auto [from_mm, to_mm] = sectioning.stretch_mm.value_or(
       ProfileRange{slicing.slices.front().position_mm, slicing.slices.back().position_mm});

@@ -3,6 +3,7 @@
 #include "core/profile_tools/sections.hpp"
 #include "core/profile_tools/trace.hpp"
 #include "jobs/profile/live_tools.hpp"
+#include "tests/drawing/gauge_plate.hpp"
 #include "tests/profile_tools/drawn.hpp"
 #include "tests/support/bench_scan.hpp"
 #include "tests/support/files.hpp"
@@ -80,6 +81,19 @@ TEST(LiveProfiles, GapAndFlushHoldThroughTheSimulatedChain) {
     EXPECT_NEAR(summary["gap_mm"].number(), gap_mm, 0.03);
     EXPECT_NEAR(summary["flush_mm"].number(), 0.35, 0.01);
     RecordProperty(fmt::format("gap_{}", gap_mm), summary.dump());
+  }
+}
+
+TEST(LiveProfiles, EverySectionAcrossTheStripeShowsBothTheTableAndThePart) {
+  // Under the camera's middle, the columns of each level fall into rows of their own.
+  const PointCloud cloud = GaugePlate().scan(sim::Scene().add({sim::Box{{-12, -3, 0}, {12, 3, 3}}}));
+  const Sections sections(cloud, {Eigen::Vector3d::UnitX(), ProfileRange{-7, 7}}, Eigen::Vector3d::Zero());
+  ASSERT_GT(sections.size(), 60U);
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const auto high =
+        std::ranges::count_if(sections.points(i), [](const ProfilePoint& point) { return point.z_mm > 2; });
+    EXPECT_GT(high, 40) << i;
+    EXPECT_GT(std::ssize(sections.points(i)) - high, 40) << i;
   }
 }
 

@@ -100,11 +100,13 @@ FilterCells smoothed(fitting::Places feet_mm, fitting::Places offsets_mm, double
 }  // namespace
 
 double FilteredPoints::zone_sigma_mm(double zone_mm) const {
-  constexpr double kOfNoise = 0.6;    // the extremes of many draws vary by less than one draw
-  constexpr double kOfForm = 1.1;     // few places bound the zone of a shape that is out of form
+  constexpr double kOfExtremes = 1.7;  // the range of n draws varies by this over the root of 2 ln n
+  constexpr double kOfForm = 1.8;      // more, since few places bound the zone of a shape that is out of form
+  constexpr double kFewestDraws = 8;
   constexpr double kZoneOfNoise = 8;  // standard deviations
   const double form = noise_mm > 0 ? std::clamp(zone_mm / (kZoneOfNoise * noise_mm) - 1, 0.0, 1.0) : 0;
-  return noise_mm * std::lerp(kOfNoise, kOfForm, form);
+  const double draws = std::max(static_cast<double>(points_mm.size()), kFewestDraws);
+  return noise_mm * kOfExtremes / std::sqrt(2 * std::log(draws)) * std::lerp(1.0, kOfForm, form);
 }
 
 FilteredPoints filter_about(const fitting::Figure& figure, fitting::Places points_mm, double cutoff_mm) {

@@ -24,6 +24,9 @@ PointCloud seen_by(const Rig& rig, const Rig& truth, const PointCloud& part) {
     cloud.points_mm.emplace_back(
         (table_from_camera * calibration::measure(rig, {pixel, 0, 0, travel_mm})).cast<float>());
   }
+  // A shift of the whole cloud changes no size, but would move the features from their places.
+  const Eigen::Vector3f shift_mm = part.points_mm[part.size() / 2] - cloud.points_mm[part.size() / 2];
+  for (Eigen::Vector3f& point : cloud.points_mm) point += shift_mm;
   return cloud;
 }
 
