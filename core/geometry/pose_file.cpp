@@ -24,9 +24,35 @@ struct PoseRows {
   std::vector<PoseRow> rows;
 };
 
+/// In lower case. A spreadsheet's error is no comment, since a row that was passed over would shift all the
+/// poses after it.
+std::string without_comment(std::string_view line) {
+  const std::string plain = to_lower(line);
+  const std::size_t mark = std::min(plain.find('#'), plain.size());
+  const auto begins = [&](const char* error) {
+    return std::string_view(plain).substr(mark).starts_with(error);
+  };
+  constexpr std::array kErrors{"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!"};
+  return std::ranges::any_of(kErrors, begins) ? plain : plain.substr(0, mark);
+}
+
+/// A spreadsheet may write a negative number so.
+bool brackets_one_number(std::string_view line) {
+  const std::size_t open = line.find('(');
+  const std::size_t close = line.find(')', open);
+  return close != std::string_view::npos && parse_number(line.substr(open + 1, close - open - 1));
+}
+
+bool is_time_heading(const std::string& name) {
+  return name == "time" || name == "t" || name == "time_s" || name == "timestamp";
+}
+
+/// In ABB's order.
+constexpr std::array kPoseHeadings{"x", "y", "z", "qw", "qx", "qy", "qz"};
+
 /// The words and numbers of a line, without the brackets of `p[...]`, `[[...],[...]]` and `{X 1, ...}`.
 std::vector<std::string> pose_cells(std::string_view line) {
-  std::string plain = to_lower(line.substr(0, line.find('#')));
+  std::string plain = without_comment(line);
   const bool decimal_comma = trim(plain).find(';') < trim(plain).size() - 1 && !trim(plain).empty();
   for (char& c : plain) {
     if (c == ',' && decimal_comma) c = '.';
@@ -49,8 +75,10 @@ std::vector<std::string> pose_cells(std::string_view line) {
 PoseRows pose_rows(std::string_view text, const std::string& origin) {
   PoseRows table;
   int line = 0;
-  for (const std::string_view words : split(text, '\n')) {
+  for (const std::string_view words : split(text, text.find('\n') == std::string_view::npos ? '\r' : '\n')) {
     PoseRow row{++line, {}};
+    if (brackets_one_number(without_comment(words)))
+      throw InputError(phrase("{}: line {} has a number in brackets; write it with its sign", origin, line));
     std::vector<std::string> cells = pose_cells(words);
     const auto is_number = [](const std::string& cell) { return parse_number(cell).has_value(); };
     if (table.rows.empty() && !cells.empty() && std::ranges::none_of(cells, is_number)) {
@@ -58,6 +86,14 @@ PoseRows pose_rows(std::string_view text, const std::string& origin) {
                     [](const std::string& cell) { return cell == "mm" || cell == "deg" || cell == "s"; });
       table.heading = std::move(cells);
       continue;
+    }
+    // Under a heading that names the whole pose, the other columns may hold anything.
+    const auto heads = [&](const char* name) { return std::ranges::count(table.heading, name) > 0; };
+    if (cells.size() == table.heading.size() && std::ranges::all_of(kPoseHeadings, heads)) {
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (!is_time_heading(table.heading[i]) && std::ranges::count(kPoseHeadings, table.heading[i]) == 0)
+          cells[i] = "0";
+      }
     }
     for (const std::string& cell : cells) {
       if (const std::optional<double> number = parse_number(cell)) {
@@ -138,9 +174,7 @@ void join_matrix_lines(std::vector<PoseRow>& rows) {
 
 /// Takes the time's column out of the table.
 std::vector<double> take_times(PoseRows& table, std::optional<PoseFormat> format, const std::string& origin) {
-  const auto named = std::ranges::find_if(table.heading, [](const std::string& name) {
-    return name == "time" || name == "t" || name == "time_s" || name == "timestamp";
-  });
+  const auto named = std::ranges::find_if(table.heading, is_time_heading);
   if (named == table.heading.end() && format != PoseFormat::Tum) return {};
   const std::ptrdiff_t column = named == table.heading.end() ? 0 : named - table.heading.begin();
   if (named != table.heading.end()) table.heading.erase(named);
@@ -159,7 +193,7 @@ std::vector<double> take_times(PoseRows& table, std::optional<PoseFormat> format
 /// Puts the columns in ABB's order when the heading names them all.
 bool order_by_heading(PoseRows& table, const std::string& origin) {
   std::vector<std::size_t> columns;
-  for (const char* name : {"x", "y", "z", "qw", "qx", "qy", "qz"}) {
+  for (const char* name : kPoseHeadings) {
     const auto found = std::ranges::find(table.heading, name);
     if (found == table.heading.end()) return false;
     columns.push_back(found - table.heading.begin());

@@ -9,9 +9,25 @@
 #include "core/base/text.hpp"
 
 namespace sheetlight {
+namespace {
+
+/// The text from the line that has this heading, below any titles; all of it when none has.
+std::string_view from_heading(std::string_view text, const std::string& heading) {
+  for (const std::string_view line : split(text, '\n')) {
+    for (const std::string_view cell : split(line, csv_separator(line))) {
+      const std::string word = to_lower(trim(cell));
+      if (word == heading || word == '"' + heading + '"') return text.substr(line.data() - text.data());
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 std::vector<GaugeReading> read_readings(const Path& path, const std::string& column) {
-  const std::string text = decode_for_editing(read_file(path)).text;
+  const std::string whole = decode_for_editing(read_file(path)).text;
+  const std::string_view text = from_heading(whole, to_lower(column));
+  const auto first_row = static_cast<std::size_t>(std::count(whole.data(), text.data(), '\n')) + 1;
   const std::vector<CsvRow> rows = csv_rows(text, csv_separator(text.substr(0, text.find('\n'))), path);
   if (rows.empty()) throw InputError(phrase("{} is empty", path.string()));
   const auto place_of = [&](std::string_view heading) -> std::optional<std::size_t> {
@@ -33,7 +49,8 @@ std::vector<GaugeReading> read_readings(const Path& path, const std::string& col
     const CsvRow& row = rows[i];
     if (std::ranges::all_of(row, [](const std::string& cell) { return trim(cell).empty(); })) continue;
     if (row.size() > rows[0].size() && !trim(row[rows[0].size()]).empty())
-      throw InputError(phrase("{}: row {} has more cells than there are headings", path.string(), i + 1));
+      throw InputError(
+          phrase("{}: row {} has more cells than there are headings", path.string(), first_row + i));
     const auto cell = [&](std::optional<std::size_t> at) {
       return at && *at < row.size() ? std::string(trim(row[*at])) : std::string();
     };
@@ -43,7 +60,7 @@ std::vector<GaugeReading> read_readings(const Path& path, const std::string& col
     if (!value) {
       throw InputError(
           phrase("{}: row {} has \"{}\" under \"{}\", which is no number; measure that part again",
-                 path.string(), i + 1, cell(value_at), column));
+                 path.string(), first_row + i, cell(value_at), column));
     }
     readings.push_back({cell(part_at), cell(operator_at), *value});
   }

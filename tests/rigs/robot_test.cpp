@@ -12,6 +12,7 @@ TEST(Poses, EachMakersFormatGivesTheSamePose) {
   for (const auto& [text, format] : {
            std::pair<const char*, Format>{"qw,qx,qy,qz,X,Y,Z\r\n.5,.5,.5,.5,100,200,300\r\n", {}},
            {"x;y;z;qx;qy;qz;qw\n100;200;300;0,5;0,5;0,5;0,5", {}},
+           {"name,x,y,z,qx,qy,qz,qw\rhome,100,200,300,0.5,0.5,0.5,0.5\r", {}},
            {"100\t200\t300\t90\t0\t90", PoseFormat::XyzRpy},
            {"{X 100, Y 200, Z 300, A 90, B 0, C 90}", PoseFormat::Kuka},
            {"{E6POS: X 100, Y 200, Z 300, A 90, B 0, C 90, S 6, T 35, E1 0.0, E2 0.0}", PoseFormat::Kuka},
@@ -43,6 +44,8 @@ TEST(Poses, MistakesNameTheirLine) {
   EXPECT_CONTAINS(error_for("1 2 3 4 5 nan"), "\"nan\"");
   EXPECT_CONTAINS(error_for("1 2 3 4 5 6 7", PoseFormat::Abb), "line 1");
   EXPECT_CONTAINS(error_for("time x y z w p r\n1 0 0 0 0 0 0\n1 0 0 0 0 0 0"), "line 3");
+  EXPECT_CONTAINS(error_for("1,2,3,4,5,6\n#DIV/0!,2,3,4,5,6"), "line 2");
+  EXPECT_CONTAINS(error_for("1,2,(3.5),4,5,6"), "in brackets");
   EXPECT_CONTAINS(error_for("\n"), "no poses");
 }
 

@@ -95,5 +95,14 @@ TEST(StudyGuide, AsksForEachPartFromEachOperatorInEachTrial) {
   EXPECT_LT(rr.grr, 0.02);
 }
 
+TEST(StudyTable, MayStandBelowTitles) {
+  const TemporaryFolder folder;
+  const std::string titles = "sep=;\nGauge 7, night shift\nPart;Operator;Value\n1;A;0,5\n";
+  write_file(folder / "readings.csv", titles);
+  EXPECT_EQ(read_readings(folder / "readings.csv").at(0).value, 0.5);
+  write_file(folder / "readings.csv", titles + "2;A;broken\n");
+  EXPECT_CONTAINS(error_of([&] { read_readings(folder / "readings.csv"); }), "row 5");
+}
+
 }  // namespace
 }  // namespace sheetlight::test
