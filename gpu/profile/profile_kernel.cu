@@ -26,13 +26,13 @@ enum class Lines {
 constexpr int kLongestShortColumnPx = 256;
 
 /// More blocks on a multiprocessor would spill registers, or leave it too little cache.
-constexpr int resident_blocks(bool plain_mono8, int peaks, Lines lines) {
+constexpr int blocks_at_once(bool plain_mono8, int peaks, Lines lines) {
   if (!plain_mono8 || peaks > 1) return 4;
   return lines == Lines::ShortColumns ? 8 : lines == Lines::PackedRows ? 6 : 7;
 }
 
 template <bool kPlainMono8, int kPeaks, Lines kLines = Lines::Any>
-__global__ void __launch_bounds__(kMostTileLines, resident_blocks(kPlainMono8, kPeaks, kLines))
+__global__ void __launch_bounds__(kMostTileLines, blocks_at_once(kPlainMono8, kPeaks, kLines))
     profile_tiles(const __grid_constant__ ProfileLaunch launch) {
   using Level = std::conditional_t<kPlainMono8, std::uint8_t, std::uint16_t>;
   extern __shared__ uint4 shared_maxima[];

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "gpu/profile/profile_kernel.hpp"
+#include "gpu/runtime/warp.cuh"
 
 /// How a block of threads hands in its tile. Every thread of the block must call these.
 namespace sheetlight::gpu {
 
 constexpr int kWarps = kMostTileLines / 32;
 constexpr int kPointWords = sizeof(ScanPoint) / sizeof(unsigned);
-constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
 /// Copies `source`, which may lie in host memory, to the block's shared memory.
 template <class T>
@@ -27,15 +27,6 @@ __device__ __forceinline__ PeakCounts<int> counts_of(const Peak& peak, PeakFate 
   return counts;
 }
 
-__device__ __forceinline__ unsigned sum_over_warp(unsigned value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_add_sync(kAllLanes, value);
-#else
-  for (int apart = 16; apart > 0; apart /= 2) value += __shfl_xor_sync(kAllLanes, value, apart);
-  return value;
-#endif
-}
-
 /// The sums over the block, of which only the first thread gets more than `points`. `earlier_points` are
 /// those of the threads before this one.
 __device__ __forceinline__ TileCounts sum_counts(const PeakCounts<int>& own, int& earlier_points) {
@@ -43,8 +34,9 @@ __device__ __forceinline__ TileCounts sum_counts(const PeakCounts<int>& own, int
   __shared__ uint2 of_warps[kWarps];
   const int warp = static_cast<int>(threadIdx.x) / 32;
   const unsigned lane = threadIdx.x % 32;
-  const uint2 of_warp{sum_over_warp(own.points | own.peaks << 8 | own.beyond_lens << 16 | own.faint << 24),
-                      sum_over_warp(own.clipped | own.followed << 8 | own.uncalibrated << 16)};
+  const uint2 of_warp{
+      warp_sum<unsigned>(own.points | own.peaks << 8 | own.beyond_lens << 16 | own.faint << 24),
+      warp_sum<unsigned>(own.clipped | own.followed << 8 | own.uncalibrated << 16)};
   earlier_points = __popc(__ballot_sync(kAllLanes, own.points != 0) & ((1U << lane) - 1));
   if (lane == 0) of_warps[warp] = of_warp;
   __syncthreads();

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "gpu/runtime/warp.cuh"
 #include "gpu/vision/kernels/launches.hpp"
 
 namespace sheetlight::gpu {
 
-inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 inline constexpr int kBlock = 256;
 
 /// One grid over the tiles of several pictures, so that the small levels of a pyramid need no launch of their
@@ -57,24 +57,6 @@ unsigned resident_blocks(Kernel kernel, int block) {
   int each = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, block, 0), "sizing a launch");
   return static_cast<unsigned>(each * device_properties().multiProcessorCount);
-}
-
-__device__ inline int warp_sum(int value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_add_sync(kAllLanes, value);
-#else
-  for (int half = 16; half > 0; half /= 2) value += __shfl_xor_sync(kAllLanes, value, half);
-  return value;
-#endif
-}
-
-__device__ inline unsigned warp_min(unsigned value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync(kAllLanes, value);
-#else
-  for (int half = 16; half > 0; half /= 2) value = min(value, __shfl_xor_sync(kAllLanes, value, half));
-  return value;
-#endif
 }
 
 }  // namespace sheetlight::gpu
