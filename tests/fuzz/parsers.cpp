@@ -17,10 +17,13 @@
 #include "core/base/text.hpp"
 #include "core/cloud/cloud_file.hpp"
 #include "core/geometry/observations.hpp"
+#include "core/geometry/pose_file.hpp"
 #include "core/geometry/rig_file.hpp"
 #include "core/inspect/plan.hpp"
 #include "core/pictures/pictures.hpp"
 #include "core/scan/scan_output.hpp"
+#include "core/statistics/study_table.hpp"
+#include "jobs/line/job.hpp"
 #include "jobs/line/plc/text_request.hpp"
 #include "jobs/project/project.hpp"
 #include "jobs/project/scan_journal.hpp"
@@ -170,11 +173,49 @@ void read_requests(std::string_view bytes) {
   }
 }
 
+/// Some format must fit.
+void read_pose_table(std::string_view bytes) {
+  bool fitted = false;
+  for (const PoseFormat format : {PoseFormat::XyzRpy, PoseFormat::Kuka, PoseFormat::Abb, PoseFormat::Ur,
+                                  PoseFormat::Tum, PoseFormat::Matrix}) {
+    try {
+      const PoseFile file = parse_poses(bytes, "input", format);
+      require(file.times_s.empty() || file.times_s.size() == file.base_from_flange.size(),
+              "each pose has its time");
+      for (const Eigen::Isometry3d& pose : file.base_from_flange)
+        require(pose.matrix().allFinite() && pose.linear().isUnitary(1e-6), "a pose is rigid");
+      fitted = true;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  if (!fitted) throw InputError("no format fits");
+}
+
+void read_study(std::string_view bytes) {
+  const std::vector<GaugeReading> readings = read_readings(as_file(bytes));
+  for (const GaugeReading& reading : readings) require(std::isfinite(reading.value), "readings are finite");
+  study_gauge(readings);
+}
+
+void read_job_file(std::string_view bytes) {
+  const Job job = read_job(as_file(bytes));
+  require(read_job(as_file(to_json(job).pretty())).plan.items.size() == job.plan.items.size(),
+          "a saved job keeps its plan");
+}
+
 constexpr Parser kParsers[] = {
     {"rig", [](std::string_view bytes) { check_rig(rig_from_json(json_of(bytes))); }},
     {"ply", [](std::string_view bytes) { read_cloud_as(bytes, "input.ply"); }},
     {"pcd", [](std::string_view bytes) { read_cloud_as(bytes, "input.pcd"); }},
     {"table", [](std::string_view bytes) { read_cloud_as(bytes, "input.csv"); }},
+    {"heights",
+     [](std::string_view bytes) {
+       check_cloud(parse_cloud(bytes, "input.csv", {.grid_mm = {{0.1, 0.2}}}).cloud);
+     }},
+    {"poses", read_pose_table},
+    {"study", read_study},
+    {"job", read_job_file},
     {"stl", [](std::string_view bytes) { read_cloud_as(bytes, "input.stl"); }},
     {"obj", [](std::string_view bytes) { read_cloud_as(bytes, "input.obj"); }},
     {"recording", replay},
