@@ -29,6 +29,7 @@ std::size_t cell_count(const HeightMap& map) { return static_cast<std::size_t>(m
 
 std::size_t index_of(const HeightMap& map, const Eigen::Vector3f& point_mm) {
   const auto cell = [&](int axis, int count) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround is a slow call.
     return std::min(static_cast<int>((point_mm[axis] - map.origin_mm[axis]) / map.cell_mm + 0.5), count - 1);
   };
   return static_cast<std::size_t>(cell(1, map.height)) * map.width + cell(0, map.width);

@@ -27,7 +27,8 @@ std::string_view from_heading(std::string_view text, const std::string& heading)
 std::vector<GaugeReading> read_readings(const Path& path, const std::string& column) {
   const std::string whole = decode_for_editing(read_file(path)).text;
   const std::string_view text = from_heading(whole, to_lower(column));
-  const auto first_row = static_cast<std::size_t>(std::count(whole.data(), text.data(), '\n')) + 1;
+  const auto first_row =
+      static_cast<std::size_t>(std::ranges::count(whole, '\n') - std::ranges::count(text, '\n')) + 1;
   const std::vector<CsvRow> rows = csv_rows(text, csv_separator(text.substr(0, text.find('\n'))), path);
   if (rows.empty()) throw InputError(phrase("{} is empty", path.string()));
   const auto place_of = [&](std::string_view heading) -> std::optional<std::size_t> {

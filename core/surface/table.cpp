@@ -86,7 +86,7 @@ class PlanePeeler {
       return std::nullopt;
     }
     fitting::settle(fit, parallel, fit.band_mm);
-    const Table table = table_of(fit, parallel, size_mm_);
+    Table table = table_of(fit, parallel, size_mm_);
     std::erase_if(rest_,
                   [&](std::uint32_t i) { return std::abs(table.height_of(points_[i])) <= table.margin_mm; });
     return table;

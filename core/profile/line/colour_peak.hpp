@@ -109,6 +109,7 @@ inline constexpr int kSureTintLevel = 24;
 inline constexpr int kLeastAddedLevel = 4;
 
 SHEETLIGHT_OUT_OF_LINE inline AddedLight added_light(const AnyLine& line, const Peak& peak) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): a position is never negative.
   const int middle = static_cast<int>(peak.position_px + 0.5F);
   const int width = peak.width_16ths / 16;
   const auto at = [&](int aside) {

@@ -75,14 +75,15 @@ std::optional<Eigen::AlignedBox2d> BeltHoles::take(double before_mm) {
     return endless(hole) || (ended(hole) && hole.box_mm.max().y() <= before_mm);
   });
   if (found == holes_.end()) return std::nullopt;
-  const Hole hole = *found;
-  holes_.erase(found);
-  if (endless(hole))
+  Eigen::AlignedBox2d box_mm = found->box_mm;
+  if (endless(*found)) {
     std::erase_if(lanes_, [&](const auto& entry) {
       const double across_mm = (static_cast<double>(entry.first) + 0.5) * lane_mm_;
-      return across_mm > hole.box_mm.min().x() && across_mm < hole.box_mm.max().x();
+      return across_mm > box_mm.min().x() && across_mm < box_mm.max().x();
     });
-  return hole.box_mm;
+  }
+  holes_.erase(found);
+  return box_mm;
 }
 
 void BeltHoles::forget() {
