@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <sstream>
+#include <utility>
 
 #include <expat.h>
 #include <fmt/core.h>
 #include <opencv2/core.hpp>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include "core/base/error.hpp"
@@ -99,9 +102,40 @@ std::optional<Field> parse_opencv_storage(const std::string& text) {
   }
 }
 
+/// At a comma outside all brackets, yaml-cpp gives empty documents without end.
+class YamlProgress final : public YAML::EventHandler {
+ public:
+  /// Throws YAML::Exception for a text that does so.
+  static void check(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    YamlProgress progress;
+    while (parser.HandleNextDocument(progress)) continue;
+  }
+
+ private:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma stands outside all brackets");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+  }
+  void OnMapEnd() override {}
+
+  int start_ = -1;
+};
+
 Field parse_yaml(std::string_view text, const std::string& origin) {
   const std::string plain = with_plain_spaces(text);
   try {
+    YamlProgress::check(plain);
     // OpenCV starts a document for each part that it appends, and ROS one for each message.
     Field all;
     int budget = kMostFields;
