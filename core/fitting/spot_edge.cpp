@@ -149,10 +149,8 @@ std::optional<double> mixed_end(EdgePoints viewed, double viewed_at_mm, double n
   constexpr double kLeastShare = 0.08;       // of the drop; nearer to a level, noise decides
   constexpr double kLeastSlideSpacings = 0.35;
   constexpr double kMostRmsSpacings = 0.7;  // a slope that is real is wider
-  // For a Gaussian window of sigma s, the face's share of the light has a logit that falls by 1 over 0.6 s,
-  // and a brighter face draws the slide outward by 0.3 s to 0.5 s for each factor of e.
+  // For a Gaussian window of sigma s, the face's share of the light has a logit that falls by 1 over 0.6 s.
   constexpr double kSpacingsPerLogit = 0.35;
-  constexpr double kSpacingsPerContrast = 0.31;
   const double spacing_mm = station.spacing_mm;
   const double slide_mm = kSlideSpacings * spacing_mm;
   const double reach_mm = kMixReachSpacings * spacing_mm;

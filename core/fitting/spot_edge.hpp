@@ -21,6 +21,9 @@ struct SpotStation {
 inline constexpr double kDeepestMixSpacings = 45;
 /// How far to each side of the edge mixed_end() looks.
 inline constexpr double kMixReachSpacings = 12;
+/// A face that is brighter than its floor draws the slide between them outward: by 0.3 s to 0.5 s for each
+/// factor of e, in a Gaussian window of sigma s.
+inline constexpr double kSpacingsPerContrast = 0.31;
 
 /// Before a wall or a void, the face's points gather just inside the edge. `level` are those points.
 std::optional<double> gathered_end(EdgePoints level, double last_mm, const SpotStation& station);

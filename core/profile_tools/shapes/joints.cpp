@@ -1,3 +1,4 @@
+#include "core/fitting/spot_edge.hpp"
 #include "core/profile_tools/shapes/lands.hpp"
 #include "core/profile_tools/shapes/shapes.hpp"
 
@@ -179,8 +180,6 @@ std::array<Index, 2> opening_of(const Outline& outline, const Joint& joint) {
 double contrast_shift(const Outline& outline, Index start, Index end, int inward) {
   constexpr Index kLongestFall = 4;
   constexpr Index kLitPoints = 6;
-  constexpr double kSpacingsPerContrast =
-      0.31;  // for each factor of e, as core/fitting/spot_edge.cpp explains
   const Index floor = start + inward * kLongestFall;
   const Index farthest = floor + inward * kLitPoints;
   if (inward * (end - farthest) < 0 || start - inward * kLitPoints < 0 ||
@@ -194,7 +193,7 @@ double contrast_shift(const Outline& outline, Index start, Index end, int inward
     floor_light += outline.intensity(floor + inward * k);
   }
   return face_light > 0 && floor_light > 0
-             ? kSpacingsPerContrast * outline.spacing() * std::log(floor_light / face_light)
+             ? edges::kSpacingsPerContrast * outline.spacing() * std::log(floor_light / face_light)
              : 0;
 }
 
