@@ -97,7 +97,8 @@ double calibration_share(const Measurement& measurement, const MeasureKind& kind
   if (quantity.role == Quantity::Role::Size)
     return strain.of(stretch_of(measurement, kind, quantity.key, error.up, scan_from_values)) * value;
   // The distortion is smooth: it stretches a short length in proportion, and bows it by the square.
-  const double extent_mm = drawn_extent_mm(measurement) > 0 ? drawn_extent_mm(measurement) : error.reach_mm;
+  const double drawn_mm = drawn_extent_mm(measurement);
+  const double extent_mm = drawn_mm > 0 ? drawn_mm : error.reach_mm;
   return kind.ends.empty() ? error.shape_mm * std::pow(extent_mm / (2 * error.reach_mm), 2)
                            : strain.of({}) * extent_mm;
 }
