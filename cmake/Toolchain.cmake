@@ -38,6 +38,8 @@ if(SHEETLIGHT_SANITIZE)
   list(APPEND SHEETLIGHT_CXX_FLAGS -fsanitize=${SHEETLIGHT_SANITIZE} -fno-sanitize-recover=all -g1
        -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SHEETLIGHT_SANITIZE})
+  # Under AddressSanitizer, Eigen would align by hand, and then free what the packaged Ceres took from malloc.
+  add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=1)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${SHEETLIGHT_CXX_FLAGS}>")
 add_link_options(LINKER:--as-needed)
