@@ -13,12 +13,16 @@
 namespace sheetlight {
 namespace {
 
-/// The RMS without what lies far beyond the rest, as at a weld's crater. A median alone would be blind to a
-/// value that takes only a few steps.
-double trimmed_rms(const std::vector<double>& magnitudes) {
+/// Four standard deviations of normal noise. A median would be blind to a value that takes only a few steps.
+double most_in_bulk(const std::vector<double>& magnitudes) {
   constexpr double kBulkShare = 0.9;
-  constexpr double kMostInBulk = 2.5;  // four standard deviations
-  const double most = kMostInBulk * quantile(magnitudes, kBulkShare);
+  constexpr double kMostInBulk = 2.5;
+  return kMostInBulk * quantile(magnitudes, kBulkShare);
+}
+
+/// The RMS without what lies far beyond the rest, as at a weld's crater.
+double trimmed_rms(const std::vector<double>& magnitudes) {
+  const double most = most_in_bulk(magnitudes);
   double squares = 0;
   double count = 0;
   for (const double magnitude : magnitudes) {
@@ -27,12 +31,29 @@ double trimmed_rms(const std::vector<double>& magnitudes) {
   return std::sqrt(squares / count);
 }
 
+std::vector<double> distances_at_lag(std::span<const double> values, std::size_t lag) {
+  std::vector<double> distances;
+  for (std::size_t i = lag; i < values.size(); ++i)
+    distances.push_back(std::abs(values[i] - values[i - lag]));
+  return distances;
+}
+
 /// From the differences between values so far apart, in which the part's own slow changes hardly show.
 double scatter_at_lag(std::span<const double> values, std::size_t lag) {
-  std::vector<double> differences;
-  for (std::size_t i = lag; i < values.size(); ++i)
-    differences.push_back(std::abs(values[i] - values[i - lag]));
-  return trimmed_rms(differences) / std::numbers::sqrt2;
+  return trimmed_rms(distances_at_lag(values, lag)) / std::numbers::sqrt2;
+}
+
+/// The values without the part's own sudden steps, each of which would show in every difference across it.
+/// A step of up to `least_step` stays, however still the values are otherwise.
+std::vector<double> levelled(std::span<const double> values, double least_step) {
+  constexpr double kStepInBulks = 3;  // beyond the tails of speckle
+  const double most = std::max(kStepInBulks * most_in_bulk(distances_at_lag(values, 1)), least_step);
+  std::vector<double> level(values.begin(), values.end());
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const double rise = values[i] - values[i - 1];
+    level[i] = level[i - 1] + (std::abs(rise) <= most ? rise : 0);
+  }
+  return level;
 }
 
 /// From fourth differences, without those that span a corner.
@@ -121,11 +142,16 @@ std::optional<ProfileScatter> scatter_of(const ProfileTrace& trace, ProfileValue
   constexpr std::size_t kBlock = 6;  // profiles; speckle and space-time analysis tie fewer together
   constexpr double kOfMedian = 1.2;  // its scatter over the mean's
   constexpr std::size_t kFewestBlocks = 12;
-  const std::vector<double> values = trace.values(value);
+  constexpr double kHopInDoubts = 25;  // an edge that hops to the next point but one is still scatter
+  std::vector<double> values = trace.values(value);
   const auto count = static_cast<double>(values.size());
   const std::optional<double> tried = trace.tried_scatter[value];
   if (values.empty() || (!tried && values.size() <= kBlock)) return std::nullopt;
-  ProfileScatter scatter{tried ? *tried : scatter_at_lag(values, kBlock)};
+  const auto found = std::ranges::find_if(
+      trace.profiles, [&](const TracedProfile& each) { return each.reading[value].has_value(); });
+  const double bias = std::sqrt(edges_in(trace.shape, value)) * found->reading.edge_doubt_mm;
+  if (values.size() > kBlock) values = levelled(values, kHopInDoubts * bias);
+  ProfileScatter scatter{.each = tried ? *tried : scatter_at_lag(values, kBlock), .bias = bias};
   // Until the trace shows it, two profiles in a row are taken to share their noise.
   scatter.median = scatter.each * std::min(kOfMedian * std::sqrt(2 / count), 1.0);
   if (values.size() >= kFewestBlocks * kBlock) {
@@ -134,9 +160,6 @@ std::optional<ProfileScatter> scatter_of(const ProfileTrace& trace, ProfileValue
       means.push_back(std::accumulate(first, first + kBlock, 0.0) / kBlock);
     scatter.median = kOfMedian * scatter_at_lag(means, 2 * kBlock) * std::sqrt(kBlock / count);
   }
-  const auto found = std::ranges::find_if(
-      trace.profiles, [&](const TracedProfile& each) { return each.reading[value].has_value(); });
-  scatter.bias = std::sqrt(edges_in(trace.shape, value)) * found->reading.edge_doubt_mm;
   return scatter;
 }
 

@@ -55,5 +55,35 @@ TEST(ProfileScatter, IsBorneOutByRepeatedProfiles) {
   }
 }
 
+/// A hundred readings of a bead's value, with 0.005 mm of noise.
+ProfileScatter scatter_along(ProfileValue value, const std::function<double(unsigned)>& true_mm) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test repeats.
+  std::normal_distribution<double> noise(0, 0.005);
+  ProfileTrace trace{ProfileShape::Bead};
+  for (unsigned i = 0; i < 100; ++i) {
+    ProfileReading reading;
+    reading.set(value, true_mm(i) + noise(random));
+    reading.edge_doubt_mm = 0.02F;
+    trace.profiles.push_back({i, 0, reading});
+  }
+  return scatter_of(trace, value).value();
+}
+
+TEST(ProfileScatter, LeavesOutThePartsOwnSteps) {
+  const ProfileScatter even = scatter_along(ProfileValue::Height, [](unsigned) { return 2; });
+  EXPECT_NEAR(even.each, 0.005, 0.001);
+  for (const double flank : {1.0, 4.0}) {
+    const ProfileScatter dipped = scatter_along(ProfileValue::Height, [&](unsigned i) {
+      return 1 + std::clamp((std::abs(i - 60.0) - 8) / flank, 0.0, 1.0);
+    });
+    EXPECT_NEAR(dipped.each / even.each, 1, 0.5) << flank;
+    EXPECT_LT(dipped.median, even.each) << flank;
+  }
+}
+
+TEST(ProfileScatter, CountsAnEdgeThatSeldomHopsToTheNextPoint) {
+  EXPECT_GT(scatter_along(ProfileValue::Width, [](unsigned i) { return 8 + 0.2 * (i / 15 % 2); }).each, 0.05);
+}
+
 }  // namespace
 }  // namespace sheetlight::test

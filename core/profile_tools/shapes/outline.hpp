@@ -45,8 +45,6 @@ class Outline {
   [[nodiscard]] double spacing() const { return spacing_; }
   /// One standard deviation, square to the profile.
   [[nodiscard]] double noise() const { return noise_; }
-  /// The same from points so far apart, with no least value.
-  [[nodiscard]] double scatter(Index lag) const;
   /// What departs from a shape by more than this is no noise.
   [[nodiscard]] double tolerance() const { return kToleranceInNoise * noise_; }
   /// Whether something went unseen between two points that follow each other.
@@ -86,6 +84,8 @@ class Outline {
   void make_room(std::size_t count);
   void put_in_order();
   void measure_spacing();
+  /// The noise from points so far apart, with no least value.
+  [[nodiscard]] double scatter(Index lag) const;
   void measure_noise();
   void drop_strays();
   void split(Index first, Index last);
