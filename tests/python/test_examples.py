@@ -32,3 +32,10 @@ def test_inspect_part(tmp_path: Path) -> None:
 def test_follow_line(command: Any, tmp_path: Path) -> None:
     command("run", "demo", "--plan", PLAN, "--save-job", tmp_path / "demo.job")
     assert run_example("follow_line.py", tmp_path, "demo.job", 5).startswith("Part 1: pass\n{'seen': 1,")
+
+
+@pytest.mark.parametrize("name", ["follow_line.py", "inspect_part.py", "scan_arrays.py"])
+def test_an_example_says_what_it_needs(name: str, tmp_path: Path) -> None:
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        run_example(name, tmp_path)
+    assert refusal.value.returncode == 2

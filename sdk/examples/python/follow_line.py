@@ -3,12 +3,17 @@
     python3 follow_line.py bracket.job 100
 """
 
+import argparse
 import itertools
-import sys
 
 from sheetlight import Line
 
-with Line(sys.argv[1]) as line:
-    for part in itertools.islice(line, int(sys.argv[2])):
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("job")
+parser.add_argument("parts", type=int, nargs="?")
+arguments = parser.parse_args()
+
+with Line(arguments.job) as line:
+    for part in itertools.islice(line, arguments.parts):
         print(f"Part {part['number']}: {part['verdict']}")
 print(line.status["parts"])

@@ -3,12 +3,16 @@
     python3 inspect_part.py /usr/share/sheetlight/plans/demo-part.json
 """
 
-import sys
+import argparse
 
 import sheetlight
 
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("plan")
+arguments = parser.parse_args()
+
 cloud = sheetlight.LineScanner().scan("demo")
-result = sheetlight.inspect(cloud, sys.argv[1], report="part.html", serial="A-0001")
+result = sheetlight.inspect(cloud, arguments.plan, report="part.html", serial="A-0001")
 for measurement in result["measurements"]:
     for check in measurement["checks"]:
         print(f"{measurement['name']:<16} {check['quantity']:<14} {check['value']}  {check['verdict']}")
