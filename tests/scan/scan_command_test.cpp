@@ -132,7 +132,7 @@ TEST_F(ScanCommand, TellsWrongUsageByItsStatus) {
 }
 
 TEST_F(ScanCommand, NeverFallsBackFromCudaInSilence) {
-  expect_refusal(scan({"--backend", "cuda"}, {"CUDA_VISIBLE_DEVICES="}), "cuda");
+  expect_refusal(scan({"--backend", "cuda"}, {"CUDA_VISIBLE_DEVICES="}), "use --backend cpu");
 }
 
 TEST_F(ScanCommand, KeepsWhatWasScannedOnCtrlC) {
