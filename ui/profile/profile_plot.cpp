@@ -44,7 +44,7 @@ void ProfilePlot::show_all() {
 
 QRectF ProfilePlot::area() const {
   const int line = fontMetrics().height();
-  return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("-000.00") + 10, line + 6, -12,
+  return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("-000.00") + 10, 1.5 * line + 2, -12,
                                  -2 * line - 6);
 }
 

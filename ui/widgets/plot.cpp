@@ -167,7 +167,7 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   const int label_width =
       std::max({metrics.horizontalAdvance(y.label(y.low)), metrics.horizontalAdvance(y.label(y.high)),
                 metrics.horizontalAdvance("000")});
-  const QRectF area = QRectF(rect()).adjusted(label_width + 12, line + 8, -12, -2 * line - 7);
+  const QRectF area = QRectF(rect()).adjusted(label_width + 12, 1.5 * line + 4, -12, -2 * line - 7);
   const double x_scale = area.width() / (x.high - x.low);
   const double y_scale = -area.height() / (y.high - y.low);
   const QTransform widget_from_data(x_scale, 0, 0, y_scale, area.left() - x.low * x_scale,
