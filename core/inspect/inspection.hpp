@@ -48,6 +48,8 @@ struct ItemResult {
   [[nodiscard]] bool passed() const { return verdict() == PartVerdict::Pass; }
   /// Why it is invalid, if it is.
   [[nodiscard]] std::string doubt() const;
+  /// A quantity's value with that value's own uncertainty: as its first check judged it, or else as measured.
+  [[nodiscard]] CheckResult reading(std::string_view quantity) const;
 };
 
 /// Holds each of the item's checks against the measurement.

@@ -50,6 +50,15 @@ std::string ItemResult::doubt() const {
   return phrase("{} was not seen", item.kind().quantity(unseen->check.quantity).label.text());
 }
 
+CheckResult ItemResult::reading(std::string_view quantity) const {
+  const auto judged =
+      std::ranges::find_if(checks, [&](const CheckResult& each) { return each.check.quantity == quantity; });
+  if (judged != checks.end()) return *judged;
+  CheckResult measured{{.quantity = std::string(quantity)}, measurement.quantity(quantity)};
+  if (const ValueUncertainty* known = measurement.uncertainty(quantity)) measured.uncertainty = *known;
+  return measured;
+}
+
 ItemResult judge(PlanItem item, Measurement measurement) {
   ItemResult result{std::move(item), std::move(measurement), {}};
   const Measurement& measured = result.measurement;

@@ -4,6 +4,7 @@
 #include "core/inspect/records/html_report.hpp"
 #include "core/inspect/records/results_csv.hpp"
 #include "core/measure/kinds/kinds.hpp"
+#include "core/measure/kinds/profile_kinds.hpp"
 #include "core/vision/vision.hpp"
 #include "tests/inspect/scanned.hpp"
 #include "tests/measure/surfaces.hpp"
@@ -175,6 +176,19 @@ Inspection with_diameters(const std::vector<std::pair<std::string, double>>& dia
     inspection.items.push_back(judge(item, measurement));
   }
   return inspection;
+}
+
+TEST(Results, AnExtremeIsShownWithItsOwnUncertainty) {
+  PlanItem item{.name = "Bead", .request = {&kinds::profile_tool(ProfileShape::Bead)}};
+  item.checks = {{.quantity = "height_mm", .min = 1.5}};
+  Measurement measurement;
+  measurement.values.set("height_mm", 2.0).set("lowest_height_mm", 1.0);
+  measurement.state({"height_mm", 0.002});
+  measurement.state({"lowest_height_mm", 0.0125});
+  Inspection inspection;
+  inspection.items.push_back(judge(item, measurement));
+  EXPECT_CONTAINS(to_text(inspection), "1.000 mm   U 0.025");
+  EXPECT_CONTAINS(html_report(inspection, {}, {}), "&plusmn;0.025");
 }
 
 TEST(Results, AChangedPlanKeepsValuesUnderTheirHeadingsAndTextStaysText) {

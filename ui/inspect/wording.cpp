@@ -15,11 +15,8 @@ QString Wording::quantity(const PlanItem& item, std::string_view key) {
 }
 
 QString Wording::value(const ItemResult& result, std::string_view key) {
-  const auto judged = std::ranges::find(
-      result.checks, key, [](const CheckResult& each) -> std::string_view { return each.check.quantity; });
-  const std::optional<double> number =
-      judged != result.checks.end() ? judged->value : result.measurement.quantity(key);
-  if (!number) return tr("not seen");
+  const std::optional<double> number = result.reading(key).value;
+  if (!number) return result.measurement.warnings.empty() ? tr("not seen") : tr("unknown");
   const QString unit = to_qt(quantity_unit(key));
   return number_text(*number, quantity_decimals(key)) + (unit.startsWith('m') ? " " + unit : unit);
 }
@@ -32,8 +29,8 @@ QString Wording::limits(const Tolerance& check) {
 }
 
 QString Wording::uncertainty(const ItemResult& result, std::string_view key) {
-  const ValueUncertainty* known = result.measurement.uncertainty(key);
-  return known == nullptr ? QString() : " ±" + number_text(shown_uncertainty(*known), quantity_decimals(key));
+  const std::optional<ValueUncertainty> known = result.reading(key).uncertainty;
+  return known ? " ±" + number_text(shown_uncertainty(*known), quantity_decimals(key)) : QString();
 }
 
 QString Wording::against_drawing(const CheckResult& judged) {
@@ -41,9 +38,10 @@ QString Wording::against_drawing(const CheckResult& judged) {
   QString text = limits(judged.check);
   if (judged.check.nominal)
     text = tr("%1 (%2)", "a nominal and its limits").arg(number_text(*judged.check.nominal, decimals), text);
-  if (const auto deviation = judged.deviation())
-    text = tr("%1, off by %2%3")
-               .arg(text, *deviation < 0 ? "−" : "+", number_text(std::abs(*deviation), decimals));
+  if (const auto deviation = judged.deviation()) {
+    const QString sign = deviation_text(judged).starts_with('-') ? "−" : "+";
+    text = tr("%1, off by %2%3").arg(text, sign, number_text(std::abs(*deviation), decimals));
+  }
   return judged.check.guarded ? tr("%1, guarded").arg(text) : text;
 }
 

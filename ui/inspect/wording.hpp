@@ -14,7 +14,7 @@ class Wording {
 
  public:
   static QString quantity(const PlanItem& item, std::string_view key);
-  /// As it was judged, with its unit; or "not seen".
+  /// As it was judged, with its unit; or that there is none.
   static QString value(const ItemResult& result, std::string_view key);
   static QString limits(const Tolerance& check);
   /// " ±0.004", expanded; empty for a value that has none.

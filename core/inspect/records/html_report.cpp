@@ -23,9 +23,9 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
   }
   std::string html;
   const auto add = [&](std::string_view quantity, const CheckResult* judged) {
-    const auto value = judged != nullptr ? judged->value : result.measurement.quantity(quantity);
-    const auto nominal = judged != nullptr ? judged->check.nominal : std::nullopt;
-    const ValueUncertainty* known = result.measurement.uncertainty(quantity);
+    const CheckResult shown = judged != nullptr ? *judged : result.reading(quantity);
+    const std::optional<double>& value = shown.value;
+    const std::optional<double>& nominal = shown.check.nominal;
     const PartVerdict verdict =
         judged == nullptr ? PartVerdict::Pass : std::min(judged->verdict(), result.verdict());
     html += fmt::format(
@@ -40,7 +40,7 @@ std::string rows_of(const ItemResult& result, std::size_t number) {
         judged == nullptr              ? ""
         : verdict == PartVerdict::Pass ? "pass"
                                        : verdict_text(verdict),
-        known != nullptr ? "&plusmn;" + uncertainty_text(*known) : "");
+        shown.uncertainty ? "&plusmn;" + uncertainty_text(*shown.uncertainty) : "");
   };
   if (result.checks.empty()) add(result.item.kind().quantities[0].key, nullptr);
   for (const CheckResult& judged : result.checks) add(judged.check.quantity, &judged);

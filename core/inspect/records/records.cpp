@@ -75,18 +75,17 @@ std::string item_lines(const ItemResult& result, std::size_t width) {
     return fmt::format("{:<4}  {:<{}}  not measured: {}\n", mark(result.verdict()), result.item.name, width,
                        result.measurement.failure);
   }
-  const auto line = [&](const char* verdict, std::string_view quantity, const std::optional<double>& value,
-                        const std::string& limits) {
-    const ValueUncertainty* known = result.measurement.uncertainty(quantity);
+  const auto line = [&](const char* verdict, const CheckResult& shown, const std::string& limits) {
+    const std::string& quantity = shown.check.quantity;
     return fmt::format("{:<4}  {:<{}}  {:<16} {:>10} {:<3}  {:<9} {}\n", verdict, result.item.name, width,
                        result.item.kind().quantity(quantity).label.text(),
-                       value ? value_text(quantity, *value) : "not seen", quantity_unit(quantity),
-                       known != nullptr ? "U " + uncertainty_text(*known) : "", limits);
+                       shown.value ? value_text(quantity, *shown.value) : "not seen", quantity_unit(quantity),
+                       shown.uncertainty ? "U " + uncertainty_text(*shown.uncertainty) : "", limits);
   };
   const std::string_view main = result.item.kind().quantities[0].key;
-  std::string text = result.checks.empty() ? line("", main, result.measurement.quantity(main), "") : "";
+  std::string text = result.checks.empty() ? line("", result.reading(main), "") : "";
   for (const CheckResult& check : result.checks)
-    text += line(mark(check.verdict()), check.check.quantity, check.value,
+    text += line(mark(check.verdict()), check,
                  limits_text(check.check) +
                      (check.deviation() ? fmt::format("; {} from {}", deviation_text(check),
                                                       value_text(check.check.quantity, *check.check.nominal))

@@ -35,6 +35,8 @@ TEST_F(Panel, PointsAtSizesDatumsAndATruePosition) {
   sets.setCurrentIndex(2);
   measure("measure_frame", {part.place({0, 6, 3}), part.place({5, -10, 3}), part.place({-17, 4, 3})});
   measure("measure_position", {part.place({6, 3, 3})});
+  EXPECT_CONTAINS(list.currentItem()->text(1).toStdString(), "Position unknown");
+  photograph("position-undrawn");
   const QList<NumberBox*> drawn = the<QWidget>("item_nominal_mm").findChildren<NumberBox*>();
   for (int axis = 0; axis < 2; ++axis) {
     type_into(*drawn.at(axis), axis == 0 ? "28" : "14");

@@ -73,6 +73,9 @@ TEST_F(ProfilePanel, AToolIsDroppedRangedLimitedAndJudgesTheScan) {
   EXPECT_EQ(panel->verdict(), Verdict::Fail);
   save_screenshots(the<ProfileDialog>("profile_dialog"), "profile-tools");
   photograph("profile-verdict");
+  // One section's height is less certain than the median of them all.
+  const QString lowest = the<QTreeWidget>("results").topLevelItem(1)->text(1);
+  EXPECT_GT(lowest.section("±", 1).toDouble(), 0.004) << lowest.toStdString();
   the<QSlider>("profile_slider").setValue(65);
   EXPECT_EQ(plot.marks()[1].tint, Colour::Fail);
 
