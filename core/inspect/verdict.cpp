@@ -6,6 +6,18 @@
 #include "core/inspect/inspection.hpp"
 
 namespace sheetlight {
+namespace {
+
+/// Of the quantity itself, not of its extremes.
+CheckResult as_measured(const Tolerance& check, const Measurement& measured) {
+  CheckResult result{check, measured.quantity(check.quantity)};
+  result.doubted = std::ranges::any_of(measured.doubts,
+                                       [&](const Doubt& doubt) { return doubt.bears_on(check.quantity); });
+  if (const ValueUncertainty* known = measured.uncertainty(check.quantity)) result.uncertainty = *known;
+  return result;
+}
+
+}  // namespace
 
 std::string_view name_of(PartVerdict verdict) {
   return verdict == PartVerdict::Pass ? "pass" : verdict == PartVerdict::Fail ? "fail" : "invalid";
@@ -53,20 +65,14 @@ std::string ItemResult::doubt() const {
 CheckResult ItemResult::reading(std::string_view quantity) const {
   const auto judged =
       std::ranges::find_if(checks, [&](const CheckResult& each) { return each.check.quantity == quantity; });
-  if (judged != checks.end()) return *judged;
-  CheckResult measured{{.quantity = std::string(quantity)}, measurement.quantity(quantity)};
-  if (const ValueUncertainty* known = measurement.uncertainty(quantity)) measured.uncertainty = *known;
-  return measured;
+  return judged != checks.end() ? *judged : as_measured({.quantity = std::string(quantity)}, measurement);
 }
 
 ItemResult judge(PlanItem item, Measurement measurement) {
   ItemResult result{std::move(item), std::move(measurement), {}};
   const Measurement& measured = result.measurement;
   for (const Tolerance& check : result.item.checks) {
-    CheckResult& judged = result.checks.emplace_back(check, measured.quantity(check.quantity));
-    judged.doubted = std::ranges::any_of(measured.doubts,
-                                         [&](const Doubt& doubt) { return doubt.bears_on(check.quantity); });
-    if (const ValueUncertainty* known = measured.uncertainty(check.quantity)) judged.uncertainty = *known;
+    CheckResult& judged = result.checks.emplace_back(as_measured(check, measured));
     for (const std::string_view key : result.item.kind().quantity(check.quantity).extremes) {
       CheckResult extreme = judged;
       extreme.value = measured.quantity(key);
